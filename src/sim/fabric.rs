@@ -1,0 +1,93 @@
+//! What a cloth is made of.
+
+use super::error::{ClothError, check_range};
+
+/// A material in SI units, which mean the same at every resolution.
+///
+/// Start from a preset and change what you need:
+///
+/// ```
+/// let mut sailcloth = bevy_drape::sim::Fabric::COTTON;
+/// sailcloth.stretch = 8000.0;
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Fabric {
+    /// Mass per area, kg/m².
+    pub density: f32,
+    /// Tension per unit of strain along a thread, N/m. Raising it shortens the stable explicit step.
+    pub stretch: f32,
+    /// Resistance to skewing the weave, N/m. Lower drapes more closely. Only quads can shear.
+    pub shear: f32,
+    /// Bending rigidity, N·m. Raising it makes folds wider.
+    pub bending: f32,
+    /// Seconds: each spring's dashpot is this times its stiffness. It never slows rigid motion.
+    pub damping: f32,
+    /// The gap that the cloth keeps from colliders and from itself, m.
+    pub thickness: f32,
+    /// Coulomb coefficient against cloth.
+    pub friction: f32,
+}
+
+impl Fabric {
+    /// Light and fluid.
+    pub const SILK: Self = Self::new(0.06, 400.0, 2.0, 1.5e-6, 0.001, 0.2);
+    /// Plain shirting, and the default.
+    pub const COTTON: Self = Self::new(0.15, 1000.0, 15.0, 2e-5, 0.002, 0.4);
+    /// Heavier than cotton, and softer.
+    pub const WOOL: Self = Self::new(0.235, 500.0, 8.0, 1.5e-5, 0.003, 0.5);
+    /// Heavy, with broad folds.
+    pub const DENIM: Self = Self::new(0.4, 3000.0, 80.0, 1.2e-4, 0.003, 0.5);
+    /// A skin with no weave to shear.
+    pub const LEATHER: Self = Self::new(0.8, 6000.0, 2000.0, 1e-3, 0.004, 0.6);
+    /// A sheet that visibly stretches.
+    pub const RUBBER: Self = Self::new(0.5, 120.0, 40.0, 2e-5, 0.002, 0.9);
+
+    /// The presets by the names that scene files use.
+    pub(crate) const PRESETS: [(&str, Self); 6] = [
+        ("silk", Self::SILK),
+        ("cotton", Self::COTTON),
+        ("wool", Self::WOOL),
+        ("denim", Self::DENIM),
+        ("leather", Self::LEATHER),
+        ("rubber", Self::RUBBER),
+    ];
+
+    const fn new(density: f32, stretch: f32, shear: f32, bending: f32, thickness: f32, friction: f32) -> Self {
+        Self { density, stretch, shear, bending, damping: 1e-4, thickness, friction }
+    }
+
+    pub(crate) fn validate(&self) -> Result<(), ClothError> {
+        check_range("density", self.density, 1e-4, 1e3)?;
+        check_range("stretch", self.stretch, 1e-3, 1e7)?;
+        check_range("shear", self.shear, 0.0, 1e7)?;
+        check_range("bending", self.bending, 0.0, 1e3)?;
+        check_range("damping", self.damping, 0.0, 10.0)?;
+        check_range("thickness", self.thickness, 1e-5, 1.0)?;
+        check_range("friction", self.friction, 0.0, 10.0)
+    }
+
+    /// The fabric `share` of the way to `other`, by equal factors since stiffnesses span decades.
+    pub(crate) fn towards(&self, other: &Self, share: f32) -> Self {
+        if share >= 1.0 {
+            return *other;
+        }
+        let mix = |from: f32, to: f32| {
+            if from > 0.0 && to > 0.0 { from * (to / from).powf(share) } else { from + (to - from) * share }
+        };
+        Self {
+            density: mix(self.density, other.density),
+            stretch: mix(self.stretch, other.stretch),
+            shear: mix(self.shear, other.shear),
+            bending: mix(self.bending, other.bending),
+            thickness: mix(self.thickness, other.thickness),
+            ..*other
+        }
+    }
+}
+
+impl Default for Fabric {
+    fn default() -> Self {
+        Self::COTTON
+    }
+}

@@ -1,0 +1,98 @@
+//! Drag and lift.
+//!
+//! A face of area `A` and normal `n`, moving at `u` through air of density `ρ`, feels
+//! `−½ ρ A [(|uₙ| + C_lift |uₜ|) uₙ n + C_skin |u| u]`: pressure from meeting the air head on, lift
+//! from meeting it at a shallow angle, and skin friction.
+//!
+//! The magnitudes in brackets are taken from the start of the step. What is left is linear,
+//! `f = −C (v − wind)` with one block `C = −∂f/∂v` a particle, so an implicit step can never
+//! overshoot the wind, however light the cloth.
+
+use nalgebra::Vector3;
+
+use crate::sim::linear::{Block, Vec3a};
+use crate::sim::surroundings::Air;
+
+const LIFT: f32 = 1.0;
+const SKIN_FRICTION: f32 = 0.02;
+
+/// Turbulence is a fixed set of shear waves that the wind carries along: cycles per metre, the
+/// way the air moves, and a phase. They are a few metres to half a metre long and share no period.
+const EDDIES: [([f32; 3], [f32; 3], f32); 5] = [
+    ([0.053, 0.011, 0.071], [0.71, 0.16, -0.55], 0.13),
+    ([-0.173, 0.067, 0.109], [0.44, -0.21, 0.83], 0.58),
+    ([0.409, -0.151, -0.223], [0.22, 0.78, -0.12], 0.91),
+    ([0.613, 0.487, 0.829], [-0.52, 0.05, 0.36], 0.34),
+    ([-1.511, 0.733, 0.947], [0.27, 0.08, 0.37], 0.72),
+];
+
+/// The air as each particle feels it.
+pub struct Airflow {
+    /// `C`, N·s/m.
+    pub drag: Vec<Block>,
+    pub wind: Vec<Vec3a>,
+    /// False in a vacuum, when the arrays mean nothing.
+    pub is_present: bool,
+}
+
+impl Airflow {
+    pub fn new(nodes: usize) -> Self {
+        Self { drag: vec![Block::ZERO; nodes], wind: vec![Vec3a::ZERO; nodes], is_present: false }
+    }
+
+    /// Finds the wind at each particle, `time` seconds into the run.
+    #[inline(always)]
+    pub fn blow(&mut self, air: &Air, time: f64, x: &[Vec3a]) {
+        self.wind.fill(air.wind.into());
+        let strength = air.gusts * air.wind.norm();
+        if strength == 0.0 {
+            return;
+        }
+        for (cycles, direction, phase) in EDDIES {
+            let (cycles, direction) = (Vector3::from(cycles), Vec3a::from(Vector3::from(direction) * strength));
+            let phase = phase - (f64::from(cycles.dot(&air.wind)) * time).fract() as f32;
+            for (wind, &x) in self.wind.iter_mut().zip(x) {
+                *wind += direction * wave(x.dot(cycles.into()) + phase);
+            }
+        }
+    }
+
+    /// Gives each corner a third of each face's drag.
+    #[inline(always)]
+    pub fn update_drag(&mut self, density: f32, faces: &[[u32; 3]], x: &[Vec3a], v: &[Vec3a]) {
+        self.drag.fill(Block::ZERO);
+        for face in faces {
+            let [a, b, c] = [face[0] as usize, face[1] as usize, face[2] as usize];
+            let doubled = (x[b] - x[a]).cross(x[c] - x[a]);
+            let doubled_area = doubled.norm();
+            let n = doubled * doubled_area.max(1e-18).recip();
+            let u = (v[a] + v[b] + v[c] - self.wind[a] - self.wind[b] - self.wind[c]) * (1.0 / 3.0);
+            let (speed_squared, head_on) = (u.norm_squared(), u.dot(n).abs());
+            let glancing = (speed_squared - head_on * head_on).max(0.0).sqrt();
+            let share = 0.5 * density * doubled_area / 6.0;
+            let skin = share * SKIN_FRICTION * speed_squared.sqrt();
+            let block = Block::axial(n, share * (head_on + LIFT * glancing) + skin, skin);
+            self.drag[a] += block;
+            self.drag[b] += block;
+            self.drag[c] += block;
+        }
+    }
+
+    #[inline(always)]
+    pub fn force(&self, node: usize, v: Vec3a) -> Vec3a {
+        self.drag[node] * (self.wind[node] - v)
+    }
+
+    /// `½ uᵀ C u`, whose gradient in `v` is minus the force.
+    #[inline(always)]
+    pub fn dissipation(&self, node: usize, v: Vec3a) -> f32 {
+        0.5 * self.force(node, v).dot(self.wind[node] - v)
+    }
+}
+
+/// Within 6% of `sin(2π · turns)`, from two parabolas, and the same on every platform.
+#[inline(always)]
+fn wave(turns: f32) -> f32 {
+    let phase = turns - turns.round_ties_even();
+    8.0 * phase * (1.0 - 2.0 * phase.abs())
+}

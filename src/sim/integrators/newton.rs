@@ -1,0 +1,110 @@
+//! Solves an implicit step, `x = x̂ + τ v` and `M (v − v̂) = τ f(x, v)`, by Newton's method.
+//!
+//! `(x̂, v̂)` is the stepper's `inertial` state. The solution is the minimum of
+//! `Φ(v) = ½ |v − v̂|²_M + energy(x) + dissipation`, so a line search on `Φ` makes each iteration
+//! safe. It starts where the cloth would coast to: linearising there, and not at the old
+//! positions, is what lets one iteration follow a turning sheet without damping it.
+
+use super::{Stepper, guard};
+use crate::sim::forces::{Lengthening, Motion, Weights};
+use crate::sim::linear::Vec3a;
+use crate::sim::report::{Outcome, timed};
+use crate::sim::system::{State, System};
+use crate::sim::threads;
+
+const MOST_ITERATIONS: u32 = 8;
+const MOST_HALVINGS: u32 = 8;
+/// A spring longer than this times its rest length means that the linearisation was poor.
+const OVERSTRETCHED: f32 = 1.5;
+
+/// One step of length `h`, by at least `least_iterations` iterations.
+pub fn step(stepper: &mut Stepper, h: f32, tau: f32, least_iterations: u32) {
+    let before = stepper.gauges;
+    let Stepper { system, state, start, inertial, report, .. } = stepper;
+    start.state.copy_from(state);
+    start.lengths.copy_from_slice(&stepper.lengths);
+    timed(&mut report.times.assembly, || system.update_drag(state));
+    for ((x, &origin), &v) in state.x.iter_mut().zip(&inertial.state.x).zip(&state.v) {
+        *x = origin + v * tau;
+    }
+
+    stepper.delta.copy_from_slice(&stepper.last_change);
+    for iteration in 1..=MOST_ITERATIONS {
+        let objective = linearise(stepper, tau);
+        stepper.solve();
+        let Some(length) = line_search(stepper, tau, objective) else {
+            stepper.report.note(Outcome::Limited);
+            stepper.measure();
+            break;
+        };
+        let is_settled =
+            length == 1.0 && stepper.gauges.strain.max_ratio < OVERSTRETCHED.max(1.05 * before.strain.max_ratio);
+        if iteration >= least_iterations && is_settled {
+            break;
+        }
+        if iteration == MOST_ITERATIONS {
+            stepper.report.note(Outcome::Limited);
+        }
+        stepper.delta.fill(Vec3a::ZERO);
+    }
+
+    let was_cut = guard::limit(stepper, h, &before);
+    let Stepper { state, start, earlier, last_change, .. } = stepper;
+    for ((change, &v), &old) in last_change.iter_mut().zip(&state.v).zip(&start.state.v) {
+        *change = v - old;
+    }
+    std::mem::swap(start, earlier);
+    stepper.history = (!was_cut).then_some(h);
+}
+
+/// Assembles `(M − τ ∂f/∂v − τ² ∂f/∂x) Δv = τ f − M (v − v̂)` at the current state, and returns `Φ`.
+fn linearise(stepper: &mut Stepper, tau: f32) -> f64 {
+    let Stepper { system, state, inertial, rhs, report, .. } = stepper;
+    timed(&mut report.times.assembly, || {
+        let lengthening = Lengthening::Since { lengths: &inertial.lengths, time: tau };
+        let elements = system.evaluate(Motion { lengthening, ..state.motion() }, Some(Weights::implicit(tau)));
+        let particles = threads::fill_and_sum([&mut rhs[..]], &|rows, [rhs]| {
+            let terms = rows.zip(rhs).map(|(row, rhs)| {
+                *rhs = system.force[row] * tau - (state.v[row] - inertial.state.v[row]) * system.elements.masses[row];
+                particle_objective(system, &inertial.state, tau, row, state.v[row])
+            });
+            terms.sum::<f64>()
+        });
+        elements + particles
+    })
+}
+
+/// Moves the state along `delta`, halving the move until `Φ` does not rise. Returns the share taken.
+fn line_search(stepper: &mut Stepper, tau: f32, objective: f64) -> Option<f32> {
+    let Stepper { system, state, inertial, trial, delta, lengths, gauges, report, .. } = stepper;
+    timed(&mut report.times.energy, || {
+        for length in (0..MOST_HALVINGS).map(|halvings| 0.5f32.powi(halvings as i32)) {
+            let particles = threads::fill_and_sum([&mut trial.x[..], &mut trial.v[..]], &|rows, [x, v]| {
+                let terms = rows.zip(x).zip(v).map(|((row, x), v)| {
+                    *v = state.v[row] + delta[row] * length;
+                    *x = inertial.state.x[row] + *v * tau;
+                    particle_objective(system, &inertial.state, tau, row, *v)
+                });
+                terms.sum::<f64>()
+            });
+            let lengthening = Lengthening::Since { lengths: &inertial.lengths, time: tau };
+            let motion = Motion { lengthening, ..trial.motion() };
+            let strain = system.measure(motion, lengths);
+            let reached = particles + system.objective(motion, &strain);
+            if reached <= objective + guard::rounding_noise(system, gauges) + 1e-6 * objective.abs() {
+                std::mem::swap(state, trial);
+                gauges.strain = strain;
+                return Some(length);
+            }
+        }
+        None
+    })
+}
+
+/// One particle's share of `Φ`: inertia, gravity and air.
+#[inline(always)]
+fn particle_objective(system: &System, inertial: &State, tau: f32, row: usize, v: Vec3a) -> f64 {
+    let (change, airflow) = (v - inertial.v[row], &system.loads.airflow);
+    let air = if airflow.is_present { tau * airflow.dissipation(row, v) } else { 0.0 };
+    f64::from(system.elements.masses[row] * change.dot(change * 0.5 - system.loads.gravity * tau) + air)
+}

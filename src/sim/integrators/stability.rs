@@ -1,0 +1,131 @@
+//! How long a step each method can take.
+//!
+//! A mode of the cloth obeys `x″ = −ω² x − c x′`. The fastest one sets the limit.
+
+use nalgebra::Complex;
+
+use super::Stepper;
+use crate::sim::forces::Weights;
+use crate::sim::settings::{Integrator, MAX_SUBSTEPS};
+use crate::sim::system::System;
+
+/// `Auto` stays this far under the limit, because the pose changes during a step.
+const SAFETY: f64 = 0.9;
+
+/// Bounds on the fastest mode, in the pose in which they were found.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct FastestMode {
+    /// `ω`, rad/s.
+    pub frequency: f64,
+    /// `c`, per second.
+    pub damping: f64,
+    /// The least `c/ω²` of any spring, s. Explicit Euler is stable only in steps shorter than this.
+    pub(crate) damping_time: f64,
+}
+
+impl FastestMode {
+    /// The longest stable step in seconds: infinite for an implicit method, and zero if no step is stable.
+    pub fn stable_step(&self, method: Integrator) -> f64 {
+        let Self { frequency: omega, damping: c, .. } = *self;
+        // The positive root of h²ω² + 2 n h c = 4.
+        let root = |n: f64| 4.0 / (n * c + (n * c).hypot(2.0 * omega));
+        let lambda = self.eigenvalue();
+        let size = lambda.re.hypot(lambda.im);
+        match method {
+            _ if size == 0.0 => f64::INFINITY,
+            Integrator::ExplicitEuler => self.damping_time.min(2.0 / size),
+            Integrator::EulerCromer => root(1.0),
+            Integrator::Verlet => root(2.0),
+            Integrator::Rk4 => {
+                // The region's edge lies between 2.6 and 3 from the origin, all over the left half plane.
+                let (mut stable, mut unstable) = (2.5, 3.0);
+                for _ in 0..30 {
+                    let middle = f64::midpoint(stable, unstable);
+                    *(if growth(method, lambda * (middle / size)) <= 1.0 { &mut stable } else { &mut unstable }) =
+                        middle;
+                }
+                stable / size
+            }
+            Integrator::BaraffWitkin | Integrator::ImplicitEuler | Integrator::Bdf2 => f64::INFINITY,
+        }
+    }
+
+    /// The faster root `λ` of `λ² + c λ + ω² = 0`; the mode goes as `e^(λt)`.
+    pub(crate) fn eigenvalue(&self) -> Complex<f64> {
+        let half = self.damping / 2.0;
+        let excess = half * half - self.frequency * self.frequency;
+        if excess < 0.0 { Complex::new(-half, (-excess).sqrt()) } else { Complex::new(-half - excess.sqrt(), 0.0) }
+    }
+
+    /// How many substeps `method` needs in a step of `dt`, and whether that many are stable.
+    ///
+    /// Where no step is stable it takes Euler-Cromer's count, so that the slow growth can be watched.
+    pub(crate) fn substeps(&self, method: Integrator, dt: f64) -> (u32, bool) {
+        let limit = self.stable_step(method);
+        let step = if limit > 0.0 { limit } else { self.stable_step(Integrator::EulerCromer) };
+        let count = (dt / (SAFETY * step)).ceil().max(1.0);
+        (count.min(MAX_SUBSTEPS.into()) as u32, limit > 0.0 && count <= MAX_SUBSTEPS.into())
+    }
+}
+
+/// The factor by which `method` multiplies the mode with `hλ = z` in each step, once it dominates.
+///
+/// Euler-Cromer and Verlet treat `x` and `v` differently, so for them `z` stands for the real
+/// oscillator that has the roots `z` and its conjugate.
+pub fn growth(method: Integrator, z: Complex<f64>) -> f64 {
+    let (one, size) = (Complex::new(1.0, 0.0), |z: Complex<f64>| z.re.hypot(z.im));
+    let (k, c) = (z.re * z.re + z.im * z.im, -2.0 * z.re);
+    match method {
+        Integrator::ExplicitEuler => size(one + z),
+        Integrator::EulerCromer => larger_root(one * (k + c - 2.0), one * (1.0 - c)),
+        Integrator::Verlet => {
+            // One step from (x, hv) = (1, 0), and from (0, 1).
+            let [(xx, xv), (vx, vv)] = [(1.0, 0.0), (0.0, 1.0)].map(|(x, v): (f64, f64)| {
+                let a = -k * x - c * v;
+                let x = x + v + a / 2.0;
+                (x, v + (a - k * x - c * (v + a)) / 2.0)
+            });
+            larger_root(one * -(xx + vv), one * (xx * vv - xv * vx))
+        }
+        Integrator::Rk4 => size(one + z * (one + z / 2.0 * (one + z / 3.0 * (one + z / 4.0)))),
+        Integrator::BaraffWitkin | Integrator::ImplicitEuler => size(one - z).recip(),
+        Integrator::Bdf2 => larger_root(one * -4.0 / (one * 3.0 - z * 2.0), one / (one * 3.0 - z * 2.0)),
+    }
+}
+
+/// The size of the larger root of `r² + p r + q`.
+fn larger_root(p: Complex<f64>, q: Complex<f64>) -> f64 {
+    let square = p * p - q * 4.0;
+    let (size, angle) = (square.re.hypot(square.im).sqrt(), square.im.atan2(square.re) / 2.0);
+    let root = Complex::new(size * angle.cos(), size * angle.sin());
+    [p + root, p - root].iter().map(|sum| sum.re.hypot(sum.im) / 2.0).fold(0.0, f64::max)
+}
+
+impl Stepper {
+    /// Overwrites the system's matrix and force.
+    pub fn fastest_mode(&mut self) -> FastestMode {
+        let Self { system, state, .. } = self;
+        system.update_drag(state);
+        let [stiffness, damping] = [Weights::STIFFNESS, Weights::DAMPING].map(|weights| {
+            system.evaluate(state.motion(), Some(weights));
+            largest_rate(system)
+        });
+        let springs = system.elements.springs.iter().map(|spring| (spring.damping, spring.stiffness));
+        let links = system.elements.links.iter().map(|link| (link.damping, link.stiffness));
+        let times = springs.chain(links).filter(|&(_, k)| k > 0.0).map(|(c, k)| f64::from(c / k));
+        FastestMode { frequency: stiffness.sqrt(), damping, damping_time: times.fold(f64::INFINITY, f64::min) }
+    }
+}
+
+/// An upper bound on the eigenvalues of `M⁻¹ A`, for the matrix just assembled.
+///
+/// A coupling `Aᵢⱼ` is at its worst when `i` and `j` move against each other, so each row is at
+/// most its diagonal block plus the sizes of its couplings. That is Gershgorin's bound by blocks,
+/// and exact on an even grid.
+fn largest_rate(system: &mut System) -> f64 {
+    let is_free = |row: u32| system.mobility[row as usize] > 0.0;
+    system.matrix.fold_couplings_into_diagonal(|i, j| is_free(i) && is_free(j));
+    let rate = |row: usize| system.matrix.diagonal(row).largest_eigenvalue() * system.mobility[row];
+    (0..system.matrix.size()).map(rate).fold(0.0, f32::max).into()
+}

@@ -1,0 +1,107 @@
+//! Preconditioned conjugate gradient (Hestenes and Stiefel, 1952).
+
+use super::{BlockMatrix, Vec3a};
+use crate::sim::threads;
+
+/// When to stop iterating.
+#[derive(Clone, Copy)]
+pub struct Stop {
+    /// Of the residual, relative to the right-hand side.
+    pub tolerance: f32,
+    pub max_iterations: u32,
+}
+
+/// How a solve ended.
+#[derive(Clone, Copy, Debug)]
+pub struct Solved {
+    pub iterations: u32,
+    pub residual: f32,
+    pub converged: bool,
+}
+
+/// The method's work vectors, kept between solves.
+pub struct ConjugateGradient {
+    residual: Vec<Vec3a>,
+    preconditioned: Vec<Vec3a>,
+    direction: Vec<Vec3a>,
+    product: Vec<Vec3a>,
+    /// The relative residual of the latest solve: at its start, then after each iteration.
+    pub history: Vec<f32>,
+}
+
+impl ConjugateGradient {
+    pub fn new(size: usize) -> Self {
+        let [residual, preconditioned, direction, product] = std::array::from_fn(|_| vec![Vec3a::ZERO; size]);
+        Self { residual, preconditioned, direction, product, history: Vec::new() }
+    }
+
+    /// Solves `A x = b`, starting from the best multiple of the `x` given.
+    ///
+    /// `precondition(r, z)` must set `z` to an estimate of `A⁻¹ r` that is symmetric in `r`.
+    pub fn solve(
+        &mut self,
+        a: &BlockMatrix,
+        b: &[Vec3a],
+        x: &mut [Vec3a],
+        stop: Stop,
+        mut precondition: impl FnMut(&[Vec3a], &mut [Vec3a]),
+    ) -> Solved {
+        let Self { residual: r, preconditioned: z, direction: p, product: ap, history } = self;
+        history.clear();
+        history.reserve(stop.max_iterations as usize + 1);
+        let b_squared = dot(b, b);
+        if b_squared == 0.0 {
+            x.fill(Vec3a::ZERO);
+            history.push(0.0);
+            return Solved { iterations: 0, residual: 0.0, converged: true };
+        }
+        let relative = |r_squared: f64| (r_squared / b_squared).sqrt() as f32;
+
+        // The guess is taken as a search direction, so a stale one cannot be worse than zero.
+        p.copy_from_slice(x);
+        x.fill(Vec3a::ZERO);
+        r.copy_from_slice(b);
+        let curvature = a.multiply(p, ap);
+        let mut residual = if curvature > 0.0 { relative(advance(dot(b, p) / curvature, p, ap, x, r)) } else { 1.0 };
+        history.push(residual);
+
+        let (mut iterations, mut previous_rz) = (0, f64::INFINITY);
+        while (residual > stop.tolerance || iterations == 0) && iterations < stop.max_iterations {
+            precondition(r, z);
+            let rz = dot(r, z);
+            let beta = (rz / previous_rz) as f32;
+            threads::fill(p, &|rows, p| p.iter_mut().zip(&z[rows]).for_each(|(p, &z)| *p = z + *p * beta));
+            let curvature = a.multiply(p, ap);
+            if !(curvature > 0.0 && rz > 0.0) {
+                break; // Solved exactly, or rounding has made the matrix indefinite; `residual` says which.
+            }
+            residual = relative(advance(rz / curvature, p, ap, x, r));
+            history.push(residual);
+            (iterations, previous_rz) = (iterations + 1, rz);
+        }
+        Solved { iterations, residual, converged: residual <= stop.tolerance }
+    }
+}
+
+/// `x += α p` and `r −= α A p`; returns `|r|²`.
+fn advance(alpha: f64, p: &[Vec3a], ap: &[Vec3a], x: &mut [Vec3a], r: &mut [Vec3a]) -> f64 {
+    let alpha = alpha as f32;
+    threads::fill_and_sum([x, r], &|rows, [x, r]| {
+        x.iter_mut().zip(&p[rows.clone()]).for_each(|(x, &p)| *x += p * alpha);
+        r.iter_mut().zip(&ap[rows]).for_each(|(r, &ap)| *r -= ap * alpha);
+        chunk_dot(r, r)
+    })
+}
+
+fn dot(a: &[Vec3a], b: &[Vec3a]) -> f64 {
+    threads::sum(0..a.len(), &|rows| chunk_dot(&a[rows.clone()], &b[rows]))
+}
+
+/// In f64: the square of a small impulse on a light particle is below the range of f32.
+fn chunk_dot(a: &[Vec3a], b: &[Vec3a]) -> f64 {
+    let mut sums = [0.0; 4];
+    for (a, b) in a.iter().zip(b) {
+        sums = std::array::from_fn(|lane| sums[lane] + f64::from(a.0[lane]) * f64::from(b.0[lane]));
+    }
+    sums.iter().sum()
+}

@@ -1,0 +1,21 @@
+//! Sparse symmetric systems of 3×3 blocks, and conjugate gradient to solve them. Knows nothing of cloth.
+
+mod block;
+mod cg;
+mod coarsen;
+mod dense;
+mod kernels;
+mod matrix;
+mod multigrid;
+mod ordering;
+#[cfg(test)]
+mod tests;
+mod vector;
+
+pub use block::Block;
+pub use cg::{ConjugateGradient, Stop};
+pub use coarsen::{Layout, Place};
+pub use matrix::BlockMatrix;
+pub use multigrid::Multigrid;
+pub use ordering::{Ordering, Window};
+pub use vector::Vec3a;

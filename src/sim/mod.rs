@@ -1,0 +1,55 @@
+//! The physics, with no Bevy, files or printing. Units are SI.
+//!
+//! A [`Shape`] becomes a [`Model`]; a [`Solver`] steps it, made of a [`Fabric`], in its
+//! [`Surroundings`]. You own the positions and velocities.
+//!
+//! ```
+//! use bevy_drape::sim::*;
+//!
+//! let model = Model::new(&Shape::grid([1.0, 1.0], [16, 16])?)?;
+//! let mut positions = model.rest_positions().to_vec();
+//! let mut velocities = vec![Vector3::zeros(); positions.len()];
+//! let mut surroundings = Surroundings::default();
+//! surroundings.pins = [0, 15].map(|corner| Target::new(corner, positions[corner])).to_vec();
+//!
+//! let mut solver = Solver::new(model, Fabric::COTTON)?;
+//! let settings = SolverSettings::default();
+//! for _ in 0..60 {
+//!     let report = solver.step(&mut positions, &mut velocities, 1.0 / 60.0, &settings, &surroundings)?;
+//!     assert!(report.mean_stretch < 0.005);
+//! }
+//! assert!(positions[255].y < -0.5);
+//! # Ok::<(), ClothError>(())
+//! ```
+
+mod elements;
+mod error;
+mod fabric;
+mod forces;
+mod inspect;
+mod integrators;
+mod linear;
+mod model;
+mod oscillator;
+mod report;
+mod rows;
+mod settings;
+pub(crate) mod shape;
+mod solver;
+mod surroundings;
+mod system;
+mod threads;
+
+pub use error::ClothError;
+pub use fabric::Fabric;
+pub use integrators::stability::FastestMode;
+pub use model::Model;
+pub use nalgebra::Vector3;
+pub use oscillator::Oscillator;
+pub use report::{Outcome, PhaseTimes, StepReport};
+pub use settings::{Integrator, MAX_SUBSTEPS, Preconditioner, SolverSettings, Substeps};
+pub use shape::{MAX_PARTICLES, Repairs, Shape};
+pub use solver::Solver;
+pub use surroundings::{Air, Surroundings, Target};
+#[cfg(feature = "sandbox")]
+pub(crate) use {error::check_range, integrators::stability::growth};

@@ -1,0 +1,83 @@
+//! What a step says about itself.
+
+use std::time::{Duration, Instant};
+
+/// The state after a step, and how the step went.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct StepReport {
+    /// Of the particles that are not pinned, J.
+    pub kinetic: f64,
+    /// Gravity's, zero at the origin, J.
+    pub potential: f64,
+    /// Stored in stretch, shear and bending, J.
+    pub elastic: f64,
+    /// The share by which a thread is longer than at rest (0 if shorter), averaged over the threads.
+    pub mean_stretch: f32,
+    /// The same for the most stretched thread.
+    pub max_stretch: f32,
+    /// How many substeps were taken.
+    pub substeps: u32,
+    /// How many linear systems were solved.
+    pub solves: u32,
+    /// Over all solves.
+    pub cg_iterations: u32,
+    /// The largest final residual of any solve, relative to its right-hand side.
+    pub residual: f32,
+    /// What became of the step.
+    pub outcome: Outcome,
+    /// Where the time went.
+    pub times: PhaseTimes,
+}
+
+/// What became of a step. Where several apply, the latest in this list is given.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// The cloth is at rest and nothing has changed, so nothing was computed.
+    Asleep,
+    /// The method took its step, and every solve reached the tolerance.
+    #[default]
+    Converged,
+    /// A safeguard cut the step short: the energy guard, the line search, or the cap on substeps.
+    Limited,
+    /// CG stopped above the tolerance.
+    NotConverged,
+    /// A value is not finite, or a spring is over 1,000 times its length. The state was left as it was.
+    Diverged,
+}
+
+/// Wall time by phase of a step.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct PhaseTimes {
+    /// Forces, and for implicit methods their Jacobians.
+    pub assembly: Duration,
+    /// Building the preconditioner.
+    pub preconditioner: Duration,
+    /// Conjugate gradient.
+    pub solve: Duration,
+    /// Energies, for the line search, the guard and this report.
+    pub energy: Duration,
+    /// The whole step, the phases above included.
+    pub total: Duration,
+}
+
+impl StepReport {
+    /// Kinetic, potential and elastic together, J.
+    pub fn energy(&self) -> f64 {
+        self.kinetic + self.potential + self.elastic
+    }
+
+    pub(crate) fn note(&mut self, outcome: Outcome) {
+        self.outcome = self.outcome.max(outcome);
+    }
+}
+
+/// Adds the time that `work` takes to `phase`.
+pub(crate) fn timed<R>(phase: &mut Duration, work: impl FnOnce() -> R) -> R {
+    let start = Instant::now();
+    let result = work();
+    *phase += start.elapsed();
+    result
+}

@@ -1,0 +1,296 @@
+//! The public face of a step: takes the caller's state, advances it, and reports.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use nalgebra::Vector3;
+
+use super::elements::{Elements, Piece, lay_out};
+use super::error::{ClothError, check_range};
+use super::fabric::Fabric;
+use super::forces::tethers::{Grab, Link};
+use super::integrators::Stepper;
+use super::integrators::stability::FastestMode;
+use super::linear::Vec3a;
+use super::model::Model;
+use super::oscillator::Oscillator;
+use super::report::{Outcome, StepReport};
+use super::settings::{SolverSettings, Substeps};
+use super::shape::bounds;
+use super::surroundings::Surroundings;
+use super::system::System;
+use super::threads;
+
+/// A spring this many times its rest length has diverged.
+const DIVERGED_RATIO: f32 = 1000.0;
+/// A new fabric is blended in over this long, s. At once, a tenfold stiffness would release tenfold energy.
+const FABRIC_BLEND_TIME: f32 = 0.5;
+/// Cloth sleeps once no particle has passed this speed, m/s, for this long, s.
+const SLEEP_SPEED: f32 = 2e-4;
+const SLEEP_TIME: f32 = 0.5;
+/// A grab pulls with at most this many times the cloth's weight on Earth.
+const GRAB_WEIGHTS: f32 = 10.0;
+/// It reaches that force at this share of the cloth's size from its target.
+const GRAB_REACH: f32 = 0.02;
+/// Marks a stray particle, which is no part of the system.
+const NO_ROW: u32 = u32::MAX;
+
+/// Steps one cloth. It owns the matrix and all working memory; the caller owns the state.
+pub struct Solver {
+    pub(super) pieces: Vec<Piece>,
+    /// The matrix row of each particle, piece after piece.
+    pub(super) rows: Vec<u32>,
+    pub(super) stepper: Stepper,
+    /// For each piece that is changing fabric: from, to, and the share done.
+    blends: Vec<Option<(Fabric, Fabric, f32)>>,
+    /// Those of the last step.
+    surroundings: Surroundings,
+    /// The diagonal of the rest shape's box, m.
+    size: f32,
+    time: f64,
+    calm_time: f32,
+    /// Whether the stepper's gauges describe its state.
+    is_measured: bool,
+}
+
+impl Solver {
+    /// Builds the matrix's pattern and the multigrid levels, which takes about as long as twenty steps.
+    pub fn new(model: impl Into<Arc<Model>>, fabric: Fabric) -> Result<Self, ClothError> {
+        fabric.validate()?;
+        Ok(Self::build(vec![(model.into(), fabric)], &[]))
+    }
+
+    /// A solver for two particles, the pivot and then the bob, joined by a spring of zero rest length.
+    ///
+    /// Pin particle 0, and set gravity to zero.
+    pub fn for_oscillator(oscillator: Oscillator) -> Result<Self, ClothError> {
+        oscillator.validate()?;
+        let (model, ends) = (Model::from_points(vec![Vector3::zeros(); 2]), [1, 0]);
+        let mut solver =
+            Self::build(vec![(Arc::new(model), Fabric { density: oscillator.mass, ..Fabric::COTTON })], &[ends]);
+        let system = &mut solver.stepper.system;
+        let slot = system.matrix.known_slot(1, 0);
+        system.elements.links.push(Link { ends, slot, stiffness: oscillator.stiffness, damping: oscillator.damping });
+        Ok(solver)
+    }
+
+    /// One linear system for several cloths, whose particles are numbered one cloth after another.
+    pub(super) fn build(cloths: Vec<(Arc<Model>, Fabric)>, links: &[[u32; 2]]) -> Self {
+        let (pieces, matrix, layout) = lay_out(cloths, links);
+        let (low, high) = bounds(&layout.points);
+        let rows = pieces.iter().flat_map(|piece| {
+            piece.rows.iter().copied().chain(std::iter::repeat(NO_ROW)).take(piece.model.rest_positions().len())
+        });
+        Self {
+            rows: rows.collect(),
+            stepper: Stepper::new(System::new(Elements::new(&pieces, &matrix), matrix), layout),
+            blends: vec![None; pieces.len()],
+            pieces,
+            surroundings: Surroundings::default(),
+            size: (high - low).norm().max(1e-3),
+            time: 0.0,
+            calm_time: 0.0,
+            is_measured: false,
+        }
+    }
+
+    /// Changes the fabric over the next half second, so that the cloth gets no kick.
+    pub fn set_fabric(&mut self, fabric: Fabric) -> Result<(), ClothError> {
+        fabric.validate()?;
+        for (piece, blend) in self.pieces.iter().zip(&mut self.blends) {
+            if blend.map_or(piece.fabric, |(_, to, _)| to) != fabric && !piece.model.triangles().is_empty() {
+                *blend = Some((piece.fabric, fabric, 0.0));
+            }
+        }
+        Ok(())
+    }
+
+    /// Advances `positions` and `velocities`, one of each for every particle, by `dt` seconds.
+    ///
+    /// Either may be changed between steps. If the step diverges they are left as they were, and
+    /// the report says so; an error means that the arguments were refused.
+    pub fn step(
+        &mut self,
+        positions: &mut [Vector3<f32>],
+        velocities: &mut [Vector3<f32>],
+        dt: f32,
+        settings: &SolverSettings,
+        surroundings: &Surroundings,
+    ) -> Result<StepReport, ClothError> {
+        let started = Instant::now();
+        check_range("dt", dt, 1e-9, 1e3)?;
+        settings.validate()?;
+        self.stepper.report = StepReport::default();
+        let mut is_disturbed = self.load(positions, velocities, surroundings)?;
+        if self.blend_fabrics(dt) || settings.integrator != self.stepper.settings.integrator {
+            self.stepper.restart();
+            is_disturbed = true;
+        }
+        let is_gusty = surroundings.air.gusts * surroundings.air.wind.norm() > 0.0;
+        if is_disturbed || is_gusty || *settings != self.stepper.settings {
+            self.calm_time = 0.0;
+        }
+        self.stepper.settings = *settings;
+
+        if self.calm_time >= SLEEP_TIME {
+            self.stepper.report.outcome = Outcome::Asleep;
+        } else {
+            threads::enter(self.rows.len(), || self.advance(dt));
+            if self.stepper.report.outcome != Outcome::Diverged {
+                self.store(positions, velocities);
+            }
+        }
+        self.time += f64::from(dt);
+        self.stepper.report.times.total = started.elapsed();
+        Ok(self.with_gauges(self.stepper.report))
+    }
+
+    /// The energies and stretch of a state, with no step taken.
+    pub fn measure(
+        &mut self,
+        positions: &[Vector3<f32>],
+        velocities: &[Vector3<f32>],
+        surroundings: &Surroundings,
+    ) -> Result<StepReport, ClothError> {
+        self.load(positions, velocities, surroundings)?;
+        self.stepper.measure();
+        Ok(self.with_gauges(StepReport::default()))
+    }
+
+    /// The fastest mode in this state, which limits an explicit step.
+    pub fn fastest_mode(
+        &mut self,
+        positions: &[Vector3<f32>],
+        velocities: &[Vector3<f32>],
+        surroundings: &Surroundings,
+    ) -> Result<FastestMode, ClothError> {
+        self.load(positions, velocities, surroundings)?;
+        self.stepper.system.blow(&surroundings.air, self.time, &self.stepper.state.x);
+        Ok(self.stepper.fastest_mode())
+    }
+
+    /// Takes in the caller's state and surroundings; returns whether either differs from the last.
+    fn load(
+        &mut self,
+        x: &[Vector3<f32>],
+        v: &[Vector3<f32>],
+        surroundings: &Surroundings,
+    ) -> Result<bool, ClothError> {
+        let particles = self.rows.len();
+        if let Some(given) = [x.len(), v.len()].into_iter().find(|&given| given != particles) {
+            return Err(ClothError::WrongLength { given, particles });
+        }
+        surroundings.validate(particles)?;
+        let Stepper { state, system, .. } = &mut self.stepper;
+        let mut was_edited = false;
+        for ((&row, &x), &v) in self.rows.iter().zip(x).zip(v).filter(|((row, _), _)| **row != NO_ROW) {
+            let (row, x, v) = (row as usize, Vec3a::from(x), Vec3a::from(v));
+            was_edited |= state.x[row] != x || state.v[row] != v;
+            (state.x[row], state.v[row]) = (x, v);
+        }
+
+        let row_of = |particle: usize| Some(self.rows[particle]).filter(|&row| row != NO_ROW);
+        let pinned = surroundings.pins.iter().filter_map(|pin| row_of(pin.particle));
+        let has_new_pins = !pinned.clone().eq(system.pinned.iter().copied());
+        if has_new_pins {
+            system.pinned.clear();
+            system.pinned.extend(pinned);
+            system.update_mobility();
+        }
+        let reach = GRAB_REACH * self.size;
+        let stiffness = GRAB_WEIGHTS * 9.81 * system.elements.total_mass as f32 / reach;
+        system.loads.grabs.clear();
+        system.loads.grabs.extend(surroundings.grabs.iter().filter_map(|grab| {
+            Some(Grab { node: row_of(grab.particle)?, target: grab.position.into(), stiffness, reach })
+        }));
+        system.loads.gravity = surroundings.gravity.into();
+
+        if was_edited {
+            self.stepper.restart();
+        }
+        self.is_measured &= !(was_edited || has_new_pins || surroundings.gravity != self.surroundings.gravity);
+        let is_disturbed = was_edited || *surroundings != self.surroundings;
+        if is_disturbed {
+            self.calm_time = 0.0;
+            self.surroundings.copy_from(surroundings);
+        }
+        Ok(is_disturbed)
+    }
+
+    /// Moves each changing fabric on by `dt`; returns whether there was one.
+    fn blend_fabrics(&mut self, dt: f32) -> bool {
+        if self.blends.iter().all(Option::is_none) {
+            return false;
+        }
+        for (piece, blend) in self.pieces.iter_mut().zip(&mut self.blends) {
+            if let Some((from, to, done)) = blend.take() {
+                let done = if self.time == 0.0 { 1.0 } else { done + dt / FABRIC_BLEND_TIME };
+                piece.fabric = from.towards(&to, done);
+                *blend = (done < 1.0).then_some((from, to, done));
+            }
+        }
+        let system = &mut self.stepper.system;
+        system.elements = Elements::new(&self.pieces, &system.matrix);
+        system.update_mobility();
+        self.is_measured = false;
+        true
+    }
+
+    fn advance(&mut self, dt: f32) {
+        let Self { stepper, surroundings, rows, .. } = self;
+        let pins = surroundings.pins.iter().map(|pin| (rows[pin.particle], Vec3a::from(pin.position)));
+        let pins = pins.filter(|&(row, _)| row != NO_ROW).map(|(row, target)| (row as usize, target));
+        for (row, target) in pins.clone() {
+            stepper.state.v[row] = (target - stepper.state.x[row]) * dt.recip();
+        }
+        if !self.is_measured {
+            stepper.measure();
+        }
+        stepper.system.blow(&surroundings.air, self.time, &stepper.state.x);
+        let method = stepper.settings.integrator;
+        let (count, is_enough) = match stepper.settings.substeps {
+            Substeps::Exactly(count) => (count, true),
+            Substeps::Auto if method.is_implicit() => (1, true),
+            Substeps::Auto => stepper.fastest_mode().substeps(method, dt.into()),
+        };
+        stepper.report.substeps = count;
+        if !is_enough {
+            stepper.report.note(Outcome::Limited);
+        }
+        stepper.advance(dt / count as f32, count);
+        pins.for_each(|(row, target)| stepper.state.x[row] = target);
+
+        let gauges = stepper.gauges;
+        self.is_measured = gauges.energy().is_finite() && gauges.strain.max_ratio <= DIVERGED_RATIO;
+        if !self.is_measured {
+            stepper.report.note(Outcome::Diverged);
+        }
+        let can_sleep = stepper.settings.sleep && self.is_measured && stepper.system.elements.links.is_empty();
+        let is_calm = can_sleep && gauges.kinematics.top_speed_squared < SLEEP_SPEED * SLEEP_SPEED;
+        self.calm_time = if is_calm { self.calm_time + dt } else { 0.0 };
+        if self.calm_time >= SLEEP_TIME {
+            stepper.state.v.fill(Vec3a::ZERO);
+            stepper.restart();
+            stepper.measure();
+        }
+    }
+
+    fn store(&self, positions: &mut [Vector3<f32>], velocities: &mut [Vector3<f32>]) {
+        let state = &self.stepper.state;
+        for ((&row, x), v) in self.rows.iter().zip(positions).zip(velocities).filter(|((row, _), _)| **row != NO_ROW) {
+            (*x, *v) = (state.x[row as usize].into(), state.v[row as usize].into());
+        }
+    }
+
+    fn with_gauges(&self, report: StepReport) -> StepReport {
+        let Stepper { gauges, system, .. } = &self.stepper;
+        StepReport {
+            kinetic: gauges.kinematics.kinetic,
+            potential: gauges.kinematics.potential,
+            elastic: gauges.strain.energy,
+            mean_stretch: (gauges.strain.stretch_sum / system.elements.thread_count.max(1) as f64) as f32,
+            max_stretch: gauges.strain.max_stretch,
+            ..report
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! Everything outside a cloth that acts on it during a step.
+
+use nalgebra::Vector3;
+
+use super::error::{ClothError, check_range};
+
+/// The air around a cloth.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Air {
+    /// kg/m³; 0 is a vacuum.
+    pub density: f32,
+    /// The mean wind, m/s.
+    pub wind: Vector3<f32>,
+    /// Turbulence, as a share of the wind speed. The same in every run.
+    pub gusts: f32,
+}
+
+impl Default for Air {
+    /// Still air at sea level.
+    fn default() -> Self {
+        Self { density: 1.2, wind: Vector3::zeros(), gusts: 0.0 }
+    }
+}
+
+impl Air {
+    pub(crate) fn validate(&self) -> Result<(), ClothError> {
+        check_range("density", self.density, 0.0, 2000.0)?;
+        check_range("wind", self.wind.norm(), 0.0, 1000.0)?;
+        check_range("gusts", self.gusts, 0.0, 10.0)
+    }
+}
+
+/// Where a particle should be at the end of the step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Target {
+    /// An index into the positions; see [`Model::particle_of`](super::Model::particle_of).
+    pub particle: usize,
+    /// In world space, m.
+    pub position: Vector3<f32>,
+}
+
+impl Target {
+    /// A target for one particle.
+    pub fn new(particle: usize, position: Vector3<f32>) -> Self {
+        Self { particle, position }
+    }
+}
+
+/// Gravity, air, pins and grabs.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Surroundings {
+    /// m/s²
+    pub gravity: Vector3<f32>,
+    /// Drag, lift and wind.
+    pub air: Air,
+    /// Particles that reach their targets exactly, at a steady speed through the step.
+    pub pins: Vec<Target>,
+    /// Particles pulled towards their targets by a spring whose force is capped.
+    pub grabs: Vec<Target>,
+}
+
+impl Default for Surroundings {
+    /// The Earth's gravity along −Y, and still air.
+    fn default() -> Self {
+        Self { gravity: Vector3::new(0.0, -9.81, 0.0), air: Air::default(), pins: Vec::new(), grabs: Vec::new() }
+    }
+}
+
+impl Surroundings {
+    pub(crate) fn validate(&self, particles: usize) -> Result<(), ClothError> {
+        check_range("gravity", self.gravity.norm(), 0.0, 1e4)?;
+        for target in self.pins.iter().chain(&self.grabs) {
+            check_range("position", target.position.norm(), 0.0, 1e7)?;
+            if target.particle >= particles {
+                return Err(ClothError::NoSuchVertex { index: target.particle, count: particles });
+            }
+        }
+        self.air.validate()
+    }
+
+    /// Like `clone_from`, which would allocate if derived.
+    pub(crate) fn copy_from(&mut self, other: &Self) {
+        let Self { gravity, air, pins, grabs } = other;
+        (self.gravity, self.air) = (*gravity, *air);
+        self.pins.clone_from(pins);
+        self.grabs.clone_from(grabs);
+    }
+}

@@ -1,0 +1,227 @@
+//! The equations of motion of an island: all its forces, their Jacobian and their energy.
+
+use std::ops::{Add, Range};
+
+use fearless_simd::dispatch;
+
+use super::elements::{Elements, owned_by};
+use super::forces::air::Airflow;
+use super::forces::hinges::{self, Hinge};
+use super::forces::springs::{self, Strain};
+use super::forces::straights::{self, Straight};
+use super::forces::tethers::Grab;
+use super::forces::{Assembly, Lengthening, Motion, Weights};
+use super::linear::{Block, BlockMatrix, Vec3a};
+use super::surroundings::Air;
+use super::threads;
+
+/// Positions and velocities, by row.
+#[derive(Clone, PartialEq)]
+pub struct State {
+    pub x: Vec<Vec3a>,
+    pub v: Vec<Vec3a>,
+}
+
+impl State {
+    pub fn zero(rows: usize) -> Self {
+        Self { x: vec![Vec3a::ZERO; rows], v: vec![Vec3a::ZERO; rows] }
+    }
+
+    pub fn copy_from(&mut self, other: &Self) {
+        self.x.copy_from_slice(&other.x);
+        self.v.copy_from_slice(&other.v);
+    }
+
+    /// The state as the forces take it, with dashpots that read the velocities.
+    pub fn motion(&self) -> Motion<'_> {
+        Motion { x: &self.x, v: &self.v, lengthening: Lengthening::FromVelocity }
+    }
+}
+
+/// Sums and extremes over the particles.
+#[derive(Clone, Copy, Default)]
+pub struct Kinematics {
+    pub kinetic: f64,
+    pub potential: f64,
+    pub top_speed_squared: f32,
+    /// The greatest distance from the origin, squared, which sets the size of rounding errors.
+    pub reach_squared: f32,
+}
+
+impl Add for Kinematics {
+    type Output = Self;
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self {
+            kinetic: self.kinetic + other.kinetic,
+            potential: self.potential + other.potential,
+            top_speed_squared: self.top_speed_squared.max(other.top_speed_squared),
+            reach_squared: self.reach_squared.max(other.reach_squared),
+        }
+    }
+}
+
+/// What acts on the particles from outside.
+pub struct Loads {
+    pub gravity: Vec3a,
+    pub air_density: f32,
+    pub airflow: Airflow,
+    pub grabs: Vec<Grab>,
+}
+
+pub struct System {
+    pub elements: Elements,
+    pub loads: Loads,
+    /// One over the mass, or zero for a pinned particle.
+    pub mobility: Vec<f32>,
+    pub pinned: Vec<u32>,
+    /// Slots that couple a pinned particle to another.
+    pinned_slots: Vec<u32>,
+    /// Filled by [`Self::evaluate`].
+    pub force: Vec<Vec3a>,
+    pub matrix: BlockMatrix,
+}
+
+impl System {
+    pub fn new(elements: Elements, matrix: BlockMatrix) -> Self {
+        let rows = matrix.size();
+        let loads = Loads { gravity: Vec3a::ZERO, air_density: 0.0, airflow: Airflow::new(rows), grabs: Vec::new() };
+        let mobility = elements.masses.iter().map(|mass| mass.recip()).collect();
+        let force = vec![Vec3a::ZERO; rows];
+        Self { elements, loads, mobility, pinned: Vec::new(), pinned_slots: Vec::new(), force, matrix }
+    }
+
+    /// Must follow any change of `pinned` or of the masses.
+    pub fn update_mobility(&mut self) {
+        let Self { mobility, pinned, pinned_slots, .. } = self;
+        mobility.iter_mut().zip(&self.elements.masses).for_each(|(mobility, mass)| *mobility = mass.recip());
+        pinned.iter().for_each(|&row| mobility[row as usize] = 0.0);
+        let held = |[i, j]: [u32; 2]| i != j && (mobility[i as usize] == 0.0 || mobility[j as usize] == 0.0);
+        pinned_slots.clear();
+        pinned_slots.extend(self.matrix.entries().zip(0..).filter(|&(entry, _)| held(entry)).map(|(_, slot)| slot));
+    }
+
+    /// Samples the wind for a step that starts at `time`.
+    pub fn blow(&mut self, air: &Air, time: f64, x: &[Vec3a]) {
+        self.loads.air_density = air.density;
+        self.loads.airflow.is_present = air.density > 0.0 && !self.elements.faces.is_empty();
+        if self.loads.airflow.is_present {
+            dispatch!(self.matrix.level, _ => self.loads.airflow.blow(air, time, x));
+        }
+    }
+
+    /// Fixes the air's drag at its value in `state`.
+    pub fn update_drag(&mut self, state: &State) {
+        let Loads { airflow, air_density, .. } = &mut self.loads;
+        if airflow.is_present {
+            dispatch!(self.matrix.level, _ => airflow.update_drag(*air_density, &self.elements.faces, &state.x, &state.v));
+        }
+    }
+
+    /// Fills `force`, and `matrix` if there are `weights`; then returns [`Self::objective`] as well.
+    pub fn evaluate(&mut self, motion: Motion, weights: Option<Weights>) -> f64 {
+        let Self { elements, loads, force, matrix, .. } = self;
+        let level = matrix.level;
+        let cloth = matrix.assemble(force, weights.is_some(), &|rows, row_offsets, window| {
+            let mut out = Assembly { window, row_offsets, weights };
+            dispatch!(level, _ => assemble_rows(elements, loads, rows, motion, &mut out))
+        });
+        let (row_offsets, window) = matrix.whole_window(force);
+        let mut out = Assembly { window, row_offsets, weights };
+        elements.links.iter().for_each(|link| link.assemble(motion, &mut out));
+        loads.grabs.iter().for_each(|grab| grab.assemble(motion.x, &mut out));
+        let links: f64 = elements.links.iter().map(|link| link.energy(motion.x)).sum();
+        cloth + links + self.tether_terms(motion)
+    }
+
+    /// `M⁻¹ f`, which is zero on the pins.
+    pub fn accelerations(&mut self, state: &State, out: &mut [Vec3a]) {
+        self.update_drag(state);
+        self.evaluate(state.motion(), None);
+        for ((out, &force), &mobility) in out.iter_mut().zip(&self.force).zip(&self.mobility) {
+            *out = force * mobility;
+        }
+    }
+
+    /// Cuts the pins out of `A x = b`, so that their part of `x` is exactly zero.
+    pub fn hold_pins(&mut self, b: &mut [Vec3a], x: &mut [Vec3a]) {
+        self.pinned_slots.iter().for_each(|&slot| self.matrix.blocks_mut()[slot as usize] = Block::ZERO);
+        for row in self.pinned.iter().map(|&row| row as usize) {
+            *self.matrix.diagonal_mut(row) = Block::identity(self.elements.masses[row]);
+            (b[row], x[row]) = (Vec3a::ZERO, Vec3a::ZERO);
+        }
+    }
+
+    /// Elastic energy and stretch. Also writes each spring's length.
+    pub fn measure(&self, motion: Motion, lengths: &mut [f32]) -> Strain {
+        let (Elements { springs, straights, hinges, links, .. }, x, level) =
+            (&self.elements, motion.x, self.matrix.level);
+        let mut strain = threads::fill_and_sum(
+            [lengths],
+            &|range, [lengths]| dispatch!(level, _ => springs::measure(springs, range, motion, lengths)),
+        );
+        strain.energy +=
+            threads::sum(0..straights.len(), &|range| dispatch!(level, _ => straights::energy(&straights[range], x)));
+        strain.energy +=
+            threads::sum(0..hinges.len(), &|range| dispatch!(level, _ => hinges::energy(&hinges[range], x)));
+        strain.energy += links.iter().map(|link| link.energy(x)).sum::<f64>();
+        strain
+    }
+
+    /// The function of an implicit step's end state whose gradient is minus the forces of the
+    /// elements and grabs. `strain` must come from [`Self::measure`] at `motion`.
+    pub fn objective(&self, motion: Motion, strain: &Strain) -> f64 {
+        strain.energy + strain.dissipation + self.tether_terms(motion)
+    }
+
+    fn tether_terms(&self, motion: Motion) -> f64 {
+        let time = if let Lengthening::Since { time, .. } = motion.lengthening { time } else { 0.0 };
+        let links = self.elements.links.iter().map(|link| link.dissipation(motion.v, time));
+        links.chain(self.loads.grabs.iter().map(|grab| grab.energy(motion.x))).sum()
+    }
+
+    pub fn kinematics(&self, state: &State) -> Kinematics {
+        let precise = |a: Vec3a, b: Vec3a| (0..3).map(|axis| f64::from(a.0[axis]) * f64::from(b.0[axis])).sum::<f64>();
+        threads::sum(0..state.x.len(), &|rows| {
+            let particle = |row: usize| {
+                let (x, v, mass) = (state.x[row], state.v[row], f64::from(self.elements.masses[row]));
+                Kinematics {
+                    kinetic: if self.mobility[row] > 0.0 { 0.5 * mass * precise(v, v) } else { 0.0 },
+                    potential: -mass * precise(self.loads.gravity, x),
+                    top_speed_squared: v.norm_squared(),
+                    reach_squared: x.norm_squared(),
+                }
+            };
+            rows.map(particle).fold(Kinematics::default(), Add::add)
+        })
+    }
+}
+
+/// Starts `rows` with what acts on each particle alone, then adds the elements that end there.
+#[inline(always)]
+fn assemble_rows(elements: &Elements, loads: &Loads, rows: Range<usize>, motion: Motion, out: &mut Assembly) -> f64 {
+    if let Some(weights) = out.weights {
+        let slots = out.row_offsets[rows.start]..out.row_offsets[rows.end];
+        let blocks = &mut out.window.blocks[slots.start - out.window.first_slot..];
+        for (block, stiffness) in blocks.iter_mut().zip(&elements.straight_stiffness[slots]) {
+            *block = Block::identity(weights.position * stiffness);
+        }
+    }
+    for row in rows.clone() {
+        let (node, mass) = (row as u32, elements.masses[row]);
+        *out.force(node) = loads.gravity * mass;
+        if loads.airflow.is_present {
+            *out.force(node) += loads.airflow.force(row, motion.v[row]);
+        }
+        if let Some(weights) = out.weights {
+            *out.diagonal(node) += Block::identity(weights.mass * mass);
+            if loads.airflow.is_present {
+                *out.diagonal(node) += loads.airflow.drag[row] * weights.velocity;
+            }
+        }
+    }
+    let Elements { springs, straights, hinges, .. } = elements;
+    springs::assemble(springs, owned_by(springs, &rows, |spring| spring.ends[0]), motion, out)
+        + straights::assemble(&straights[owned_by(straights, &rows, Straight::last_row)], motion.x, out)
+        + hinges::assemble(&hinges[owned_by(hinges, &rows, Hinge::last_row)], motion.x, out)
+}

@@ -1,0 +1,78 @@
+//! Every use of threads.
+//!
+//! Work is cut at places that depend on the data alone, and partial sums are added in a fixed
+//! order, so the result has the same bits at any thread count.
+
+use std::ops::{Add, Range};
+
+/// Below this many cheap items, handing half to another thread costs more than it saves.
+const CHUNK: usize = 2048;
+
+/// Runs `work` inside the pool, where each later fork is cheap, if it is big enough to fork.
+pub fn enter<R: Send>(items: usize, work: impl FnOnce() -> R + Send) -> R {
+    if items > CHUNK && rayon::current_num_threads() > 1 { rayon::scope(|_| work()) } else { work() }
+}
+
+/// Runs both closures, at once if [`enter`] moved this thread into the pool.
+pub fn join<A: Send, B: Send>(a: impl FnOnce() -> A + Send, b: impl FnOnce() -> B + Send) -> (A, B) {
+    if rayon::current_thread_index().is_some() { rayon::join(a, b) } else { (a(), b()) }
+}
+
+/// Adds up `work` over the chunks of `range`.
+pub fn sum<R>(range: Range<usize>, work: &(impl Fn(Range<usize>) -> R + Sync)) -> R
+where
+    R: Add<Output = R> + Send,
+{
+    if range.len() <= CHUNK {
+        return work(range);
+    }
+    let middle = range.start + range.len() / 2;
+    let (low, high) = join(|| sum(range.start..middle, work), || sum(middle..range.end, work));
+    low + high
+}
+
+/// Like [`sum`], and gives each chunk its own piece of every slice in `outputs`.
+pub fn fill_and_sum<T: Send, R, const N: usize>(
+    outputs: [&mut [T]; N],
+    work: &(impl Fn(Range<usize>, [&mut [T]; N]) -> R + Sync),
+) -> R
+where
+    R: Add<Output = R> + Send,
+{
+    fill_from(0, outputs, work)
+}
+
+/// Gives each chunk its own piece of `output`.
+pub fn fill<T: Send>(output: &mut [T], work: &(impl Fn(Range<usize>, &mut [T]) + Sync)) {
+    fill_from(0, [output], &|range, [piece]| {
+        work(range, piece);
+        0
+    });
+}
+
+fn fill_from<T: Send, R, const N: usize>(
+    first: usize,
+    outputs: [&mut [T]; N],
+    work: &(impl Fn(Range<usize>, [&mut [T]; N]) -> R + Sync),
+) -> R
+where
+    R: Add<Output = R> + Send,
+{
+    let len = outputs[0].len();
+    if len <= CHUNK {
+        return work(first..first + len, outputs);
+    }
+    let (low, high) = split_all(outputs, len / 2);
+    let (low, high) = join(|| fill_from(first, low, work), || fill_from(first + len / 2, high, work));
+    low + high
+}
+
+/// Cuts every slice at the same place.
+pub fn split_all<T, const N: usize>(mut slices: [&mut [T]; N], at: usize) -> ([&mut [T]; N], [&mut [T]; N]) {
+    let heads = slices.each_mut().map(|slice| {
+        let (head, tail) = std::mem::take(slice).split_at_mut(at);
+        *slice = tail;
+        head
+    });
+    (heads, slices)
+}
