@@ -1,5 +1,7 @@
 //! A look inside the latest solve, for display.
 
+use nalgebra::Vector3;
+
 use super::solver::Solver;
 
 impl Solver {
@@ -11,6 +13,11 @@ impl Solver {
     /// The number of unknown particles on each multigrid level, finest first.
     pub(crate) fn level_sizes(&self) -> Vec<usize> {
         self.stepper.multigrid.sizes().collect()
+    }
+
+    /// Where each contact is pushing on the cloth, and in which direction.
+    pub(crate) fn contact_points(&self) -> Vec<(Vector3<f32>, Vector3<f32>)> {
+        Vec::new()
     }
 
     /// Each stored block of the matrix last assembled: its two particles, and its Frobenius norm.

@@ -22,6 +22,7 @@
 //! # Ok::<(), ClothError>(())
 //! ```
 
+mod contact;
 mod elements;
 mod error;
 mod fabric;
@@ -40,11 +41,12 @@ mod surroundings;
 mod system;
 mod threads;
 
+pub use contact::{ColliderMesh, ColliderShape, Obstacle, Pose};
 pub use error::ClothError;
 pub use fabric::Fabric;
 pub use integrators::stability::FastestMode;
 pub use model::Model;
-pub use nalgebra::Vector3;
+pub use nalgebra::{UnitQuaternion, Vector3};
 pub use oscillator::Oscillator;
 pub use report::{Outcome, PhaseTimes, StepReport};
 pub use settings::{Integrator, MAX_SUBSTEPS, Preconditioner, SolverSettings, Substeps};

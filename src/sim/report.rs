@@ -24,6 +24,8 @@ pub struct StepReport {
     pub cg_iterations: u32,
     /// The largest final residual of any solve, relative to its right-hand side.
     pub residual: f32,
+    /// How many contacts were pushing at the end of the step.
+    pub contacts: u32,
     /// What became of the step.
     pub outcome: Outcome,
     /// Where the time went.
@@ -39,7 +41,7 @@ pub enum Outcome {
     /// The method took its step, and every solve reached the tolerance.
     #[default]
     Converged,
-    /// A safeguard cut the step short: the energy guard, the line search, or the cap on substeps.
+    /// A safeguard cut the step short: the energy guard, the line search, contact's safety net, or a cap.
     Limited,
     /// CG stopped above the tolerance.
     NotConverged,
@@ -59,6 +61,8 @@ pub struct PhaseTimes {
     pub solve: Duration,
     /// Energies, for the line search, the guard and this report.
     pub energy: Duration,
+    /// Finding contacts, their forces, and the safety net.
+    pub contact: Duration,
     /// The whole step, the phases above included.
     pub total: Duration,
 }

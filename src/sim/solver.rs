@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use nalgebra::Vector3;
 
+use super::contact::Obstacle;
 use super::elements::{Elements, Piece, lay_out};
 use super::error::{ClothError, check_range};
 use super::fabric::Fabric;
@@ -74,6 +75,15 @@ impl Solver {
         Ok(solver)
     }
 
+    /// One solver for cloths that may touch each other. Their particles are numbered one cloth after another.
+    pub(crate) fn for_island(cloths: Vec<(Arc<Model>, Fabric)>) -> Result<Self, ClothError> {
+        if cloths.is_empty() {
+            return Err(ClothError::NoFaces);
+        }
+        cloths.iter().try_for_each(|(_, fabric)| fabric.validate())?;
+        Ok(Self::build(cloths, &[]))
+    }
+
     /// One linear system for several cloths, whose particles are numbered one cloth after another.
     pub(super) fn build(cloths: Vec<(Arc<Model>, Fabric)>, links: &[[u32; 2]]) -> Self {
         let (pieces, matrix, layout) = lay_out(cloths, links);
@@ -96,11 +106,16 @@ impl Solver {
 
     /// Changes the fabric over the next half second, so that the cloth gets no kick.
     pub fn set_fabric(&mut self, fabric: Fabric) -> Result<(), ClothError> {
+        (0..self.pieces.len()).try_for_each(|piece| self.set_piece_fabric(piece, fabric))
+    }
+
+    /// [`Self::set_fabric`] for one cloth of an island.
+    pub(crate) fn set_piece_fabric(&mut self, piece: usize, fabric: Fabric) -> Result<(), ClothError> {
         fabric.validate()?;
-        for (piece, blend) in self.pieces.iter().zip(&mut self.blends) {
-            if blend.map_or(piece.fabric, |(_, to, _)| to) != fabric && !piece.model.triangles().is_empty() {
-                *blend = Some((piece.fabric, fabric, 0.0));
-            }
+        check_range("piece", piece as f32, 0.0, self.pieces.len() as f32 - 1.0)?;
+        let (piece, blend) = (&self.pieces[piece], &mut self.blends[piece]);
+        if blend.map_or(piece.fabric, |(_, to, _)| to) != fabric && !piece.model.triangles().is_empty() {
+            *blend = Some((piece.fabric, fabric, 0.0));
         }
         Ok(())
     }
@@ -127,6 +142,7 @@ impl Solver {
             is_disturbed = true;
         }
         let is_gusty = surroundings.air.gusts * surroundings.air.wind.norm() > 0.0;
+        is_disturbed |= surroundings.obstacles.iter().any(Obstacle::is_moving);
         if is_disturbed || is_gusty || *settings != self.stepper.settings {
             self.calm_time = 0.0;
         }

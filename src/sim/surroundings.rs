@@ -2,6 +2,7 @@
 
 use nalgebra::Vector3;
 
+use super::contact::Obstacle;
 use super::error::{ClothError, check_range};
 
 /// The air around a cloth.
@@ -48,7 +49,7 @@ impl Target {
     }
 }
 
-/// Gravity, air, pins and grabs.
+/// Gravity, air, pins, grabs and colliders.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Surroundings {
@@ -60,12 +61,23 @@ pub struct Surroundings {
     pub pins: Vec<Target>,
     /// Particles pulled towards their targets by a spring whose force is capped.
     pub grabs: Vec<Target>,
+    /// What the cloth cannot enter.
+    pub obstacles: Vec<Obstacle>,
+    /// Whether the cloth is kept from passing through itself.
+    pub self_collision: bool,
 }
 
 impl Default for Surroundings {
     /// The Earth's gravity along −Y, and still air.
     fn default() -> Self {
-        Self { gravity: Vector3::new(0.0, -9.81, 0.0), air: Air::default(), pins: Vec::new(), grabs: Vec::new() }
+        Self {
+            gravity: Vector3::new(0.0, -9.81, 0.0),
+            air: Air::default(),
+            pins: Vec::new(),
+            grabs: Vec::new(),
+            obstacles: Vec::new(),
+            self_collision: false,
+        }
     }
 }
 
@@ -78,14 +90,16 @@ impl Surroundings {
                 return Err(ClothError::NoSuchVertex { index: target.particle, count: particles });
             }
         }
+        self.obstacles.iter().try_for_each(Obstacle::validate)?;
         self.air.validate()
     }
 
     /// Like `clone_from`, which would allocate if derived.
     pub(crate) fn copy_from(&mut self, other: &Self) {
-        let Self { gravity, air, pins, grabs } = other;
-        (self.gravity, self.air) = (*gravity, *air);
+        let Self { gravity, air, pins, grabs, obstacles, self_collision } = other;
+        (self.gravity, self.air, self.self_collision) = (*gravity, *air, *self_collision);
         self.pins.clone_from(pins);
         self.grabs.clone_from(grabs);
+        self.obstacles.clone_from(obstacles);
     }
 }

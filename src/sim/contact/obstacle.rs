@@ -1,0 +1,125 @@
+//! Solid things that cloth cannot enter, as the caller describes them.
+
+use nalgebra::{UnitQuaternion, Vector3};
+
+use super::ColliderMesh;
+use crate::sim::error::{ClothError, check_range};
+
+/// The form of a collider, centred on its local origin. Sizes are in metres.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum ColliderShape {
+    /// Solid everywhere below local Y = 0.
+    Plane,
+    /// Stays round: its radius takes the largest of the three scales.
+    Sphere {
+        /// m
+        radius: f32,
+    },
+    /// Along local Y. Stays round: its radius takes the larger of the X and Z scales.
+    Capsule {
+        /// m
+        radius: f32,
+        /// Between the centres of the two caps, m.
+        length: f32,
+    },
+    /// With sharp edges.
+    Box {
+        /// The whole length of each side, m.
+        size: Vector3<f32>,
+    },
+    /// Triangles: a solid if they close, and otherwise a sheet with two sides.
+    Mesh(ColliderMesh),
+}
+
+/// Where a collider is: scaled along its own axes, then turned, then moved.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Pose {
+    /// Of the local origin in world space, m.
+    pub position: Vector3<f32>,
+    /// From local axes to the world's.
+    pub rotation: UnitQuaternion<f32>,
+    /// Along each local axis; a negative one mirrors. See [`ColliderShape`] for the round shapes.
+    pub scale: Vector3<f32>,
+}
+
+impl Pose {
+    /// A pose from its three parts.
+    pub fn new(position: Vector3<f32>, rotation: UnitQuaternion<f32>, scale: Vector3<f32>) -> Self {
+        Self { position, rotation, scale }
+    }
+
+    /// Moved, but neither turned nor scaled.
+    pub fn at(position: Vector3<f32>) -> Self {
+        Self::new(position, UnitQuaternion::identity(), Vector3::repeat(1.0))
+    }
+
+    /// The pose `share` of the way to `other`, turning the short way round.
+    pub(crate) fn towards(&self, other: &Self, share: f32) -> Self {
+        if share >= 1.0 || self == other {
+            return *other;
+        }
+        let turn = (other.rotation * self.rotation.inverse()).scaled_axis();
+        Self {
+            position: self.position + (other.position - self.position) * share,
+            rotation: UnitQuaternion::from_scaled_axis(turn * share) * self.rotation,
+            scale: self.scale + (other.scale - self.scale) * share,
+        }
+    }
+
+    fn validate(&self) -> Result<(), ClothError> {
+        check_range("position", self.position.norm(), 0.0, 1e7)?;
+        check_range("rotation's norm", self.rotation.coords.norm(), 0.99, 1.01)?;
+        self.scale.iter().try_for_each(|&scale| check_range("scale", scale, -1e6, 1e6))
+    }
+}
+
+impl Default for Pose {
+    /// At the origin, neither turned nor scaled.
+    fn default() -> Self {
+        Self::at(Vector3::zeros())
+    }
+}
+
+/// A collider during one step. It pushes and drags the cloth, and feels nothing in return.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Obstacle {
+    /// Keep it the same from step to step, and unlike any other's: the cloth's grip is remembered by it.
+    pub id: u64,
+    /// Its form.
+    pub shape: ColliderShape,
+    /// At the start of the step.
+    pub from: Pose,
+    /// At the end of the step. It moves there at a steady rate, turning the short way round.
+    pub to: Pose,
+    /// Coulomb coefficient against cloth.
+    pub friction: f32,
+}
+
+impl Obstacle {
+    /// One that stands still, with a friction of 0.5.
+    pub fn new(id: u64, shape: ColliderShape, pose: Pose) -> Self {
+        Self { id, shape, from: pose, to: pose, friction: 0.5 }
+    }
+
+    pub(crate) fn is_moving(&self) -> bool {
+        self.from != self.to
+    }
+
+    pub(crate) fn validate(&self) -> Result<(), ClothError> {
+        let check_size = |name, size| check_range(name, size, 0.0, 1e6);
+        match self.shape {
+            ColliderShape::Plane | ColliderShape::Mesh(_) => {}
+            ColliderShape::Sphere { radius } => check_size("radius", radius)?,
+            ColliderShape::Capsule { radius, length } => {
+                check_size("radius", radius).and(check_size("length", length))?
+            }
+            ColliderShape::Box { size } => size.iter().try_for_each(|&side| check_size("size", side))?,
+        }
+        self.from.validate()?;
+        self.to.validate()?;
+        check_range("friction", self.friction, 0.0, 10.0)
+    }
+}
