@@ -1,7 +1,63 @@
-//! Mass-spring cloth for Bevy.
+//! Mass-spring cloth for Bevy, integrated implicitly so that stiff cloth needs one step a frame.
+//!
+//! | Feature | Brings |
+//! |---|---|
+//! | none | [`sim`]: the physics, with no Bevy |
+//! | `plugin` | `plugin`: components and systems, with no renderer, window or panel |
+//! | `sandbox` (default) | the `drape` binary |
+//!
+//! A game turns the defaults off and takes `plugin`. A flag is then:
+//!
+//! ```
+//! # #[cfg(feature = "plugin")] {
+//! use bevy::prelude::*;
+//! use bevy_drape::prelude::*;
+//!
+//! fn hoist(mut commands: Commands, mut meshes: ResMut<Assets<Mesh>>) {
+//!     commands.insert_resource(Wind::new(Vec3::X * 6.0).with_gusts(0.3));
+//!     commands.spawn((
+//!         Mesh3d(meshes.add(Plane3d::new(Vec3::Z, Vec2::new(0.75, 0.5)).mesh().subdivisions(40))),
+//!         Cloth::new(Fabric::COTTON),
+//!         children![Pin::side(Dir3::NEG_X)],
+//!     ));
+//! }
+//!
+//! App::new().add_plugins(ClothPlugin::default()).add_systems(Startup, hoist);
+//! # }
+//! ```
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
 // Some of `sim` and `plugin` is there for the sandbox alone.
 #![cfg_attr(not(feature = "sandbox"), allow(dead_code, unused_imports))]
 
+#[cfg(feature = "plugin")]
+pub mod plugin;
 pub mod sim;
+
+#[cfg(feature = "sandbox")]
+mod cli;
+#[cfg(feature = "sandbox")]
+mod export;
+#[cfg(feature = "sandbox")]
+mod methods;
+#[cfg(feature = "sandbox")]
+mod sandbox;
+#[cfg(feature = "sandbox")]
+mod scene;
+#[cfg(feature = "sandbox")]
+mod units;
+
+/// The entry point of the `drape` binary, and no part of the library's interface.
+#[cfg(feature = "sandbox")]
+#[doc(hidden)]
+pub use cli::main as drape_main;
+
+/// What a game needs.
+pub mod prelude {
+    #[cfg(feature = "plugin")]
+    pub use crate::plugin::{
+        Cloth, ClothBody, ClothCollider, ClothGravity, ClothPlugin, ClothReport, ClothSolver, ClothSystems,
+        DefaultClothSolver, Grab, Pin, Positions, Velocities, Wind,
+    };
+    pub use crate::sim::{ColliderShape, Fabric, Integrator, Outcome, Preconditioner, SolverSettings, Substeps};
+}

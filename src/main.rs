@@ -1,1 +1,5 @@
-fn main() {}
+//! `drape`: the sandbox and its command line.
+
+fn main() -> std::process::ExitCode {
+    bevy_drape::drape_main()
+}

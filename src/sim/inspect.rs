@@ -5,6 +5,16 @@ use nalgebra::Vector3;
 use super::solver::Solver;
 
 impl Solver {
+    /// That of the first cloth.
+    pub(crate) fn model(&self) -> std::sync::Arc<super::Model> {
+        self.pieces[0].model.clone()
+    }
+
+    /// How many threads the report's mean stretch is taken over.
+    pub(crate) fn thread_count(&self) -> usize {
+        self.stepper.system.elements.thread_count
+    }
+
     /// The relative residual of the latest solve: at its start, then after each iteration of CG.
     pub(crate) fn residual_history(&self) -> &[f32] {
         &self.stepper.cg.history

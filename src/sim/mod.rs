@@ -39,7 +39,7 @@ pub(crate) mod shape;
 mod solver;
 mod surroundings;
 mod system;
-mod threads;
+pub(crate) mod threads;
 
 pub use contact::{ColliderMesh, ColliderShape, Obstacle, Pose};
 pub use error::ClothError;
@@ -53,5 +53,4 @@ pub use settings::{Integrator, MAX_SUBSTEPS, Preconditioner, SolverSettings, Sub
 pub use shape::{MAX_PARTICLES, Repairs, Shape};
 pub use solver::Solver;
 pub use surroundings::{Air, Surroundings, Target};
-#[cfg(feature = "sandbox")]
 pub(crate) use {error::check_range, integrators::stability::growth};

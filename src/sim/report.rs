@@ -1,5 +1,6 @@
 //! What a step says about itself.
 
+use std::fmt;
 use std::time::{Duration, Instant};
 
 /// The state after a step, and how the step went.
@@ -49,6 +50,19 @@ pub enum Outcome {
     Diverged,
 }
 
+impl fmt::Display for Outcome {
+    /// In lower case, such as `not converged`.
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(match self {
+            Self::Asleep => "asleep",
+            Self::Converged => "converged",
+            Self::Limited => "limited",
+            Self::NotConverged => "not converged",
+            Self::Diverged => "diverged",
+        })
+    }
+}
+
 /// Wall time by phase of a step.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -71,6 +85,27 @@ impl StepReport {
     /// Kinetic, potential and elastic together, J.
     pub fn energy(&self) -> f64 {
         self.kinetic + self.potential + self.elastic
+    }
+
+    /// This report, with the work of `other` added and the worse of the two outcomes.
+    pub(crate) fn with_costs_of(self, other: &Self) -> Self {
+        let (ours, theirs) = (self.times, other.times);
+        Self {
+            substeps: self.substeps + other.substeps,
+            solves: self.solves + other.solves,
+            cg_iterations: self.cg_iterations + other.cg_iterations,
+            residual: self.residual.max(other.residual),
+            outcome: self.outcome.max(other.outcome),
+            times: PhaseTimes {
+                assembly: ours.assembly + theirs.assembly,
+                preconditioner: ours.preconditioner + theirs.preconditioner,
+                solve: ours.solve + theirs.solve,
+                energy: ours.energy + theirs.energy,
+                contact: ours.contact + theirs.contact,
+                total: ours.total + theirs.total,
+            },
+            ..self
+        }
     }
 
     pub(crate) fn note(&mut self, outcome: Outcome) {

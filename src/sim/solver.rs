@@ -181,8 +181,13 @@ impl Solver {
         surroundings: &Surroundings,
     ) -> Result<FastestMode, ClothError> {
         self.load(positions, velocities, surroundings)?;
-        self.stepper.system.blow(&surroundings.air, self.time, &self.stepper.state.x);
-        Ok(self.stepper.fastest_mode())
+        Ok(self.latest_fastest_mode())
+    }
+
+    /// The same for the state last stepped or measured.
+    pub(crate) fn latest_fastest_mode(&mut self) -> FastestMode {
+        self.stepper.system.blow(&self.surroundings.air, self.time, &self.stepper.state.x);
+        self.stepper.fastest_mode()
     }
 
     /// Takes in the caller's state and surroundings; returns whether either differs from the last.

@@ -76,3 +76,18 @@ pub fn split_all<T, const N: usize>(mut slices: [&mut [T]; N], at: usize) -> ([&
     });
     (heads, slices)
 }
+
+/// Runs `work` on every job, spread over the pool.
+pub fn for_each<T: Send>(jobs: &mut [T], work: impl Fn(&mut T) + Send + Sync) {
+    use rayon::prelude::*;
+    if jobs.len() > 1 && rayon::current_num_threads() > 1 {
+        jobs.par_iter_mut().for_each(work);
+    } else {
+        jobs.iter_mut().for_each(work);
+    }
+}
+
+/// Sets how many threads every later step may use. Works only before the first step.
+pub fn set_count(count: usize) -> Result<(), impl std::error::Error> {
+    rayon::ThreadPoolBuilder::new().num_threads(count).build_global()
+}

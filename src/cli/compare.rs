@@ -1,0 +1,225 @@
+//! `drape compare`
+
+use std::path::PathBuf;
+
+use super::comparison::{Trial, Truth, fitted_order, reference_solver};
+use super::{Failure, SceneArguments, print, progress_bar};
+use crate::export::chart::{self, Chart, Series};
+use crate::export::table::{number, write_row};
+use crate::export::{Format, PendingFile, Sample, WriteError, check_distinct};
+use crate::methods::{EXACT_COLOUR, describe};
+use crate::scene::{InputError, MAX_RATE, Scene, SolverChoice, integrator_named};
+use crate::sim::{Integrator, SolverSettings};
+use crate::units::{duration, figure, percent};
+
+/// A run that ends with this many times its starting energy does not set a chart's axes.
+const WILD_ENERGY: f64 = 20.0;
+/// Below this share of its amplitude, the spring's error is the rounding of f32 and not the method's.
+const ROUNDING_FLOOR: f64 = 2e-6;
+
+#[derive(clap::Args)]
+pub struct Options {
+    #[command(flatten)]
+    scene: SceneArguments,
+    /// The methods to run [default: all]
+    #[arg(long, value_name = "A,B,...", value_delimiter = ',', value_parser = integrator_named)]
+    integrators: Vec<Integrator>,
+    /// Steps a second to run each at; several give error against step size and cost, and the fitted order
+    #[arg(long, value_name = "R,S,...", value_delimiter = ',')]
+    rates: Vec<f64>,
+    /// Write the plots as .svg, or the table as .csv
+    #[arg(long, value_name = "FILE")]
+    out: Vec<PathBuf>,
+}
+
+/// One method at every rate, coarsest first.
+struct Entry {
+    method: Integrator,
+    trials: Vec<Trial>,
+    order: Option<f64>,
+}
+
+pub fn compare(options: &Options) -> Result<(), Failure> {
+    let scene = options.scene.load()?;
+    let methods = if options.integrators.is_empty() { &Integrator::ALL[..] } else { &options.integrators };
+    let mut rates = if options.rates.is_empty() { vec![scene.solver.rate] } else { options.rates.clone() };
+    if let Some(rate) = rates.iter().find(|rate| !(1.0..=MAX_RATE).contains(*rate)) {
+        return Err(
+            InputError::new("--rates", format!("{rate} is out of range: it must be from 1 to {MAX_RATE}")).into()
+        );
+    }
+    rates.sort_by(f64::total_cmp);
+    rates.dedup();
+    check_distinct(&options.out)?;
+    let formats =
+        options.out.iter().map(|path| Format::of(path, &[Format::Csv, Format::Svg])).collect::<Result<Vec<_>, _>>()?;
+    let files = options.out.iter().map(|path| PendingFile::create(path)).collect::<Result<Vec<_>, _>>()?;
+
+    let span = [rates[0], rates[rates.len() - 1]];
+    let reference_rate = if scene.spring.is_some() { 0.0 } else { reference_solver(span[1]).rate };
+    let bar =
+        progress_bar((scene.seconds * (reference_rate + methods.len() as f64 * rates.iter().sum::<f64>())) as u64);
+    bar.set_message("reference");
+    let truth = Truth::find(&scene, span, &bar);
+    let run_method = |&method: &Integrator| {
+        bar.set_message(method.to_string());
+        let settings = SolverSettings { integrator: method, ..scene.solver.settings };
+        let trials: Vec<Trial> =
+            rates.iter().map(|&rate| truth.judge(&scene, SolverChoice { settings, rate }, &bar)).collect();
+        Entry { method, order: order(&trials), trials }
+    };
+    let entries: Vec<Entry> = methods.iter().map(run_method).collect();
+    drop(bar);
+
+    for (format, file) in formats.into_iter().zip(files) {
+        match format {
+            Format::Svg if rates.len() > 1 => chart::write(file, &scene.name, &convergence_charts(&scene, &entries))?,
+            Format::Svg => chart::write(file, &scene.name, &time_charts(&scene, &truth, &entries))?,
+            _ => write_csv(file, &scene, &truth, &entries)?,
+        }
+    }
+    print(&table(&scene, &truth, &entries))
+}
+
+fn finished(trials: &[Trial]) -> impl Iterator<Item = &Trial> {
+    trials.iter().filter(|trial| trial.tally.diverged_at.is_none())
+}
+
+fn order(trials: &[Trial]) -> Option<f64> {
+    let amplitude =
+        |trial: &Trial| trial.samples.iter().filter_map(|sample| Some(sample.spring?[1].0.abs())).fold(0.0, f64::max);
+    let clear = finished(trials).filter(|trial| trial.worst_error > ROUNDING_FLOOR * amplitude(trial));
+    fitted_order(&clear.map(|trial| (trial.solver.rate.recip(), trial.worst_error)).collect::<Vec<_>>())
+}
+
+/// Error, energy kept, mean stretch and seconds a step, where they have a meaning.
+fn figures(scene: &Scene, truth: &Truth, trial: &Trial) -> [Option<f64>; 4] {
+    let tally = &trial.tally;
+    let stretch = scene.spring.is_none().then(|| tally.per_step(tally.stretch_sum));
+    let all = [Some(trial.worst_error), truth.energy_kept(trial), stretch, Some(tally.seconds_per_step())];
+    all.map(|figure| figure.filter(|_| tally.diverged_at.is_none()))
+}
+
+fn table(scene: &Scene, truth: &Truth, entries: &[Entry]) -> String {
+    let mut rows = vec![
+        ["method", "rate", "error (m)", "energy kept", "stretch", "time a step", "outcome"].map(String::from).to_vec(),
+    ];
+    for (entry, trial) in entries.iter().flat_map(|entry| entry.trials.iter().map(move |trial| (entry, trial))) {
+        let shown = figures(scene, truth, trial).into_iter().zip([figure, percent, percent, duration]);
+        let cells = shown.map(|(value, show)| value.map_or("-".into(), show));
+        rows.push(
+            [entry.method.to_string(), trial.solver.rate.to_string()]
+                .into_iter()
+                .chain(cells)
+                .chain([trial.tally.outcome()])
+                .collect(),
+        );
+    }
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0) + 2;
+    let line = |row: &Vec<String>| {
+        row.iter().enumerate().map(|(column, cell)| format!("{cell:0$}", width(column))).collect::<String>()
+    };
+    let mut lines: Vec<String> = rows.iter().map(|row| line(row).trim_end().into()).collect();
+    lines.push(match &truth.reference {
+        None => format!("\nError: the greatest distance from the exact solution in {} s.", scene.seconds),
+        Some((solver, tally)) => format!(
+            "\nError: the greatest root-mean-square distance of the vertices in {} s from {} at {} steps a second ({}).",
+            scene.seconds, solver.settings.integrator, solver.rate, tally.outcome()
+        ),
+    });
+    if entries.iter().any(|entry| entry.trials.len() > 1) {
+        lines.push(format!("\n{:16}fitted order  theory", "method"));
+        for Entry { method, order, .. } in entries {
+            lines.push(format!(
+                "{method:16}{:14}{}",
+                order.map_or("-".into(), |order| format!("{order:.2}")),
+                describe(*method).order
+            ));
+        }
+    }
+    lines.join("\n") + "\n"
+}
+
+fn write_csv(mut file: PendingFile, scene: &Scene, truth: &Truth, entries: &[Entry]) -> Result<(), WriteError> {
+    write_row(
+        &mut file,
+        ["integrator", "rate", "outcome", "error", "energy_kept", "mean_stretch", "seconds_per_step", "fitted_order"],
+    )?;
+    for entry in entries {
+        for trial in &entry.trials {
+            let values = figures(scene, truth, trial)
+                .into_iter()
+                .chain([entry.order])
+                .map(|value| value.map(number).unwrap_or_default());
+            write_row(
+                &mut file,
+                [entry.method.to_string(), number(trial.solver.rate), trial.tally.outcome()].into_iter().chain(values),
+            )?;
+        }
+    }
+    file.commit()
+}
+
+fn time_charts(scene: &Scene, truth: &Truth, entries: &[Entry]) -> Vec<Chart> {
+    let each = |points: &dyn Fn(&Trial) -> Vec<(f64, f64)>| -> Vec<Series> {
+        let series = entries.iter().map(|Entry { method, trials, .. }| {
+            let (trial, diverged) = (&trials[0], trials[0].tally.diverged_at.is_some());
+            Series {
+                label: format!("{method}{}", if diverged { " (diverged)" } else { "" }),
+                colour: describe(*method).colour,
+                points: points(trial),
+                is_wild: diverged
+                    || scene.spring.is_some() && truth.energy_kept(trial).is_some_and(|kept| kept > WILD_ENERGY),
+            }
+        });
+        series.collect()
+    };
+    let sampled = |point: fn(&Sample) -> (f64, f64)| {
+        let mut series = each(&|trial| trial.samples.iter().map(point).collect());
+        series.extend(
+            truth.reference.as_ref().map(|_| Series::line("reference", EXACT_COLOUR, truth.samples.iter().map(point))),
+        );
+        series
+    };
+    let mut charts = vec![
+        Chart::over_time("error (m)", each(&|trial| trial.errors.clone())),
+        Chart::over_time("energy (J)", sampled(|sample| (sample.time, sample.report.energy()))),
+    ];
+    if let Some(spring) = scene.spring {
+        let times = (0..=2000).map(|index| f64::from(index) / 2000.0 * scene.seconds);
+        let mut position = sampled(|sample| (sample.time, sample.spring.unwrap_or_default()[0].0));
+        position.push(Series::line("exact", EXACT_COLOUR, times.clone().map(|time| (time, spring.exact(time).0))));
+        let mut phase = sampled(|sample| sample.spring.unwrap_or_default()[0]);
+        phase.push(Series::line("exact", EXACT_COLOUR, times.map(|time| spring.exact(time))));
+        charts.insert(0, Chart::over_time("x (m)", position));
+        charts.push(Chart { x_label: "x (m)", ..Chart::over_time("v (m/s)", phase) });
+    } else {
+        charts.push(Chart::over_time(
+            "mean stretch (%)",
+            sampled(|s| (s.time, f64::from(s.report.mean_stretch) * 100.0)),
+        ));
+        charts.push(Chart::over_time("kinetic energy (J)", sampled(|sample| (sample.time, sample.report.kinetic))));
+    }
+    charts
+}
+
+fn convergence_charts(scene: &Scene, entries: &[Entry]) -> Vec<Chart> {
+    let chart = |x_label: &'static str, x: &dyn Fn(&Trial) -> f64| {
+        let series = entries.iter().map(|entry| {
+            let verdict = match entry.order {
+                Some(order) => format!(": order {order:.2}"),
+                None if finished(&entry.trials).count() < entry.trials.len() => " (diverged)".into(),
+                None => String::new(),
+            };
+            let points = finished(&entry.trials).map(|trial| (x(trial), trial.worst_error));
+            Series::line(&format!("{}{verdict}", entry.method), describe(entry.method).colour, points)
+        });
+        Chart { x_label, y_label: "error (m)", is_log: true, series: series.collect() }
+    };
+    vec![
+        chart("step (s)", &|trial| trial.solver.rate.recip()),
+        chart("cost (ms for each second simulated)", &|trial| {
+            trial.tally.costs.times.total.as_secs_f64() * 1e3 / scene.seconds
+        }),
+    ]
+}

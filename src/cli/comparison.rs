@@ -1,0 +1,123 @@
+//! Runs one method against the truth: the exact spring, or a fine-step run of the cloth.
+
+use bevy::prelude::Vec3;
+use indicatif::ProgressBar;
+
+use super::run::Tally;
+use crate::export::Sample;
+use crate::scene::{Headless, MAX_RATE, Scene, SolverChoice};
+use crate::sim::{Integrator, SolverSettings};
+
+/// The reference takes this many steps for each of the finest run's.
+const REFINEMENT: f64 = 16.0;
+/// Cloth is compared at no more than this many moments, which bounds the reference's memory.
+const MOST_MOMENTS: f64 = 240.0;
+/// A plot keeps at most about this many points of a run.
+const PLOT_POINTS: u64 = 2000;
+
+/// The scene's true motion, as well as it is known.
+pub struct Truth {
+    /// For cloth, the solver of the reference run and how that went.
+    pub reference: Option<(SolverChoice, Tally)>,
+    /// Seconds between `shapes`.
+    interval: f64,
+    shapes: Vec<Vec<Vec3>>,
+    pub samples: Vec<Sample>,
+}
+
+pub struct Trial {
+    pub solver: SolverChoice,
+    pub tally: Tally,
+    pub samples: Vec<Sample>,
+    /// Time and distance from the truth; for cloth, the root mean square over the vertices.
+    pub errors: Vec<(f64, f64)>,
+    pub worst_error: f64,
+}
+
+/// The solver that stands in for the exact solution of cloth.
+pub fn reference_solver(finest_rate: f64) -> SolverChoice {
+    let settings = SolverSettings { integrator: Integrator::Bdf2, tolerance: 1e-3, ..SolverSettings::default() };
+    SolverChoice { settings, rate: (REFINEMENT * finest_rate).min(MAX_RATE) }
+}
+
+/// Runs `scene` under `solver`, and calls `visit` with the vertices at every multiple of `interval`.
+fn play(
+    scene: &Scene,
+    solver: SolverChoice,
+    interval: f64,
+    bar: &ProgressBar,
+    mut visit: impl FnMut(usize, &[Vec3]),
+) -> Trial {
+    let scene = Scene { solver, variants: Vec::new(), ..scene.clone() };
+    let mut run = Headless::new(&scene);
+    let first = Sample::take(&run, &scene, 0);
+    let mut trial =
+        Trial { solver, tally: Tally::new(first), samples: vec![first], errors: Vec::new(), worst_error: 0.0 };
+    let (mut moment, mut before) = (1, Vec::new());
+    for step in 1..=scene.steps() {
+        let is_due = |moment: usize| moment as f64 * interval <= step as f64 / solver.rate + 1e-9;
+        if is_due(moment) {
+            before = run.vertices(0).collect();
+        }
+        run.step();
+        bar.inc(1);
+        let Some(sample) = trial.tally.add(Sample::take(&run, &scene, 0)) else {
+            bar.inc(scene.steps() - step);
+            break;
+        };
+        let spring_error = sample.spring.map(|[(x, _), (exact, _)]| (x - exact).abs());
+        trial.worst_error = trial.worst_error.max(spring_error.unwrap_or(0.0));
+        if step % (scene.steps() / PLOT_POINTS + 1) == 0 {
+            trial.samples.push(sample);
+            trial.errors.extend(spring_error.map(|error| (sample.time, error)));
+        }
+        while is_due(moment) {
+            let back = ((sample.time - moment as f64 * interval) * solver.rate) as f32;
+            visit(moment, &run.vertices(0).zip(&before).map(|(now, &then)| now.lerp(then, back)).collect::<Vec<_>>());
+            moment += 1;
+        }
+    }
+    trial
+}
+
+impl Truth {
+    pub fn find(scene: &Scene, [coarsest, finest]: [f64; 2], bar: &ProgressBar) -> Self {
+        if scene.spring.is_some() {
+            return Self { reference: None, interval: f64::INFINITY, shapes: Vec::new(), samples: Vec::new() };
+        }
+        let interval = (scene.seconds * coarsest / MOST_MOMENTS).ceil().max(1.0) / coarsest;
+        let mut shapes = Vec::new();
+        let run = play(scene, reference_solver(finest), interval, bar, |_, vertices| shapes.push(vertices.to_vec()));
+        Self { reference: Some((run.solver, run.tally)), interval, shapes, samples: run.samples }
+    }
+
+    pub fn judge(&self, scene: &Scene, solver: SolverChoice, bar: &ProgressBar) -> Trial {
+        let mut errors = Vec::new();
+        let mut trial = play(scene, solver, self.interval, bar, |moment, vertices| {
+            if let Some(truth) = self.shapes.get(moment - 1) {
+                let squares: f64 = vertices.iter().zip(truth).map(|(a, &b)| f64::from(a.distance_squared(b))).sum();
+                errors.push((moment as f64 * self.interval, (squares / truth.len() as f64).sqrt()));
+            }
+        });
+        trial.worst_error = errors.iter().fold(trial.worst_error, |worst, &(_, error)| worst.max(error));
+        trial.errors.extend(errors);
+        trial
+    }
+
+    /// Energy at the end over energy at the start, both above the lowest potential that the true motion reaches.
+    pub fn energy_kept(&self, trial: &Trial) -> Option<f64> {
+        let floor = self.samples.iter().map(|sample| sample.report.potential).reduce(f64::min).unwrap_or(0.0);
+        let [start, end] = [trial.tally.first, trial.tally.last].map(|sample| sample.report.energy() - floor);
+        (start > 1e-9).then(|| end / start)
+    }
+}
+
+/// The slope of log error against log step, by least squares; `None` without two usable points.
+pub fn fitted_order(points: &[(f64, f64)]) -> Option<f64> {
+    let logs: Vec<(f64, f64)> =
+        points.iter().filter(|(_, error)| *error > 0.0).map(|(step, error)| (step.ln(), error.ln())).collect();
+    let mean = logs.iter().map(|(x, _)| x).sum::<f64>() / logs.len() as f64;
+    let slope = logs.iter().map(|(x, y)| (x - mean) * y).sum::<f64>()
+        / logs.iter().map(|(x, _)| (x - mean).powi(2)).sum::<f64>();
+    (logs.len() > 1 && slope.is_finite()).then_some(slope)
+}

@@ -1,0 +1,157 @@
+//! The command line.
+
+mod compare;
+mod comparison;
+mod info;
+mod run;
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Args, Parser, Subcommand};
+
+use crate::export::WriteError;
+use crate::scene::{self, BUILT_IN, InputError, Scene};
+use crate::{sandbox, sim};
+
+const EXIT_STATUSES: &str = "Exit status: 0 done, 1 could not write, 2 bad input, 3 the simulation diverged.";
+
+/// Mass-spring cloth. With no command, opens the sandbox.
+#[derive(Parser)]
+#[command(name = "drape", version, args_conflicts_with_subcommands = true, after_help = EXIT_STATUSES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// A built-in scene, a .toml scene file, or an .obj mesh to hang
+    #[arg(default_value = BUILT_IN[0].name)]
+    scene: PathBuf,
+    #[command(flatten)]
+    changes: Changes,
+    /// Keep this file up to date with the sandbox's state, as JSON, for scripts that drive the window
+    #[arg(long, value_name = "FILE", hide = true)]
+    status_file: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Simulate without a window
+    Run(run::Options),
+    /// Run several methods on one scene: a table, and plots
+    Compare(compare::Options),
+    /// Counts, size, mass, repairs made and the stable explicit step
+    Info(SceneArguments),
+    /// List the built-in scenes, or print one as TOML
+    Scenes {
+        /// The scene to print
+        name: Option<String>,
+    },
+}
+
+#[derive(Args)]
+struct SceneArguments {
+    /// A built-in scene, a .toml scene file, or an .obj mesh to hang
+    scene: PathBuf,
+    #[command(flatten)]
+    changes: Changes,
+}
+
+#[derive(Args, Clone, Default)]
+struct Changes {
+    /// explicit-euler, euler-cromer, verlet, rk4, baraff-witkin, implicit-euler or bdf2
+    #[arg(long, value_name = "NAME")]
+    integrator: Option<String>,
+    /// How long to simulate; 0 only loads the scene
+    #[arg(long, value_name = "S", allow_negative_numbers = true)]
+    seconds: Option<f64>,
+    /// How many threads to use; the result is the same [default: one a core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
+    threads: Option<u16>,
+    /// Change any key of the scene file, such as solver.rate=120 or cloth.0.fabric=silk
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Failure {
+    #[error(transparent)]
+    Write(#[from] WriteError),
+    #[error("{0}")]
+    Other(String),
+    #[error(transparent)]
+    Input(#[from] InputError),
+    #[error("{0}")]
+    Diverged(String),
+}
+
+/// Runs the command that the process was given.
+pub fn main() -> ExitCode {
+    let Err(failure) = dispatch(Cli::parse()) else { return ExitCode::SUCCESS };
+    eprintln!("error: {failure}");
+    ExitCode::from(match failure {
+        Failure::Write(_) | Failure::Other(_) => 1,
+        Failure::Input(_) => 2,
+        Failure::Diverged(_) => 3,
+    })
+}
+
+fn dispatch(cli: Cli) -> Result<(), Failure> {
+    match cli.command {
+        Some(Command::Run(options)) => run::run(&options),
+        Some(Command::Compare(options)) => compare::compare(&options),
+        Some(Command::Info(arguments)) => print(&info::describe(&arguments.load()?)),
+        Some(Command::Scenes { name: None }) => {
+            print(&BUILT_IN.iter().map(|scene| format!("{:14}{}\n", scene.name, scene.summary())).collect::<String>())
+        }
+        Some(Command::Scenes { name: Some(name) }) => {
+            print(scene::built_in(&name).map_err(|hint| InputError::new(&name, hint))?.text)
+        }
+        None => {
+            let scene = SceneArguments { scene: cli.scene, changes: cli.changes }.load()?;
+            if let Some(lack) = sandbox::what_is_missing() {
+                eprintln!("{lack} Running the scene without a window.");
+                return run::simulate(&scene, Vec::new(), false);
+            }
+            sandbox::open(scene, cli.status_file).map_err(Failure::Other)
+        }
+    }
+}
+
+impl SceneArguments {
+    /// Also sets the thread count, and prints the scene's warnings.
+    fn load(&self) -> Result<Scene, Failure> {
+        let Changes { integrator, seconds, threads, set } = &self.changes;
+        if let Some(threads) = threads {
+            sim::threads::set_count(usize::from(*threads))
+                .map_err(|error| Failure::Other(format!("--threads: {error}")))?;
+        }
+        let overrides: Vec<(String, String)> = (set.iter().map(|set| (set.clone(), format!("--set {set}"))))
+            .chain(integrator.iter().map(|name| (format!("solver.integrator={name}"), format!("--integrator {name}"))))
+            .chain(
+                seconds
+                    .iter()
+                    .map(|seconds| (format!("seconds={seconds:?}").to_lowercase(), format!("--seconds {seconds}"))),
+            )
+            .collect();
+        let scene = scene::load(&self.scene, &overrides)?;
+        scene.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+        Ok(scene)
+    }
+}
+
+/// A reader that has gone away, as `head` does, is no failure.
+fn print(text: &str) -> Result<(), Failure> {
+    match std::io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+            Err(Failure::Other(format!("cannot print: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Shown on a terminal only.
+fn progress_bar(steps: u64) -> indicatif::ProgressBar {
+    let style = indicatif::ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len} steps, {eta} left");
+    let bar = indicatif::ProgressBar::new(steps).with_finish(indicatif::ProgressFinish::AndClear);
+    bar.with_style(style.unwrap_or_else(|_| indicatif::ProgressStyle::default_bar()))
+}

@@ -1,0 +1,225 @@
+//! `drape run`
+
+use std::fmt::Write;
+use std::path::PathBuf;
+
+use bevy::prelude::Vec3;
+use serde_json::json;
+
+use super::{Failure, SceneArguments, print, progress_bar};
+use crate::export::{Format, Frame, Output, Sample, check_distinct};
+use crate::methods::why_unstable;
+use crate::scene::{Headless, InputError, Scene, Variant};
+use crate::sim::{Outcome, StepReport, Substeps};
+use crate::units::{count, duration, figure, percent};
+
+#[derive(clap::Args)]
+pub struct Options {
+    #[command(flatten)]
+    scene: SceneArguments,
+    /// Write a .csv table, a .svg plot, a .pc2 point cache or the final .obj (a sequence if the name has ####)
+    #[arg(long, value_name = "FILE")]
+    out: Vec<PathBuf>,
+    /// Frames a second in a point cache or a sequence [default: one a step]
+    #[arg(long)]
+    fps: Option<f64>,
+    /// Print the summary as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+/// One copy's run so far.
+pub struct Tally {
+    pub first: Sample,
+    /// The latest that did not diverge.
+    pub last: Sample,
+    /// The costs of all steps.
+    pub costs: StepReport,
+    pub steps: u64,
+    pub limited: u64,
+    pub not_converged: u64,
+    pub stretch_sum: f64,
+    pub max_stretch: f32,
+    pub diverged_at: Option<f64>,
+}
+
+impl Tally {
+    pub fn new(first: Sample) -> Self {
+        let costs = StepReport::default();
+        Self {
+            first,
+            last: first,
+            costs,
+            steps: 0,
+            limited: 0,
+            not_converged: 0,
+            stretch_sum: 0.0,
+            max_stretch: 0.0,
+            diverged_at: None,
+        }
+    }
+
+    /// Gives the sample back unless the copy has diverged.
+    pub fn add(&mut self, sample: Sample) -> Option<Sample> {
+        let report = sample.report;
+        if report.outcome == Outcome::Diverged {
+            self.diverged_at.get_or_insert(sample.time);
+            return None;
+        }
+        self.steps += 1;
+        self.limited += u64::from(report.outcome == Outcome::Limited);
+        self.not_converged += u64::from(report.outcome == Outcome::NotConverged);
+        self.stretch_sum += f64::from(report.mean_stretch);
+        self.max_stretch = self.max_stretch.max(report.max_stretch);
+        self.costs = self.costs.with_costs_of(&report);
+        self.last = sample;
+        Some(sample)
+    }
+
+    pub fn per_step(&self, total: f64) -> f64 {
+        total / self.steps.max(1) as f64
+    }
+
+    pub fn seconds_per_step(&self) -> f64 {
+        self.per_step(self.costs.times.total.as_secs_f64())
+    }
+
+    pub fn outcome(&self) -> String {
+        if let Some(time) = self.diverged_at {
+            return format!("diverged at {}", duration(time));
+        }
+        let flaws = [(self.not_converged, "not converged"), (self.limited, "limited")];
+        let flaws = flaws
+            .iter()
+            .filter(|(steps, _)| *steps > 0)
+            .map(|(steps, what)| format!(", {} {what}", count(*steps, "step")));
+        format!("finished{}", flaws.collect::<String>())
+    }
+}
+
+pub fn run(options: &Options) -> Result<(), Failure> {
+    let scene = options.scene.load()?;
+    if let Some(fps) = options.fps.filter(|fps| !(0.01..=1e4).contains(fps)) {
+        return Err(InputError::new(format!("--fps {fps}"), "it must be from 0.01 to 10000").into());
+    }
+    check_distinct(&options.out)?;
+    let formats =
+        options.out.iter().map(|path| Format::for_run(path, &scene, options.fps)).collect::<Result<Vec<_>, _>>()?;
+    let outputs = formats.into_iter().zip(&options.out).map(|(format, path)| format.open(path, &scene, options.fps));
+    simulate(&scene, outputs.collect::<Result<_, _>>()?, options.json)
+}
+
+/// Runs to the end, or until every copy has diverged, and prints the summary.
+pub fn simulate(scene: &Scene, mut outputs: Vec<Box<dyn Output>>, as_json: bool) -> Result<(), Failure> {
+    let (mut run, copies) = (Headless::new(scene), scene.copies());
+    let explain = |(copy, variant): (usize, &Variant)| {
+        let is_explicit = !variant.solver.settings.integrator.is_implicit();
+        is_explicit.then(|| why_unstable(&variant.solver, &run.fastest_mode(copy))).flatten()
+    };
+    let instabilities: Vec<Option<String>> = copies.iter().enumerate().map(explain).collect();
+    for (variant, reason) in copies.iter().zip(&instabilities) {
+        if let (Substeps::Auto, Some(reason)) = (variant.solver.settings.substeps, reason) {
+            eprintln!("warning: {reason}");
+        }
+    }
+
+    let mut tallies: Vec<Tally> = (0..copies.len()).map(|copy| Tally::new(Sample::take(&run, scene, copy))).collect();
+    let mut samples: Vec<Option<Sample>> = tallies.iter().map(|tally| Some(tally.first)).collect();
+    let offsets: Vec<Vec3> = (0..copies.len()).map(|copy| scene.copy_offset(copy)).collect();
+    let (mut vertices, bar) = (Vec::new(), progress_bar(scene.steps()));
+    for step in 0..=scene.steps() {
+        if step > 0 {
+            run.step();
+            bar.inc(1);
+            samples = tallies
+                .iter_mut()
+                .enumerate()
+                .map(|(copy, tally)| tally.add(Sample::take(&run, scene, copy)))
+                .collect();
+        }
+        if samples.iter().all(Option::is_none) {
+            break;
+        }
+        if outputs.iter().any(|output| output.wants_vertices()) {
+            vertices.clear();
+            for (copy, &offset) in offsets.iter().enumerate() {
+                vertices.extend(run.vertices(copy).map(|vertex| vertex + offset));
+            }
+        }
+        let frame = Frame { time: run.time(), samples: &samples, vertices: &vertices };
+        outputs.iter_mut().try_for_each(|output| output.record(&frame))?;
+    }
+    drop(bar);
+    outputs.into_iter().try_for_each(Output::finish)?;
+    print(&if as_json { json_summary(scene, &tallies) } else { summary(scene, &tallies) })?;
+
+    let failures: Vec<String> = (copies.iter().zip(&tallies).zip(instabilities))
+        .filter(|((_, tally), _)| tally.diverged_at.is_some())
+        .map(|((variant, tally), reason)| {
+            format!("{} {}. {}", variant.title(), tally.outcome(), reason.unwrap_or_default())
+        })
+        .collect();
+    if failures.is_empty() { Ok(()) } else { Err(Failure::Diverged(failures.join("\n").trim_end().into())) }
+}
+
+fn summary(scene: &Scene, tallies: &[Tally]) -> String {
+    let mut text = String::new();
+    for (variant, tally) in scene.copies().iter().zip(tallies) {
+        let (solver, last) = (variant.solver, tally.last);
+        let mut lines = vec![
+            ("outcome", format!("{} ({}, {})", tally.outcome(), count(tally.steps, "step"), duration(last.time))),
+            (
+                "energy",
+                format!(
+                    "{} J at the start, {} J at the end",
+                    figure(tally.first.report.energy()),
+                    figure(last.report.energy())
+                ),
+            ),
+            match last.spring {
+                Some([(x, _), (exact, _)]) => {
+                    ("x", format!("{} m at the end; exactly, {} m", figure(x), figure(exact)))
+                }
+                None => {
+                    let [mean, max] = [tally.per_step(tally.stretch_sum), tally.max_stretch.into()].map(percent);
+                    ("stretch", format!("{mean} on average, {max} at most"))
+                }
+            },
+        ];
+        let (work, noun) = match solver.settings.integrator.is_implicit() {
+            true => (tally.costs.cg_iterations, "CG iterations"),
+            false => (tally.costs.substeps, "substeps"),
+        };
+        lines.push((
+            "a step",
+            format!("{}, {:.1} {noun}", duration(tally.seconds_per_step()), tally.per_step(work.into())),
+        ));
+        let label = variant.label.as_ref().map(|label| format!(" ({label})")).unwrap_or_default();
+        _ = writeln!(text, "{}{label}: {} at {} steps a second", scene.name, solver.settings.integrator, solver.rate);
+        lines.iter().for_each(|(name, value)| _ = writeln!(text, "  {name:9}{value}"));
+    }
+    text
+}
+
+fn json_summary(scene: &Scene, tallies: &[Tally]) -> String {
+    let copies = scene.copies();
+    let runs = copies.iter().zip(tallies).map(|(variant, tally)| {
+        json!({
+            "label": variant.title(),
+            "integrator": variant.solver.settings.integrator.to_string(),
+            "rate": variant.solver.rate,
+            "diverged": tally.diverged_at.is_some(),
+            "steps": tally.steps,
+            "seconds": tally.last.time,
+            "limited_steps": tally.limited,
+            "unconverged_steps": tally.not_converged,
+            "initial_energy": tally.first.report.energy(),
+            "final_energy": tally.last.report.energy(),
+            "mean_stretch": tally.per_step(tally.stretch_sum),
+            "max_stretch": tally.max_stretch,
+            "cg_iterations_per_step": tally.per_step(tally.costs.cg_iterations.into()),
+            "ms_per_step": tally.seconds_per_step() * 1e3,
+        })
+    });
+    format!("{:#}\n", json!({ "scene": scene.name, "runs": runs.collect::<Vec<_>>() }))
+}

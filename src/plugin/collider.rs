@@ -1,0 +1,52 @@
+//! Solid things that cloth rests on.
+
+use bevy::prelude::*;
+use bevy::transform::helper::TransformHelper;
+
+use super::{Simulation, to_vector};
+use crate::sim::{ColliderShape, Obstacle, Pose, UnitQuaternion};
+
+/// Makes an entity solid to every cloth. It moves, turns and scales with the entity's transform.
+#[derive(Component, Clone, Debug)]
+#[require(Transform)]
+#[non_exhaustive]
+pub struct ClothCollider {
+    /// In the entity's own frame.
+    pub shape: ColliderShape,
+    /// Coulomb coefficient against cloth.
+    pub friction: f32,
+}
+
+impl ClothCollider {
+    /// This shape, with a friction of 0.5.
+    pub fn new(shape: ColliderShape) -> Self {
+        Self { shape, friction: 0.5 }
+    }
+
+    /// Sets [`Self::friction`].
+    #[must_use]
+    pub fn with_friction(self, friction: f32) -> Self {
+        Self { friction, ..self }
+    }
+}
+
+/// Lists each collider where it is now. The step finds where it came from.
+pub fn gather(
+    mut simulations: Query<&mut Simulation>,
+    colliders: Query<(Entity, &ClothCollider)>,
+    transforms: TransformHelper,
+    mut obstacles: Local<Vec<Obstacle>>,
+) {
+    obstacles.clear();
+    obstacles.extend(colliders.iter().filter_map(|(entity, collider)| {
+        let (scale, rotation, position) =
+            transforms.compute_global_transform(entity).ok()?.to_scale_rotation_translation();
+        let rotation = UnitQuaternion::new_normalize(rotation.to_array().into());
+        let pose = Pose::new(to_vector(position), rotation, to_vector(scale));
+        Some(Obstacle { friction: collider.friction, ..Obstacle::new(entity.to_bits(), collider.shape.clone(), pose) })
+    }));
+    obstacles.sort_unstable_by_key(|obstacle| std::cmp::Reverse(obstacle.id));
+    for mut simulation in &mut simulations {
+        simulation.goal.obstacles.clone_from(&obstacles);
+    }
+}

@@ -1,0 +1,150 @@
+//! A scene: what its file says, checked and built, ready to be put in a world.
+
+mod builtin;
+mod cloth;
+mod document;
+mod fields;
+mod headless;
+mod load;
+mod motion;
+mod obj;
+mod read;
+mod read_bodies;
+mod spawn;
+mod text;
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+
+use crate::methods::describe;
+use crate::plugin::{ClothCollider, Wind};
+use crate::sim::{FastestMode, Oscillator, SolverSettings, Substeps};
+pub use builtin::{BUILT_IN, built_in};
+pub use cloth::{ClothEntry, ClothSource, SourceMesh};
+pub use headless::Headless;
+pub use load::load;
+pub use motion::{Motion, Path, SceneClock, ScenePlugin};
+pub use read::{MAX_RATE, MAX_VARIANTS, integrator_named};
+pub use spawn::{Part, SceneCollider, SceneEntity, combine, spawn, spawn_collider, tick};
+
+/// Bad input: where it is, and what is wrong with it.
+#[derive(Debug, thiserror::Error)]
+#[error("{place}: {cause}")]
+pub struct InputError {
+    pub place: String,
+    pub cause: String,
+}
+
+impl InputError {
+    pub fn new(place: impl ToString, cause: impl ToString) -> Self {
+        Self { place: place.to_string(), cause: cause.to_string() }
+    }
+}
+
+#[derive(Clone)]
+pub struct Scene {
+    /// As the user gave it: a built-in name or a path.
+    pub name: String,
+    pub seconds: f64,
+    pub gravity: Vec3,
+    pub wind: Wind,
+    pub solver: SolverChoice,
+    pub variants: Vec<Variant>,
+    pub camera: Option<Viewpoint>,
+    /// Empty if there is a `spring`.
+    pub cloths: Vec<ClothEntry>,
+    pub spring: Option<Spring>,
+    pub colliders: Vec<ColliderEntry>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SolverChoice {
+    pub settings: SolverSettings,
+    /// Steps a second.
+    pub rate: f64,
+}
+
+/// A copy of the scene with its own solver.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Variant {
+    pub label: Option<String>,
+    pub solver: SolverChoice,
+}
+
+#[derive(Clone, Copy)]
+pub struct Viewpoint {
+    pub position: Vec3,
+    pub target: Vec3,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Spring {
+    pub oscillator: Oscillator,
+    pub x0: f64,
+    pub v0: f64,
+}
+
+#[derive(Clone)]
+pub struct ColliderEntry {
+    pub collider: ClothCollider,
+    /// The file's faces, if the shape is a mesh.
+    pub mesh: Option<Arc<SourceMesh>>,
+    pub motion: Motion,
+}
+
+impl SolverChoice {
+    /// The length of one substep, s.
+    pub fn substep(&self, mode: &FastestMode) -> f64 {
+        let count = match self.settings.substeps {
+            Substeps::Exactly(count) => count,
+            Substeps::Auto => mode.substeps(self.settings.integrator, self.rate.recip()).0,
+        };
+        (self.rate * f64::from(count)).recip()
+    }
+}
+
+impl Variant {
+    /// The label, or else the method's title.
+    pub fn title(&self) -> &str {
+        self.label.as_deref().unwrap_or(describe(self.solver.settings.integrator).title)
+    }
+}
+
+impl Spring {
+    /// The exact `(x, v)`.
+    pub fn exact(&self, time: f64) -> (f64, f64) {
+        self.oscillator.exact(self.x0, self.v0, time)
+    }
+}
+
+impl Scene {
+    /// The variants, or else the one plain copy.
+    pub fn copies(&self) -> Vec<Variant> {
+        if self.variants.is_empty() {
+            vec![Variant { label: None, solver: self.solver }]
+        } else {
+            self.variants.clone()
+        }
+    }
+
+    /// The box around the cloths as they start.
+    pub fn bounds(&self) -> (Vec3, Vec3) {
+        let points = self.cloths.iter().flat_map(|cloth| bytemuck::cast_slice::<_, Vec3>(cloth.model.rest_positions()));
+        let corners = points.map(|&point| (point, point));
+        corners.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default()
+    }
+
+    /// How far from the simulation a copy is shown and exported, so that the copies stand in a row along X.
+    pub fn copy_offset(&self, copy: usize) -> Vec3 {
+        let (low, high) = self.bounds();
+        let spacing = (high - low).x + 0.25 * (high - low).max_element();
+        Vec3::X * spacing * (copy as f32 - (self.variants.len().max(1) - 1) as f32 / 2.0)
+    }
+
+    /// The number of fixed steps in a run.
+    pub fn steps(&self) -> u64 {
+        (self.seconds * self.solver.rate).round() as u64
+    }
+}
