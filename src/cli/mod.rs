@@ -108,11 +108,14 @@ fn dispatch(cli: Cli) -> Result<(), Failure> {
         }
         None => {
             let scene = SceneArguments { scene: cli.scene, changes: cli.changes }.load()?;
-            if let Some(lack) = sandbox::what_is_missing() {
-                eprintln!("{lack} Running the scene without a window.");
-                return run::simulate(&scene, Vec::new(), false);
+            match sandbox::open(scene.clone(), cli.status_file) {
+                Ok(exit) if exit.is_success() => Ok(()),
+                Ok(_) => Err(Failure::Other("the window closed on an error".into())),
+                Err(sandbox::NoWindow(lack)) => {
+                    eprintln!("{lack} Running the scene without a window.");
+                    run::simulate(&scene, Vec::new(), false)
+                }
             }
-            sandbox::open(scene, cli.status_file).map_err(Failure::Other)
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::sim::{Fabric, Model, StepReport, Vector3};
 ///
 /// The mesh may still be loading, and may be shared: the cloth draws its own copy. Removing this
 /// component gives the entity its mesh back. [`Pin`](super::Pin)s are its children.
-#[derive(Component, Clone, Debug, Default)]
+#[derive(Component, Clone, Debug, Default, PartialEq)]
 #[require(Transform, Positions, Velocities, ClothReport)]
 #[non_exhaustive]
 pub struct Cloth {

@@ -29,6 +29,11 @@ impl DrawnMesh {
         Self { particles, backwards, offset: Vec3::ZERO, shown, scratch, normals, shown_at: None }
     }
 
+    /// Where a particle was last drawn.
+    pub fn place_of(&self, particle: usize) -> Option<Vec3> {
+        self.shown.get(particle).map(|&position| position + self.offset)
+    }
+
     /// Finds the vertices that face backwards, from the mesh's own `triangles`.
     pub fn face_like(&mut self, model: &Model, triangles: &[[u32; 3]], is_mirrored: bool) {
         vertex_normals(model.triangles(), model.rest_positions(), &mut self.normals);
@@ -45,21 +50,29 @@ impl DrawnMesh {
     }
 }
 
+impl ClothBody {
+    /// The particles one tick behind the clock, a moment whose neighbouring states are both known.
+    pub(crate) fn interpolate(&self, positions: &[Vec3], clock: &Time<Fixed>) -> impl Iterator<Item = Vec3> {
+        let behind = clock.timestep().as_secs_f64() - clock.overstep().as_secs_f64() + self.lead;
+        let back = (behind / self.span).clamp(0.0, 1.0) as f32;
+        let before = if self.span > 0.0 { &self.previous[..] } else { &[] };
+        positions
+            .iter()
+            .enumerate()
+            .map(move |(index, &now)| before.get(index).map_or(now, |&then| now + (then - now) * back))
+    }
+}
+
 pub fn draw(
     clock: Res<Time<Fixed>>,
     meshes: Option<ResMut<Assets<Mesh>>>,
     mut cloths: Query<(&ClothBody, &Positions, &GlobalTransform, &Mesh3d, &mut DrawnMesh)>,
 ) {
     let Some(mut meshes) = meshes else { return };
-    // Drawing runs one tick behind the clock, so that both neighbouring states are known.
-    let behind = clock.timestep().as_secs_f64() - clock.overstep().as_secs_f64();
     for (body, positions, placement, handle, drawn) in &mut cloths {
         let drawn = drawn.into_inner();
-        drawn.scratch.clone_from(&positions.0);
-        if body.span > 0.0 {
-            let back = ((behind + body.lead) / body.span).clamp(0.0, 1.0) as f32;
-            drawn.scratch.iter_mut().zip(&body.previous).for_each(|(now, &before)| *now += (before - *now) * back);
-        }
+        drawn.scratch.clear();
+        drawn.scratch.extend(body.interpolate(positions, &clock));
         let place = Some((*placement, drawn.offset));
         let is_same = drawn.scratch == drawn.shown && drawn.shown_at == place;
         let is_whole = drawn.scratch.len() == body.model.rest_positions().len();

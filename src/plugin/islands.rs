@@ -24,6 +24,8 @@ pub struct Simulation {
     pub surroundings: Surroundings,
     /// The choice under which it diverged.
     pub halted_under: Option<ClothSolver>,
+    /// Held still from outside, whatever is written to its positions.
+    pub is_frozen: bool,
     /// Whether a report has been written yet.
     pub has_reported: bool,
     last_error: Option<ClothError>,
@@ -40,7 +42,17 @@ impl Simulation {
     pub fn new(solver: Solver, members: Vec<Entity>) -> Self {
         let [goal, surroundings] = std::array::from_fn(|_| Surroundings::default());
         let choice = ClothSolver::default();
-        Self { solver, members, choice, goal, surroundings, halted_under: None, has_reported: false, last_error: None }
+        Self {
+            solver,
+            members,
+            choice,
+            goal,
+            surroundings,
+            halted_under: None,
+            is_frozen: false,
+            has_reported: false,
+            last_error: None,
+        }
     }
 
     /// The components of something that is not cloth, and is stepped alone.

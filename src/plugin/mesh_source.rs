@@ -6,9 +6,8 @@ use bevy::mesh::PrimitiveTopology;
 use bevy::prelude::*;
 use bevy::transform::helper::TransformHelper;
 
-use super::islands::Membership;
 use super::pin::BuiltAt;
-use super::{Cloth, ClothBody, DrawnMesh, Simulation, label, to_vector};
+use super::{Cloth, ClothBody, DrawnMesh, Membership, Simulation, label, to_vector};
 use crate::sim::{Model, Shape};
 
 /// The mesh that the entity had before it drew its own copy.

@@ -18,7 +18,7 @@ pub use world::{ClothGravity, ClothSolver, DefaultClothSolver, Wind};
 pub(crate) use {
     cloth::{to_vec3, to_vector, vectors},
     drawing::DrawnMesh,
-    islands::{CollisionGroup, Simulation},
+    islands::{CollisionGroup, Membership, Simulation},
     pin::Anchors,
 };
 

@@ -3,8 +3,7 @@
 use bevy::prelude::*;
 use bevy::transform::helper::TransformHelper;
 
-use super::islands::Membership;
-use super::{ClothBody, Positions, Simulation, label, to_vec3, to_vector};
+use super::{ClothBody, Membership, Positions, Simulation, label, to_vec3, to_vector};
 use crate::sim::{ClothError, Target};
 
 /// [`Pin::side`] takes the vertices within this share of the cloth's extent from the farthest.

@@ -80,7 +80,7 @@ impl Simulation {
         if was_edited || self.halted_under != Some(self.choice) {
             self.halted_under = None;
         }
-        if self.halted_under.is_some() {
+        if self.halted_under.is_some() || self.is_frozen {
             return None;
         }
         let Some(rate) = self.choice.rate else {

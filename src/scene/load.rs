@@ -14,6 +14,8 @@ const SCENE_LIMIT_MB: u64 = 16;
 const MESH_LIMIT_MB: u64 = 500;
 /// A mesh thinner than this share of its size is flat.
 const FLAT: f32 = 0.02;
+/// A hung mesh has a floor this many of its diagonals below its top, out of its reach.
+const FLOOR_DEPTH: f32 = 1.05;
 
 /// Each override is `KEY=VALUE`, with the argument that gave it.
 pub fn load(source: &Path, overrides: &[(String, String)]) -> Result<Scene, InputError> {
@@ -61,8 +63,15 @@ fn hang(path: &Path) -> Result<String, InputError> {
     let level = Quat::from_rotation_arc(normal * normal.y.signum(), Vec3::Y);
     let laid: Vec<Vector3<f32>> = points.iter().map(|&point| to_vector(level * to_vec3(point))).collect();
     let (low, high) = bounds(&laid);
+    let floor_under = |(low, high): (Vector3<f32>, Vector3<f32>)| {
+        let (middle, depth) = ((low + high) / 2.0, high.y - FLOOR_DEPTH * (high - low).norm());
+        format!(
+            "[[collider]]\nplane = {{}}\nposition = {:?}\n",
+            [middle.x, depth, middle.z].map(|x| x.clamp(-1e5, 1e5))
+        )
+    };
     if high.y - low.y > FLAT * (high - low).max() {
-        return Ok(header + "pins = [{ top = 0.03 }]\n");
+        return Ok(format!("{header}pins = [{{ top = 0.03 }}]\n{}", floor_under(bounds(points))));
     }
     let corners = [low.x, high.x].map(|x| {
         let distance = |particle: &usize| (laid[*particle] - Vector3::new(x, low.y, low.z)).norm();
@@ -70,5 +79,5 @@ fn hang(path: &Path) -> Result<String, InputError> {
         model.particle_of().iter().position(|&particle| Some(particle as usize) == nearest).unwrap_or(0)
     });
     let angles = <[f32; 3]>::from(level.to_euler(EulerRot::XYZEx)).map(f32::to_degrees);
-    Ok(format!("{header}rotation = {angles:?}\npins = [{{ vertices = {corners:?} }}]\n"))
+    Ok(format!("{header}rotation = {angles:?}\npins = [{{ vertices = {corners:?} }}]\n{}", floor_under((low, high))))
 }

@@ -13,8 +13,6 @@ mod read_bodies;
 mod spawn;
 mod text;
 
-use std::sync::Arc;
-
 use bevy::prelude::*;
 
 use crate::methods::describe;
@@ -25,8 +23,8 @@ pub use cloth::{ClothEntry, ClothSource, SourceMesh};
 pub use headless::Headless;
 pub use load::load;
 pub use motion::{Motion, Path, SceneClock, ScenePlugin};
-pub use read::{MAX_RATE, MAX_VARIANTS, integrator_named};
-pub use spawn::{Part, SceneCollider, SceneEntity, combine, spawn, spawn_collider, tick};
+pub use read::{MAX_RATE, integrator_named};
+pub use spawn::{Part, SceneCollider, SceneEntity, combine, spawn, spawn_collider};
 
 /// Bad input: where it is, and what is wrong with it.
 #[derive(Debug, thiserror::Error)]
@@ -89,8 +87,6 @@ pub struct Spring {
 #[derive(Clone)]
 pub struct ColliderEntry {
     pub collider: ClothCollider,
-    /// The file's faces, if the shape is a mesh.
-    pub mesh: Option<Arc<SourceMesh>>,
     pub motion: Motion,
 }
 
@@ -113,6 +109,12 @@ impl Variant {
 }
 
 impl Spring {
+    /// The farthest that the undamped motion goes, m; for a spring too weak to turn it, where it is in a second.
+    pub fn amplitude(&self) -> f64 {
+        let omega = f64::from(self.oscillator.stiffness / self.oscillator.mass).sqrt();
+        self.x0.hypot(self.v0 / omega.max(1.0))
+    }
+
     /// The exact `(x, v)`.
     pub fn exact(&self, time: f64) -> (f64, f64) {
         self.oscillator.exact(self.x0, self.v0, time)

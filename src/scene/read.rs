@@ -14,7 +14,7 @@ use crate::sim::{Air, Integrator, Oscillator, Preconditioner, SolverSettings, Su
 const VERSION: u32 = 1;
 pub const MAX_RATE: f64 = 1e5;
 const MAX_SECONDS: f64 = 86_400.0;
-pub const MAX_VARIANTS: usize = 7;
+const MAX_VARIANTS: usize = 7;
 const MAX_BODIES: usize = 1000;
 
 const TOP_KEYS: [&str; 10] =

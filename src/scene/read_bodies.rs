@@ -72,7 +72,6 @@ impl<'a> Bodies<'a> {
         };
         let length = |field: &Field| Ok(field.within(1e-4, 1e4)? as f32);
         let measure = |key: &str, default: f32| Ok(field.optional(key, length)?.unwrap_or(default));
-        let mut mesh = None;
         let shape = match kind {
             "plane" => field.allow(&[]).map(|()| ColliderShape::Plane)?,
             "sphere" => {
@@ -90,7 +89,7 @@ impl<'a> Bodies<'a> {
                 }
             }
             _ => {
-                let source = mesh.insert(self.mesh(&field, table)?);
+                let source = self.mesh(&field, table)?;
                 ColliderShape::Mesh(ColliderMesh::new(&source.shape).map_err(|error| field.refusal(error))?)
             }
         };
@@ -100,7 +99,7 @@ impl<'a> Bodies<'a> {
             spin: table.optional("spin", Field::vec3)?.unwrap_or_default().map(f32::to_radians),
             path: table.optional("path", path)?.unwrap_or_default(),
         };
-        Ok(ColliderEntry { collider: ClothCollider { shape, friction }, mesh, motion })
+        Ok(ColliderEntry { collider: ClothCollider { shape, friction }, motion })
     }
 
     fn file(&self, field: &Field) -> Read<PathBuf> {

@@ -15,9 +15,9 @@ impl Solver {
         self.stepper.system.elements.thread_count
     }
 
-    /// The relative residual of the latest solve: at its start, then after each iteration of CG.
-    pub(crate) fn residual_history(&self) -> &[f32] {
-        &self.stepper.cg.history
+    /// If the latest step solved anything: its preconditioner, and the residual at the start and after each iteration.
+    pub(crate) fn latest_solve(&self) -> Option<(super::Preconditioner, &[f32])> {
+        (self.stepper.report.solves > 0).then_some((self.stepper.settings.preconditioner, &self.stepper.cg.history))
     }
 
     /// The number of unknown particles on each multigrid level, finest first.
@@ -30,9 +30,16 @@ impl Solver {
         Vec::new()
     }
 
-    /// Each stored block of the matrix last assembled: its two particles, and its Frobenius norm.
-    pub(crate) fn matrix_blocks(&self) -> Vec<([u32; 2], f32)> {
-        let matrix = &self.stepper.system.matrix;
+    /// Where the latest step put each particle, even if it diverged. `None` for a stray.
+    pub(crate) fn attempted_positions(&self) -> impl Iterator<Item = Option<super::Vector3<f32>>> {
+        self.rows.iter().map(|&row| self.stepper.state.x.get(row as usize).map(|&x| x.into()))
+    }
+
+    /// The lower triangle of an implicit step's matrix in the latest state: each block's particles and norm.
+    pub(crate) fn matrix_blocks(&mut self, h: f32) -> Vec<([u32; 2], f32)> {
+        let super::integrators::Stepper { system, state, .. } = &mut self.stepper;
+        system.evaluate(state.motion(), Some(super::forces::Weights::implicit(h)));
+        let matrix = &system.matrix;
         let mut particle_of_row = vec![0; matrix.size()];
         for (particle, &row) in self.rows.iter().enumerate() {
             if let Some(entry) = particle_of_row.get_mut(row as usize) {

@@ -1,0 +1,69 @@
+//! The orbiting camera, and the one that draws the panel over it.
+
+use bevy::camera::CameraOutputMode;
+use bevy::camera::visibility::RenderLayers;
+use bevy::core_pipeline::tonemapping::Tonemapping;
+use bevy::prelude::*;
+use bevy::render::render_resource::BlendState;
+use bevy_egui::{EguiGlobalSettings, PrimaryEguiContext};
+use bevy_panorbit_camera::PanOrbitCamera;
+
+use super::handling::Hand;
+use super::session::Session;
+use super::stage::BACKDROP;
+use crate::scene::{Scene, Viewpoint};
+
+/// Vertical field of view, radians.
+const FIELD_OF_VIEW: f32 = 0.66;
+
+pub fn spawn(mut commands: Commands, mut egui: ResMut<EguiGlobalSettings>) {
+    egui.auto_create_primary_context = false;
+    let orbit = PanOrbitCamera { use_real_time: true, zoom_lower_limit: 1e-3, ..default() };
+    commands.spawn((orbit, Tonemapping::None, DistanceFog { color: BACKDROP, ..default() }));
+    let blend = CameraOutputMode::Write {
+        blend_state: Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+        clear_color: ClearColorConfig::None,
+    };
+    let over = Camera { order: 1, output_mode: blend, clear_color: ClearColorConfig::Custom(Color::NONE), ..default() };
+    commands.spawn((PrimaryEguiContext, Camera2d, RenderLayers::none(), Msaa::Off, over));
+}
+
+pub fn frame(mut session: ResMut<Session>, camera: Single<(&mut PanOrbitCamera, &mut Projection)>) {
+    if !std::mem::take(&mut session.wants_framing) {
+        return;
+    }
+    let Viewpoint { position, target } = viewpoint(&session.scene);
+    let (direction, radius) = (position - target).normalize_and_length();
+    let (yaw, pitch) = (direction.x.atan2(direction.z), direction.y.clamp(-1.0, 1.0).asin());
+    let (mut orbit, mut projection) = camera.into_inner();
+    (orbit.focus, orbit.yaw, orbit.pitch, orbit.radius) = (target, Some(yaw), Some(pitch), Some(radius));
+    (orbit.target_focus, orbit.target_yaw, orbit.target_pitch, orbit.target_radius) = (target, yaw, pitch, radius);
+    orbit.force_update = true;
+    *projection =
+        PerspectiveProjection { fov: FIELD_OF_VIEW, near: radius / 200.0, far: radius * 200.0, ..default() }.into();
+}
+
+/// The scene's own, or one that takes in the cloths and the room they have to swing.
+fn viewpoint(scene: &Scene) -> Viewpoint {
+    if scene.spring.is_some() {
+        let target = Vec3::Y * 0.42;
+        return Viewpoint { position: target + Vec3::new(0.0, 0.25, 1.75 + 0.2 * scene.variants.len() as f32), target };
+    }
+    let (low, high) = scene.bounds();
+    let (size, is_level) = (low.distance(high), high.y - low.y < 0.1 * low.distance(high));
+    let default_target = low.midpoint(high) - Vec3::Y * if is_level { 0.3 * size } else { 0.0 };
+    let Viewpoint { position, target } = scene
+        .camera
+        .unwrap_or(Viewpoint { position: default_target + Vec3::new(0.9, 0.45, 1.6) * size, target: default_target });
+    if scene.variants.len() < 2 {
+        return Viewpoint { position, target };
+    }
+    // A row of copies is seen from nearly in front, and from far enough back to hold them all.
+    let width = 2.0 * scene.copy_offset(0).length() + (high - low).x;
+    let distance = position.distance(target).max(1.25 * width + (high - low).z);
+    Viewpoint { position: target + Vec3::new(0.2, 0.25, 1.0).normalize() * distance, target }
+}
+
+pub fn yield_to_hand(hand: Res<Hand>, mut orbit: Single<&mut PanOrbitCamera>) {
+    orbit.enabled = hand.frees_camera;
+}

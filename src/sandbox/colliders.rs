@@ -1,0 +1,142 @@
+//! Draws the colliders: once for each copy of the scene, and in step with the interpolated cloth.
+
+use bevy::light::NotShadowCaster;
+use bevy::math::Affine2;
+use bevy::mesh::{Indices, PrimitiveTopology};
+use bevy::prelude::*;
+
+use super::dressing::matte;
+use super::session::Session;
+use super::textures::Textures;
+use crate::plugin::{ClothCollider, to_vec3};
+use crate::scene::{SceneCollider, SceneEntity};
+use crate::sim::{ColliderShape, Vector3};
+
+/// A plane is drawn this many times the scene's size across.
+const FLOOR_SPAN: f32 = 100.0;
+const PLAIN: Color = Color::srgb(0.62, 0.6, 0.57);
+const SELECTED: Color = Color::srgb(0.9, 0.78, 0.5);
+
+/// The collider's transform before the latest tick.
+#[derive(Component)]
+pub struct EarlierPose(Transform);
+
+/// One drawing of a collider.
+#[derive(Component)]
+#[require(SceneEntity)]
+pub struct Likeness {
+    pub collider: Entity,
+    pub offset: Vec3,
+    /// Its surface in its own frame, for the pointer; empty for a plane, which cannot be picked.
+    pub points: Vec<Vector3<f32>>,
+    pub triangles: Vec<[u32; 3]>,
+}
+
+pub fn remember_poses(mut colliders: Query<(&Transform, &mut EarlierPose)>) {
+    colliders.iter_mut().for_each(|(transform, mut earlier)| earlier.0 = *transform);
+}
+
+pub fn dress(
+    mut commands: Commands,
+    (session, textures): (Res<Session>, Res<Textures>),
+    (mut meshes, mut materials): (ResMut<Assets<Mesh>>, ResMut<Assets<StandardMaterial>>),
+    colliders: Query<(Entity, &ClothCollider, &Transform), Added<SceneCollider>>,
+) {
+    for (entity, collider, &transform) in &colliders {
+        commands.entity(entity).insert(EarlierPose(transform));
+        let likeness = |offset: Vec3| Likeness { collider: entity, offset, points: Vec::new(), triangles: Vec::new() };
+        let Some(mesh) = solid_mesh(&collider.shape) else {
+            let (low, high) = session.scene.bounds();
+            let (mesh, material) = floor(low.distance(high), &textures);
+            commands.spawn((
+                likeness(Vec3::ZERO),
+                Mesh3d(meshes.add(mesh)),
+                MeshMaterial3d(materials.add(material)),
+                NotShadowCaster,
+            ));
+            continue;
+        };
+        let points = mesh.attribute(Mesh::ATTRIBUTE_POSITION).and_then(|points| points.as_float3()).unwrap_or_default();
+        let points: Vec<Vector3<f32>> = points.iter().map(|&point| point.into()).collect();
+        let indices: Vec<u32> = mesh
+            .indices()
+            .map_or_else(|| (0..points.len() as u32).collect(), |list| list.iter().map(|index| index as u32).collect());
+        // The lines on a ball show it spin.
+        let lines = matches!(collider.shape, ColliderShape::Sphere { .. }).then(|| textures.grid.clone());
+        let uv_transform = Affine2::from_scale(Vec2::new(12.0, 6.0));
+        let material = materials.add(StandardMaterial {
+            base_color: PLAIN,
+            base_color_texture: lines,
+            uv_transform,
+            perceptual_roughness: 0.5,
+            ..matte()
+        });
+        let mesh = meshes.add(mesh);
+        for copy in 0..session.scene.copies().len() {
+            let surface = Likeness {
+                points: points.clone(),
+                triangles: indices.as_chunks().0.to_vec(),
+                ..likeness(session.scene.copy_offset(copy))
+            };
+            commands.spawn((surface, Mesh3d(mesh.clone()), MeshMaterial3d(material.clone())));
+        }
+    }
+}
+
+/// Ruled in squares of a power of ten of metres, or half of one.
+pub fn floor(scene_size: f32, textures: &Textures) -> (Mesh, StandardMaterial) {
+    let square = 0.5 * 10f32.powf(scene_size.log10().round());
+    let span = (FLOOR_SPAN * scene_size / square / 2.0).round() * 2.0 * square;
+    let material = StandardMaterial {
+        base_color: Color::srgb(0.33, 0.345, 0.385),
+        base_color_texture: Some(textures.grid.clone()),
+        uv_transform: Affine2::from_scale(Vec2::splat(span / square)),
+        perceptual_roughness: 1.0,
+        reflectance: 0.0,
+        ..default()
+    };
+    (Plane3d::default().mesh().size(span, span).subdivisions(16).build(), material)
+}
+
+fn solid_mesh(shape: &ColliderShape) -> Option<Mesh> {
+    Some(match shape {
+        ColliderShape::Plane => return None,
+        ColliderShape::Sphere { radius } => Sphere::new(*radius).mesh().uv(48, 32),
+        ColliderShape::Capsule { radius, length } => Capsule3d::new(*radius, *length).into(),
+        ColliderShape::Box { size } => Cuboid::from_size(to_vec3(*size)).into(),
+        ColliderShape::Mesh(mesh) => Mesh::new(PrimitiveTopology::TriangleList, default())
+            .with_inserted_attribute(
+                Mesh::ATTRIBUTE_POSITION,
+                mesh.points().iter().map(|&point| to_vec3(point.into())).collect::<Vec<_>>(),
+            )
+            .with_inserted_indices(Indices::U32(mesh.triangles().as_flattened().to_vec()))
+            .with_duplicated_vertices()
+            .with_computed_flat_normals(),
+    })
+}
+
+pub fn place(
+    mut commands: Commands,
+    (session, clock): (Res<Session>, Res<Time<Fixed>>),
+    colliders: Query<(&Transform, &EarlierPose), Without<Likeness>>,
+    mut likenesses: Query<(Entity, &Likeness, &mut Transform, &MeshMaterial3d<StandardMaterial>)>,
+    mut materials: ResMut<Assets<StandardMaterial>>,
+) {
+    let share = clock.overstep_fraction().min(1.0);
+    for (entity, likeness, mut transform, material) in &mut likenesses {
+        let Ok((now, EarlierPose(earlier))) = colliders.get(likeness.collider) else {
+            commands.entity(entity).despawn();
+            continue;
+        };
+        transform.translation = earlier.translation.lerp(now.translation, share) + likeness.offset;
+        (transform.rotation, transform.scale) =
+            (earlier.rotation.slerp(now.rotation, share), earlier.scale.lerp(now.scale, share));
+        let colour = if session.selected_collider == Some(likeness.collider) { SELECTED } else { PLAIN };
+        if !likeness.points.is_empty()
+            && materials.get(material).is_some_and(|material| material.base_color != colour)
+            && let Some(mut material) = materials.get_mut(material)
+        {
+            material.base_color = colour;
+        }
+    }
+}

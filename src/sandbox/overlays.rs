@@ -1,0 +1,133 @@
+//! Optional views of the cloth: its springs, stretch, velocities and contacts.
+
+use bevy::prelude::*;
+
+use super::dressing::{OwnMaterial, matte};
+use super::session::Session;
+use crate::plugin::{ClothBody, DrawnMesh, Simulation, Velocities, to_vec3};
+
+pub const THREAD_COLOUR: [u8; 3] = [255, 255, 255];
+pub const SHEAR_COLOUR: [u8; 3] = [70, 200, 255];
+pub const BEND_COLOUR: [u8; 3] = [255, 200, 40];
+pub const VELOCITY_COLOUR: [u8; 3] = [130, 255, 150];
+pub const CONTACT_COLOUR: [u8; 3] = [255, 90, 220];
+/// A velocity's line is the way that the particle goes in this long, s.
+pub const VELOCITY_TIME: f32 = 0.1;
+/// The colour map runs over these powers of ten of stretch: 0.01% to 10%.
+pub const STRETCH_DECADES: [f32; 2] = [-4.0, -1.0];
+const MOST_VELOCITIES: usize = 1500;
+
+#[derive(Resource, Default)]
+pub struct Overlays {
+    pub threads: bool,
+    pub shear: bool,
+    pub bends: bool,
+    pub stretch: bool,
+    pub velocities: bool,
+    pub contacts: bool,
+}
+
+/// From dark blue through green to yellow, growing brighter all the way, for `share` from 0 to 1.
+pub fn colour_map(share: f32) -> Srgba {
+    const STOPS: [[u8; 3]; 5] = [[55, 35, 120], [50, 100, 165], [35, 160, 145], [130, 205, 80], [255, 230, 50]];
+    let place = share.clamp(0.0, 1.0) * (STOPS.len() - 1) as f32;
+    let index = (place as usize).min(STOPS.len() - 2);
+    Srgba::from_u8_array_no_alpha(STOPS[index])
+        .mix(&Srgba::from_u8_array_no_alpha(STOPS[index + 1]), place - index as f32)
+}
+
+pub fn draw_lines(
+    (overlays, session): (Res<Overlays>, Res<Session>),
+    eye: Single<&GlobalTransform, With<Camera3d>>,
+    cloths: Query<(&ClothBody, &DrawnMesh, &Velocities, Option<&Simulation>)>,
+    mut gizmos: Gizmos,
+) {
+    // A little towards the eye, so that a line lying in the cloth is not hidden by it.
+    let mut line = |ends: [Vec3; 2], colour: [u8; 3], lift: f32| {
+        let [from, to] = ends.map(|end| end.lerp(eye.translation(), lift));
+        gizmos.line(from, to, Srgba::from_u8_array_no_alpha(colour));
+    };
+    for (body, drawn, velocities, simulation) in cloths.iter().filter(|(_, drawn, ..)| !drawn.shown.is_empty()) {
+        let at = |particle: u32| drawn.shown[particle as usize] + drawn.offset;
+        for strand in body
+            .model
+            .weave
+            .strands
+            .iter()
+            .filter(|strand| if strand.is_thread { overlays.threads } else { overlays.shear })
+        {
+            line(strand.ends.map(at), if strand.is_thread { THREAD_COLOUR } else { SHEAR_COLOUR }, 0.002);
+        }
+        if overlays.bends {
+            // Each bend is a short stroke across the place where it acts, since whole ones would cover the threads.
+            let straights = body
+                .model
+                .bends
+                .straights
+                .iter()
+                .map(|bend| (at(bend.particles[1]), [bend.particles[0], bend.particles[2]]));
+            let creases = body
+                .model
+                .bends
+                .creases
+                .iter()
+                .map(|bend| bend.particles)
+                .map(|[a, b, c, d]| (at(a).midpoint(at(b)), [c, d]));
+            for (middle, tips) in straights.chain(creases) {
+                tips.into_iter().for_each(|tip| line([middle, middle.lerp(at(tip), 0.28)], BEND_COLOUR, 0.003));
+            }
+        }
+        if overlays.velocities {
+            for (particle, &velocity) in (0..).zip(velocities.iter()).step_by((velocities.len() / MOST_VELOCITIES) | 1)
+            {
+                line(
+                    [at(particle), at(particle) + (velocity * VELOCITY_TIME).clamp_length_max(10.0)],
+                    VELOCITY_COLOUR,
+                    0.002,
+                );
+            }
+        }
+        if let Some(simulation) = simulation.filter(|simulation| overlays.contacts && !simulation.is_frozen) {
+            let (low, high) = session.scene.bounds();
+            for (point, normal) in simulation.solver.contact_points() {
+                let (point, reach) = (to_vec3(point) + drawn.offset, to_vec3(normal) * 0.012 * low.distance(high));
+                line([point - reach, point + reach], CONTACT_COLOUR, 0.002);
+            }
+        }
+    }
+}
+
+/// Colours each particle by its most stretched thread.
+pub fn colour_by_stretch(
+    overlays: Res<Overlays>,
+    (mut meshes, mut materials): (ResMut<Assets<Mesh>>, ResMut<Assets<StandardMaterial>>),
+    mut cloths: Query<(&ClothBody, &DrawnMesh, &Mesh3d, &OwnMaterial, &mut MeshMaterial3d<StandardMaterial>)>,
+    mut white: Local<Option<Handle<StandardMaterial>>>,
+) {
+    for (body, drawn, mesh, own, mut worn) in cloths.iter_mut().filter(|(_, drawn, ..)| !drawn.shown.is_empty()) {
+        if !overlays.stretch && worn.0 == own.0 {
+            continue;
+        }
+        let Some(mut mesh) = meshes.get_mut(mesh) else { continue };
+        if !overlays.stretch {
+            worn.0 = own.0.clone();
+            mesh.remove_attribute(Mesh::ATTRIBUTE_COLOR);
+            continue;
+        }
+        // Unlit, so that a colour means the same everywhere as in the legend.
+        let white =
+            white.get_or_insert_with(|| materials.add(StandardMaterial { unlit: true, fog_enabled: false, ..matte() }));
+        worn.set_if_neq(MeshMaterial3d(white.clone()));
+        let mut stretches = vec![0.0f32; drawn.shown.len()];
+        for strand in body.model.weave.strands.iter().filter(|strand| strand.is_thread) {
+            let [a, b] = strand.ends.map(|end| end as usize);
+            let stretch = drawn.shown[a].distance(drawn.shown[b]) / strand.length - 1.0;
+            (stretches[a], stretches[b]) = (stretches[a].max(stretch), stretches[b].max(stretch));
+        }
+        let [low, high] = STRETCH_DECADES;
+        let colour = |&particle: &u32| {
+            LinearRgba::from(colour_map((stretches[particle as usize].log10() - low) / (high - low))).to_f32_array()
+        };
+        mesh.insert_attribute(Mesh::ATTRIBUTE_COLOR, drawn.particles.iter().map(colour).collect::<Vec<_>>());
+    }
+}

@@ -1,0 +1,80 @@
+//! Keeps the window alive on a slow machine, by slowing simulated time.
+
+use std::time::Duration;
+
+use bevy::prelude::*;
+
+use super::history::History;
+use super::session::Session;
+use crate::scene::{MAX_RATE, Scene, SceneClock, SolverChoice};
+use crate::sim::{FastestMode, Integrator, Substeps};
+
+/// Steps may take this long in a frame, s, or as long as the rest of the frame if that is longer.
+const FRAME_BUDGET: f64 = 0.025;
+/// A step likely to take longer than this, s, is spread over several frames.
+const LONGEST_TICK: f64 = 0.06;
+/// Rough seconds for one particle: in one evaluation of the forces, and in one implicit substep.
+const EVALUATION_COST: f64 = 1e-7;
+const SOLVE_COST: f64 = 8e-7;
+
+#[derive(Resource)]
+pub struct Pace {
+    /// Simulated seconds for each real one, over the last second or so.
+    pub real_time_ratio: f64,
+    last_clock: f64,
+}
+
+impl Default for Pace {
+    fn default() -> Self {
+        Self { real_time_ratio: 1.0, last_clock: 0.0 }
+    }
+}
+
+/// The same substeps in shorter steps, if a whole step would stall the window.
+pub fn sliced(scene: &Scene, solver: SolverChoice, mode: &FastestMode) -> SolverChoice {
+    let particles: usize = scene.cloths.iter().map(|cloth| cloth.model.rest_positions().len()).sum();
+    let each = match solver.settings.integrator {
+        Integrator::Rk4 => 4.0 * EVALUATION_COST,
+        method if method.is_implicit() => SOLVE_COST,
+        _ => EVALUATION_COST,
+    };
+    let substeps = (solver.substep(mode) * solver.rate).recip().round();
+    // A power of two, so that it does not change with every change of the automatic count.
+    let slices = ((substeps * each * particles as f64 / LONGEST_TICK).ceil() as u32).max(1).next_power_of_two();
+    let slices = f64::from(slices).min(substeps).min(MAX_RATE / solver.rate);
+    let mut sliced = solver;
+    if let Substeps::Exactly(count) = &mut sliced.settings.substeps {
+        *count = (substeps / slices).ceil() as u32;
+        sliced.rate *= substeps / f64::from(*count);
+    } else {
+        sliced.rate *= slices;
+    }
+    sliced
+}
+
+pub fn regulate(
+    session: Res<Session>,
+    mut history: ResMut<History>,
+    (real, clock): (Res<Time<Real>>, Res<SceneClock>),
+    (mut time, mut fixed): (ResMut<Time<Virtual>>, ResMut<Time<Fixed>>),
+    mut pace: ResMut<Pace>,
+) {
+    let (frame, period) = (real.delta_secs_f64(), fixed.timestep());
+    let (ticks, spent) = std::mem::take(&mut history.frame_cost);
+    let simulated = clock.0 - std::mem::replace(&mut pace.last_clock, clock.0);
+    let is_stopped = session.is_paused || history.copies.iter().all(|log| log.blow_up.is_some());
+    if !is_stopped && frame > 0.0 && simulated >= 0.0 {
+        pace.real_time_ratio += (simulated / frame - pace.real_time_ratio) * (1.0 - (-frame / 0.7).exp());
+    }
+    time.set_relative_speed(if is_stopped { 0.0 } else { session.speed });
+    if is_stopped && fixed.overstep() < period {
+        // Show the latest step itself, not a moment before it.
+        let short = period - fixed.overstep();
+        fixed.accumulate_overstep(short.saturating_sub(Duration::from_nanos(1)));
+    }
+    if ticks > 0 {
+        let affordable = FRAME_BUDGET.max(frame - spent) / (spent / f64::from(ticks)).max(2e-5);
+        let longest = affordable.max(1.0) * period.as_secs_f64() / f64::from(session.speed);
+        time.set_max_delta(Duration::from_secs_f64(longest.clamp(1e-5, 0.25)));
+    }
+}

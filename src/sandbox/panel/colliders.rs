@@ -1,0 +1,96 @@
+//! Adding and editing colliders, and the cloth's own contact settings.
+
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+use bevy_egui::egui::Ui;
+
+use super::widgets::{Dial, Marked, row, section};
+use crate::plugin::{ClothCollider, Positions};
+use crate::sandbox::session::{Request, Session};
+use crate::scene::{ColliderEntry, Motion};
+use crate::sim::{ColliderShape, Vector3};
+
+#[derive(SystemParam)]
+pub struct Colliders<'w, 's> {
+    commands: Commands<'w, 's>,
+    colliders: Query<'w, 's, (Entity, &'static mut ClothCollider, &'static mut Motion)>,
+    cloths: Query<'w, 's, &'static Positions>,
+    eye: Single<'w, 's, &'static GlobalTransform, With<Camera3d>>,
+}
+
+pub fn show(ui: &mut Ui, session: &mut Session, world: &mut Colliders) {
+    section(ui, "Contact", false, |ui| {
+        add_buttons(ui, session, world);
+        let selected = session.selected_collider.filter(|&entity| world.colliders.contains(entity));
+        let mut edited: Vec<_> =
+            world.colliders.iter_mut().filter(|(entity, ..)| selected.is_none_or(|only| only == *entity)).collect();
+        if let Some(mut friction) = edited.first().map(|(_, collider, _)| collider.friction) {
+            let tip = "Coulomb friction between cloth and the selected collider, or all of them if none is selected";
+            if Dial::linear("Friction", "μ", tip).show(ui, &mut friction, 0.0..=2.0).changed() {
+                edited.iter_mut().for_each(|(_, collider, _)| collider.friction = friction);
+            }
+        }
+        if let (Some(entity), Some((.., motion))) = (selected, edited.first_mut()) {
+            let mut scale = motion.start.scale.x;
+            if Dial::logarithmic("Size", "×", "Or hold Shift and turn the wheel over it")
+                .show(ui, &mut scale, 0.1..=5.0)
+                .changed()
+            {
+                motion.start.scale = Vec3::splat(scale);
+            }
+            if row(ui, "", "", |ui| {
+                ui.button("Delete")
+                    .explained("Delete", "Remove the selected collider (Delete, or Shift-click it)")
+                    .clicked()
+            }) {
+                world.commands.entity(entity).try_despawn();
+            }
+        }
+
+        let Some(mut cloth) = session.scene.cloths.first().map(|entry| entry.cloth.clone()) else { return };
+        let tip =
+            "Keep the cloths from passing through themselves and each other. It cannot undo a tangle already there.";
+        let changed =
+            ui.checkbox(&mut cloth.self_collision, "Self-collision").explained("Self-collision", tip).changed()
+                | Dial::linear("On cloth", "μ", "Coulomb friction of cloth on cloth")
+                    .show(ui, &mut cloth.fabric.friction, 0.0..=2.0)
+                    .changed();
+        for entry in session.scene.cloths.iter_mut().filter(|_| changed) {
+            (entry.cloth.self_collision, entry.cloth.fabric.friction) = (cloth.self_collision, cloth.fabric.friction);
+        }
+    });
+}
+
+fn add_buttons(ui: &mut Ui, session: &mut Session, world: &Colliders) {
+    let (low, high) = session.scene.bounds();
+    let radius = 0.09 * low.distance(high);
+    let shapes = [
+        ("Ball", ColliderShape::Sphere { radius }),
+        ("Box", ColliderShape::Box { size: Vector3::repeat(1.7 * radius) }),
+        ("Capsule", ColliderShape::Capsule { radius: 0.45 * radius, length: 2.5 * radius }),
+    ];
+    row(ui, "Add", "A new collider, in front of the cloth", |ui| {
+        for (name, shape) in shapes {
+            if ui
+                .button(name)
+                .explained(name, "Drag it to move it; turn the wheel while dragging to push it through the cloth")
+                .clicked()
+            {
+                // Just clear of the cloth, on the viewer's side.
+                let (points, towards) = (
+                    world.cloths.iter().next().map_or(&[][..], |x| x),
+                    world.eye.back().with_y(0.0).normalize_or(Vec3::Z),
+                );
+                let centre = points.iter().sum::<Vec3>() / points.len().max(1) as f32;
+                let front = points.iter().map(|&point| (point - centre).dot(towards)).fold(0.0, f32::max);
+                let place =
+                    (centre + towards * (front + 1.8 * radius)).with_y(centre.y.max(low.y.min(0.0) + 1.8 * radius));
+                let motion = Motion { start: Transform::from_translation(place), ..default() };
+                session.requests.push(Request::AddCollider(Box::new(ColliderEntry {
+                    collider: ClothCollider::new(shape),
+                    motion,
+                })));
+            }
+        }
+    });
+}

@@ -1,0 +1,113 @@
+//! What is simulated: the fabric, its resolution and its surroundings, or the spring's constants.
+
+use bevy::prelude::{Vec3, Vec3Swizzles};
+use bevy_egui::egui::{Id, Ui};
+
+use super::widgets::{Dial, item, menu, section};
+use crate::sandbox::session::{Request, Session};
+use crate::scene::ClothSource;
+use crate::sim::Fabric;
+
+pub fn show_spring(ui: &mut Ui, session: &mut Session) {
+    let Some(spring) = &mut session.scene.spring else { return };
+    section(ui, "Spring", true, |ui| {
+        let constants = &mut spring.oscillator;
+        Dial::logarithmic("Mass", "kg", "m in m x'' = −k x − c x'").show(ui, &mut constants.mass, 0.05..=20.0);
+        Dial::logarithmic("Stiffness", "N/m", "k. The frequency is ω = √(k/m).").show(
+            ui,
+            &mut constants.stiffness,
+            1.0..=5000.0,
+        );
+        let tip = format!(
+            "c. Critical damping here is 2√(km) = {:.2} N·s/m.",
+            2.0 * (constants.stiffness * constants.mass).sqrt()
+        );
+        Dial::linear("Damping", "N·s/m", &tip).show(ui, &mut constants.damping, 0.0..=40.0);
+        Dial::linear("Start x₀", "m", "Where the bob starts. Dragging the bob sets it too.").show(
+            ui,
+            &mut spring.x0,
+            -1.0..=1.0,
+        );
+        Dial::linear("Start v₀", "m/s", "The bob's speed at the start").show(ui, &mut spring.v0, -5.0..=5.0);
+    });
+}
+
+pub fn show_cloth(ui: &mut Ui, session: &mut Session) {
+    section(ui, "Fabric", false, |ui| {
+        fabric(ui, session);
+        resolution(ui, session);
+    });
+    section(ui, "Gravity and wind", false, |ui| surroundings(ui, session));
+}
+
+/// Shows the first cloth's, and an edit gives it to all.
+fn fabric(ui: &mut Ui, session: &mut Session) {
+    let Some(before) = session.scene.cloths.first().map(|entry| entry.cloth.fabric) else { return };
+    let mut fabric = before;
+    let preset = Fabric::PRESETS.iter().find(|(_, preset)| *preset == fabric).map_or("custom", |(name, _)| name);
+    menu(ui, "Preset", "A named fabric", preset, |ui| {
+        for (name, preset) in Fabric::PRESETS {
+            if item(ui, name, &format!("{} kg/m², {} N/m", preset.density, preset.stretch), preset == fabric) {
+                fabric = preset;
+            }
+        }
+    });
+    Dial::logarithmic("Density", "kg/m²", "Mass for each square metre").show(ui, &mut fabric.density, 0.02..=2.0);
+    let tip = "Tension for each unit of strain. Four times as stiff halves the stable explicit step.";
+    Dial::logarithmic("Stretch", "N/m", tip).show(ui, &mut fabric.stretch, 5.0..=50_000.0);
+    Dial::logarithmic("Shear", "N/m", "Resistance to skewing the weave; lower drapes closer").show(
+        ui,
+        &mut fabric.shear,
+        0.1..=5000.0,
+    );
+    Dial::logarithmic("Bending", "N·m", "Rigidity; higher makes wider folds").show(ui, &mut fabric.bending, 1e-7..=0.1);
+    Dial::logarithmic("Damping", "s", "Each spring's dashpot, as a multiple of its stiffness").show(
+        ui,
+        &mut fabric.damping,
+        0.0..=0.1,
+    );
+    if fabric != before {
+        session.scene.cloths.iter_mut().for_each(|entry| entry.cloth.fabric = fabric);
+    }
+}
+
+/// The cloth is rebuilt when the slider is let go, not at each value on the way.
+fn resolution(ui: &mut Ui, session: &mut Session) {
+    let longer_side = session.scene.cloths.iter().find_map(|entry| match entry.source {
+        ClothSource::Grid { particles, .. } => Some(particles[0].max(particles[1])),
+        ClothSource::Mesh(_) => None,
+    });
+    let (Some(current), id) = (longer_side, Id::new("resolution")) else { return };
+    let mut wanted = ui.data_mut(|data| data.remove_temp(id)).unwrap_or(current);
+    let tip = "Particles along the longer side. Twice as many halve the stable explicit step.";
+    if Dial::logarithmic("Resolution", "a side", tip).show(ui, &mut wanted, 4..=160).dragged() {
+        ui.data_mut(|data| data.insert_temp(id, wanted));
+    } else if wanted != current {
+        session.requests.push(Request::Regrid(wanted));
+    }
+}
+
+fn surroundings(ui: &mut Ui, session: &mut Session) {
+    let (gravity, wind) = (&mut session.scene.gravity, &mut session.scene.wind);
+    let mut strength = gravity.length();
+    if Dial::linear("Gravity", "m/s²", "9.81 on Earth, 1.62 on the Moon").show(ui, &mut strength, 0.0..=30.0).changed()
+    {
+        *gravity = gravity.normalize_or(Vec3::NEG_Y) * strength;
+    }
+    let (mut speed, mut heading) = (wind.velocity.xz().length(), wind.velocity.xz().to_angle().to_degrees().round());
+    let changed =
+        Dial::linear("Wind", "m/s", "The mean speed across the ground").show(ui, &mut speed, 0.0..=25.0).changed()
+            | Dial::linear("Heading", "°", "Where the wind blows to: 0 is +X and 90 is +Z")
+                .show(ui, &mut heading, -180.0..=180.0)
+                .changed();
+    if changed {
+        let (sin, cos) = heading.to_radians().sin_cos();
+        wind.velocity = Vec3::new(speed * cos, wind.velocity.y, speed * sin);
+    }
+    Dial::linear("Gusts", "× wind", "Turbulence, as a share of the wind speed").show(ui, &mut wind.gusts, 0.0..=1.5);
+    Dial::linear("Air", "kg/m³", "The air's density: 1.2 at sea level, and 0 in a vacuum").show(
+        ui,
+        &mut wind.air_density,
+        0.0..=5.0,
+    );
+}

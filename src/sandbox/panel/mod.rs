@@ -1,0 +1,131 @@
+//! Everything drawn with egui: the controls on the left, the lab below, and the marks over the view.
+
+mod colliders;
+mod controls;
+mod hud;
+mod inside;
+mod material;
+mod plots;
+mod readout;
+mod solver;
+mod stability;
+mod widgets;
+
+use bevy::camera::Viewport;
+use bevy::prelude::*;
+use bevy_egui::egui::{self, LayerId, Ui, UiBuilder};
+use bevy_egui::{EguiContexts, EguiPlugin, EguiPostUpdateSet, EguiPrimaryContextPass};
+
+use super::history::History;
+use super::overlays::Overlays;
+use super::pace::Pace;
+use super::session::Session;
+use crate::plugin::ClothSystems;
+use crate::scene::SceneClock;
+use widgets::Marked;
+pub use widgets::take_landmarks;
+
+const CONTROLS_WIDTH: f32 = 300.0;
+const LAB_HEIGHT: f32 = 250.0;
+
+pub fn plugin(app: &mut App) {
+    app.add_plugins(EguiPlugin::default())
+        .init_resource::<Layout>()
+        .configure_sets(PostUpdate, EguiPostUpdateSet::EndPass.after(ClothSystems::Draw))
+        .add_systems(EguiPrimaryContextPass, (show_panels, hud::show).chain())
+        .add_systems(Update, fit_viewport);
+}
+
+/// The pages of the lab.
+#[derive(Clone, Copy, PartialEq)]
+enum Page {
+    Plots,
+    Stability,
+    Inside,
+}
+
+#[derive(Resource, Default)]
+struct Layout {
+    page: Option<Page>,
+    /// What the panels leave for the scene.
+    view: Option<egui::Rect>,
+    /// The scene that `page` was last chosen for.
+    scene: String,
+}
+
+fn show_panels(
+    (mut egui, mut layout): (EguiContexts, ResMut<Layout>),
+    (mut session, mut overlays): (ResMut<Session>, ResMut<Overlays>),
+    (history, pace, clock): (Res<History>, Res<Pace>, Res<SceneClock>),
+    mut colliders: colliders::Colliders,
+    mut inside: inside::Inside,
+    mut regions: Local<stability::Regions>,
+) -> Result {
+    let context = egui.ctx_mut()?;
+    if layout.view.is_none() {
+        widgets::set_theme(context);
+    }
+    if layout.scene != session.scene.name {
+        layout.scene.clone_from(&session.scene.name);
+        layout.page = layout.page.or(session.scene.spring.map(|_| Page::Plots));
+    }
+    let mut root = Ui::new(
+        context.clone(),
+        "root".into(),
+        UiBuilder::new().layer_id(LayerId::background()).max_rect(context.viewport_rect()),
+    );
+    let frame = egui::Frame::new().fill(widgets::PANEL).inner_margin(12);
+
+    egui::Panel::left("controls").resizable(false).exact_size(CONTROLS_WIDTH).frame(frame).show(&mut root, |ui| {
+        egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            controls::show(ui, &mut session, &history);
+            readout::show(ui, &session, &history, &pace, clock.0);
+            ui.horizontal(|ui| choose_page(ui, &mut layout.page));
+            ui.separator();
+            material::show_spring(ui, &mut session);
+            solver::show(ui, &mut session, &history);
+            if session.scene.spring.is_none() {
+                material::show_cloth(ui, &mut session);
+                colliders::show(ui, &mut session, &mut colliders);
+                controls::show_overlays(ui, &mut overlays);
+            }
+        });
+    });
+    if let Some(page) = layout.page {
+        egui::Panel::bottom("lab").resizable(false).exact_size(LAB_HEIGHT).frame(frame).show(
+            &mut root,
+            |ui| match page {
+                Page::Plots => plots::show(ui, &session, &history),
+                Page::Stability => stability::show(ui, &session, &history, &mut regions),
+                Page::Inside => inside::show(ui, &session, &history, &mut inside),
+            },
+        );
+    }
+    layout.view = Some(root.available_rect_before_wrap());
+    // Space and the arrow keys belong to the scene, not to the button that was last clicked.
+    if !context.text_edit_focused() {
+        context.memory_mut(|memory| memory.focused().map(|id| memory.surrender_focus(id)));
+    }
+    Ok(())
+}
+
+fn choose_page(ui: &mut Ui, shown: &mut Option<Page>) {
+    let pages = [
+        (Page::Plots, "Plots", "Energy and motion over the last ten seconds"),
+        (Page::Stability, "Stability", "Where each method is stable, and where this scene is"),
+        (Page::Inside, "Inside the solve", "The matrix, CG's residual, and where the time goes"),
+    ];
+    for (page, name, tip) in pages {
+        if ui.add(egui::Button::new(name).selected(*shown == Some(page))).explained(name, tip).clicked() {
+            *shown = Some(page).filter(|_| *shown != Some(page));
+        }
+    }
+}
+
+fn fit_viewport(layout: Res<Layout>, window: Single<&Window>, mut camera: Single<&mut Camera, With<Camera3d>>) {
+    let (Some(view), whole) = (layout.view, window.physical_size().max(UVec2::ONE)) else { return };
+    let pixel = |point: egui::Pos2| (Vec2::new(point.x, point.y) * window.scale_factor()).as_uvec2();
+    let physical_position = pixel(view.min).min(whole - 1);
+    let physical_size = pixel(view.max).min(whole).saturating_sub(physical_position).max(UVec2::ONE);
+    camera.viewport = Some(Viewport { physical_position, physical_size, ..default() });
+}

@@ -1,0 +1,43 @@
+//! Lights and backdrop.
+
+use bevy::light::{CascadeShadowConfig, CascadeShadowConfigBuilder};
+use bevy::prelude::*;
+use bevy_panorbit_camera::PanOrbitCamera;
+
+pub const BACKDROP: Color = Color::srgb(0.145, 0.16, 0.195);
+
+pub fn light(mut commands: Commands) {
+    commands.insert_resource(ClearColor(BACKDROP));
+    commands.insert_resource(GlobalAmbientLight { color: Color::srgb(0.85, 0.9, 1.0), brightness: 220.0, ..default() });
+    let from = |place: Vec3| Transform::from_translation(place).looking_at(Vec3::ZERO, Vec3::Y);
+    // A warm key light from the side rakes across the folds; two cool ones keep the far side readable.
+    let key = DirectionalLight {
+        color: Color::srgb(1.0, 0.96, 0.9),
+        illuminance: 2900.0,
+        shadow_maps_enabled: true,
+        ..default()
+    };
+    commands.spawn((key, from(Vec3::new(-2.4, 3.2, 2.2))));
+    let fill = DirectionalLight { color: Color::srgb(0.8, 0.88, 1.0), illuminance: 650.0, ..default() };
+    commands.spawn((fill, from(Vec3::new(3.0, 0.8, 1.0))));
+    commands.spawn((DirectionalLight { illuminance: 1100.0, ..fill }, from(Vec3::new(0.8, 1.5, -3.0))));
+}
+
+/// Spends the shadow map on what is in view, and fades the floor out behind it, at any scale.
+pub fn fit_to_view(
+    camera: Single<(&PanOrbitCamera, &mut DistanceFog), Changed<PanOrbitCamera>>,
+    mut shadows: Query<&mut CascadeShadowConfig>,
+) {
+    let (orbit, mut fog) = camera.into_inner();
+    let radius = orbit.radius.unwrap_or(1.0).max(1e-3);
+    fog.falloff = FogFalloff::Linear { start: 1.6 * radius, end: 4.0 * radius };
+    for mut shadow in &mut shadows {
+        *shadow = CascadeShadowConfigBuilder {
+            num_cascades: 1,
+            minimum_distance: 0.05 * radius,
+            maximum_distance: 2.2 * radius,
+            ..default()
+        }
+        .build();
+    }
+}

@@ -1,0 +1,71 @@
+//! The sandbox's state as a JSON file, for scripts that drive the window. They act by mouse and keys alone.
+
+use std::path::PathBuf;
+
+use bevy::diagnostic::FrameCount;
+use bevy::prelude::*;
+use bevy_egui::EguiContexts;
+use serde_json::{Map, Value, json};
+
+use super::handling::Hand;
+use super::history::History;
+use super::hover::{Hover, Thing};
+use super::panel::take_landmarks;
+use super::session::Session;
+use super::spring_view::Bob;
+use crate::export::PendingFile;
+use crate::plugin::{ClothReport, DrawnMesh, Positions, Simulation};
+use crate::scene::{Part, SceneClock, SceneCollider};
+
+#[derive(Resource)]
+pub struct StatusFile(pub PathBuf);
+
+type PartState<'a> = (&'a Part, &'a Positions, &'a ClothReport, Option<&'a DrawnMesh>, Option<&'a Simulation>);
+
+pub fn write(
+    (file, frame, clock): (Res<StatusFile>, Res<FrameCount>, Res<SceneClock>),
+    (session, history, hover, hand): (Res<Session>, Res<History>, Res<Hover>, Res<Hand>),
+    (mut egui, camera): (EguiContexts, Single<(&Camera, &GlobalTransform), With<Camera3d>>),
+    parts: Query<PartState>,
+    colliders: Query<&Transform, With<SceneCollider>>,
+    bobs: Query<&Transform, With<Bob>>,
+) {
+    let place = |world: Vec3| json!({ "world": world.to_array(), "screen": camera.0.world_to_viewport(camera.1, world).ok().map(|at| at.to_array()) });
+    let cloths = parts.iter().sort::<&Part>().map(|(part, positions, report, drawn, simulation)| {
+        let (offset, shown) = drawn.map_or((Vec3::ZERO, &[][..]), |drawn| (drawn.offset, &drawn.shown));
+        let pointed_at = hover.last_vertex.and_then(|(_, particle)| positions.get(particle));
+        json!({
+            "integrator": session.solver(part.copy).settings.integrator.to_string(),
+            "blown_up": history.copies[part.copy].blow_up.is_some(),
+            "particles": positions.len(),
+            "pins": simulation.map(|simulation| simulation.goal.pins.len()),
+            "max_stretch": report.max_stretch,
+            "substeps": report.substeps,
+            "contacts": report.contacts,
+            "drawn_finite": shown.iter().all(|position| position.is_finite()),
+            "centre": place(positions.iter().sum::<Vec3>() / positions.len() as f32 + offset),
+            "first_vertex": positions.first().map(|&position| place(position + offset)),
+            "last_hovered": pointed_at.map(|&position| place(position + offset)),
+        })
+    });
+    let landmarks = egui.ctx_mut().map(|egui| take_landmarks(egui)).unwrap_or_default();
+    let widgets: Map<String, Value> = landmarks.into_iter().map(|(name, at)| (name, json!([at.x, at.y]))).collect();
+    let status = json!({
+        "frame": frame.0,
+        "scene": session.scene.name,
+        "time": clock.0,
+        "paused": session.is_paused,
+        "eye": camera.1.translation().to_array(),
+        "hovers_vertex": matches!(hover.thing, Some((Thing::Vertex { .. }, _))),
+        "hand": hand.hold.as_ref().map(|hold| hold.target.to_array()),
+        "cloths": cloths.collect::<Vec<_>>(),
+        "colliders": colliders.iter().map(|collider| place(collider.translation)).collect::<Vec<_>>(),
+        "bobs": bobs.iter().map(|bob| place(bob.translation)).collect::<Vec<_>>(),
+        "widgets": widgets,
+    });
+    let written = PendingFile::create(&file.0)
+        .and_then(|mut out| out.write(|out| write!(out, "{status}")).and_then(|()| out.commit()));
+    if let Err(error) = written {
+        error_once!("{error}");
+    }
+}
