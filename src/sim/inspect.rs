@@ -17,7 +17,8 @@ impl Solver {
 
     /// Where each contact is pushing on the cloth, and in which direction.
     pub(crate) fn contact_points(&self) -> Vec<(Vector3<f32>, Vector3<f32>)> {
-        Vec::new()
+        let points = self.stepper.contacts.points(&self.stepper.state.x);
+        points.map(|(point, normal)| (point.into(), normal.into())).collect()
     }
 
     /// Each stored block of the matrix last assembled: its two particles, and its Frobenius norm.

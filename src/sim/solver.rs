@@ -248,12 +248,14 @@ impl Solver {
         let system = &mut self.stepper.system;
         system.elements = Elements::new(&self.pieces, &system.matrix);
         system.update_mobility();
+        self.stepper.contacts.set_fabrics(&self.pieces);
         self.is_measured = false;
         true
     }
 
     fn advance(&mut self, dt: f32) {
-        let Self { stepper, surroundings, rows, .. } = self;
+        let Self { stepper, surroundings, rows, pieces, .. } = self;
+        stepper.contacts.meet(surroundings, pieces, &stepper.system);
         let pins = surroundings.pins.iter().map(|pin| (rows[pin.particle], Vec3a::from(pin.position)));
         let pins = pins.filter(|&(row, _)| row != NO_ROW).map(|(row, target)| (row as usize, target));
         for (row, target) in pins.clone() {
@@ -286,7 +288,7 @@ impl Solver {
         self.calm_time = if is_calm { self.calm_time + dt } else { 0.0 };
         if self.calm_time >= SLEEP_TIME {
             stepper.state.v.fill(Vec3a::ZERO);
-            stepper.restart();
+            stepper.forget_motion();
             stepper.measure();
         }
     }
@@ -304,6 +306,7 @@ impl Solver {
             kinetic: gauges.kinematics.kinetic,
             potential: gauges.kinematics.potential,
             elastic: gauges.strain.energy,
+            contacts: self.stepper.contacts.count(),
             mean_stretch: (gauges.strain.stretch_sum / system.elements.thread_count.max(1) as f64) as f32,
             max_stretch: gauges.strain.max_stretch,
             ..report

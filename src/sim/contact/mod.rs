@@ -1,8 +1,201 @@
 //! Colliders, friction and self-collision.
+//!
+//! A substep calls [`Contacts::begin`], then [`Contacts::detect`] whenever its end positions have
+//! changed. Implicit methods put the contacts in their solve ([`response`]) and explicit ones apply
+//! impulses ([`impulses`]); last, the safety net ([`net`]) mends whatever would still pass through.
 
+mod body;
+mod bounds;
+mod burial;
+mod candidates;
+mod closest;
+mod constraint;
+mod detect;
 mod features;
+mod groups;
+mod impulses;
 mod mesh;
+mod net;
 mod obstacle;
+mod response;
+mod skin;
+mod solid;
+mod tree;
 
+use super::elements::Piece;
+use super::linear::Vec3a;
+use super::surroundings::Surroundings;
+use super::system::System;
+use body::Body;
+use burial::Burial;
+use candidates::Candidates;
+use closest::Meeting;
+use constraint::Contact;
+use detect::{Detector, SAG_GAP};
 pub use mesh::ColliderMesh;
 pub use obstacle::{ColliderShape, Obstacle, Pose};
+use skin::Skin;
+
+/// All that an island knows of what it touches.
+#[derive(Default)]
+pub struct Contacts {
+    /// Built when first needed.
+    skin: Option<Skin>,
+    partners: Vec<Partner>,
+    /// The positions at the start of the substep, and its length.
+    start: Vec<Vec3a>,
+    h: f32,
+    /// Each row's factor on the stiffness of its contacts; see [`response`].
+    boosts: Vec<f32>,
+    spare: Vec<Contact>,
+    springs: response::Scratch,
+    zones: net::Zones,
+    impulses: Vec<(f32, Vec3a)>,
+}
+
+/// Something that the cloth can touch: an obstacle, or itself.
+#[derive(Default)]
+struct Partner {
+    /// `None` for the cloth itself.
+    obstacle: Option<Obstacle>,
+    body: Option<Body>,
+    burial: Burial,
+    candidates: Candidates,
+    contacts: Vec<Contact>,
+    /// Whether edges and triangles can touch it where the cloth's vertices do not.
+    has_features: bool,
+    /// Whether `candidates` were found for this very `body`.
+    is_searched: bool,
+    /// Whether the cloth is known not to be inside.
+    is_outside: bool,
+}
+
+impl Contacts {
+    /// Takes in what there is to touch during a step. Obstacles that it knew keep their contacts.
+    pub fn meet(&mut self, surroundings: &Surroundings, pieces: &[Piece], system: &System) {
+        let itself = surroundings.self_collision.then_some(None);
+        let mut count = 0;
+        for obstacle in itself.into_iter().chain(surroundings.obstacles.iter().map(Some)) {
+            let id = obstacle.map(|obstacle| obstacle.id);
+            let is_same = |partner: &Partner| partner.obstacle.as_ref().map(|obstacle| obstacle.id) == id;
+            let place = self.partners[count..].iter().position(is_same).unwrap_or_else(|| {
+                self.partners.push(Partner::default());
+                self.skin.iter_mut().for_each(Skin::forget);
+                self.partners.len() - 1 - count
+            });
+            self.partners.swap(count, count + place);
+            self.partners[count].obstacle = obstacle.cloned();
+            count += 1;
+        }
+        self.partners.truncate(count);
+        if count > 0 && self.skin.is_none() {
+            self.skin = Some(Skin::new(pieces, &system.elements.faces));
+            self.boosts = vec![1.0; system.mobility.len()];
+        }
+    }
+
+    /// Must follow any change of the pieces' fabrics.
+    pub fn set_fabrics(&mut self, pieces: &[Piece]) {
+        self.skin.iter_mut().for_each(|skin| skin.set_fabrics(pieces));
+    }
+
+    /// Whether there is anything to touch. If not, nothing below need be called.
+    pub fn is_on(&self) -> bool {
+        !self.partners.is_empty()
+    }
+
+    /// Forgets all earlier steps.
+    pub fn restart(&mut self) {
+        self.skin.iter_mut().for_each(Skin::forget);
+        self.boosts.fill(1.0);
+        for partner in &mut self.partners {
+            partner.contacts.clear();
+            partner.is_outside = false;
+        }
+    }
+
+    /// Starts a substep of length `h` from `x`. `span` is its start and end as shares of the whole step.
+    pub fn begin(&mut self, system: &System, x: &[Vec3a], h: f32, span: [f32; 2]) {
+        let Some(skin) = &self.skin else { return };
+        x.clone_into(&mut self.start);
+        self.h = h;
+        let mut longest_edge = None;
+        for partner in &mut self.partners {
+            let Some(obstacle) = &partner.obstacle else {
+                partner.has_features = true;
+                continue;
+            };
+            let body = Body::new(obstacle, span);
+            // A triangle whose corners are on a sphere dips into it by up to a sixth of edge²/radius.
+            let radius = body.radius()[0].min(body.radius()[1]);
+            let can_sag = |edge: f32| edge > radius || edge * edge > 5.0 * radius * (1.0 - SAG_GAP) * skin.thinnest;
+            partner.has_features = body.shape != ColliderShape::Plane
+                && (radius == 0.0 || can_sag(*longest_edge.get_or_insert_with(|| skin.longest_edge(x))));
+            partner.is_searched &= partner.has_features && partner.body.as_ref() == Some(&body);
+            partner.is_outside &= partner.body.as_ref().is_some_and(|earlier| body.follows(earlier));
+
+            let has_buried_pin = || system.pinned.iter().any(|&row| burial::contains(&body, x[row as usize]));
+            if !partner.has_features {
+                partner.candidates.clear();
+                partner.burial.clear();
+                partner.is_outside = false;
+            } else if !partner.is_outside || has_buried_pin() {
+                partner.burial.survey(skin, &body, x);
+                partner.is_outside = partner.burial.is_clear();
+            }
+            partner.body = Some(body);
+        }
+    }
+
+    /// Finds the contacts on the way from the substep's start to `end`.
+    pub fn detect(&mut self, system: &System, end: &[Vec3a]) {
+        let Self { skin: Some(skin), partners, start, h, spare, .. } = self else { return };
+        // Every box would meet every other. The step is about to be reported as diverged.
+        if !end.iter().zip(&*start).all(|(&end, &start)| (end - start).norm_squared() < 1e12) {
+            return partners.iter_mut().for_each(|partner| partner.contacts.clear());
+        }
+        if partners.iter().any(|partner| partner.has_features) {
+            skin.refit(start, end, partners[0].obstacle.is_none());
+        }
+        for Partner { body, burial, candidates, contacts, has_features, is_searched, .. } in partners {
+            spare.clone_from(contacts);
+            contacts.clear();
+            let (masses, mobility) = (&system.elements.masses[..], &system.mobility[..]);
+            let mut detector = Detector { skin, start, end, masses, mobility, h: *h, earlier: spare, found: contacts };
+            if let Some(body) = body {
+                if *has_features {
+                    candidates.search_body(skin, body, !std::mem::replace(is_searched, true));
+                }
+                detector.against(body, burial, candidates);
+            } else {
+                candidates.search_cloth(skin);
+                detector.within_cloth(candidates);
+            }
+        }
+    }
+
+    fn all(&self) -> impl Iterator<Item = &Contact> {
+        self.partners.iter().flat_map(|partner| &partner.contacts)
+    }
+
+    fn has_hits(&self) -> bool {
+        self.all().any(|contact| contact.meeting == Meeting::Hit)
+    }
+
+    /// How many contacts are pushing.
+    pub fn count(&self) -> u32 {
+        self.all().filter(|contact| contact.force > 0.0).count() as u32
+    }
+
+    /// For each of them, the point of the cloth at `x` that it pushes, and the direction.
+    pub fn points(&self, x: &[Vec3a]) -> impl Iterator<Item = (Vec3a, Vec3a)> {
+        self.all().filter(|contact| contact.force > 0.0).map(|contact| {
+            (contact.terms().fold(Vec3a::ZERO, |sum, (row, weight)| sum + x[row] * weight.max(0.0)), contact.normal)
+        })
+    }
+}
+
+/// The contacts of `partners`, in a fixed order.
+fn all_mut(partners: &mut [Partner]) -> impl Iterator<Item = &mut Contact> {
+    partners.iter_mut().flat_map(|partner| &mut partner.contacts)
+}

@@ -6,10 +6,11 @@
 
 use super::{Stepper, add_scaled};
 use crate::sim::forces::Weights;
+use crate::sim::linear::Vec3a;
 use crate::sim::report::timed;
 
 pub fn step(stepper: &mut Stepper, h: f32) {
-    let Stepper { system, state, rhs, report, .. } = stepper;
+    let Stepper { system, state, contacts, trial, rhs, report, .. } = stepper;
     timed(&mut report.times.assembly, || {
         system.update_drag(state);
         system.evaluate(state.motion(), Some(Weights::STIFFNESS));
@@ -17,10 +18,23 @@ pub fn step(stepper: &mut Stepper, h: f32) {
         rhs.iter_mut().zip(&system.force).for_each(|(rhs, &force)| *rhs = (force - *rhs * h) * h);
         system.evaluate(state.motion(), Some(Weights::implicit(h)));
     });
+    if contacts.is_on() {
+        // A contact's force is linear in `x`, so its `f + h ∂f/∂x v` is its force where the cloth would coast to.
+        timed(&mut report.times.contact, || {
+            trial.x.copy_from_slice(&state.x);
+            add_scaled(&mut trial.x, h, &state.v);
+            contacts.detect(system, &trial.x);
+            system.force.fill(Vec3a::ZERO);
+            contacts.assemble(system, &trial.x, h * h);
+            add_scaled(rhs, h, &system.force);
+        });
+    }
     stepper.delta.copy_from_slice(&stepper.last_change);
     stepper.solve();
     let Stepper { state, delta, last_change, .. } = stepper;
     last_change.copy_from_slice(delta);
     add_scaled(&mut state.v, 1.0, delta);
     add_scaled(&mut state.x, h, &state.v);
+    stepper.touch(|contacts, system, state| contacts.update(system, &state.x));
+    stepper.secure();
 }

@@ -1,6 +1,6 @@
 //! Stops a poorly solved step from creating energy.
 //!
-//! A step may gain the work that wind, pins and grabs put in, and a small reserve that later
+//! A step may gain the work that wind, pins, grabs and colliders put in, and a small reserve that later
 //! losses refill. Past that its motion is scaled back, and the report says so. Ordinary motion
 //! never comes near the limit; a violent drag does.
 
@@ -47,10 +47,10 @@ pub fn rounding_noise(system: &System, gauges: &Gauges) -> f64 {
 
 /// At most this much came from outside, J. Each source counts only where it gives.
 fn work_put_in(stepper: &mut Stepper, h: f32) -> f64 {
-    let Stepper { system, state, start, .. } = stepper;
+    let Stepper { system, state, start, contacts, .. } = stepper;
     let moved = |row: u32| state.x[row as usize] - start.state.x[row as usize];
     let given = |work: f32| f64::from(work.max(0.0));
-    let (airflow, mut work) = (&system.loads.airflow, 0.0);
+    let (airflow, mut work) = (&system.loads.airflow, contacts.work(&state.x));
     if airflow.is_present {
         work += (0..state.v.len())
             .map(|row| given(airflow.force(row, state.v[row]).dot(airflow.wind[row]) * h))

@@ -11,6 +11,7 @@ mod rk4;
 pub mod stability;
 mod verlet;
 
+use super::contact::Contacts;
 use super::forces::springs::Strain;
 use super::linear::{ConjugateGradient, Layout, Multigrid, Stop, Vec3a};
 use super::report::{Outcome, StepReport, timed};
@@ -26,6 +27,7 @@ pub struct Stepper {
     pub report: StepReport,
     /// Of `state`, after [`Self::measure`] or a Newton step.
     pub gauges: Gauges,
+    pub contacts: Contacts,
     pub cg: ConjugateGradient,
     pub multigrid: Multigrid,
     /// The state at the start of the substep, and that of the one before.
@@ -76,6 +78,7 @@ impl Stepper {
             settings: SolverSettings::default(),
             report: StepReport::default(),
             gauges: Gauges::default(),
+            contacts: Contacts::default(),
             cg: ConjugateGradient::new(rows),
             multigrid: Multigrid::new(&system.matrix, layout),
             start: snapshot(),
@@ -99,6 +102,10 @@ impl Stepper {
     pub fn advance(&mut self, h: f32, count: u32) {
         let method = self.settings.integrator;
         for substep in 0..count {
+            if self.contacts.is_on() {
+                let span = [substep, substep + 1].map(|boundary| boundary as f32 / count as f32);
+                timed(&mut self.report.times.contact, || self.contacts.begin(&self.system, &self.state.x, h, span));
+            }
             match method {
                 Integrator::ExplicitEuler => explicit_euler::step(self, h),
                 Integrator::EulerCromer => euler_cromer::step(self, h),
@@ -107,6 +114,9 @@ impl Stepper {
                 Integrator::BaraffWitkin => baraff_witkin::step(self, h),
                 Integrator::ImplicitEuler => implicit_euler::step(self, h),
                 Integrator::Bdf2 => bdf2::step(self, h),
+            }
+            if !method.is_implicit() && self.touch(Contacts::project) {
+                self.report.note(Outcome::Limited);
             }
         }
         if !matches!(method, Integrator::ImplicitEuler | Integrator::Bdf2) {
@@ -124,9 +134,36 @@ impl Stepper {
 
     /// Forgets all earlier steps, so that the next depends on the state alone.
     pub fn restart(&mut self) {
+        self.forget_motion();
+        self.contacts.restart();
+    }
+
+    /// The same, but the cloth keeps its grip on what it touches.
+    pub fn forget_motion(&mut self) {
         self.history = None;
         self.last_change.fill(Vec3a::ZERO);
         self.reserve = f64::INFINITY;
+    }
+
+    /// Does `work` on the contacts, if there is anything to touch.
+    fn touch<R: Default>(&mut self, work: impl FnOnce(&mut Contacts, &System, &mut State) -> R) -> R {
+        if !self.contacts.is_on() {
+            return R::default();
+        }
+        timed(&mut self.report.times.contact, || work(&mut self.contacts, &self.system, &mut self.state))
+    }
+
+    /// Ends an implicit substep's contact, whose latest detection was at `state`. Returns whether it needed the net.
+    fn secure(&mut self) -> bool {
+        let was_caught = self.touch(|contacts, system, state| {
+            let was_caught = contacts.secure(system, state);
+            contacts.finish(&state.x);
+            was_caught
+        });
+        if was_caught {
+            self.report.note(Outcome::Limited);
+        }
+        was_caught
     }
 
     /// Sets `accelerations` to `M⁻¹ f` at `state`.

@@ -16,16 +16,30 @@ const MOST_ITERATIONS: u32 = 8;
 const MOST_HALVINGS: u32 = 8;
 /// A spring longer than this times its rest length means that the linearisation was poor.
 const OVERSTRETCHED: f32 = 1.5;
+/// Contacts that take more than this share of the kinetic energy make the step an impact.
+const IMPACT_SHARE: f64 = 0.01;
 
 /// One step of length `h`, by at least `least_iterations` iterations.
-pub fn step(stepper: &mut Stepper, h: f32, tau: f32, least_iterations: u32) {
+pub fn step(stepper: &mut Stepper, h: f32, mut tau: f32, mut least_iterations: u32) {
     let before = stepper.gauges;
     let Stepper { system, state, start, inertial, report, .. } = stepper;
     start.state.copy_from(state);
     start.lengths.copy_from_slice(&stepper.lengths);
     timed(&mut report.times.assembly, || system.update_drag(state));
-    for ((x, &origin), &v) in state.x.iter_mut().zip(&inertial.state.x).zip(&state.v) {
-        *x = origin + v * tau;
+    coast(state, &inertial.state, tau);
+
+    // BDF2 extrapolates from the last step, which across an impact would be a bounce.
+    let impact = stepper.touch(|contacts, system, state| {
+        contacts.detect(system, &state.x);
+        contacts.impact(&state.x)
+    });
+    let is_impact = impact > IMPACT_SHARE * before.kinematics.kinetic;
+    if is_impact && tau != h {
+        let Stepper { state, start, inertial, .. } = stepper;
+        inertial.state.copy_from(&start.state);
+        inertial.lengths.copy_from_slice(&start.lengths);
+        (tau, least_iterations) = (h, 1);
+        coast(state, &inertial.state, tau);
     }
 
     stepper.delta.copy_from_slice(&stepper.last_change);
@@ -35,11 +49,16 @@ pub fn step(stepper: &mut Stepper, h: f32, tau: f32, least_iterations: u32) {
         let Some(length) = line_search(stepper, tau, objective) else {
             stepper.report.note(Outcome::Limited);
             stepper.measure();
+            stepper.touch(|contacts, system, state| contacts.detect(system, &state.x));
             break;
         };
         let is_settled =
             length == 1.0 && stepper.gauges.strain.max_ratio < OVERSTRETCHED.max(1.05 * before.strain.max_ratio);
-        if iteration >= least_iterations && is_settled {
+        let wanted = stepper.touch(|contacts, system, state| {
+            contacts.update(system, &state.x);
+            contacts.solves_wanted(&state.x)
+        });
+        if iteration >= least_iterations.max(wanted) && is_settled {
             break;
         }
         if iteration == MOST_ITERATIONS {
@@ -49,20 +68,38 @@ pub fn step(stepper: &mut Stepper, h: f32, tau: f32, least_iterations: u32) {
     }
 
     let was_cut = guard::limit(stepper, h, &before);
+    if was_cut {
+        stepper.touch(|contacts, system, state| contacts.detect(system, &state.x));
+    }
+    let was_caught = stepper.secure();
+    if was_caught {
+        stepper.measure();
+    }
     let Stepper { state, start, earlier, last_change, .. } = stepper;
     for ((change, &v), &old) in last_change.iter_mut().zip(&state.v).zip(&start.state.v) {
         *change = v - old;
     }
     std::mem::swap(start, earlier);
-    stepper.history = (!was_cut).then_some(h);
+    stepper.history = (!(was_cut || was_caught || is_impact)).then_some(h);
+}
+
+fn coast(state: &mut State, inertial: &State, tau: f32) {
+    for ((x, &origin), &v) in state.x.iter_mut().zip(&inertial.x).zip(&state.v) {
+        *x = origin + v * tau;
+    }
 }
 
 /// Assembles `(M − τ ∂f/∂v − τ² ∂f/∂x) Δv = τ f − M (v − v̂)` at the current state, and returns `Φ`.
 fn linearise(stepper: &mut Stepper, tau: f32) -> f64 {
-    let Stepper { system, state, inertial, rhs, report, .. } = stepper;
-    timed(&mut report.times.assembly, || {
+    let Stepper { system, state, inertial, contacts, rhs, report, .. } = stepper;
+    let mut elements = timed(&mut report.times.assembly, || {
         let lengthening = Lengthening::Since { lengths: &inertial.lengths, time: tau };
-        let elements = system.evaluate(Motion { lengthening, ..state.motion() }, Some(Weights::implicit(tau)));
+        system.evaluate(Motion { lengthening, ..state.motion() }, Some(Weights::implicit(tau)))
+    });
+    if contacts.is_on() {
+        elements += timed(&mut report.times.contact, || contacts.assemble(system, &state.x, tau * tau));
+    }
+    timed(&mut report.times.assembly, || {
         let particles = threads::fill_and_sum([&mut rhs[..]], &|rows, [rhs]| {
             let terms = rows.zip(rhs).map(|(row, rhs)| {
                 *rhs = system.force[row] * tau - (state.v[row] - inertial.state.v[row]) * system.elements.masses[row];
@@ -76,7 +113,7 @@ fn linearise(stepper: &mut Stepper, tau: f32) -> f64 {
 
 /// Moves the state along `delta`, halving the move until `Φ` does not rise. Returns the share taken.
 fn line_search(stepper: &mut Stepper, tau: f32, objective: f64) -> Option<f32> {
-    let Stepper { system, state, inertial, trial, delta, lengths, gauges, report, .. } = stepper;
+    let Stepper { system, state, inertial, contacts, trial, delta, lengths, gauges, report, .. } = stepper;
     timed(&mut report.times.energy, || {
         for length in (0..MOST_HALVINGS).map(|halvings| 0.5f32.powi(halvings as i32)) {
             let particles = threads::fill_and_sum([&mut trial.x[..], &mut trial.v[..]], &|rows, [x, v]| {
@@ -90,7 +127,7 @@ fn line_search(stepper: &mut Stepper, tau: f32, objective: f64) -> Option<f32> {
             let lengthening = Lengthening::Since { lengths: &inertial.lengths, time: tau };
             let motion = Motion { lengthening, ..trial.motion() };
             let strain = system.measure(motion, lengths);
-            let reached = particles + system.objective(motion, &strain);
+            let reached = particles + system.objective(motion, &strain) + contacts.energy(&trial.x);
             if reached <= objective + guard::rounding_noise(system, gauges) + 1e-6 * objective.abs() {
                 std::mem::swap(state, trial);
                 gauges.strain = strain;

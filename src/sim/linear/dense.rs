@@ -22,6 +22,9 @@ impl DenseSolver {
         for ([row, column], block) in matrix.entries().zip(matrix.blocks()) {
             dense.fixed_view_mut::<3, 3>(3 * row as usize, 3 * column as usize).copy_from(&block.to_matrix().cast());
         }
+        for ([row, column], block) in matrix.couplings.entries().zip(matrix.couplings.blocks()) {
+            dense.fixed_view_mut::<3, 3>(3 * row, 3 * column).copy_from(&block.to_matrix().cast());
+        }
         // A pivot that rounding has made negative is replaced by a stiff one, which leaves its mode to CG.
         let stiff = (0..size).map(|row| dense[(row, row)]).fold(f64::MIN_POSITIVE, f64::max);
         self.factor = Cholesky::new_with_substitute(dense, stiff);

@@ -8,6 +8,7 @@ use std::ops::Range;
 use fearless_simd::{f32x4, f32x8, prelude::*};
 use nalgebra_sparse::CsrMatrix;
 
+use super::couplings::Couplings;
 use super::{Block, Vec3a, Window};
 use crate::sim::rows::Rows;
 
@@ -65,6 +66,12 @@ impl<'a> Row<'a> {
     fn of((offsets, columns, blocks): (&[usize], &'a [usize], &'a [Block]), row: usize) -> Self {
         let (start, diagonal) = (offsets[row], offsets[row + 1] - 1);
         Self { columns: &columns[start..diagonal], blocks: &blocks[start..diagonal], diagonal: &blocks[diagonal] }
+    }
+
+    #[inline(always)]
+    fn coupled(couplings: &'a Couplings, row: usize) -> Self {
+        let (columns, blocks) = couplings.row(row);
+        Self { columns, blocks, diagonal: &Block::ZERO }
     }
 
     /// `Σ Aᵢⱼ xⱼ` over `j < i`, where `x` starts at row `first`.
@@ -139,6 +146,59 @@ pub fn relax_backward<S: Simd>(
         let own = multiply(&inverses[i], load(simd, &b[i - first]) - row.gather(simd, x, first));
         x[i - first] = store(own);
         row.scatter(-own, b, first);
+    }
+}
+
+/// [`product`] of the couplings alone, added to `y`.
+#[inline(always)]
+pub fn add_coupled_product<S: Simd>(simd: S, couplings: &Couplings, x: &[Vec3a], y: &mut [Vec3a]) -> f64 {
+    let mut curvature = 0.0;
+    for i in 0..x.len() {
+        let (row, own) = (Row::coupled(couplings, i), load(simd, &x[i]));
+        if !row.columns.is_empty() {
+            let earlier = row.gather(simd, x, 0);
+            y[i] += store(earlier);
+            row.scatter(own, y, 0);
+            curvature += 2.0 * f64::from((own * earlier).reduce_sum());
+        }
+    }
+    curvature
+}
+
+/// [`relax_forward`] over all the rows of a matrix with couplings.
+#[inline(always)]
+pub fn relax_coupled_forward<S: Simd>(
+    simd: S,
+    (lower, inverses): (&CsrMatrix<Block>, &[Block]),
+    couplings: &Couplings,
+    b: &[Vec3a],
+    [x, residual]: [&mut [Vec3a]; 2],
+) {
+    let data = lower.csr_data();
+    for i in 0..b.len() {
+        let (row, extra) = (Row::of(data, i), Row::coupled(couplings, i));
+        let own = multiply(&inverses[i], load(simd, &b[i]) - extra.gather(simd, x, 0) - row.gather(simd, x, 0));
+        (x[i], residual[i]) = (store(own), Vec3a::ZERO);
+        row.scatter(-own, residual, 0);
+        extra.scatter(-own, residual, 0);
+    }
+}
+
+/// [`relax_backward`] over all the rows of a matrix with couplings.
+#[inline(always)]
+pub fn relax_coupled_backward<S: Simd>(
+    simd: S,
+    (lower, inverses): (&CsrMatrix<Block>, &[Block]),
+    couplings: &Couplings,
+    [x, b]: [&mut [Vec3a]; 2],
+) {
+    let data = lower.csr_data();
+    for i in (0..b.len()).rev() {
+        let (row, extra) = (Row::of(data, i), Row::coupled(couplings, i));
+        let own = multiply(&inverses[i], load(simd, &b[i]) - extra.gather(simd, x, 0) - row.gather(simd, x, 0));
+        x[i] = store(own);
+        row.scatter(-own, b, 0);
+        extra.scatter(-own, b, 0);
     }
 }
 

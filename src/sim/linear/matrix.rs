@@ -5,6 +5,7 @@ use std::ops::Range;
 use fearless_simd::{Level, dispatch};
 use nalgebra_sparse::{CsrMatrix, pattern::SparsityPattern};
 
+use super::couplings::{Coupling, Couplings};
 use super::ordering::{Direction, Region};
 use super::{Block, Vec3a, Window, kernels};
 use crate::sim::rows::Graph;
@@ -16,6 +17,8 @@ use crate::sim::threads;
 pub struct BlockMatrix {
     lower: CsrMatrix<Block>,
     inverse_diagonal: Vec<Block>,
+    /// While there are any the regions touch, and sweeps run on one thread.
+    pub(super) couplings: Couplings,
     regions: Region,
     /// The instruction set that the kernels run on.
     pub level: Level,
@@ -35,7 +38,13 @@ impl BlockMatrix {
         let pattern = SparsityPattern::try_from_offsets_and_indices(size, size, offsets, columns)
             .expect("a graph's rows are sorted and hold no repeats");
         let lower = CsrMatrix::try_from_pattern_and_values(pattern, blocks).expect("one block for each entry");
-        Self { lower, inverse_diagonal: vec![Block::ZERO; size], regions, level: Level::new() }
+        Self {
+            lower,
+            inverse_diagonal: vec![Block::ZERO; size],
+            couplings: Couplings::default(),
+            regions,
+            level: Level::new(),
+        }
     }
 
     /// The number of block rows.
@@ -88,9 +97,17 @@ impl BlockMatrix {
         with_blocks: bool,
         work: &(impl Fn(Range<usize>, &[usize], Window<1>) -> f64 + Sync),
     ) -> f64 {
+        if with_blocks {
+            self.couplings.clear();
+        }
         let (offsets, _, blocks) = self.lower.csr_data_mut();
         let window = Window::whole([vector], if with_blocks { blocks } else { &mut [] });
         self.regions.sweep(Direction::Forward, offsets, window, &|rows, window| work(rows, offsets, window))
+    }
+
+    /// Adds multiples of the blocks in `source` between any rows, once after each assembly.
+    pub fn couple(&mut self, couplings: impl Iterator<Item = Coupling> + Clone, source: &[Block]) {
+        self.couplings.fill(self.lower.csr_data_mut(), couplings, source);
     }
 
     /// The row offsets, and all of `vector` and the matrix, for terms that belong to no region.
@@ -116,11 +133,15 @@ impl BlockMatrix {
 
     /// `y = A x`; returns `xᵀ A x`.
     pub fn multiply(&self, x: &[Vec3a], y: &mut [Vec3a]) -> f64 {
-        self.sweep(
+        let curvature = self.sweep(
             Direction::Forward,
             [y],
             &|rows, window| dispatch!(self.level, simd => kernels::product(simd, &self.lower, rows, x, window)),
-        )
+        );
+        if self.couplings.is_empty() {
+            return curvature;
+        }
+        curvature + dispatch!(self.level, simd => kernels::add_coupled_product(simd, &self.couplings, x, y))
     }
 
     /// Must follow any change of the blocks, before [`Self::jacobi`] or a Gauss-Seidel sweep.
@@ -143,6 +164,9 @@ impl BlockMatrix {
     /// One Gauss-Seidel sweep on `A x = b` from `x = 0`, which also leaves the residual.
     pub fn relax_forward(&self, b: &[Vec3a], x: &mut [Vec3a], residual: &mut [Vec3a]) {
         let matrix = (&self.lower, &self.inverse_diagonal[..]);
+        if !self.couplings.is_empty() {
+            return dispatch!(self.level, simd => kernels::relax_coupled_forward(simd, matrix, &self.couplings, b, [x, residual]));
+        }
         self.sweep(Direction::Forward, [x, residual], &|rows, window| {
             dispatch!(self.level, simd => kernels::relax_forward(simd, matrix, rows, b, window));
             0.0
@@ -153,6 +177,9 @@ impl BlockMatrix {
     pub fn relax_backward(&self, b: &[Vec3a], x: &mut [Vec3a], scratch: &mut [Vec3a]) {
         threads::fill(scratch, &|rows, scratch| scratch.copy_from_slice(&b[rows]));
         let matrix = (&self.lower, &self.inverse_diagonal[..]);
+        if !self.couplings.is_empty() {
+            return dispatch!(self.level, simd => kernels::relax_coupled_backward(simd, matrix, &self.couplings, [x, scratch]));
+        }
         self.sweep(Direction::Backward, [x, scratch], &|rows, window| {
             dispatch!(self.level, simd => kernels::relax_backward(simd, matrix, rows, window));
             0.0

@@ -3,6 +3,7 @@
 mod block;
 mod cg;
 mod coarsen;
+mod couplings;
 mod dense;
 mod kernels;
 mod matrix;
@@ -15,6 +16,7 @@ mod vector;
 pub use block::Block;
 pub use cg::{ConjugateGradient, Stop};
 pub use coarsen::{Layout, Place};
+pub use couplings::Coupling;
 pub use matrix::BlockMatrix;
 pub use multigrid::Multigrid;
 pub use ordering::{Ordering, Window};

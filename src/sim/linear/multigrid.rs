@@ -9,7 +9,7 @@ use fearless_simd::dispatch;
 
 use super::dense::DenseSolver;
 use super::kernels::{self, Term};
-use super::{BlockMatrix, Layout, Ordering, Vec3a};
+use super::{BlockMatrix, Coupling, Layout, Ordering, Vec3a};
 use crate::sim::rows::{Graph, Rows};
 use crate::sim::threads;
 
@@ -57,11 +57,12 @@ impl Multigrid {
     /// Rebuilds the coarse matrices from the blocks of `finest`.
     pub fn update(&mut self, finest: &BlockMatrix) {
         let mut finer = finest;
-        for CoarseLevel { matrix, galerkin, .. } in &mut self.levels {
+        for CoarseLevel { matrix, prolong, galerkin, .. } in &mut self.levels {
             matrix.level = finer.level;
             threads::fill(matrix.blocks_mut(), &|slots, blocks| {
                 dispatch!(finer.level, simd => kernels::block_sums(simd, galerkin, slots, finer.blocks(), blocks));
             });
+            matrix.couple(coarse_couplings(finer, prolong), finer.couplings.blocks());
             matrix.invert_diagonal();
             finer = matrix;
         }
@@ -134,6 +135,21 @@ impl CoarseLevel {
         let [b, x, scratch] = std::array::from_fn(|_| vec![Vec3a::ZERO; size]);
         (Self { matrix, prolong, restrict, galerkin, b, x, scratch }, layout)
     }
+}
+
+/// `Pᵀ A P` for the part of `A` outside its fixed pattern.
+fn coarse_couplings<'a>(
+    finer: &'a BlockMatrix,
+    prolong: &'a Rows<Term>,
+) -> impl Iterator<Item = Coupling> + Clone + 'a {
+    finer.couplings.entries().enumerate().flat_map(move |(block, [i, j])| {
+        prolong.row(i).iter().flat_map(move |&(a, from_a)| {
+            prolong
+                .row(j)
+                .iter()
+                .map(move |&(b, from_b)| Coupling::new([a as usize, b as usize], block, from_a * from_b))
+        })
+    })
 }
 
 /// Every product `Pᵢₐ Aᵢⱼ Pⱼᵦ`: the coarse pair `[a, b]`, and the fine slot with its weight.

@@ -24,6 +24,18 @@ impl Vec3a {
         Self(from_fn(|lane| self.0[lane] * other.0[lane]))
     }
 
+    /// The lesser lane by lane.
+    #[inline(always)]
+    pub fn min(self, other: Self) -> Self {
+        Self(from_fn(|lane| if self.0[lane] < other.0[lane] { self.0[lane] } else { other.0[lane] }))
+    }
+
+    /// The greater lane by lane.
+    #[inline(always)]
+    pub fn max(self, other: Self) -> Self {
+        Self(from_fn(|lane| if self.0[lane] > other.0[lane] { self.0[lane] } else { other.0[lane] }))
+    }
+
     #[inline(always)]
     pub fn yzx(self) -> Self {
         let [x, y, z, zero] = self.0;

@@ -1,0 +1,206 @@
+//! An obstacle during one substep, in the solver's own types.
+
+use std::array::from_fn;
+
+use nalgebra::{UnitQuaternion, Vector3};
+
+use super::ColliderMesh;
+use super::bounds::{Bounds, Path};
+use super::obstacle::{ColliderShape, Obstacle, Pose};
+use super::solid::Solid;
+use crate::sim::linear::Vec3a;
+
+/// A smaller scale could not be divided by.
+const LEAST_SCALE: f32 = 1e-6;
+
+/// Bit `i` of a corner's number says which end of axis `i` it is at. Y comes first, so that a
+/// capsule is the first two corners and the first edge, and a sphere is the first corner.
+const AXIS_BITS: [u32; 3] = [2, 1, 4];
+const BOX_EDGES: [[u32; 2]; 12] =
+    [[0, 1], [2, 3], [4, 5], [6, 7], [0, 2], [1, 3], [4, 6], [5, 7], [0, 4], [1, 5], [2, 6], [3, 7]];
+
+/// A pose whose axes carry any mirroring, which leaves the scale positive.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Frame {
+    origin: Vec3a,
+    axes: [Vec3a; 3],
+    pub scale: Vec3a,
+}
+
+impl Frame {
+    fn new(pose: &Pose, shape: &ColliderShape) -> Self {
+        let [x, y, z] = from_fn(|axis| pose.scale[axis].abs().max(LEAST_SCALE));
+        let scale = match shape {
+            ColliderShape::Sphere { .. } => Vec3a::new(1.0, 1.0, 1.0) * x.max(y).max(z),
+            ColliderShape::Capsule { .. } => Vec3a::new(x.max(z), y, x.max(z)),
+            _ => Vec3a::new(x, y, z),
+        };
+        let rotation = UnitQuaternion::new_normalize(*pose.rotation);
+        let axes = from_fn(|axis| (rotation * Vector3::ith(axis, pose.scale[axis].signum())).into());
+        Self { origin: pose.position.into(), axes, scale }
+    }
+
+    /// A local direction in world space.
+    #[inline(always)]
+    pub fn turn(&self, Vec3a([x, y, z, _]): Vec3a) -> Vec3a {
+        self.axes[0] * x + self.axes[1] * y + self.axes[2] * z
+    }
+
+    /// A point of the unscaled shape in world space.
+    #[inline(always)]
+    pub fn place(&self, point: Vec3a) -> Vec3a {
+        self.origin + self.turn(point.times(self.scale))
+    }
+
+    /// A point along the local axes, still in metres.
+    #[inline(always)]
+    pub fn local(&self, point: Vec3a) -> Vec3a {
+        let offset = point - self.origin;
+        Vec3a::new(offset.dot(self.axes[0]), offset.dot(self.axes[1]), offset.dot(self.axes[2]))
+    }
+
+    /// The inverse of [`Self::place`].
+    #[inline(always)]
+    pub fn unplace(&self, point: Vec3a) -> Vec3a {
+        let (Vec3a([x, y, z, _]), scale) = (self.local(point), self.scale.0);
+        Vec3a::new(x / scale[0], y / scale[1], z / scale[2])
+    }
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Body {
+    pub shape: ColliderShape,
+    pub friction: f32,
+    /// At the start and the end.
+    pub frames: [Frame; 2],
+    /// The same, less any spin that does not change the space it fills. A straight line between a
+    /// point's places in the two spinning frames would cut through a ball that it never touches.
+    pub unspun: [Frame; 2],
+    /// `None` for a mesh.
+    pub solids: Option<[Solid; 2]>,
+    is_moving: bool,
+}
+
+impl Body {
+    /// `obstacle` between two shares of the way through its step.
+    pub fn new(obstacle: &Obstacle, span: [f32; 2]) -> Self {
+        let shape = obstacle.shape.clone();
+        let poses = span.map(|share| obstacle.from.towards(&obstacle.to, share));
+        let frames = poses.map(|pose| Frame::new(&pose, &shape));
+        let mut unspun = frames;
+        match shape {
+            ColliderShape::Sphere { .. } => unspun[0].axes = frames[1].axes,
+            ColliderShape::Capsule { .. } if poses[0].rotation != poses[1].rotation => {
+                let [from, to] = poses.map(|pose| pose.rotation * Vector3::y());
+                if let Some(back) = UnitQuaternion::rotation_between(&to, &from) {
+                    unspun[0] = Frame::new(&Pose { rotation: back * poses[1].rotation, ..poses[0] }, &shape);
+                }
+            }
+            _ => {}
+        }
+        let rounded = |half: Vec3a, radius: f32| {
+            Some(
+                frames
+                    .map(|Frame { scale, .. }| Solid::Rounded { half: half.times(scale), radius: radius * scale.0[0] }),
+            )
+        };
+        let solids = match shape {
+            ColliderShape::Plane => Some([Solid::Plane; 2]),
+            ColliderShape::Sphere { radius } => rounded(Vec3a::ZERO, radius),
+            ColliderShape::Capsule { radius, length } => rounded(Vec3a::new(0.0, length / 2.0, 0.0), radius),
+            ColliderShape::Box { size } => rounded((size / 2.0).into(), 0.0),
+            ColliderShape::Mesh(_) => None,
+        };
+        Self { shape, friction: obstacle.friction, frames, unspun, solids, is_moving: frames[0] != frames[1] }
+    }
+
+    pub fn mesh(&self) -> Option<&ColliderMesh> {
+        if let ColliderShape::Mesh(mesh) = &self.shape { Some(mesh) } else { None }
+    }
+
+    /// Whether this starts where `earlier` ended, but for rounding.
+    pub fn follows(&self, earlier: &Self) -> bool {
+        let (now, then) = (&self.frames[0], &earlier.frames[1]);
+        let is_near = |a: Vec3a, b: Vec3a| (a - b).norm() <= 1e-6 * (1.0 + a.norm());
+        let axes_agree = now.axes.iter().zip(then.axes).all(|(&now, then)| is_near(now, then));
+        self.shape == earlier.shape && is_near(now.origin, then.origin) && is_near(now.scale, then.scale) && axes_agree
+    }
+
+    /// How far its points and edges are under its surface, at the start and the end.
+    pub fn radius(&self) -> [f32; 2] {
+        self.solids.map_or([0.0; 2], |solids| solids.map(|solid| solid.radius()))
+    }
+
+    /// How many points of a solid could poke between a cloth's vertices.
+    pub fn corner_count(&self) -> u32 {
+        match self.shape {
+            ColliderShape::Sphere { .. } => 1,
+            ColliderShape::Capsule { .. } => 2,
+            ColliderShape::Box { .. } => 8,
+            ColliderShape::Plane | ColliderShape::Mesh(_) => 0,
+        }
+    }
+
+    pub fn edges(&self) -> &[[u32; 2]] {
+        match &self.shape {
+            ColliderShape::Plane | ColliderShape::Sphere { .. } => &[],
+            ColliderShape::Capsule { .. } => &BOX_EDGES[..1],
+            ColliderShape::Box { .. } => &BOX_EDGES,
+            ColliderShape::Mesh(mesh) => &mesh.features().edges,
+        }
+    }
+
+    /// The path of a mesh's vertex or a solid's corner.
+    #[inline(always)]
+    pub fn path(&self, point: u32) -> Path {
+        let sign = |axis: usize| if point & AXIS_BITS[axis] == 0 { -0.5 } else { 0.5 };
+        let local = match &self.shape {
+            ColliderShape::Mesh(mesh) => mesh.points()[point as usize].into(),
+            ColliderShape::Box { size } => Vec3a::new(sign(0), sign(1), sign(2)).times((*size).into()),
+            ColliderShape::Capsule { length, .. } => Vec3a::new(0.0, sign(1) * length, 0.0),
+            ColliderShape::Plane | ColliderShape::Sphere { .. } => Vec3a::ZERO,
+        };
+        self.path_of(local)
+    }
+
+    #[inline(always)]
+    fn path_of(&self, local: Vec3a) -> Path {
+        let end = self.frames[1].place(local);
+        [if self.is_moving { self.frames[0].place(local) } else { end }, end]
+    }
+
+    /// Around all its points.
+    pub fn bounds(&self) -> Bounds {
+        let Some([low, high]) = self.mesh().map(ColliderMesh::extent) else {
+            return Bounds::around((0..self.corner_count()).map(|corner| self.path(corner)));
+        };
+        let corner = |bits: u32| Vec3a(from_fn(|lane| if bits >> lane & 1 == 0 { low.0[lane] } else { high.0[lane] }));
+        Bounds::around((0..8).map(|bits| self.path_of(corner(bits))))
+    }
+
+    /// A box in the unscaled shape's space around all of it that may come within `reach` of `paths`.
+    pub fn box_near(&self, paths: impl Iterator<Item = Path>, reach: f32) -> [Vec3a; 2] {
+        let [first, last] = &self.frames;
+        let mut slide = 0.0f32;
+        let local = paths.map(|[start, end]| [first.unplace(start), last.unplace(end)]);
+        let [low, high] =
+            Bounds::around(local.inspect(|&[start, end]| slide = slide.max((end - start).norm()))).swept();
+        // Seen from a frame that turns or grows, a straight path bows by up to a quarter of that change times its length.
+        let change =
+            |axis: usize| (last.axes[axis] * last.scale.0[axis] - first.axes[axis] * first.scale.0[axis]).norm();
+        let margin = reach + 0.5 * slide * (change(0) + change(1) + change(2));
+        let scale = first.scale.min(last.scale).0;
+        let margin = Vec3a::new(margin / scale[0], margin / scale[1], margin / scale[2]);
+        [low - margin, high + margin]
+    }
+
+    /// How far the material that ends at `point` has come.
+    #[inline(always)]
+    pub fn carry(&self, point: Vec3a) -> Vec3a {
+        if !self.is_moving {
+            return Vec3a::ZERO;
+        }
+        let [start, end] = self.path_of(self.frames[1].unplace(point));
+        end - start
+    }
+}

@@ -1,0 +1,115 @@
+//! One contact: its energy, force and Jacobian.
+//!
+//! With the step's displacements `Δx`, the two sides *shift* past each other by
+//! `u = Σ wᵢ Δxᵢ − carry`, where `carry` is the move of an obstacle's surface. Then:
+//!
+//! - normal force `N = k (depth − n·u)`, from a spring that also pulls while the contact is active
+//! - friction `s (grip − kₜ uₜ)`, where `uₜ` is `u` across `n`, `grip` is the last step's friction,
+//!   and `s ≤ 1` brings the force back to Coulomb's cone
+//!
+//! `n`, `w` and `s` stay fixed through a solve, which makes the energy a quadratic in `u`.
+
+use super::candidates::Touch;
+use super::closest::Meeting;
+use crate::sim::linear::{Block, Vec3a};
+
+/// A contact that was pushing is kept while its gap is under this many thicknesses.
+pub const REACH: f32 = 1.25;
+/// `kₜ/k`
+const GRIP_SHARE: f32 = 0.1;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Contact {
+    pub touch: Touch,
+    pub meeting: Meeting,
+    /// The first `count` are the rows that it acts on, and their weights `w`.
+    pub nodes: [u32; 4],
+    pub weights: [f32; 4],
+    pub count: u8,
+    pub is_active: bool,
+    /// The way it pushes a node of positive weight.
+    pub normal: Vec3a,
+    pub carry: Vec3a,
+    /// The gap along `normal` at the start of the step, m.
+    pub start_gap: f32,
+    /// How much wider the gap should be by the end, m; negative if it may close.
+    pub depth: f32,
+    /// The gap at rest, m.
+    pub thickness: f32,
+    /// `1/Σ (wᵢ²/mᵢ)`, kg.
+    pub mass: f32,
+    /// `k`, N/m.
+    pub stiffness: f32,
+    /// Coulomb's `μ`.
+    pub friction: f32,
+    /// `N` after the latest solve, N.
+    pub force: f32,
+    /// N
+    pub grip: Vec3a,
+    /// `s`
+    pub hold: f32,
+}
+
+impl Contact {
+    /// Each row and its weight.
+    #[inline(always)]
+    pub fn terms(&self) -> impl Iterator<Item = (usize, f32)> + Clone + use<> {
+        self.nodes.into_iter().map(|node| node as usize).zip(self.weights).take(self.count.into())
+    }
+
+    /// `Σ wᵢ value(i)`
+    #[inline(always)]
+    pub fn blend(&self, value: impl Fn(usize) -> Vec3a) -> Vec3a {
+        self.terms().fold(Vec3a::ZERO, |sum, (row, weight)| sum + value(row) * weight)
+    }
+
+    /// `u`
+    #[inline(always)]
+    pub fn shift(&self, start: &[Vec3a], x: &[Vec3a]) -> Vec3a {
+        self.blend(|row| x[row] - start[row]) - self.carry
+    }
+
+    /// How far the gap falls short, m.
+    #[inline(always)]
+    pub fn overlap(&self, shift: Vec3a) -> f32 {
+        self.depth - self.normal.dot(shift)
+    }
+
+    /// The part of `vector` across the normal.
+    #[inline(always)]
+    pub fn across(&self, vector: Vec3a) -> Vec3a {
+        vector - self.normal * self.normal.dot(vector)
+    }
+
+    /// The friction that would let nothing slide.
+    #[inline(always)]
+    fn sticking_force(&self, shift: Vec3a) -> Vec3a {
+        self.across(self.grip - shift * (GRIP_SHARE * self.stiffness))
+    }
+
+    /// Sets `s` from the latest normal force, and returns the friction.
+    #[inline(always)]
+    pub fn limit_friction(&mut self, shift: Vec3a) -> Vec3a {
+        let (sticking, most) = (self.sticking_force(shift), self.friction * self.force);
+        self.hold = if most > 0.0 { (most / sticking.norm()).min(1.0) } else { 0.0 };
+        sticking * self.hold
+    }
+
+    /// On a node of weight one.
+    #[inline(always)]
+    pub fn total_force(&self, shift: Vec3a) -> Vec3a {
+        self.normal * (self.stiffness * self.overlap(shift)) + self.sticking_force(shift) * self.hold
+    }
+
+    #[inline(always)]
+    pub fn energy(&self, shift: Vec3a) -> f64 {
+        let friction = self.hold * self.sticking_force(shift).norm_squared() / (GRIP_SHARE * self.stiffness);
+        0.5 * f64::from(self.stiffness * self.overlap(shift).powi(2) + friction)
+    }
+
+    /// `−∂f/∂u`
+    #[inline(always)]
+    pub fn block(&self) -> Block {
+        Block::axial(self.normal, self.stiffness, self.hold * GRIP_SHARE * self.stiffness)
+    }
+}

@@ -1,0 +1,132 @@
+//! The safety net: mends the hits that a step has left, so that nothing passes through.
+//!
+//! First it pushes each hit apart. If hits keep coming, the vertices in them are merged into zones
+//! that move by one translation, inside which nothing can meet (Provot, 1997; Bridson, Fedkiw and
+//! Anderson, 2002). Zones only grow, so this ends.
+
+use super::closest::Meeting;
+use super::groups::Groups;
+use super::{Contact, Contacts};
+use crate::sim::linear::Vec3a;
+use crate::sim::system::{State, System};
+
+const PUSH_ROUNDS: u32 = 8;
+const PASSES: u32 = 4;
+/// Hits are pushed out to this share of the thickness.
+const PUSHED_GAP: f32 = 0.5;
+/// After this many rounds of merging, the whole island becomes one zone.
+const ZONE_ROUNDS: u32 = 24;
+
+#[derive(Default)]
+pub struct Zones {
+    groups: Groups,
+    /// The move of the obstacle or the pin that a row is held by, which its whole zone must follow.
+    anchors: Vec<Option<Vec3a>>,
+    /// By the zone's root.
+    totals: Vec<Total>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Total {
+    rows: u32,
+    mass: f32,
+    /// `Σ m Δx`
+    moment: Vec3a,
+    anchor: Option<Vec3a>,
+}
+
+impl Contacts {
+    /// Moves `state`, where the latest detection ended, until it has no hits. Returns whether it had any.
+    pub fn secure(&mut self, system: &System, state: &mut State) -> bool {
+        if !self.has_hits() {
+            return false;
+        }
+        for _ in 0..PUSH_ROUNDS {
+            for _ in 0..PASSES {
+                self.all().for_each(|contact| self.push_apart(contact, system, state));
+            }
+            self.detect(system, &state.x);
+            if !self.has_hits() {
+                return true;
+            }
+        }
+        self.zones.reset(system, &self.start, &state.x);
+        for round in 0.. {
+            if !self.grow_zones(round >= ZONE_ROUNDS) {
+                break;
+            }
+            self.zones.translate(system, &self.start, state, self.h);
+            self.detect(system, &state.x);
+        }
+        // What is left is caught between obstacles or pins that move differently.
+        for partner in &mut self.partners {
+            partner.is_outside &= partner.contacts.iter().all(|contact| contact.meeting != Meeting::Hit);
+        }
+        true
+    }
+
+    /// A contact that is no hit only refuses to be made one by the pushes around it.
+    fn push_apart(&self, contact: &Contact, system: &System, state: &mut State) {
+        let goal = match contact.meeting {
+            Meeting::Hit => PUSHED_GAP * contact.thickness,
+            Meeting::Near => (PUSHED_GAP * contact.thickness).min(contact.start_gap),
+            Meeting::Buried => return,
+        };
+        let short = goal - contact.start_gap - contact.normal.dot(contact.shift(&self.start, &state.x));
+        if short > 0.0 {
+            let mobility: f32 = contact.terms().map(|(row, weight)| weight * weight * system.mobility[row]).sum();
+            for (row, weight) in contact.terms() {
+                let push = contact.normal * (short * weight * system.mobility[row] / mobility);
+                state.x[row] += push;
+                state.v[row] += push * self.h.recip();
+            }
+        }
+    }
+
+    /// Returns whether any zone has changed.
+    fn grow_zones(&mut self, merge_all: bool) -> bool {
+        let (Zones { groups, anchors, .. }, mut has_grown) = (&mut self.zones, false);
+        for partner in &self.partners {
+            for hit in partner.contacts.iter().filter(|contact| contact.meeting == Meeting::Hit) {
+                hit.terms().for_each(|(row, _)| has_grown |= groups.join(hit.nodes[0], row as u32));
+                let anchor = &mut anchors[hit.nodes[0] as usize];
+                if partner.body.is_some() && anchor.is_none() {
+                    (*anchor, has_grown) = (Some(hit.carry), true);
+                }
+            }
+        }
+        if merge_all && has_grown {
+            has_grown = (1..anchors.len() as u32).fold(false, |has_grown, row| groups.join(0, row) | has_grown);
+        }
+        has_grown
+    }
+}
+
+impl Zones {
+    fn reset(&mut self, system: &System, start: &[Vec3a], x: &[Vec3a]) {
+        self.groups.reset(x.len());
+        self.anchors.clear();
+        self.anchors.extend((0..x.len()).map(|row| (system.mobility[row] == 0.0).then(|| x[row] - start[row])));
+    }
+
+    /// Moves each zone as its slowest anchor moves, or else as its centre of mass does.
+    fn translate(&mut self, system: &System, start: &[Vec3a], state: &mut State, h: f32) {
+        self.totals.clear();
+        self.totals.resize(start.len(), Total::default());
+        for (row, &mass) in system.elements.masses.iter().enumerate() {
+            let total = &mut self.totals[self.groups.root(row as u32) as usize];
+            total.rows += 1;
+            total.mass += mass;
+            total.moment += (state.x[row] - start[row]) * mass;
+            let anchors = total.anchor.into_iter().chain(self.anchors[row]);
+            total.anchor = anchors.min_by(|a, b| a.norm_squared().total_cmp(&b.norm_squared()));
+        }
+        for row in (0..start.len()).filter(|&row| system.mobility[row] > 0.0) {
+            let Total { rows, mass, moment, anchor } = self.totals[self.groups.root(row as u32) as usize];
+            if rows > 1 || anchor.is_some() {
+                let shared = anchor.unwrap_or(moment * mass.recip());
+                (state.x[row], state.v[row]) = (start[row] + shared, shared * h.recip());
+            }
+        }
+    }
+}

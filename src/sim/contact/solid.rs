@@ -1,0 +1,85 @@
+//! Planes, spheres, capsules and boxes, as signed distances in their own frames.
+
+use std::array::from_fn;
+
+use super::bounds::Path;
+use super::closest::{HIT_GAP, MOST_ADVANCES, Meeting, SIDELESS_GAP, hit_gap};
+use crate::sim::linear::Vec3a;
+
+const UP: Vec3a = Vec3a::new(0.0, 1.0, 0.0);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Solid {
+    Plane,
+    /// All that is within `radius` of a box: a sphere if the box is a point, and a capsule if it is a line.
+    Rounded {
+        half: Vec3a,
+        radius: f32,
+    },
+}
+
+impl Solid {
+    /// The signed distance of `point`, and the way out.
+    #[inline(always)]
+    pub fn nearest(&self, point: Vec3a) -> (f32, Vec3a) {
+        let Self::Rounded { half, radius } = *self else { return (point.0[1], UP) };
+        let outside = point - point.max(-half).min(half);
+        let distance = outside.norm();
+        if distance > 1e-12 {
+            return (distance - radius, outside * distance.recip());
+        }
+        let depths = (half - point.max(-point)).0;
+        let axis = [0, 2].into_iter().fold(1, |best, axis| if depths[axis] < depths[best] { axis } else { best });
+        (-depths[axis] - radius, Vec3a(from_fn(|lane| if lane == axis { point.0[axis].signum() } else { 0.0 })))
+    }
+
+    /// How far `point` is beyond the plane that touches the solid and faces along `normal`.
+    #[inline(always)]
+    pub fn lead(&self, point: Vec3a, normal: Vec3a) -> f32 {
+        match *self {
+            Self::Plane => point.0[1],
+            Self::Rounded { half, radius } => point.dot(normal) - half.dot(normal.max(-normal)) - radius,
+        }
+    }
+
+    pub fn radius(&self) -> f32 {
+        if let Self::Rounded { radius, .. } = *self { radius } else { 0.0 }
+    }
+
+    fn towards(&self, other: &Self, share: f32) -> Self {
+        match (*self, *other) {
+            (Self::Rounded { half, radius }, Self::Rounded { half: to_half, radius: to_radius }) => {
+                Self::Rounded { half: half + (to_half - half) * share, radius: radius + (to_radius - radius) * share }
+            }
+            _ => *self,
+        }
+    }
+}
+
+/// How a point on `path` meets a solid that changes from one of `solids` to the other, with the
+/// normal there. `None` if it neither hits nor ends within `reach`. See [`Pair::sweep`](super::closest::Pair::sweep).
+#[inline(always)]
+pub fn sweep([first, last]: &[Solid; 2], [start, end]: Path, thickness: f32, reach: f32) -> Option<(Meeting, Vec3a)> {
+    let (gap, last_normal) = last.nearest(end);
+    let near = (gap < reach).then_some((Meeting::Near, last_normal));
+    if gap.min(first.lead(start, last_normal)) > HIT_GAP * thickness {
+        return near;
+    }
+    let (mut gap, mut normal) = first.nearest(start);
+    if gap <= SIDELESS_GAP * thickness {
+        return Some((Meeting::Buried, normal));
+    }
+    let (hit, mut time) = (hit_gap(gap, thickness), 0.0);
+    for _ in 0..MOST_ADVANCES {
+        let lead = last.lead(end, normal);
+        if lead > 0.8 * hit {
+            return near;
+        }
+        time += (1.0 - time) * (gap - 0.8 * hit) / (gap - lead);
+        (gap, normal) = first.towards(last, time).nearest(start + (end - start) * time);
+        if gap <= hit {
+            break;
+        }
+    }
+    Some((Meeting::Hit, normal))
+}
