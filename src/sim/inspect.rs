@@ -27,7 +27,8 @@ impl Solver {
 
     /// Where each contact is pushing on the cloth, and in which direction.
     pub(crate) fn contact_points(&self) -> Vec<(Vector3<f32>, Vector3<f32>)> {
-        Vec::new()
+        let points = self.stepper.contacts.points(&self.stepper.state.x);
+        points.map(|(point, normal)| (point.into(), normal.into())).collect()
     }
 
     /// Where the latest step put each particle, even if it diverged. `None` for a stray.
