@@ -6,10 +6,19 @@ pub fn figure(value: f64) -> String {
     if size == 0.0 {
         "0".into()
     } else if (1e-3..1e5).contains(&size) {
-        format!("{value:.*}", (2 - size.log10().floor() as i32).max(0) as usize)
+        // Nudged, so that 99.99 is 100 and not 100.0.
+        format!("{value:.*}", (2 - (size * 1.0005).log10().floor() as i32).max(0) as usize)
     } else {
         format!("{value:.2e}")
     }
+}
+
+/// [`figure`] with no trailing zeros.
+pub fn brief(value: f64) -> String {
+    let text = figure(value);
+    let (digits, exponent) = text.split_at(text.find('e').unwrap_or(text.len()));
+    let digits = if digits.contains('.') { digits.trim_end_matches('0').trim_end_matches('.') } else { digits };
+    format!("{digits}{exponent}")
 }
 
 /// Seconds, in the unit that suits them.

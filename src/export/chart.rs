@@ -7,7 +7,7 @@ use plotters::coord::ranged1d::{AsRangedCoord, ValueFormatter};
 use plotters::prelude::*;
 
 use super::{PendingFile, WriteError};
-use crate::units::figure;
+use crate::units::brief;
 
 const CHART_SIZE: (u32, u32) = (560, 350);
 const TITLE_HEIGHT: u32 = 40;
@@ -75,6 +75,18 @@ fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() || matches!(c, '\u{FFFE}' | '\u{FFFF}'), " ")
 }
 
+/// As many figures as a tick has, since a narrow range far from zero needs more than three.
+fn rounded(value: f64) -> String {
+    let plain = (value as f32).to_string();
+    if value.abs() < 1e-15 {
+        "0".into()
+    } else if plain.len() <= 8 {
+        plain
+    } else {
+        brief(value)
+    }
+}
+
 fn rgb([red, green, blue]: [u8; 3]) -> RGBColor {
     RGBColor(red, green, blue)
 }
@@ -115,10 +127,7 @@ where
 {
     let mut plot =
         ChartBuilder::on(area).margin(16).x_label_area_size(40).y_label_area_size(72).build_cartesian_2d(x, y)?;
-    let tick = |value: &f64| {
-        let plain = format!("{}", *value as f32);
-        if plain.len() <= 7 { plain } else { figure(*value).replace(".00e", "e") }
-    };
+    let tick = |value: &f64| if chart.is_log { brief(*value) } else { rounded(*value) };
     (plot.configure_mesh().max_light_lines(0).bold_line_style(BLACK.mix(0.08)).x_labels(8).y_labels(8))
         .x_label_formatter(&tick)
         .y_label_formatter(&tick)

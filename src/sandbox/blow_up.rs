@@ -12,7 +12,7 @@ use crate::sim::Outcome;
 /// The explosion is over in a few steps, too fast to see, so it is played out over this long, s.
 pub const BURST_TIME: f32 = 1.0;
 /// It is drawn no farther from the calm state than this share of the scene's size.
-const BURST_REACH: f32 = 0.22;
+const BURST_REACH: f32 = 0.11;
 /// The spring has flown off at this many times its exact amplitude.
 const SPRING_REACH: f64 = 30.0;
 

@@ -60,7 +60,7 @@ fn viewpoint(scene: &Scene) -> Viewpoint {
     }
     // A row of copies is seen from nearly in front, and from far enough back to hold them all.
     let width = 2.0 * scene.copy_offset(0).length() + (high - low).x;
-    let distance = position.distance(target).max(1.25 * width + (high - low).z);
+    let distance = position.distance(target).max(1.1 * width + 0.5 * (high - low).z);
     Viewpoint { position: target + Vec3::new(0.2, 0.25, 1.0).normalize() * distance, target }
 }
 

@@ -88,7 +88,7 @@ pub fn floor(scene_size: f32, textures: &Textures) -> (Mesh, StandardMaterial) {
     let square = 0.5 * 10f32.powf(scene_size.log10().round());
     let span = (FLOOR_SPAN * scene_size / square / 2.0).round() * 2.0 * square;
     let material = StandardMaterial {
-        base_color: Color::srgb(0.33, 0.345, 0.385),
+        base_color: Color::srgb(0.29, 0.305, 0.345),
         base_color_texture: Some(textures.grid.clone()),
         uv_transform: Affine2::from_scale(Vec2::splat(span / square)),
         perceptual_roughness: 1.0,

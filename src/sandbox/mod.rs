@@ -72,7 +72,7 @@ pub fn open(scene: Scene, status_file: Option<PathBuf>) -> Result<AppExit, NoWin
         .init_resource::<handling::Hand>()
         .init_resource::<overlays::Overlays>()
         .init_resource::<pace::Pace>()
-        .add_systems(Startup, (camera::spawn, stage::light, textures::create))
+        .add_systems(Startup, (camera::spawn, stage::light, stage::spare_software_renderer, textures::create).chain())
         .add_systems(FixedUpdate, (handling::steer, colliders::remember_poses))
         .add_systems(FixedPostUpdate, history::record.after(ClothSystems::Step))
         .add_systems(FixedLast, blow_up::detect)

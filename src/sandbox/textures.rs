@@ -65,7 +65,7 @@ fn tile(brightness: impl Fn(f32, f32) -> f32) -> Image {
 
 fn repeating() -> ImageSampler {
     let mut sampler = ImageSamplerDescriptor::linear();
-    sampler.set_address_mode(ImageAddressMode::Repeat).set_anisotropic_filter(4);
+    sampler.set_address_mode(ImageAddressMode::Repeat);
     ImageSampler::Descriptor(sampler)
 }
 

@@ -17,7 +17,6 @@ use crate::sandbox::session::{Request, Session};
 use crate::sandbox::spring_view::Bob;
 use crate::scene::{Part, SolverChoice};
 use crate::sim::{FastestMode, Integrator, Substeps};
-use crate::units::count;
 
 const CLOTH_HINT: &str = "Drag the cloth  ·  Shift-click to pin  ·  Drag the background to orbit, right-drag to pan  ·  Space pauses  ·  R resets";
 const HOLDING_HINT: &str = "Turn the wheel to move it nearer or farther  ·  Let go while moving to throw";
@@ -69,7 +68,7 @@ pub fn show(
             .find(|(bob, _)| bob.copy == Some(copy))
             .and_then(|(_, bob)| on_screen(bob.translation.with_x(0.0)));
         let above = on_screen(
-            low.midpoint(high).with_y(high.y + 0.12 * low.distance(high)).with_z(low.z)
+            low.midpoint(high).with_y(high.y + 0.17 * low.distance(high)).with_z(low.z)
                 + session.scene.copy_offset(copy),
         );
         match (copies.len(), bob, above) {
@@ -121,7 +120,7 @@ pub fn show(
 fn step_text(solver: &SolverChoice, mode: &FastestMode) -> String {
     match (solver.substep(mode) * solver.rate).recip().round() as u32 {
         1 => format!("{} steps a second", solver.rate),
-        substeps => format!("{} a second × {}", solver.rate, count(substeps, "substep")),
+        substeps => format!("{} × {substeps} a second", solver.rate),
     }
 }
 

@@ -19,11 +19,11 @@ const PIXELS: usize = 560;
 /// A mode farther out than this is marked at this distance, by an arrowhead.
 const FARTHEST_MARK: f64 = 3.3;
 
-/// A picture of each method's region, made when it is first shown.
+/// A picture of each method's region, filled or in outline, made when it is first shown.
 #[derive(Default)]
-pub struct Regions(HashMap<Integrator, TextureHandle>);
+pub struct Regions(HashMap<(Integrator, bool), TextureHandle>);
 
-fn picture(method: Integrator) -> ColorImage {
+fn picture(method: Integrator, is_filled: bool) -> ColorImage {
     let place = |index: usize| ((index as f64 + 0.5) / PIXELS as f64 * 2.0 - 1.0) * EXTENT;
     let stable: Vec<bool> = (0..PIXELS * PIXELS)
         .map(|pixel| growth(method, Complex::new(place(pixel % PIXELS), place(pixel / PIXELS))) <= 1.0)
@@ -34,7 +34,7 @@ fn picture(method: Integrator) -> ColorImage {
             .any(|step| stable.get(pixel + step).is_some_and(|&other| other != stable[pixel]));
         colour_of(method).gamma_multiply(if is_edge && pixel % PIXELS < PIXELS - 2 {
             1.0
-        } else if stable[pixel] {
+        } else if stable[pixel] && is_filled {
             0.2
         } else {
             0.0
@@ -54,17 +54,23 @@ pub fn show(ui: &mut Ui, session: &Session, history: &History, regions: &mut Reg
     legend(ui, Integrator::ALL.into_iter().map(|method| (describe(method).title, colour_of(method))));
     ui.columns(3, |columns| {
         let [plane, curves, words] = columns else { return };
-        let textures: Vec<_> = (marks.iter())
-            .map(|&(method, ..)| regions.0.entry(method).or_insert_with(|| plane.ctx().load_texture("region", picture(method), egui::TextureOptions::LINEAR)).id())
-            .collect();
-        let tip = "A mode that goes as exp(λt) is stable where hλ is in the shaded region. The mark is this scene's fastest mode.";
-        let region = plot(plane, "Stable region in the hλ plane", tip).data_aspect(1.0);
-        region.include_y(-3.6).include_y(3.6).include_x(-4.0).include_x(2.0).show(plane, |plot| {
+        let texture = |(copy, &(method, ..)): (usize, &(Integrator, _, _))| {
+            let is_filled = copy == session.selected;
+            let load = || plane.ctx().load_texture("region", picture(method, is_filled), egui::TextureOptions::LINEAR);
+            regions.0.entry((method, is_filled)).or_insert_with(load).id()
+        };
+        let textures: Vec<_> = marks.iter().enumerate().map(texture).collect();
+        let tip = "A mode that goes as exp(λt) is stable where hλ is in the shaded region. \
+            The mark is this scene's fastest mode; a triangle means that it lies beyond the plot.";
+        let region = plot(plane, "Stable region in the hλ plane", tip);
+        region.show(plane, |plot| {
             plot.set_plot_bounds_y(-3.7..=3.7);
             let half_width = 3.7 * f64::from(plot.response().rect.aspect_ratio());
             plot.set_plot_bounds_x(-half_width..=half_width);
             for (texture, &(method, _, z)) in textures.into_iter().zip(&marks) {
-                plot.image(PlotImage::new("", texture, PlotPoint::new(0.0, 0.0), [2.0 * EXTENT as f32; 2]).allow_hover(false));
+                plot.image(
+                    PlotImage::new("", texture, PlotPoint::new(0.0, 0.0), [2.0 * EXTENT as f32; 2]).allow_hover(false),
+                );
                 let (shown, is_far) = (z * (FARTHEST_MARK / size(z)).min(1.0), size(z) > FARTHEST_MARK);
                 let shape = match (is_far, z.im >= -z.re) {
                     (false, _) => MarkerShape::Circle,
@@ -72,26 +78,40 @@ pub fn show(ui: &mut Ui, session: &Session, history: &History, regions: &mut Reg
                     (true, false) => MarkerShape::Left,
                 };
                 for (radius, colour) in [(7.5, Color32::WHITE), (5.0, colour_of(method))] {
-                    plot.points(Points::new("fastest mode", vec![[shown.re, shown.im]]).shape(shape).radius(radius).color(colour));
+                    plot.points(
+                        Points::new("fastest mode", vec![[shown.re, shown.im]])
+                            .shape(shape)
+                            .radius(radius)
+                            .color(colour),
+                    );
                 }
             }
         });
 
         let tip = "The factor by which one step multiplies an undamped mode. The true factor is 1.";
-        let factors = plot(curves, "Growth in a step, against hω", tip).x_grid_spacer(decade_marks).x_axis_formatter(decade_label);
+        let factors = plot(curves, "Growth in a step, against hω", tip)
+            .x_grid_spacer(decade_marks)
+            .x_axis_formatter(decade_label);
         factors.show(curves, |plot| {
             plot.set_plot_bounds_x(-1.5..=2.6);
             plot.set_plot_bounds_y(0.0..=2.0);
             plot.hline(HLine::new("", 1.0).color(FAINT).width(1.0));
             for method in Integrator::ALL {
                 let decades = (0..=300).map(|index| -1.5 + 4.1 * f64::from(index) / 300.0);
-                let points: PlotPoints = decades.map(|decade| [decade, growth(method, Complex::new(0.0, 10f64.powf(decade))).min(5.0)]).collect();
+                let points: PlotPoints = decades
+                    .map(|decade| [decade, growth(method, Complex::new(0.0, 10f64.powf(decade))).min(5.0)])
+                    .collect();
                 let is_used = marks.iter().any(|&(used, ..)| used == method);
                 let colour = colour_of(method).gamma_multiply(if is_used { 1.0 } else { 0.55 });
-                plot.line(Line::new(describe(method).title, points).color(colour).width(if is_used { 2.6 } else { 1.0 }));
+                plot.line(Line::new(describe(method).title, points).color(colour).width(if is_used {
+                    2.6
+                } else {
+                    1.0
+                }));
             }
             for (&(method, h, _), log) in marks.iter().zip(&history.copies) {
-                let line = VLine::new("fastest mode", (h * log.mode.frequency).max(1e-9).log10()).color(colour_of(method));
+                let line =
+                    VLine::new("fastest mode", (h * log.mode.frequency).max(1e-9).log10()).color(colour_of(method));
                 plot.vline(line.style(egui_plot::LineStyle::dashed_dense()));
             }
         });
@@ -103,7 +123,11 @@ pub fn show(ui: &mut Ui, session: &Session, history: &History, regions: &mut Reg
                 let is_stable = h <= log.mode.stable_step(method);
                 let verdict = if is_stable { "stable" } else { "unstable" };
                 ui.colored_label(colour_of(method), format!("{}, h = {}", describe(method).title, duration(h)));
-                let facts = format!("hω = {}: × {} a step, {verdict}", figure(h * log.mode.frequency), figure(growth(method, z)));
+                let facts = format!(
+                    "hω = {}: × {} a step, {verdict}",
+                    figure(h * log.mode.frequency),
+                    figure(growth(method, z))
+                );
                 ui.colored_label(if is_stable { TEXT } else { ALARM }, facts);
             }
         });

@@ -10,15 +10,15 @@ use bevy_egui::egui::{
 
 use crate::methods::describe;
 use crate::sim::Integrator;
-use crate::units::figure;
+use crate::units::brief;
 
 pub const PANEL: Color32 = Color32::from_rgb(24, 26, 32);
 pub const TEXT: Color32 = Color32::from_rgb(222, 225, 232);
 pub const FAINT: Color32 = Color32::from_rgb(150, 156, 168);
 pub const ALARM: Color32 = Color32::from_rgb(255, 150, 90);
 const LABEL_WIDTH: f32 = 84.0;
-const SLIDER_WIDTH: f32 = 84.0;
-const FIELD_WIDTH: f32 = 180.0;
+const SLIDER_WIDTH: f32 = 88.0;
+const FIELD_WIDTH: f32 = 190.0;
 
 pub fn set_theme(context: &Context) {
     let mut fonts = egui::FontDefinitions::default();
@@ -30,7 +30,7 @@ pub fn set_theme(context: &Context) {
     context.all_styles_mut(|style| {
         style.text_styles.entry(TextStyle::Small).and_modify(|font| font.size = 11.0);
         style.spacing.item_spacing = egui::vec2(6.0, 5.0);
-        style.spacing.button_padding = egui::vec2(8.0, 3.0);
+        style.spacing.button_padding = egui::vec2(7.0, 3.0);
         (style.spacing.slider_width, style.spacing.combo_width, style.spacing.tooltip_width) =
             (SLIDER_WIDTH, FIELD_WIDTH, 340.0);
         style.interaction.selectable_labels = false;
@@ -115,9 +115,7 @@ impl<'a> Dial<'a> {
     pub fn show<N: Numeric>(&self, ui: &mut Ui, value: &mut N, range: RangeInclusive<N>) -> Response {
         row(ui, self.name, self.tip, |ui| {
             let before = *value;
-            let text = |value: f64, _| {
-                if value.fract() == 0.0 && value.abs() < 1e5 { format!("{value}") } else { figure(value) }
-            };
+            let text = |value: f64, _| if N::INTEGRAL { value.to_string() } else { brief(value) };
             let slider = Slider::new(value, range).logarithmic(self.is_logarithmic).smallest_positive(1e-6);
             let slider =
                 slider.clamping(egui::SliderClamping::Edits).update_while_editing(false).custom_formatter(text);
@@ -155,7 +153,22 @@ pub fn plot<'a>(ui: &mut Ui, title: &str, tip: &str) -> egui_plot::Plot<'a> {
     ui.add(egui::Label::new(RichText::new(title).strong()).truncate()).on_hover_text(tip);
     let fixed =
         egui_plot::Plot::new(title).allow_zoom(false).allow_scroll(false).allow_drag(false).allow_boxed_zoom(false);
-    fixed.y_axis_min_width(30.0).grid_spacing(16.0..=200.0).grid_color(Color32::from_gray(70))
+    let ruled = fixed.x_grid_spacer(round_marks).y_grid_spacer(round_marks).grid_color(Color32::from_gray(52));
+    ruled.y_axis_min_width(30.0).y_axis_formatter(|mark, _| brief(mark.value))
+}
+
+/// Three to six marks at multiples of 1, 2 or 5.
+fn round_marks(input: egui_plot::GridInput) -> Vec<egui_plot::GridMark> {
+    let (low, high) = input.bounds;
+    let decade = 10f64.powf(((high - low) / 6.0).log10().floor());
+    let Some(step) =
+        [1.0, 2.0, 5.0, 10.0].map(|factor| factor * decade).into_iter().find(|step| (high - low) / step <= 6.0)
+    else {
+        return Vec::new();
+    };
+    let values = (0..7).map(|index| ((low / step).ceil() + f64::from(index)) * step).filter(|&value| value <= high);
+    // The plot fades out marks that it thinks are close together, so it is told that they are far apart.
+    values.map(|value| egui_plot::GridMark { value, step_size: 4.0 * (high - low) }).collect()
 }
 
 /// For a plot of `log10` values: marks at whole decades, labelled with the value itself.
@@ -163,7 +176,7 @@ pub fn decade_marks(input: egui_plot::GridInput) -> Vec<egui_plot::GridMark> {
     let (low, high) = (input.bounds.0.ceil().max(-60.0) as i32, input.bounds.1.floor().min(60.0) as i32);
     let stride = 1 + (high - low) / 7;
     let marks = (low..=high).filter(|decade| decade % stride == 0);
-    marks.map(|decade| egui_plot::GridMark { value: decade.into(), step_size: 3.0 * f64::from(stride) }).collect()
+    marks.map(|decade| egui_plot::GridMark { value: decade.into(), step_size: 100.0 }).collect()
 }
 
 pub fn decade_label(mark: egui_plot::GridMark, _: &RangeInclusive<f64>) -> String {
