@@ -39,6 +39,8 @@ pub(crate) mod shape;
 mod solver;
 mod surroundings;
 mod system;
+#[cfg(test)]
+mod testing;
 pub(crate) mod threads;
 
 pub use contact::{ColliderMesh, ColliderShape, Obstacle, Pose};

@@ -17,6 +17,7 @@ use crate::sandbox::session::{Request, Session};
 use crate::sandbox::spring_view::Bob;
 use crate::scene::{Part, SolverChoice};
 use crate::sim::{FastestMode, Integrator, Substeps};
+use crate::units::count;
 
 const CLOTH_HINT: &str = "Drag the cloth  ·  Shift-click to pin  ·  Drag the background to orbit, right-drag to pan  ·  Space pauses  ·  R resets";
 const HOLDING_HINT: &str = "Turn the wheel to move it nearer or farther  ·  Let go while moving to throw";

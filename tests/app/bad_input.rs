@@ -1,0 +1,122 @@
+//! Files as people really save them, and files that are wrong.
+
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+use crate::folder::{Folder, SCENE, SQUARE};
+
+#[test]
+fn however_the_files_are_saved_the_result_is_the_same() {
+    let folder = Folder::new();
+    let bake = |scene: &[u8], mesh: &[u8]| {
+        folder.write("scene.toml", scene).write("square.obj", mesh).drape("run scene.toml --out a.pc2", 0);
+        folder.point_cache("a.pc2")
+    };
+    let clean = bake(SCENE.as_bytes(), SQUARE.as_bytes());
+    let encodings: [fn(&str) -> Vec<u8>; 8] = [
+        |text| text.replace('\n', "\r\n").into(),
+        |text| text.replace('\n', "\r").into(),
+        |text| format!("\u{FEFF}{text}").into(),
+        |text| format!("\u{FEFF}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        |text| format!("\u{FEFF}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        |text| text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        |text| [b"# cr\xE9\xE9\n", text.as_bytes()].concat(),
+        |text| text.replace(' ', " \t").trim_end().into(),
+    ];
+    for (index, encode) in encodings.into_iter().enumerate() {
+        assert_eq!(bake(&encode(SCENE), &encode(SQUARE)), clean, "encoding {index}");
+    }
+    let meshes = [
+        ("f 1 2 3 4", "f -4 -3 -2 -1 # the sheet"),
+        ("f 1 2 ", "f 1 2 \\\n"),
+        ("f 1 2 3 4", "mtllib gone.mtl\ng a\nusemtl gone\nvn 0 1 0\nf 1//1 2//1 3//1 4//1\nl 1 2"),
+        ("f 1 2 3 4", "f 1/1 2/2 3/3 4/4"),
+        ("v 0.5 0 0\n", "v +5.0E-01 0. -0 1 0.5 0.5\n"),
+    ];
+    for (from, to) in meshes {
+        assert_eq!(bake(SCENE.as_bytes(), SQUARE.replace(from, to).as_bytes()), clean, "{to}");
+    }
+    for (from, to) in [
+        ("\"cotton\"", "' Cotton '"),
+        ("\"square.obj\"", "'.\\square.obj'"),
+        ("[[cloth]]", "[cloth]"),
+        ("[0, 1]", "[0.0, 1, 1]"),
+    ] {
+        assert_eq!(bake(SCENE.replace(from, to).as_bytes(), SQUARE.as_bytes()), clean, "{to}");
+    }
+}
+
+#[test]
+fn each_fault_is_named_with_its_place() {
+    let folder = Folder::new();
+    let refuse = |arguments: &str, expected: &str| {
+        let said = folder.write("a.csv", "earlier work").drape(&format!("run {arguments} --out a.csv"), 2);
+        assert!(said.err.contains(expected), "wanted `{expected}` in: {}", said.err);
+        assert_eq!(folder.text("a.csv"), "earlier work");
+    };
+    refuse("curtian", "did you mean `curtain`?");
+    refuse("swing --set solver.rat=3", "--set solver.rat=3: solver.rat: unknown key; did you mean `rate`?");
+    refuse("swing --set cloth.fabric=silk", "`cloth.0`");
+    refuse("swing --integrator vertlet", "did you mean `verlet`?");
+    refuse("swing --seconds -1", "--seconds -1: seconds: -1 is out of range");
+    refuse("swing --set cloth.0.grid.particles=[1000000,1000000]", "over the limit");
+    refuse("swing --seconds 86400 --out big.pc2", "over the limit of 50 GB");
+    refuse("spring --out b.obj", ".csv, .svg");
+    let scenes = [
+        ("fabric", "fabrik", "scene.toml:4:10: cloth.0.fabrik: unknown key; did you mean `fabric`?"),
+        ("cotton", "denin", "did you mean `denim`?"),
+        ("\"cotton\"", "{ density = -1 }", "scene.toml:4:22: cloth.0.fabric.density: -1 is out of range"),
+        ("\"cotton\"", "{ stretch = nan }", "cloth.0.fabric.stretch: expected a finite number"),
+        ("0.2", "0,2", "not a comma"),
+        ("0.2", "\"long\"", "scene.toml:1:11: seconds: expected a number, found the text \"long\""),
+        ("[0, 1]", "[0, 99]", "index 99 is out of range: there are 4 vertices"),
+        ("square", "gone", "gone.obj: cannot be read"),
+        ("seconds", "version = 7\nlater_key", "version 1, not 7"),
+        ("[[cloth]]", "[spring]\n[[cloth]]", "cannot share a scene"),
+    ];
+    for (from, to, expected) in scenes {
+        folder.write("scene.toml", SCENE.replace(from, to));
+        refuse("scene.toml", expected);
+    }
+    let meshes = [
+        ("3 4", "3 9", "square.obj:5: a face uses vertex 9, but the file has 4"),
+        ("f 1 2 3 4", "", "no faces"),
+        ("v 0.5 0 0\n", "v 0,5 0 0\n", "square.obj:2: `0,5` has a comma"),
+        ("v 0.5 0 0\n", "v nan 0 0\n", "square.obj:2: `nan` is not a finite number"),
+        ("0.5", "0", "no face with any area"),
+    ];
+    for (from, to, expected) in meshes {
+        folder.write("scene.toml", SCENE).write("square.obj", SQUARE.replace(from, to));
+        refuse("scene.toml", expected);
+    }
+}
+
+#[test]
+fn a_pin_that_holds_nothing_or_everything_gets_a_warning() {
+    let folder = Folder::new();
+    assert!(folder.drape("run scene.toml --set cloth.0.pins.0.vertices=[]", 0).err.contains("selects no vertex"));
+    assert!(folder.drape("run scene.toml --set cloth.0.pins=[{top=0.1}]", 0).err.contains("selects every vertex"));
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 150, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn no_mutation_of_a_file_panics(
+        edits in prop::collection::vec((any::<prop::sample::Index>(), prop::sample::select(&["0", "-1", "1e-30", "1e30", "9999", "nan", "\"\"", "[]", "é/", "\\"][..])), 1..3),
+        is_mesh: bool,
+    ) {
+        let (folder, scene) = (Folder::new(), include_str!("version-1.toml"));
+        // Each edit replaces one number.
+        let mut text = if is_mesh { SQUARE } else { scene }.to_owned();
+        for (place, replacement) in edits {
+            let digits: Vec<usize> = text.match_indices(|c: char| c.is_ascii_digit()).map(|(at, _)| at).collect();
+            let at = *place.get(&digits);
+            let is_outside = |c: char| !c.is_ascii_digit() && c != '.';
+            let start = text[..at].trim_end_matches(|c| !is_outside(c)).len();
+            text.replace_range(start..text[at..].find(is_outside).map_or(text.len(), |length| at + length), replacement);
+        }
+        folder.write("scene.toml", scene).write(if is_mesh { "square.obj" } else { "scene.toml" }, &text);
+        prop_assert!([0, 2, 3].contains(&folder.try_drape("run scene.toml --seconds 0.02 --out a.svg").0));
+    }
+}

@@ -1,0 +1,117 @@
+//! What each command does and prints.
+
+use crate::folder::{Folder, SQUARE};
+
+#[test]
+fn every_built_in_scene_runs_and_prints_as_a_file_that_runs_the_same() {
+    let folder = Folder::new();
+    let listing = folder.drape("scenes", 0).out;
+    assert_eq!(listing.lines().count(), std::fs::read_dir("assets/scenes").unwrap().count());
+    for name in listing.lines().map(|line| line.split(' ').next().unwrap()) {
+        folder.write("copy.toml", folder.drape(&format!("scenes {name}"), 0).out);
+        assert_eq!(folder.drape(&format!("run {name} --seconds 0.3 --out a.csv"), 0).err, "");
+        folder.drape("run copy.toml --seconds 0.3 --out b.csv --threads 1", 0);
+        assert_eq!(folder.text("a.csv"), folder.text("b.csv"), "{name}");
+    }
+}
+
+#[test]
+fn a_version_1_file_with_every_key_opens() {
+    let (folder, fixture) = (Folder::new(), include_str!("version-1.toml"));
+    let said = folder.write("all.toml", fixture).write("weave.png", "").drape("run all.toml --json", 0);
+    let summary: serde_json::Value = serde_json::from_str(&said.out).unwrap();
+    assert_eq!(
+        (said.err.as_str(), &summary["runs"][1]["integrator"], &summary["runs"][0]["steps"]),
+        ("", &"euler-cromer".into(), &6.into())
+    );
+}
+
+#[test]
+fn the_spring_follows_its_recurrence_beside_the_exact_solution() {
+    let folder = Folder::new();
+    folder.drape(
+        "run spring --integrator Symplectic_Euler --set spring.mass=2 --set spring.v0=1.5 --seconds 2 --out s.csv",
+        0,
+    );
+    let (mut x, mut v, omega) = (0.5, 1.5, 20f64.sqrt());
+    assert_eq!(folder.table("s.csv").len(), 41);
+    for (step, (simulated, exact)) in
+        folder.column("s.csv", "x").into_iter().zip(folder.column("s.csv", "x_exact")).enumerate()
+    {
+        let angle = omega * step as f64 / 20.0;
+        assert!((simulated - x).abs() < 1e-5 && (exact - 0.5 * angle.cos() - 1.5 / omega * angle.sin()).abs() < 1e-12);
+        v -= 20.0 * x / 20.0;
+        x += v / 20.0;
+    }
+}
+
+#[test]
+fn divergence_is_status_3_with_the_reason_and_the_steps_before_it() {
+    let folder = Folder::new();
+    let said = folder.drape("run swing --integrator euler-cromer --out d.csv --out d.pc2", 3);
+    assert!(
+        said.err.contains("diverged") && said.err.contains("16.7 ms") && said.err.contains("stable only under"),
+        "{}",
+        said.err
+    );
+    assert!(folder.column("d.csv", "energy").iter().all(|energy| energy.is_finite()));
+    assert_eq!(folder.table("d.csv").len(), folder.point_cache("d.pc2").len());
+    let said = folder.drape("run spring --integrator explicit-euler --set solver.substeps=auto", 0);
+    assert!(said.err.contains("stable at no step"), "{}", said.err);
+}
+
+#[test]
+fn one_variant_diverges_and_the_others_finish() {
+    let folder = Folder::new();
+    folder.drape("run side-by-side --seconds 0.5 --set variant.0.substeps=1 --out v.csv", 3);
+    let rows = |label: &str| folder.table("v.csv").iter().filter(|row| row["variant"] == label).count();
+    assert!(rows("Euler-Cromer") < 10 && rows("BDF2") == 31);
+}
+
+#[test]
+fn compare_fits_each_order_and_lists_what_diverges() {
+    let folder = Folder::new();
+    folder.drape(
+        "compare spring --seconds 1 --rates 100,200,400 --integrators euler,verlet,bdf2 --out o.csv --out o.svg",
+        0,
+    );
+    let orders = folder.column("o.csv", "fitted_order");
+    assert!(
+        [1.0, 2.0, 2.0].iter().zip(orders.iter().step_by(3)).all(|(theory, fitted)| (theory - fitted).abs() < 0.15),
+        "{orders:?}"
+    );
+    assert!(folder.words_in_svg("o.svg").contains("verlet: order 2.0"));
+
+    let cloth = "compare swing --set cloth.0.grid.particles=[8,8] --set cloth.0.pins.0.vertices=[0,7] --seconds 0.5";
+    let said = folder.drape(&format!("{cloth} --integrators rk4,implicit-euler,bdf2 --out c.csv --out c.svg"), 0);
+    let rows = folder.table("c.csv");
+    let [euler, bdf2] = [1, 2].map(|row| rows[row]["error"].parse::<f64>().unwrap());
+    assert!(rows[0]["outcome"].starts_with("diverged") && bdf2 < euler / 2.0 && euler < 0.2, "{}", said.out);
+    assert!(folder.words_in_svg("c.svg").contains("rk4 (diverged)"));
+}
+
+#[test]
+fn a_mesh_by_itself_is_hung_and_a_flat_one_swings() {
+    let folder = Folder::new();
+    folder
+        .write("upright.OBJ", "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\n")
+        .drape("run upright.OBJ --seconds 0.5 --out u.pc2", 0);
+    let frames = folder.point_cache("u.pc2");
+    let fell = (0..4).filter(|&vertex| frames[30][vertex][1] < frames[0][vertex][1] - 0.3).count();
+    assert!(frames[0].iter().all(|vertex| (vertex[1] - frames[0][0][1]).abs() < 1e-5) && fell == 2, "{frames:?}");
+
+    let said = folder.write("tent.obj", format!("{SQUARE}v 0 1 0\nv 7 7 7\nf 1 5 2\n")).drape("info tent.obj", 0);
+    assert!(
+        said.out.contains("1 of the vertices") && said.out.contains("1 stray vertex") && said.out.contains("0.0750 kg"),
+        "{}",
+        said.out
+    );
+}
+
+#[test]
+fn with_no_display_it_says_so_and_runs_the_scene() {
+    if cfg!(target_os = "linux") {
+        let said = Folder::new().drape("spring", 0);
+        assert!(said.err.contains("xvfb") && said.out.contains("200 steps"), "{}{}", said.err, said.out);
+    }
+}

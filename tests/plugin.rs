@@ -1,0 +1,243 @@
+//! The plugin on a headless `App`, used as a game would use it.
+#![cfg(feature = "plugin")]
+
+use std::time::Duration;
+
+use bevy::asset::RenderAssetUsages;
+use bevy::mesh::PrimitiveTopology;
+use bevy::prelude::*;
+use bevy::time::TimeUpdateStrategy;
+use bevy_drape::prelude::*;
+
+/// Each update after this is one tick of the 64 Hz clock.
+fn game() -> App {
+    let mut app = App::new();
+    app.add_plugins((MinimalPlugins, TransformPlugin, AssetPlugin::default(), ClothPlugin::default()))
+        .init_asset::<Mesh>()
+        .insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
+    app.update();
+    app
+}
+
+fn run(app: &mut App, updates: u32) {
+    (0..updates).for_each(|_| app.update());
+}
+
+/// A level square metre of 9 × 9 vertices.
+fn square() -> Mesh {
+    Plane3d::default().mesh().size(1.0, 1.0).subdivisions(7).build()
+}
+
+fn add(app: &mut App, mesh: Mesh) -> Mesh3d {
+    Mesh3d(app.world_mut().resource_mut::<Assets<Mesh>>().add(mesh))
+}
+
+fn hang(app: &mut App, more: impl Bundle) -> Entity {
+    let mesh = add(app, square());
+    app.world_mut().spawn((mesh, Cloth::new(Fabric::COTTON), children![Pin::side(Dir3::NEG_Z)])).insert(more).id()
+}
+
+fn positions(app: &App, cloth: Entity) -> Vec<Vec3> {
+    app.world().get::<Positions>(cloth).unwrap().to_vec()
+}
+
+fn outcome(app: &App, cloth: Entity) -> Outcome {
+    app.world().get::<ClothReport>(cloth).unwrap().outcome
+}
+
+fn drawn(app: &App, cloth: Entity, attribute: bevy::mesh::MeshVertexAttribute) -> Vec<Vec3> {
+    let mesh = app.world().resource::<Assets<Mesh>>().get(app.world().get::<Mesh3d>(cloth).unwrap()).unwrap();
+    mesh.attribute(attribute).unwrap().as_float3().unwrap().iter().map(|&value| value.into()).collect()
+}
+
+fn solver(integrator: Integrator, rate: Option<f32>) -> ClothSolver {
+    let mut solver = ClothSolver::default();
+    (solver.settings.integrator, solver.rate) = (integrator, rate);
+    solver
+}
+
+#[test]
+fn a_mesh_hangs_from_its_pins_and_is_drawn_in_its_own_frame() {
+    let mut app = game();
+    let placement =
+        Transform::from_xyz(3.0, 2.0, 0.0).with_rotation(Quat::from_rotation_y(1.0)).with_scale(Vec3::splat(2.0));
+    let cloth = hang(&mut app, placement);
+    run(&mut app, 900);
+    let x = positions(&app, cloth);
+    assert!(x[0].distance(placement.transform_point(Vec3::new(-0.5, 0.0, -0.5))) < 1e-5);
+    assert!(x[80].distance(x[8] - Vec3::Y * 2.0) < 0.1, "{}", x[80]);
+    let local = drawn(&app, cloth, Mesh::ATTRIBUTE_POSITION);
+    assert!(local.iter().zip(&x).all(|(&local, &world)| placement.transform_point(local).distance(world) < 5e-3));
+    assert!(drawn(&app, cloth, Mesh::ATTRIBUTE_NORMAL).iter().all(|normal| normal.z > 0.95));
+}
+
+#[test]
+fn the_components_are_the_state() {
+    let mut app = game();
+    app.insert_resource(ClothGravity(Vec3::ZERO)).world_mut().resource_mut::<Wind>().air_density = 0.0;
+    let mesh = add(&mut app, square());
+    let cloth = app.world_mut().spawn((mesh, Cloth::default())).id();
+    run(&mut app, 64);
+    assert_eq!(outcome(&app, cloth), Outcome::Asleep);
+    app.world_mut().get_mut::<Positions>(cloth).unwrap().iter_mut().for_each(|position| position.y += 5.0);
+    app.world_mut().get_mut::<Velocities>(cloth).unwrap().fill(Vec3::X * 2.0);
+    run(&mut app, 32);
+    assert!(positions(&app, cloth)[40].distance(Vec3::new(1.0, 5.0, 0.0)) < 1e-4);
+}
+
+#[test]
+fn drawing_interpolates_and_the_frame_rate_does_not_change_the_state() {
+    let states = [30, 144].map(|frames| {
+        let mut app = game();
+        app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f64(1.0 / f64::from(frames))));
+        app.insert_resource(Wind::new(Vec3::X * 4.0).with_gusts(0.5));
+        let flag = hang(&mut app, ());
+        // Carried at a steady 1 m/s, so a pin must be drawn exactly one tick behind real time.
+        app.add_systems(FixedUpdate, |time: Res<Time>, mut pin: Single<&mut Transform, With<Pin>>| {
+            pin.translation.y = time.elapsed_secs() - time.delta_secs();
+        });
+        for frame in 1..=frames + 1 {
+            app.update();
+            let behind = frame as f32 / frames as f32 - 2.0 / 64.0;
+            assert!(
+                behind < 0.0 || (drawn(&app, flag, Mesh::ATTRIBUTE_POSITION)[0].y - behind).abs() < 1e-5,
+                "frame {frame}"
+            );
+        }
+        app.insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
+        while app.world().resource::<Time<Fixed>>().elapsed_secs() < 1.5 {
+            app.update();
+        }
+        positions(&app, flag)
+    });
+    assert_eq!(states[0], states[1]);
+}
+
+#[test]
+fn cloths_run_their_own_methods_and_rates_and_diverge_alone() {
+    let mut app = game();
+    app.world_mut().resource_mut::<Wind>().air_density = 0.0;
+    let mesh = add(&mut app, square());
+    let falling = [16.0, 64.0, 256.0].map(|rate| {
+        (
+            rate,
+            app.world_mut().spawn((mesh.clone(), Cloth::default(), solver(Integrator::ImplicitEuler, Some(rate)))).id(),
+        )
+    });
+    let doomed = hang(&mut app, solver(Integrator::ExplicitEuler, None));
+    run(&mut app, 64);
+    for (rate, cloth) in falling {
+        // Implicit Euler falls g t (t + h)/2.
+        assert!((positions(&app, cloth)[0].y + 9.81 * (1.0 + 1.0 / rate) / 2.0).abs() < 2e-3, "{rate}");
+    }
+    assert_eq!(outcome(&app, doomed), Outcome::Diverged);
+    assert!(drawn(&app, doomed, Mesh::ATTRIBUTE_POSITION).iter().all(|position| position.is_finite()));
+
+    let rest: Vec<Vec3> = app
+        .world()
+        .get::<ClothBody>(doomed)
+        .unwrap()
+        .model()
+        .rest_positions()
+        .iter()
+        .map(|p| Vec3::new(p.x, p.y, p.z))
+        .collect();
+    let mut entity = app.world_mut().entity_mut(doomed);
+    entity.get_mut::<Positions>().unwrap().copy_from_slice(&rest);
+    entity.get_mut::<Velocities>().unwrap().fill(Vec3::ZERO);
+    entity.remove::<ClothSolver>();
+    run(&mut app, 10);
+    assert_eq!(outcome(&app, doomed), Outcome::Converged);
+}
+
+#[test]
+fn a_grab_pulls_and_pins_follow_and_let_go() {
+    let mut app = game();
+    let cloth = hang(&mut app, ());
+    let target = Vec3::new(0.4, 0.4, 0.2);
+    let grab = app.world_mut().spawn(Grab::new(cloth, 80, target)).id();
+    run(&mut app, 128);
+    assert!(positions(&app, cloth)[80].distance(target) < 0.01);
+
+    app.world_mut().despawn(grab);
+    app.world_mut().get_mut::<Transform>(cloth).unwrap().translation.x = 0.05;
+    run(&mut app, 1);
+    assert!(positions(&app, cloth)[0].distance(Vec3::new(-0.45, 0.0, -0.5)) < 1e-6);
+    app.world_mut().entity_mut(cloth).despawn_children();
+    run(&mut app, 128);
+    assert!(positions(&app, cloth).iter().all(|position| position.y < -1.0));
+}
+
+#[test]
+fn a_cloth_waits_for_its_mesh_and_gives_it_back() {
+    let mut app = game();
+    let handle = app.world().resource::<Assets<Mesh>>().reserve_handle();
+    let cloth = app.world_mut().spawn((Mesh3d(handle.clone()), Cloth::default())).id();
+    run(&mut app, 5);
+    assert!(positions(&app, cloth).is_empty());
+    app.world_mut().resource_mut::<Assets<Mesh>>().insert(&handle, square()).unwrap();
+    run(&mut app, 20);
+    assert!(drawn(&app, cloth, Mesh::ATTRIBUTE_POSITION)[0].y < -0.1);
+
+    app.world_mut().entity_mut(cloth).remove::<Cloth>();
+    run(&mut app, 3);
+    assert_eq!(app.world().get::<Mesh3d>(cloth).unwrap().0, handle);
+    assert_eq!(drawn(&app, cloth, Mesh::ATTRIBUTE_POSITION)[0].y, 0.0);
+    assert_eq!(app.world().resource::<Assets<Mesh>>().len(), 1);
+}
+
+#[test]
+fn bad_input_leaves_the_other_cloths_running() {
+    let mut app = game();
+    let lines = Mesh::new(PrimitiveTopology::LineList, default())
+        .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, vec![Vec3::ZERO; 2]);
+    let mut without_data = square();
+    without_data.asset_usage = RenderAssetUsages::RENDER_WORLD;
+    without_data.take_gpu_data().unwrap();
+    let refused = [lines, Mesh::new(PrimitiveTopology::TriangleList, default()), without_data].map(|mesh| {
+        let mesh = add(&mut app, mesh);
+        hang(&mut app, mesh)
+    });
+    let mut weightless = Fabric::COTTON;
+    weightless.density = 0.0;
+    hang(&mut app, Cloth::new(weightless));
+    hang(&mut app, Transform::from_scale(Vec3::ZERO));
+    hang(&mut app, solver(Integrator::Bdf2, Some(f32::NAN)));
+    let good = hang(&mut app, ());
+    app.world_mut().spawn((Pin::vertices([5000]), ChildOf(good)));
+    app.world_mut().spawn(Grab::new(good, 5000, Vec3::ZERO));
+    run(&mut app, 30);
+    assert!(refused.iter().all(|&cloth| app.world().get::<ClothBody>(cloth).is_none()));
+    assert!(positions(&app, good)[80].y < -0.3);
+}
+
+#[test]
+fn colliders_follow_their_transforms_and_carry_cloth() {
+    let mut app = game();
+    let mesh = add(&mut app, square());
+    let cloth = app.world_mut().spawn((mesh, Cloth::default(), Transform::from_xyz(0.0, 0.6, 0.0))).id();
+    let shape = ColliderShape::Box { size: [1.0; 3].into() };
+    let table =
+        app.world_mut().spawn((ClothCollider::new(shape), Transform::from_scale(Vec3::new(3.0, 1.0, 3.0)))).id();
+    run(&mut app, 64);
+    for _ in 0..128 {
+        app.world_mut().get_mut::<Transform>(table).unwrap().translation += Vec3::new(0.2, 0.1, 0.0) / 128.0;
+        app.update();
+    }
+    assert!(positions(&app, cloth)[40].distance(Vec3::new(0.2, 0.602, 0.0)) < 5e-3, "{}", positions(&app, cloth)[40]);
+}
+
+#[test]
+fn cloths_collide_while_both_ask_to() {
+    let mut app = game();
+    let mesh = add(&mut app, square());
+    let pins = children![Pin::side(Dir3::X), Pin::side(Dir3::NEG_X), Pin::side(Dir3::Z), Pin::side(Dir3::NEG_Z)];
+    let net = app.world_mut().spawn((mesh.clone(), Cloth::default().with_self_collision(), pins)).id();
+    let above = Transform::from_xyz(0.03, 0.1, 0.02).with_scale(Vec3::splat(0.4));
+    let caught = app.world_mut().spawn((mesh, Cloth::default().with_self_collision(), above)).id();
+    run(&mut app, 64);
+    assert!(positions(&app, caught).iter().all(|position| position.y > -0.1));
+    app.world_mut().despawn(net);
+    run(&mut app, 64);
+    assert!(positions(&app, caught).iter().all(|position| position.y < -0.5));
+}

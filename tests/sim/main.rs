@@ -1,0 +1,8 @@
+//! The physics through its public interface, against closed forms.
+
+mod behaviour;
+mod closed_forms;
+mod meshes;
+mod sheet;
+mod spring;
+mod stability;
