@@ -31,13 +31,13 @@ pub struct Fabric {
 
 impl Fabric {
     /// Light and fluid.
-    pub const SILK: Self = Self::new(0.06, 400.0, 2.0, 1.5e-6, 0.001, 0.2);
+    pub const SILK: Self = Self::new(0.06, 400.0, 2.0, 5e-7, 0.001, 0.2);
     /// Plain shirting, and the default.
     pub const COTTON: Self = Self::new(0.15, 1000.0, 15.0, 2e-5, 0.002, 0.4);
     /// Heavier than cotton, and softer.
     pub const WOOL: Self = Self::new(0.235, 500.0, 8.0, 1.5e-5, 0.003, 0.5);
     /// Heavy, with broad folds.
-    pub const DENIM: Self = Self::new(0.4, 3000.0, 80.0, 1.2e-4, 0.003, 0.5);
+    pub const DENIM: Self = Self::new(0.4, 3000.0, 60.0, 9e-5, 0.003, 0.5);
     /// A skin with no weave to shear.
     pub const LEATHER: Self = Self::new(0.8, 6000.0, 2000.0, 1e-3, 0.004, 0.6);
     /// A sheet that visibly stretches.

@@ -105,6 +105,8 @@ pub struct SolverSettings {
     /// Used by implicit methods only.
     pub preconditioner: Preconditioner,
     /// CG stops at this residual, relative to the right-hand side. A tenth costs about three more iterations.
+    ///
+    /// Contact scales it by between a tenth and two, to keep it relative to the cloth's own forces.
     pub tolerance: f32,
     /// CG gives up after this many iterations, and the step reports that it did not converge.
     pub max_iterations: u32,

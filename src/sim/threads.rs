@@ -7,6 +7,8 @@ use std::ops::{Add, Range};
 
 /// Below this many cheap items, handing half to another thread costs more than it saves.
 const CHUNK: usize = 2048;
+/// The same for items that take about a microsecond each.
+const COSTLY_CHUNK: usize = 128;
 
 /// Runs `work` inside the pool, where each later fork is cheap, if it is big enough to fork.
 pub fn enter<R: Send>(items: usize, work: impl FnOnce() -> R + Send) -> R {
@@ -48,6 +50,16 @@ pub fn fill<T: Send>(output: &mut [T], work: &(impl Fn(Range<usize>, &mut [T]) +
         work(range, piece);
         0
     });
+}
+
+/// Cuts `items`, which are costly, into one run for each of `workspaces`, or fewer if they are few.
+pub fn share_out<T: Sync, W: Send>(items: &[T], workspaces: &mut [W], work: &(impl Fn(&[T], &mut W) + Sync)) {
+    if workspaces.len() == 1 || items.len() <= COSTLY_CHUNK {
+        return work(items, &mut workspaces[0]);
+    }
+    let ((low, high), (first, second)) =
+        (items.split_at(items.len() / 2), workspaces.split_at_mut(workspaces.len() / 2));
+    join(|| share_out(low, first, work), || share_out(high, second, work));
 }
 
 fn fill_from<T: Send, R, const N: usize>(

@@ -1,7 +1,5 @@
 //! Boxes around things that move.
 
-use std::array::from_fn;
-
 use crate::sim::linear::Vec3a;
 
 /// Where a point is at the start of a step and at its end.
@@ -32,20 +30,39 @@ impl Bounds {
         paths.into_iter().fold(Self::EMPTY, |bounds, path| bounds.with(&Self::of(path)))
     }
 
+    /// [`Self::around`] for the inner loops.
+    #[inline(always)]
+    pub fn around_points<const N: usize>(points: [u32; N], path: &impl Fn(u32) -> Path) -> Self {
+        let mut bounds = Self::of(path(points[0]));
+        for &point in &points[1..] {
+            bounds = bounds.with(&Self::of(path(point)));
+        }
+        bounds
+    }
+
     #[inline(always)]
     pub fn with(&self, other: &Self) -> Self {
         Self {
-            low: from_fn(|end| self.low[end].min(other.low[end])),
-            high: from_fn(|end| self.high[end].max(other.high[end])),
+            low: [self.low[0].min(other.low[0]), self.low[1].min(other.low[1])],
+            high: [self.high[0].max(other.high[0]), self.high[1].max(other.high[1])],
         }
     }
 
     /// False only if, along some axis, one leads the other by more than `reach` at both ends of the step.
     #[inline(always)]
     pub fn comes_within(&self, reach: f32, other: &Self) -> bool {
-        let lead = |a: &Self, b: &Self| (a.low[0] - b.high[0]).min(a.low[1] - b.high[1]);
-        let Vec3a([x, y, z, _]) = lead(self, other).max(lead(other, self));
-        (x <= reach) & (y <= reach) & (z <= reach)
+        let Vec3a([x, y, z, zero]) = self.lead(other).max(other.lead(self));
+        (x <= reach) & (y <= reach) & (z <= reach) & (zero <= reach)
+    }
+
+    #[inline(always)]
+    fn lead(&self, other: &Self) -> Vec3a {
+        (self.low[0] - other.high[0]).min(self.low[1] - other.high[1])
+    }
+
+    /// The box at the start, standing still.
+    pub fn at_start(&self) -> Self {
+        Self { low: [self.low[0]; 2], high: [self.high[0]; 2] }
     }
 
     /// The lowest and highest corner of one box around the whole step.

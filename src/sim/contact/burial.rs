@@ -4,27 +4,28 @@
 //! jumped, edited positions, a hit that the safety net could not mend, or cloth that was inside before.
 
 use super::body::Body;
+use super::bounds::Bounds;
 use super::candidates::Touch;
 use super::skin::Skin;
 use super::solid::Solid;
 use crate::sim::linear::Vec3a;
 
-/// Where a vertex is.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Depth {
-    #[default]
-    Outside,
-    /// Outside, at the end of an edge that runs through.
-    Beside,
-    Inside,
+/// Where a vertex is. A feature is inside if the values of its vertices add up to two.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Depth {
+    Outside = 0,
+    /// Outside, but on an edge or a triangle that runs through.
+    Beside = 1,
+    Inside = 2,
 }
 
-/// A point of the cloth that is inside: `share` of the way between `ends`.
+/// A point of the cloth that is inside: a blend of the first `count` of `nodes`.
 pub struct Sunk {
     pub touch: Touch,
-    pub ends: [u32; 2],
-    pub share: f32,
-    /// The nearest point of the surface, in the unscaled shape's space.
+    pub nodes: [u32; 3],
+    pub weights: [f32; 3],
+    pub count: usize,
+    /// Where on the surface it is to come out, in the unscaled shape's space.
     pub exit: Vec3a,
     pub normal: Vec3a,
 }
@@ -38,9 +39,10 @@ pub struct Burial {
 }
 
 impl Burial {
+    /// Whether the vertex, edge or triangle on `nodes` is taken to be inside.
     #[inline(always)]
-    pub fn depth(&self, vertex: u32) -> Depth {
-        self.depths.get(vertex as usize).copied().unwrap_or_default()
+    pub fn includes(&self, nodes: &[u32]) -> bool {
+        !self.is_clear() && nodes.iter().map(|&node| self.depths[node as usize] as u8).sum::<u8>() >= 2
     }
 
     pub fn is_clear(&self) -> bool {
@@ -55,23 +57,103 @@ impl Burial {
     /// Finds all that is inside `body` at the start of its substep.
     pub fn survey(&mut self, skin: &Skin, body: &Body, x: &[Vec3a]) {
         self.clear();
+        if body.mesh().is_some_and(|mesh| !mesh.is_closed()) {
+            return;
+        }
         self.depths.extend(x.iter().map(|&point| if contains(body, point) { Depth::Inside } else { Depth::Outside }));
         if body.mesh().is_some() {
             let inside = (0..).zip(&self.depths).filter(|&(_, &depth)| depth == Depth::Inside);
-            self.sunk.extend(inside.filter_map(|(row, _)| way_out(body, Touch::Vertex(row), [row; 2], 0.0, x)));
+            self.sunk
+                .extend(inside.filter_map(|(row, _)| Sunk::new(Touch::Vertex(row), [row], [1.0]).nearest_way(body, x)));
         }
-        for (edge, &ends) in (0..).zip(&skin.features.edges) {
-            let [a, b] = ends.map(|end| end as usize);
-            if self.depths[a].max(self.depths[b]) < Depth::Inside
-                && let Some(share) = middle_of_chord(body, [x[a], x[b]])
-            {
-                self.sunk.extend(way_out(body, Touch::Edge(edge), ends, share, x));
-                (self.depths[a], self.depths[b]) = (Depth::Beside, Depth::Beside);
+        // A round solid's core finds the edges and triangles that it overlaps.
+        if body.radius()[0] == 0.0 {
+            let whole = body.bounds().at_start();
+            let is_near = |nodes: &[u32]| {
+                Bounds::around(nodes.iter().map(|&node| [x[node as usize]; 2])).comes_within(0.0, &whole)
+            };
+            for (edge, &ends) in (0..).zip(&skin.features.edges).filter(|(_, ends)| is_near(*ends)) {
+                if ends.iter().all(|&end| self.depths[end as usize] != Depth::Inside) {
+                    let share = middle_of_chord(body, ends.map(|end| x[end as usize]));
+                    self.add(share.and_then(|share| {
+                        Sunk::new(Touch::Edge(edge), ends, [1.0 - share, share]).nearest_way(body, x)
+                    }));
+                }
+            }
+            for (triangle, &corners) in (0..).zip(&skin.features.triangles).filter(|(_, corners)| is_near(*corners)) {
+                if !self.includes(&corners) {
+                    self.add(Sunk::over_corner(body, triangle, corners, x));
+                }
             }
         }
         if self.depths.iter().all(|&depth| depth == Depth::Outside) {
             self.depths.clear();
         }
+    }
+
+    fn add(&mut self, sunk: Option<Sunk>) {
+        if let Some(sunk) = sunk {
+            sunk.nodes[..sunk.count].iter().for_each(|&node| self.depths[node as usize] = Depth::Beside);
+            self.sunk.push(sunk);
+        }
+    }
+}
+
+impl Sunk {
+    fn new<const N: usize>(touch: Touch, nodes: [u32; N], weights: [f32; N]) -> Self {
+        let mut sunk =
+            Self { touch, nodes: [0; 3], weights: [0.0; 3], count: N, exit: Vec3a::ZERO, normal: Vec3a::ZERO };
+        sunk.nodes[..N].copy_from_slice(&nodes);
+        sunk.weights[..N].copy_from_slice(&weights);
+        sunk
+    }
+
+    pub fn point(&self, x: &[Vec3a]) -> Vec3a {
+        (0..self.count).fold(Vec3a::ZERO, |sum, place| sum + x[self.nodes[place] as usize] * self.weights[place])
+    }
+
+    /// Sends it to the nearest point of the surface.
+    fn nearest_way(self, body: &Body, x: &[Vec3a]) -> Option<Self> {
+        let (frame, point) = (&body.frames[0], self.point(x));
+        let (depth, normal) = match (body.mesh(), body.solids) {
+            (Some(mesh), _) => mesh.way_out(frame.local(point), frame.scale)?,
+            (_, solids) => {
+                let (distance, normal) = solids?[0].nearest(frame.local(point));
+                (-distance, normal)
+            }
+        };
+        Some(Self {
+            exit: frame.unplace(point + frame.turn(normal) * depth),
+            normal: body.frames[1].turn(normal),
+            ..self
+        })
+    }
+
+    /// If edges of `body` run through the triangle, lifts it over the nearest of their ends that sticks out.
+    fn over_corner(body: &Body, triangle: u32, corners: [u32; 3], x: &[Vec3a]) -> Option<Self> {
+        let [a, b, c] = corners.map(|corner| x[corner as usize]);
+        let (frame, normal) = (&body.frames[0], (b - a).cross(c - a));
+        let normal = normal * normal.norm().recip();
+        let lift = |edge: u32| {
+            let ends = body.edges()[edge as usize].map(|end| body.path(end)[0]);
+            let heights = ends.map(|end| normal.dot(end - a));
+            let through = ends[0] + (ends[1] - ends[0]) * (heights[0] / (heights[0] - heights[1]));
+            let shares = [[b, c], [c, a], [a, b]].map(|[from, to]| (from - through).cross(to - through).dot(normal));
+            let tip = usize::from(heights[1].abs() < heights[0].abs());
+            (heights[0] * heights[1] < 0.0 && shares.iter().all(|&share| share > 0.0)).then(|| {
+                let weights = shares.map(|share| share / shares.iter().sum::<f32>());
+                let (exit, normal) = (frame.unplace(ends[tip]), normal * heights[tip].signum());
+                (heights[tip].abs(), Self { exit, normal, ..Self::new(Touch::Triangle(triangle), corners, weights) })
+            })
+        };
+        let lower = |a: &(f32, Self), b: &(f32, Self)| a.0.total_cmp(&b.0);
+        let lowest = if let Some(mesh) = body.mesh() {
+            let near = mesh.triangles_in(Bounds::around([a, b, c].map(|corner| [frame.unplace(corner); 2])).swept());
+            near.flat_map(|near| mesh.features().owned_by(&(near..near + 1))[1].clone()).filter_map(lift).min_by(lower)
+        } else {
+            (0..body.edges().len() as u32).filter_map(lift).min_by(lower)
+        };
+        lowest.map(|(_, sunk)| sunk)
     }
 }
 
@@ -104,17 +186,4 @@ pub fn chord_of_box([low, high]: [Vec3a; 2], origin: Vec3a, direction: Vec3a, mo
         (enters, leaves) = (enters.max(a.min(b)), leaves.min(a.max(b)));
     }
     (enters <= leaves).then_some([enters, leaves])
-}
-
-fn way_out(body: &Body, touch: Touch, ends: [u32; 2], share: f32, x: &[Vec3a]) -> Option<Sunk> {
-    let (frame, point) = (&body.frames[0], x[ends[0] as usize] * (1.0 - share) + x[ends[1] as usize] * share);
-    let (depth, normal) = match (body.mesh(), body.solids) {
-        (Some(mesh), _) => mesh.way_out(frame.local(point), frame.scale)?,
-        (_, solids) => {
-            let (distance, normal) = solids?[0].nearest(frame.local(point));
-            (-distance, normal)
-        }
-    };
-    let exit = frame.unplace(point + frame.turn(normal) * depth);
-    Some(Sunk { touch, ends, share, exit, normal: body.frames[1].turn(normal) })
 }

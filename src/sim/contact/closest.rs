@@ -83,6 +83,18 @@ impl Kind {
 }
 
 impl Pair {
+    /// A quick test that the distance exceeds `distance` all the way, along the normal of the
+    /// triangle or of both edges. It saves finding the nearest points of most pairs.
+    #[inline(always)]
+    pub fn is_plainly_beyond(&self, distance: f32) -> bool {
+        let [a, b, c, d] = self.end;
+        let normal = (if self.kind == Kind::EdgeEdge { b - a } else { c - b }).cross(d - c);
+        let (first, last) = (Vec3a(self.kind.leads(self.start, normal)), Vec3a(self.kind.leads(self.end, normal)));
+        let (Vec3a(least), Vec3a(most), distance) = (first.min(last), first.max(last), distance * normal.norm());
+        let all_over = |[a, b, c, d]: [f32; 4]| (a > distance) & (b > distance) & (c > distance) & (d > distance);
+        all_over(least) | all_over((-Vec3a(most)).0)
+    }
+
     /// Whether the gap exceeds `gap` all the way, as shown by the plane that parts them at the end.
     #[inline(always)]
     pub fn stays_beyond(&self, last: &Closest, gap: f32) -> bool {

@@ -27,6 +27,8 @@ pub struct Contact {
     pub weights: [f32; 4],
     pub count: u8,
     pub is_active: bool,
+    /// Whether another obstacle leaves it no room.
+    pub is_pinched: bool,
     /// The way it pushes a node of positive weight.
     pub normal: Vec3a,
     pub carry: Vec3a,
@@ -40,6 +42,9 @@ pub struct Contact {
     pub mass: f32,
     /// `k`, N/m.
     pub stiffness: f32,
+    /// On a round solid the nearest point rolls as the cloth tilts, which resists the tilt. This is
+    /// that stiffness for each newton of `force`, 1/m. Left out of the Jacobian, it makes the cloth rock.
+    pub rolling: f32,
     /// Coulomb's `μ`.
     pub friction: f32,
     /// `N` after the latest solve, N.
@@ -51,6 +56,10 @@ pub struct Contact {
 }
 
 impl Contact {
+    pub fn is_between_layers(&self) -> bool {
+        self.count == 4
+    }
+
     /// Each row and its weight.
     #[inline(always)]
     pub fn terms(&self) -> impl Iterator<Item = (usize, f32)> + Clone + use<> {

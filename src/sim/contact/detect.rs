@@ -3,7 +3,7 @@
 use std::array::from_fn;
 
 use super::body::Body;
-use super::burial::{Burial, Depth};
+use super::burial::Burial;
 use super::candidates::{Candidates, Touch, pair};
 use super::closest::{Closest, Kind, Meeting, between};
 use super::constraint::{Contact, REACH};
@@ -12,7 +12,12 @@ use super::solid;
 use crate::sim::linear::Vec3a;
 
 /// Cloth that starts too close, or inside, is moved out at this speed, m/s.
-const EASING_SPEED: f32 = 0.25;
+const EASING_SPEED: f32 = 0.15;
+/// Each step takes back this share of any overlap that the load does not explain. All at once would
+/// throw the cloth off again, and it would shiver.
+const RECOVERY: f32 = 0.3;
+/// A contact's `rolling`, in units of the radius over the square of the cloth's edge.
+const ROLLING: f32 = 4.0;
 /// Between its vertices, cloth may sag to this share of its thickness from a round solid.
 pub const SAG_GAP: f32 = 0.5;
 /// A contact whose free nodes have less than this share of its mobility is left to the pins.
@@ -29,6 +34,9 @@ pub struct Detector<'a> {
     pub h: f32,
     /// What is left of the last search's contacts. Both lists are in the order of their touches.
     pub earlier: &'a [Contact],
+    /// Whether to keep those that were pushing even if they are not found again. A contact that has
+    /// turned a hit aside is no longer near, and without it the next solve would bring the hit back.
+    pub keeps_pushing: bool,
     pub found: &'a mut Vec<Contact>,
 }
 
@@ -46,9 +54,13 @@ struct Site<'a> {
     friction: f32,
 }
 
-/// Edges whose nearest point is an end have a vertex and a triangle that say the same.
-fn is_repeat(kind: Kind, meeting: Meeting, closest: &Closest) -> bool {
-    kind == Kind::EdgeEdge && meeting == Meeting::Near && closest.weights.contains(&0.0)
+/// Whether features that do not hit are too far apart to matter, at `gap` thicknesses.
+///
+/// Cloth that has slid off the side of a triangle is let go at once, or the slanting normal would
+/// hold it back. Edges that are nearest at an end have a vertex and a triangle that say the same.
+#[inline(always)]
+fn is_clear(kind: Kind, closest: &Closest, gap: f32) -> bool {
+    if closest.weights.contains(&0.0) { kind == Kind::EdgeEdge || gap >= 1.0 } else { gap > REACH }
 }
 
 impl Detector<'_> {
@@ -60,7 +72,7 @@ impl Detector<'_> {
             let last = kind.closest(pair.end);
             let thickness = skin.gap_between(nodes, last.weights);
             let Some((meeting, closest)) = pair.sweep(last, thickness) else { continue };
-            if (meeting == Meeting::Near && last.distance > REACH * thickness) || is_repeat(kind, meeting, &closest) {
+            if meeting == Meeting::Near && is_clear(kind, &last, last.distance / thickness) {
                 continue;
             }
             let Closest { weights, normal, .. } = closest;
@@ -69,12 +81,14 @@ impl Detector<'_> {
             let (nodes, weights, carry) = (&nodes[..], &weights[..], Vec3a::ZERO);
             self.add(Site { touch, meeting, nodes, weights, normal, gap, carry, thickness, friction });
         }
+        self.pass_earlier(None);
     }
 
     pub fn against(&mut self, body: &Body, burial: &Burial, candidates: &Candidates) {
         self.vertices_against_solid(body);
         self.buried_in(body, burial);
         self.features_against(body, burial, candidates);
+        self.pass_earlier(None);
     }
 
     fn vertices_against_solid(&mut self, body: &Body) {
@@ -102,15 +116,13 @@ impl Detector<'_> {
 
     fn buried_in(&mut self, body: &Body, burial: &Burial) {
         for sunk in &burial.sunk {
-            let (nodes, weights) = (&sunk.ends[..], &[1.0 - sunk.share, sunk.share][..]);
-            let point = self.end[nodes[0] as usize] * weights[0] + self.end[nodes[1] as usize] * weights[1];
-            let (exit, normal) = (body.frames[1].place(sunk.exit), sunk.normal);
-            let count = if nodes[0] == nodes[1] { 1 } else { 2 };
+            let (nodes, weights) = (&sunk.nodes[..sunk.count], &sunk.weights[..sunk.count]);
+            let (point, exit, normal) = (sunk.point(self.end), body.frames[1].place(sunk.exit), sunk.normal);
             self.add(Site {
                 touch: sunk.touch,
                 meeting: Meeting::Buried,
-                nodes: &nodes[..count],
-                weights: &weights[..count],
+                nodes,
+                weights,
                 normal,
                 gap: normal.dot(point - exit),
                 carry: body.carry(exit),
@@ -127,8 +139,7 @@ impl Detector<'_> {
             let (kind, points, cloth) = touch.against(skin, body);
             let nodes = &points[cloth.clone()];
             // What is on its way out must not be held in by the surface.
-            let too_deep = if nodes.len() == 1 { Depth::Inside } else { Depth::Beside };
-            if nodes.iter().any(|&node| burial.depth(node) >= too_deep) {
+            if burial.includes(nodes) {
                 continue;
             }
             let pair = pair(kind, radius, |point| {
@@ -138,7 +149,7 @@ impl Detector<'_> {
             let thickness = share * skin.thickness[nodes[0] as usize];
             let Some((meeting, closest)) = pair.sweep(kind.closest(pair.end), thickness) else { continue };
             let gap = closest.normal.dot(between(closest.weights, pair.end)) - radius[1];
-            if (meeting == Meeting::Near && gap > REACH * thickness) || is_repeat(kind, meeting, &closest) {
+            if meeting == Meeting::Near && is_clear(kind, &closest, gap / thickness) {
                 continue;
             }
             // Turned so that the cloth's weights are positive.
@@ -149,15 +160,30 @@ impl Detector<'_> {
             let surface = theirs.fold(normal * radius[1], |sum, point| sum - pair.end[point] * weights[point]);
             let (weights, carry, friction) = (&weights[cloth], body.carry(surface), body.friction);
             self.add(Site { touch, meeting, nodes, weights, normal, gap, carry, thickness, friction });
+            if let Some(contact) = self.found.last_mut().filter(|contact| radius[1] > 0.0 && contact.touch == touch) {
+                let side = end[nodes[0] as usize] - end[nodes[1] as usize];
+                contact.rolling = ROLLING * radius[1] / side.norm_squared().max(thickness * thickness);
+            }
+        }
+    }
+
+    /// Goes past the earlier contacts before `touch`, or all of them, which this search has not found.
+    #[inline(always)]
+    fn pass_earlier(&mut self, touch: Option<Touch>) {
+        while let Some((first, rest)) = self.earlier.split_first()
+            && touch.is_none_or(|touch| first.touch < touch)
+        {
+            if self.keeps_pushing && first.force > 0.0 && first.meeting != Meeting::Buried {
+                self.found.push(Contact { meeting: Meeting::Near, is_active: true, ..*first });
+            }
+            self.earlier = rest;
         }
     }
 
     /// Keeps the contact if it is a hit, is too close, or was pushing.
     #[inline(always)]
     fn add(&mut self, Site { touch, meeting, nodes, weights, normal, gap, carry, thickness, friction }: Site) {
-        while self.earlier.first().is_some_and(|earlier| earlier.touch < touch) {
-            self.earlier = &self.earlier[1..];
-        }
+        self.pass_earlier(Some(touch));
         let earlier = self.earlier.first().filter(|earlier| earlier.touch == touch);
         let (force, grip, stiffness) =
             earlier.map_or((0.0, Vec3a::ZERO, 0.0), |earlier| (earlier.force, earlier.grip, earlier.stiffness));
@@ -174,7 +200,11 @@ impl Detector<'_> {
             return;
         }
         let (start_gap, is_buried) = (gap - normal.dot(shift), meeting == Meeting::Buried);
-        let goal = thickness.min(if is_buried { start_gap } else { start_gap.max(0.0) } + EASING_SPEED * self.h);
+        let from = if is_buried { start_gap } else { start_gap.max(0.0) };
+        let loaded = if stiffness > 0.0 { force / stiffness } else { 0.0 };
+        let stray = (thickness - from.max(0.0) - loaded).max(0.0);
+        let goal = (thickness - (1.0 - RECOVERY) * stray).min(from + EASING_SPEED * self.h);
+        self.earlier = &self.earlier[usize::from(earlier.is_some())..];
         self.found.push(Contact {
             touch,
             meeting,
@@ -182,6 +212,7 @@ impl Detector<'_> {
             weights: from_fn(|point| weights.get(point).copied().unwrap_or(0.0)),
             count: nodes.len() as u8,
             is_active: gap < goal || force > 0.0,
+            is_pinched: false,
             normal,
             carry,
             start_gap,
@@ -189,6 +220,7 @@ impl Detector<'_> {
             thickness,
             mass: lightness.recip(),
             stiffness,
+            rolling: 0.0,
             friction: if is_buried { 0.0 } else { friction },
             force,
             grip,

@@ -16,6 +16,8 @@ impl Contacts {
     /// Corrects a substep that took no notice of contact. Returns whether it needed the safety net.
     pub fn project(&mut self, system: &System, state: &mut State) -> bool {
         self.detect(system, &state.x);
+        // Impulses cannot give way by degrees, and two opposed ones would shoot the cloth out sideways.
+        self.partners.iter_mut().for_each(|partner| partner.contacts.retain(|contact| !contact.is_pinched));
         if self.all().next().is_none() {
             return false;
         }
@@ -26,7 +28,7 @@ impl Contacts {
         solve(all, impulses, system, x, |contact, x| contact.shift(start, x) + contact.normal * room(contact));
         // Easing out moves the cloth and gives it no speed.
         for contact in all().filter(|contact| contact.start_gap < (1.0 - 2.0 * RESTING_OVERLAP) * contact.thickness) {
-            let overlap = contact.overlap(contact.shift(start, x)).min(contact.depth - RESTING_OVERLAP * contact.depth);
+            let overlap = contact.overlap(contact.shift(start, x)).min(contact.depth);
             apply(contact, system, x, contact.normal * (overlap.max(0.0) * contact.mass));
         }
         solve(all, impulses, system, v, |contact, v| contact.blend(|row| v[row]) - contact.carry * h.recip());

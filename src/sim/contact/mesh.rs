@@ -52,6 +52,10 @@ impl ColliderMesh {
         &self.0.features
     }
 
+    pub(super) fn is_closed(&self) -> bool {
+        self.features().border.is_empty()
+    }
+
     /// The lowest and highest corner of its box.
     pub(super) fn extent(&self) -> [Vec3a; 2] {
         corners(self.0.tree.root_aabb())
@@ -70,7 +74,7 @@ impl ColliderMesh {
             |direction| self.crossings(point, direction, f32::MAX).map(|(_, sign)| sign).sum::<f32>() != 0.0;
         // A ray that grazes an edge miscounts, so two must agree, or a third decides.
         let [first, second, third] = RAYS;
-        self.features().border.is_empty()
+        self.is_closed()
             && point.max(low).min(high) == point
             && if is_outward(first) {
                 is_outward(second) || is_outward(third)
@@ -81,9 +85,6 @@ impl ColliderMesh {
 
     /// Where a segment first enters a closed mesh and where it next leaves, as shares of its length.
     pub(super) fn chord(&self, [from, to]: [Vec3a; 2]) -> Option<[f32; 2]> {
-        if !self.features().border.is_empty() {
-            return None;
-        }
         let shares = self.crossings(from, to - from, 1.0).map(|(share, _)| share);
         let chord = shares.fold([f32::MAX; 2], |[first, next], share| [first.min(share), next.min(first.max(share))]);
         (chord[1] <= 1.0).then_some(chord)

@@ -6,6 +6,7 @@
 
 mod body;
 mod bounds;
+mod boxes;
 mod burial;
 mod candidates;
 mod closest;
@@ -17,6 +18,7 @@ mod impulses;
 mod mesh;
 mod net;
 mod obstacle;
+mod pinch;
 mod response;
 mod skin;
 mod solid;
@@ -49,6 +51,9 @@ pub struct Contacts {
     boosts: Vec<f32>,
     spare: Vec<Contact>,
     springs: response::Scratch,
+    supports: Vec<Option<pinch::Support>>,
+    /// By row; empty if none is.
+    snagged: Vec<bool>,
     zones: net::Zones,
     impulses: Vec<(f32, Vec3a)>,
 }
@@ -115,8 +120,10 @@ impl Contacts {
     }
 
     /// Starts a substep of length `h` from `x`. `span` is its start and end as shares of the whole step.
-    pub fn begin(&mut self, system: &System, x: &[Vec3a], h: f32, span: [f32; 2]) {
-        let Some(skin) = &self.skin else { return };
+    ///
+    /// `max_ratio` is that of the most stretched spring. Returns whether obstacles must let go of some cloth.
+    pub fn begin(&mut self, system: &System, x: &[Vec3a], h: f32, span: [f32; 2], max_ratio: f32) -> bool {
+        let Some(skin) = &self.skin else { return false };
         x.clone_into(&mut self.start);
         self.h = h;
         let mut longest_edge = None;
@@ -145,10 +152,15 @@ impl Contacts {
             }
             partner.body = Some(body);
         }
+        self.find_snags(system, max_ratio)
     }
 
     /// Finds the contacts on the way from the substep's start to `end`.
     pub fn detect(&mut self, system: &System, end: &[Vec3a]) {
+        self.search(system, end, false);
+    }
+
+    fn search(&mut self, system: &System, end: &[Vec3a], keeps_pushing: bool) {
         let Self { skin: Some(skin), partners, start, h, spare, .. } = self else { return };
         // Every box would meet every other. The step is about to be reported as diverged.
         if !end.iter().zip(&*start).all(|(&end, &start)| (end - start).norm_squared() < 1e12) {
@@ -161,7 +173,8 @@ impl Contacts {
             spare.clone_from(contacts);
             contacts.clear();
             let (masses, mobility) = (&system.elements.masses[..], &system.mobility[..]);
-            let mut detector = Detector { skin, start, end, masses, mobility, h: *h, earlier: spare, found: contacts };
+            let mut detector =
+                Detector { skin, start, end, masses, mobility, h: *h, earlier: spare, keeps_pushing, found: contacts };
             if let Some(body) = body {
                 if *has_features {
                     candidates.search_body(skin, body, !std::mem::replace(is_searched, true));
@@ -172,13 +185,16 @@ impl Contacts {
                 detector.within_cloth(candidates);
             }
         }
+        self.release_snags();
+        self.relieve_pinches(end);
     }
 
     fn all(&self) -> impl Iterator<Item = &Contact> {
         self.partners.iter().flat_map(|partner| &partner.contacts)
     }
 
-    fn has_hits(&self) -> bool {
+    /// Whether the latest detection found anything about to pass through.
+    pub fn has_hits(&self) -> bool {
         self.all().any(|contact| contact.meeting == Meeting::Hit)
     }
 

@@ -96,7 +96,7 @@ impl Contacts {
             }
         }
         if merge_all && has_grown {
-            has_grown = (1..anchors.len() as u32).fold(false, |has_grown, row| groups.join(0, row) | has_grown);
+            (1..anchors.len() as u32).for_each(|row| _ = groups.join(0, row));
         }
         has_grown
     }

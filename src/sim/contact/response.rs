@@ -5,7 +5,7 @@
 //! weight of the vertices on it, so a vertex whose contacts are pressed too far in has them boosted.
 
 use super::closest::Meeting;
-use super::{Contacts, all_mut};
+use super::{Contact, Contacts, all_mut};
 use crate::sim::linear::{Block, Coupling, Vec3a};
 use crate::sim::system::System;
 
@@ -14,19 +14,34 @@ const STIFFNESS: f32 = 300.0;
 /// The boost is set so that a load takes up this share of the thickness.
 const LOADED_OVERLAP: f32 = 0.3;
 const MOST_BOOST: f32 = 1000.0;
-/// What is left of a boost after a step that does not need it.
+/// The most that a boost rises and falls by from step to step.
+const BOOST_GROWTH: f32 = 2.0;
 const BOOST_DECAY: f32 = 0.9;
+/// A contact with an obstacle that two solves leave this far in has its boost raised at once, by this factor.
+const OVERLOADED_OVERLAP: f32 = 0.7;
+const OVERLOAD_GROWTH: f32 = 4.0;
+/// After this many solves of a step, contacts that push are kept whether or not they are found again.
+const KEEPING_SOLVES: u32 = 2;
 /// A contact that overlaps by more than this share of its thickness calls for another solve.
 const UNSETTLED_OVERLAP: f32 = 0.5;
 /// So does this share of all the force being wrong: pulling, or without its friction.
 const UNSETTLED_FORCE: f32 = 0.25;
+/// But neither calls for more solves than this. Hits do.
+const SETTLING_SOLVES: u32 = 3;
 
 #[derive(Default)]
 pub struct Scratch {
     blocks: Vec<Block>,
     couplings: Vec<Coupling>,
+    /// The boost that each row asks for.
+    needs: Vec<f32>,
     /// Whether the latest solve's forces were far from consistent.
     is_unsettled: bool,
+}
+
+/// Before any boost, N/m.
+fn plain_stiffness(contact: &Contact, h: f32) -> f32 {
+    STIFFNESS * contact.mass / (h * h)
 }
 
 impl Contacts {
@@ -40,16 +55,17 @@ impl Contacts {
             let boost = contact.terms().map(|(row, weight)| boosts[row] * weight.abs()).sum::<f32>()
                 / contact.weights.iter().map(|weight| weight.abs()).sum::<f32>();
             let boost = if contact.meeting == Meeting::Buried { 1.0 } else { boost };
-            contact.stiffness = boost * STIFFNESS * contact.mass / (*h * *h);
+            contact.stiffness = boost * plain_stiffness(contact, *h);
             let shift = contact.shift(start, x);
             contact.limit_friction(shift);
             energy += contact.energy(shift);
 
             let (force, block) = (contact.total_force(shift), contact.block() * weight);
+            let rolling = Block::outer(contact.normal) * (weight * contact.rolling * contact.force);
             let free = contact.terms().filter(|&(row, weight)| weight != 0.0 && system.mobility[row] > 0.0);
             for (place, (row, weight)) in free.clone().enumerate() {
                 system.force[row] += force * weight;
-                *system.matrix.diagonal_mut(row) += block * (weight * weight);
+                *system.matrix.diagonal_mut(row) += block * (weight * weight) + rolling;
                 let with = |(other, factor): (usize, f32)| Coupling::new([row, other], blocks.len(), weight * factor);
                 couplings.extend(free.clone().take(place).map(with));
             }
@@ -69,8 +85,13 @@ impl Contacts {
             .sum()
     }
 
-    /// Reads the forces off a solve that ended at `x`, and detects again.
-    pub fn update(&mut self, system: &System, x: &[Vec3a]) {
+    /// How much that energy can change from an `error` in the positions, J.
+    pub fn rounding_noise(&self, error: f32) -> f64 {
+        self.all().map(|contact| f64::from(error * (contact.stiffness * error + contact.force))).sum()
+    }
+
+    /// Reads the forces off the latest of a step's `solves`, which ended at `x`, and detects again.
+    pub fn update(&mut self, system: &System, x: &[Vec3a], solves: u32) {
         let Self { partners, start, h, boosts, springs, .. } = self;
         let (mut total, mut wrong) = (0.0, 0.0);
         for contact in all_mut(partners).filter(|contact| contact.is_active) {
@@ -79,26 +100,30 @@ impl Contacts {
             if force < 0.0 || (contact.force == 0.0 && contact.friction > 0.0) {
                 wrong += force.abs();
             }
-            contact.force = force.max(0.0);
-            let boost = force * *h * *h / (STIFFNESS * contact.mass * LOADED_OVERLAP * contact.thickness);
-            if boost > 1.0 && contact.meeting != Meeting::Buried {
-                contact.terms().for_each(|(row, _)| boosts[row] = boosts[row].max(boost.min(MOST_BOOST)));
+            // Between layers a deep overlap is more often a conflict than a load, and a boost would tear at the cloth.
+            let is_overloaded =
+                contact.force > 0.0 && force > OVERLOADED_OVERLAP * contact.thickness * contact.stiffness;
+            if is_overloaded && contact.meeting != Meeting::Buried {
+                let growth = if contact.is_between_layers() { 1.0 } else { OVERLOAD_GROWTH };
+                let boost = (growth * contact.stiffness / plain_stiffness(contact, *h)).min(MOST_BOOST);
+                contact.terms().for_each(|(row, _)| boosts[row] = boosts[row].max(boost));
             }
+            contact.force = force.max(0.0);
         }
         springs.is_unsettled = wrong > UNSETTLED_FORCE * total;
-        self.detect(system, x);
+        self.search(system, x, solves >= KEEPING_SOLVES);
     }
 
     /// How many solves a step should take before it accepts `x`, where the latest update was.
     pub fn solves_wanted(&self, x: &[Vec3a]) -> u32 {
-        let is_deep = |contact: &super::Contact| {
+        let is_deep = |contact: &Contact| {
             let overlap = contact.overlap(contact.shift(&self.start, x));
             contact.meeting == Meeting::Near && overlap > UNSETTLED_OVERLAP * contact.thickness
         };
         if self.has_hits() {
             u32::MAX
         } else if self.springs.is_unsettled || self.all().any(is_deep) {
-            3
+            SETTLING_SOLVES
         } else {
             1
         }
@@ -126,10 +151,18 @@ impl Contacts {
 
     /// Stores the friction of a step that ends at `x`. Were it to start from nothing each step, cloth would creep.
     pub fn finish(&mut self, x: &[Vec3a]) {
-        let Self { partners, start, boosts, .. } = self;
+        let Self { partners, start, h, boosts, springs: Scratch { needs, .. }, .. } = self;
+        needs.clear();
+        needs.resize(boosts.len(), 1.0);
         for contact in all_mut(partners) {
             contact.grip = contact.limit_friction(contact.shift(start, x));
+            if contact.meeting != Meeting::Buried {
+                let need = contact.force / (plain_stiffness(contact, *h) * LOADED_OVERLAP * contact.thickness);
+                contact.terms().for_each(|(row, _)| needs[row] = needs[row].max(need));
+            }
         }
-        boosts.iter_mut().for_each(|boost| *boost = (*boost * BOOST_DECAY).max(1.0));
+        for (boost, need) in boosts.iter_mut().zip(needs) {
+            *boost = need.clamp(*boost * BOOST_DECAY, *boost * BOOST_GROWTH).min(MOST_BOOST);
+        }
     }
 }

@@ -1,17 +1,16 @@
 //! The island's surface as contact sees it, by matrix row.
 
 use super::bounds::Path;
+use super::boxes::{Boxes, Cluster};
 use super::closest::between;
 use super::features::Features;
+use super::groups::Groups;
 use super::tree::Tree;
 use crate::sim::elements::Piece;
 use crate::sim::linear::Vec3a;
-use crate::sim::shape::bounds;
 
 /// Parts of one cloth keep at most this share of their distance at rest, so that a fine mesh does not push on itself.
 const REST_SHARE: f32 = 0.5;
-/// Cloths are laid out this far apart at rest, m, which is too far for that rule to apply between them.
-const REST_SPACING: f32 = 2.0;
 /// The slack is at most these shares of the thickness and of the mean edge.
 const SLACK_THICKNESS: f32 = 0.25;
 const SLACK_EDGE: f32 = 0.1;
@@ -29,33 +28,43 @@ pub struct Skin {
     /// that reaches that much further holds good until a vertex strays.
     pub paths: Vec<Path>,
     pub slack: f32,
+    boxes: Boxes,
     has_moved: Vec<bool>,
     rest: Vec<Vec3a>,
+    /// The same for rows that the cloth connects.
+    parts: Vec<u32>,
     mean_edge: f32,
 }
 
 impl Skin {
     pub fn new(pieces: &[Piece], faces: &[[u32; 3]]) -> Self {
         let rows = pieces.iter().map(|piece| piece.rows.len()).sum();
-        let (mut rest, mut left) = (vec![Vec3a::ZERO; rows], 0.0);
+        let mut rest = vec![Vec3a::ZERO; rows];
         for Piece { model, rows, .. } in pieces {
-            let (low, high) = bounds(&model.rest_positions()[..rows.len()]);
-            for (&row, point) in rows.iter().zip(model.rest_positions()) {
-                rest[row as usize] = Vec3a::from(point - low) + Vec3a::new(left, 0.0, 0.0);
-            }
-            left += high.x - low.x + REST_SPACING;
+            rows.iter().zip(model.rest_positions()).for_each(|(&row, &point)| rest[row as usize] = point.into());
         }
-        let (tree, features) = Tree::new(faces.to_vec(), &rest);
+        let mut groups = Groups::default();
+        groups.reset(rows);
+        for &[a, b, c] in faces {
+            groups.join(a, b);
+            groups.join(a, c);
+        }
+        let parts: Vec<u32> = (0..rows as u32).map(|row| groups.root(row)).collect();
+        let (tree, features) = Tree::new(faces.to_vec(), &rest, &parts);
         let lengths = features.edges.iter().map(|&[a, b]| f64::from((rest[a as usize] - rest[b as usize]).norm()));
+        let mut boxes = Boxes::default();
+        boxes.add_owned(&features, 0..faces.len() as u32, |_| [Vec3a::ZERO; 2]);
         let mut skin = Self {
             mean_edge: (lengths.sum::<f64>() / features.edges.len().max(1) as f64) as f32,
             thickness: vec![0.0; rows],
             friction: vec![0.0; rows],
             paths: vec![[Vec3a::ZERO; 2]; rows],
             has_moved: vec![true; rows],
+            boxes,
             features,
             tree,
             rest,
+            parts,
             ..Self::default()
         };
         skin.set_fabrics(pieces);
@@ -88,14 +97,37 @@ impl Skin {
                 *path = [start, end];
             }
         }
-        self.tree.refit(&self.features.triangles, &self.paths, &self.has_moved, with_normals);
+        self.tree.refit(&self.features, &mut self.boxes, &self.paths, &self.has_moved, with_normals);
+    }
+
+    /// The features that a leaf of the tree owns.
+    #[inline(always)]
+    pub fn cluster(&self, leaf: u32) -> Cluster<'_> {
+        let leaf = self.tree.node(leaf);
+        self.boxes.owned_by(&self.features, leaf.triangles.clone(), &leaf.bounds)
+    }
+
+    /// The paths of the corners of a leaf's triangles.
+    pub fn paths_of(&self, leaf: u32) -> impl Iterator<Item = Path> {
+        let triangles = &self.tree.node(leaf).triangles;
+        let corners = self.features.triangles[triangles.start as usize..triangles.end as usize].as_flattened();
+        corners.iter().map(|&corner| self.paths[corner as usize])
     }
 
     /// The gap to keep between two points of the cloth, given as for [`between`].
     #[inline(always)]
     pub fn gap_between(&self, nodes: [u32; 4], weights: [f32; 4]) -> f32 {
-        let at_rest = between(weights, std::array::from_fn(|point| self.rest[nodes[point] as usize])).norm();
-        (0.5 * (self.thickness[nodes[0] as usize] + self.thickness[nodes[3] as usize])).min(REST_SHARE * at_rest)
+        let (a, b, c, d) = (nodes[0] as usize, nodes[1] as usize, nodes[2] as usize, nodes[3] as usize);
+        if self.parts[a] != self.parts[d] {
+            return 0.5 * (self.thickness[a] + self.thickness[d]);
+        }
+        let at_rest = between(weights, [self.rest[a], self.rest[b], self.rest[c], self.rest[d]]).norm();
+        self.thickness[a].min(REST_SHARE * at_rest)
+    }
+
+    pub fn edges_stretched_over(&self, ratio: f32, x: &[Vec3a]) -> impl Iterator<Item = [u32; 2]> {
+        let length = |x: &[Vec3a], [a, b]: [u32; 2]| (x[a as usize] - x[b as usize]).norm();
+        self.features.edges.iter().copied().filter(move |&ends| length(x, ends) > ratio * length(&self.rest, ends))
     }
 
     pub fn longest_edge(&self, x: &[Vec3a]) -> f32 {

@@ -8,31 +8,43 @@
 //! overlap while staying flat, as the two sides of a slit can; its border turns inwards, and it is
 //! always searched.
 
-use std::f32::consts::{FRAC_PI_2, PI};
+use std::f32::consts::PI;
 use std::ops::Range;
 
 use super::bounds::{Bounds, Path};
+use super::boxes::Boxes;
 use super::features::Features;
 use super::groups::Groups;
 use crate::sim::linear::Vec3a;
 use crate::sim::rows::{Graph, Rows};
+use crate::sim::shape::edges_of;
 
 const LEAF_TRIANGLES: usize = 6;
 /// A patch is flat while the cosine between each normal and their middle is over this.
-const FLAT_COSINE: f32 = 0.3;
+const FLAT_COSINE: f32 = 0.5;
+/// The most that a patch's share of the border may turn inwards, in radians: a little under a right angle.
+const MOST_NOTCH: f32 = 1.4;
+
+/// The lowest and highest corner of a box around unit normals, all through the step.
+type Normals = [Vec3a; 2];
+
+const NO_NORMALS: Normals = [Vec3a::new(1.0, 1.0, 1.0), Vec3a::new(-1.0, -1.0, -1.0)];
 
 #[derive(Default)]
 pub struct Tree {
     nodes: Vec<Node>,
-    /// Nodes of the same depth that share a vertex.
+    /// Nodes of the same depth that share an edge.
     neighbours: Graph,
+    /// For each leaf, all the triangles on its vertices. Its outline is ragged, and would close
+    /// over a triangle just outside that folded away, so their normals count as its own.
+    rings: Rows<u32>,
+    normals: Vec<Normals>,
 }
 
 #[derive(Clone)]
 pub struct Node {
     pub bounds: Bounds,
-    /// The lowest and highest corner of a box around the unit normals, all through the step.
-    normals: [Vec3a; 2],
+    normals: Normals,
     pub triangles: Range<u32>,
     /// Connected, and with no notch in the cloth's border.
     is_patch: bool,
@@ -41,30 +53,32 @@ pub struct Node {
 }
 
 impl Tree {
-    /// Also returns the features, with the triangles in the order of the leaves.
-    pub fn new(mut triangles: Vec<[u32; 3]>, rest: &[Vec3a]) -> (Self, Features) {
+    /// `parts` names the connected part of each vertex. Also returns the features, with the triangles in the order of the leaves.
+    pub fn new(mut triangles: Vec<[u32; 3]>, rest: &[Vec3a], parts: &[u32]) -> (Self, Features) {
         let leaves = triangles.len().div_ceil(LEAF_TRIANGLES).next_power_of_two();
         let whole = 0..triangles.len() as u32;
-        let root = Node {
-            bounds: Bounds::EMPTY,
-            normals: [Vec3a::ZERO; 2],
-            triangles: whole,
-            is_patch: false,
-            has_moved: true,
-        };
+        let root =
+            Node { bounds: Bounds::EMPTY, normals: NO_NORMALS, triangles: whole, is_patch: false, has_moved: true };
         let mut nodes = vec![root; 2 * leaves];
         for node in 1..leaves {
             let Range { start, end } = nodes[node].triangles;
-            let middle = start + halve(&mut triangles[start as usize..end as usize], rest);
+            let middle = start + halve(&mut triangles[start as usize..end as usize], rest, parts);
             (nodes[2 * node].triangles, nodes[2 * node + 1].triangles) = (start..middle, middle..end);
         }
         let features = Features::new(triangles, rest.len());
-        mark_patches(&mut nodes, &features, rest);
-        (Self { neighbours: neighbours(&nodes, &features, rest.len()), nodes }, features)
+        let joined = joined_triangles(&features.triangles, rest.len());
+        mark_patches(&mut nodes, &features, &joined, rest);
+        let rings = rings(&nodes[leaves..], &features.triangles, rest.len());
+        let normals = vec![NO_NORMALS; features.triangles.len()];
+        (Self { neighbours: neighbours(&nodes, &joined), rings, normals, nodes }, features)
     }
 
     pub fn node(&self, node: u32) -> &Node {
         &self.nodes[node as usize]
+    }
+
+    fn are_neighbours(&self, [a, b]: [u32; 2]) -> bool {
+        self.neighbours.row(a as usize).contains(&b)
     }
 
     fn first_leaf(&self) -> usize {
@@ -72,22 +86,39 @@ impl Tree {
     }
 
     /// Fits the boxes to `paths` wherever a vertex `has_moved`.
-    pub fn refit(&mut self, triangles: &[[u32; 3]], paths: &[Path], has_moved: &[bool], with_normals: bool) {
+    pub fn refit(
+        &mut self,
+        features: &Features,
+        boxes: &mut Boxes,
+        paths: &[Path],
+        has_moved: &[bool],
+        with_normals: bool,
+    ) {
         let first_leaf = self.first_leaf();
         for leaf in &mut self.nodes[first_leaf..] {
-            let triangles = &triangles[leaf.triangles.start as usize..leaf.triangles.end as usize];
-            let corners = triangles.as_flattened().iter().map(|&corner| corner as usize);
-            leaf.has_moved = corners.clone().any(|corner| has_moved[corner]);
+            let triangles = &features.triangles[leaf.triangles.start as usize..leaf.triangles.end as usize];
+            leaf.has_moved = triangles.as_flattened().iter().any(|&corner| has_moved[corner as usize]);
             if leaf.has_moved {
-                leaf.bounds = Bounds::around(corners.map(|corner| paths[corner]));
+                leaf.bounds = boxes.refit(features, leaf.triangles.clone(), paths);
                 if with_normals {
-                    leaf.normals = normal_box(triangles, paths);
+                    let normals = &mut self.normals[leaf.triangles.start as usize..];
+                    normals
+                        .iter_mut()
+                        .zip(triangles)
+                        .for_each(|(normals, &corners)| *normals = normals_of(corners, paths));
                 }
+            }
+        }
+        if with_normals && has_moved.contains(&true) {
+            for (index, leaf) in self.nodes[first_leaf..].iter_mut().enumerate() {
+                let ring = self.rings.row(index).iter();
+                leaf.normals = ring.fold(NO_NORMALS, |all, &triangle| both(all, self.normals[triangle as usize]));
             }
         }
         for node in (1..first_leaf).rev() {
             let (left, right) = (&self.nodes[2 * node], &self.nodes[2 * node + 1]);
-            let fitted = (left.bounds.with(&right.bounds), left.normals_with(right), left.has_moved || right.has_moved);
+            let fitted =
+                (left.bounds.with(&right.bounds), both(left.normals, right.normals), left.has_moved || right.has_moved);
             let node = &mut self.nodes[node];
             (node.bounds, node.normals, node.has_moved) = fitted;
         }
@@ -112,8 +143,8 @@ impl Tree {
         if !((first.has_moved || second.has_moved) && first.bounds.comes_within(reach, &second.bounds)) {
             return;
         }
-        let is_joined = || a == b || self.neighbours.row(a as usize).contains(&b);
-        if first.is_patch && second.is_patch && is_flat(first.normals_with(second)) && is_joined() {
+        let is_joined = || a == b || self.are_neighbours([a, b]);
+        if first.is_patch && second.is_patch && is_flat(both(first.normals, second.normals)) && is_joined() {
             return;
         }
         if a as usize >= self.first_leaf() {
@@ -125,34 +156,32 @@ impl Tree {
     }
 }
 
-impl Node {
-    fn normals_with(&self, other: &Self) -> [Vec3a; 2] {
-        [self.normals[0].min(other.normals[0]), self.normals[1].max(other.normals[1])]
-    }
+#[inline(always)]
+fn both(first: Normals, second: Normals) -> Normals {
+    [first[0].min(second[0]), first[1].max(second[1])]
 }
 
 /// A normal is a quadratic in time, and stays among its three Bézier control vectors.
-fn normal_box(triangles: &[[u32; 3]], paths: &[Path]) -> [Vec3a; 2] {
-    let (mut low, mut high) = (Vec3a::new(1.0, 1.0, 1.0), Vec3a::new(-1.0, -1.0, -1.0));
-    for &[a, b, c] in triangles {
-        let [a, b, c] = [paths[a as usize], paths[b as usize], paths[c as usize]];
-        let (u, v) = ([b[0] - a[0], b[1] - a[1]], [c[0] - a[0], c[1] - a[1]]);
-        for normal in [u[0].cross(v[0]), u[0].cross(v[1]) + u[1].cross(v[0]), u[1].cross(v[1])] {
-            let unit = normal * normal.norm().max(1e-30).recip();
-            (low, high) = (low.min(unit), high.max(unit));
-        }
+#[inline(always)]
+fn normals_of([a, b, c]: [u32; 3], paths: &[Path]) -> Normals {
+    let [a, b, c] = [paths[a as usize], paths[b as usize], paths[c as usize]];
+    let (u, v) = ([b[0] - a[0], b[1] - a[1]], [c[0] - a[0], c[1] - a[1]]);
+    let mut normals = NO_NORMALS;
+    for normal in [u[0].cross(v[0]), u[0].cross(v[1]) + u[1].cross(v[0]), u[1].cross(v[1])] {
+        normals = both(normals, [normal * normal.norm().max(1e-30).recip(); 2]);
     }
-    [low, high]
+    normals
 }
 
-fn is_flat([low, high]: [Vec3a; 2]) -> bool {
+#[inline(always)]
+fn is_flat([low, high]: Normals) -> bool {
     let middle = low + high;
     let least = low.times(middle).min(high.times(middle)).dot(Vec3a::new(1.0, 1.0, 1.0));
     least > FLAT_COSINE * middle.norm()
 }
 
-/// Puts first the half of `triangles` that is lower along their longest axis, and returns its size.
-fn halve(triangles: &mut [[u32; 3]], rest: &[Vec3a]) -> u32 {
+/// Puts first the half of `triangles` that is lower by part and then along their longest axis, and returns its size.
+fn halve(triangles: &mut [[u32; 3]], rest: &[Vec3a], parts: &[u32]) -> u32 {
     // The middle of its box, which the two halves of a quad share, so that they stay together.
     let centre = |triangle: &[u32; 3]| {
         let [a, b, c] = triangle.map(|corner| rest[corner as usize]);
@@ -164,12 +193,13 @@ fn halve(triangles: &mut [[u32; 3]], rest: &[Vec3a]) -> u32 {
     let half = triangles.len() / 2;
     triangles.select_nth_unstable_by(half, |a, b| {
         let (first, second) = (centre(a).0, centre(b).0);
-        axes.iter().fold(std::cmp::Ordering::Equal, |order, &axis| order.then(first[axis].total_cmp(&second[axis])))
+        let by_part = parts[a[0] as usize].cmp(&parts[b[0] as usize]);
+        axes.iter().fold(by_part, |order, &axis| order.then(first[axis].total_cmp(&second[axis])))
     });
     half as u32
 }
 
-fn mark_patches(nodes: &mut [Node], features: &Features, rest: &[Vec3a]) {
+fn mark_patches(nodes: &mut [Node], features: &Features, joined: &Graph, rest: &[Vec3a]) {
     let mut angles = vec![0.0; rest.len()];
     for &[a, b, c] in &features.triangles {
         for [at, left, right] in [[a, b, c], [b, c, a], [c, a, b]].map(|corners| corners.map(|corner| corner as usize))
@@ -182,33 +212,51 @@ fn mark_patches(nodes: &mut [Node], features: &Features, rest: &[Vec3a]) {
     features.border.iter().for_each(|&vertex| notches[vertex as usize] = (angles[vertex as usize] - PI).max(0.0));
 
     let (mut groups, mut last_seen_in) = (Groups::default(), vec![0; rest.len()]);
-    groups.reset(rest.len());
+    groups.reset(features.triangles.len());
     for (index, node) in nodes.iter_mut().enumerate().skip(1) {
         let (mut parts, mut notch) = (0, 0.0);
-        for triangle in &features.triangles[node.triangles.start as usize..node.triangles.end as usize] {
-            for &corner in triangle {
-                if std::mem::replace(&mut last_seen_in[corner as usize], index) != index {
-                    groups.isolate(corner);
-                    (parts, notch) = (parts + 1, notch + notches[corner as usize]);
+        for triangle in node.triangles.clone() {
+            groups.isolate(triangle);
+            parts += 1;
+            let earlier = node.triangles.start..triangle;
+            for &other in joined.row(triangle as usize).iter().filter(|other| earlier.contains(other)) {
+                parts -= u32::from(groups.join(triangle, other));
+            }
+            for corner in features.triangles[triangle as usize].map(|corner| corner as usize) {
+                if std::mem::replace(&mut last_seen_in[corner], index) != index {
+                    notch += notches[corner];
                 }
-                parts -= u32::from(groups.join(triangle[0], corner));
             }
         }
-        node.is_patch = parts == 1 && notch < 0.9 * FRAC_PI_2;
+        node.is_patch = parts == 1 && notch < MOST_NOTCH;
     }
 }
 
-fn neighbours(nodes: &[Node], features: &Features, vertices: usize) -> Graph {
-    let corners = (nodes.len() / 2..nodes.len()).flat_map(|leaf| {
-        let triangles = nodes[leaf].triangles.clone();
-        triangles.flat_map(move |triangle| features.triangles[triangle as usize].map(|corner| (corner, leaf as u32)))
+/// Links the triangles that share an edge. Sharing a vertex is not enough: cloth can pleat around one.
+fn joined_triangles(triangles: &[[u32; 3]], vertices: usize) -> Graph {
+    let mut links = Vec::new();
+    edges_of(triangles, vertices, |edge| links.extend(edge.pair().map(|pair| pair.map(|triangle| triangle as u32))));
+    Graph::from_links(triangles.len(), links.iter().copied())
+}
+
+fn rings(leaves: &[Node], triangles: &[[u32; 3]], vertices: usize) -> Rows<u32> {
+    let corners = (0..).zip(triangles).flat_map(|(triangle, corners)| corners.map(|corner| (corner, triangle)));
+    let fans = &Rows::collect(vertices, corners);
+    let around = (0..).zip(leaves).flat_map(|(index, leaf)| {
+        let corners = leaf.triangles.clone().flat_map(|triangle| triangles[triangle as usize]);
+        corners.flat_map(move |corner| fans.row(corner as usize).iter().map(move |&triangle| (index, triangle)))
     });
-    let mut leaves_at = Rows::collect(vertices, corners);
-    leaves_at.merge(|&leaf| leaf, |_, _| {});
-    let sharing =
-        leaves_at.pairs().flat_map(|(vertex, &a)| leaves_at.row(vertex as usize).iter().map(move |&b| [a, b]));
-    let of_leaves = Graph::from_links(nodes.len(), sharing);
-    let with_parents =
-        |pair| std::iter::successors(Some(pair), |&[a, b]: &[u32; 2]| (a != b).then_some([a / 2, b / 2]));
-    Graph::from_links(nodes.len(), of_leaves.links().flat_map(with_parents))
+    let mut rings = Rows::collect(leaves.len(), around);
+    rings.merge(|&triangle| triangle, |_, _| {});
+    rings
+}
+
+fn neighbours(nodes: &[Node], joined: &Graph) -> Graph {
+    let leaves = nodes.len() / 2..nodes.len();
+    let leaf_of: Vec<u32> = leaves.flat_map(|leaf| nodes[leaf].triangles.clone().map(move |_| leaf as u32)).collect();
+    let with_parents = |pair: [u32; 2]| {
+        let leaves = pair.map(|triangle| leaf_of[triangle as usize]);
+        std::iter::successors(Some(leaves), |&[a, b]| (a != b).then_some([a / 2, b / 2]))
+    };
+    Graph::from_links(nodes.len(), joined.links().flat_map(with_parents))
 }

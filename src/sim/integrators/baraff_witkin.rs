@@ -7,7 +7,7 @@
 use super::{Stepper, add_scaled};
 use crate::sim::forces::Weights;
 use crate::sim::linear::Vec3a;
-use crate::sim::report::timed;
+use crate::sim::report::{Outcome, timed};
 
 pub fn step(stepper: &mut Stepper, h: f32) {
     let Stepper { system, state, contacts, trial, rhs, report, .. } = stepper;
@@ -21,20 +21,32 @@ pub fn step(stepper: &mut Stepper, h: f32) {
     if contacts.is_on() {
         // A contact's force is linear in `x`, so its `f + h ∂f/∂x v` is its force where the cloth would coast to.
         timed(&mut report.times.contact, || {
+            // There is no second solve for contacts found late, so they are looked for where it would fall to.
+            for (row, x) in trial.x.iter_mut().enumerate() {
+                let fall = if system.mobility[row] > 0.0 { system.loads.gravity * h } else { Vec3a::ZERO };
+                *x = state.x[row] + (state.v[row] + fall) * h;
+            }
+            contacts.detect(system, &trial.x);
             trial.x.copy_from_slice(&state.x);
             add_scaled(&mut trial.x, h, &state.v);
-            contacts.detect(system, &trial.x);
             system.force.fill(Vec3a::ZERO);
             contacts.assemble(system, &trial.x, h * h);
             add_scaled(rhs, h, &system.force);
         });
     }
     stepper.delta.copy_from_slice(&stepper.last_change);
-    stepper.solve();
+    stepper.solve(1.0);
     let Stepper { state, delta, last_change, .. } = stepper;
     last_change.copy_from_slice(delta);
     add_scaled(&mut state.v, 1.0, delta);
     add_scaled(&mut state.x, h, &state.v);
-    stepper.touch(|contacts, system, state| contacts.update(system, &state.x));
-    stepper.secure();
+    let was_caught = stepper.touch(|contacts, system, state| {
+        contacts.update(system, &state.x, 1);
+        let was_caught = contacts.secure(system, state);
+        contacts.finish(&state.x);
+        was_caught
+    });
+    if was_caught {
+        stepper.report.note(Outcome::Limited);
+    }
 }

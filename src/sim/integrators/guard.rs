@@ -12,6 +12,8 @@ use crate::sim::system::System;
 const RESERVE_HEIGHT: f64 = 0.05;
 /// And this share of its kinetic and elastic energy, which BDF2 does not lose monotonically.
 const RESERVE_SHARE: f64 = 0.05;
+/// The safety net may add this much to the greatest ratio of a spring's length to its rest length.
+const NET_STRETCH: f32 = 0.2;
 
 /// Completes `gauges` for the step just taken, and returns whether the step had to be cut.
 pub fn limit(stepper: &mut Stepper, h: f32, before: &Gauges) -> bool {
@@ -35,6 +37,37 @@ pub fn limit(stepper: &mut Stepper, h: f32, before: &Gauges) -> bool {
     }
     stepper.reserve = (allowed - stepper.gauges.energy()).max(0.0);
     must_cut
+}
+
+/// Lets contact's safety net mend the hits that a step has left.
+///
+/// The net knows nothing of springs, and tears at cloth that it has to move far. Then the step's
+/// motion is scaled back and mended afresh, for as long as that helps.
+pub fn mend_hits(stepper: &mut Stepper) {
+    stepper.report.note(Outcome::Limited);
+    let allowed = stepper.gauges.strain.max_ratio + NET_STRETCH;
+    stepper.trial.copy_from(&stepper.state);
+    let mut least = f32::INFINITY;
+    for share in [1.0, 0.5, 0.25, 0.1] {
+        if share < 1.0 {
+            stepper.inertial.state.copy_from(&stepper.state);
+            stepper.state.copy_from(&stepper.trial);
+            scale_back(stepper, share);
+            stepper.touch(|contacts, system, state| contacts.detect(system, &state.x));
+        }
+        stepper.touch(|contacts, system, state| contacts.secure(system, state));
+        stepper.measure();
+        let reached = stepper.gauges.strain.max_ratio;
+        if reached <= allowed || !reached.is_finite() {
+            return;
+        }
+        if reached > least + NET_STRETCH {
+            stepper.state.copy_from(&stepper.inertial.state);
+            stepper.touch(|contacts, system, state| contacts.detect(system, &state.x));
+            return stepper.measure();
+        }
+        least = reached;
+    }
 }
 
 /// How much the elastic energy can change from rounding the positions to f32, J.

@@ -104,7 +104,10 @@ impl Stepper {
         for substep in 0..count {
             if self.contacts.is_on() {
                 let span = [substep, substep + 1].map(|boundary| boundary as f32 / count as f32);
-                timed(&mut self.report.times.contact, || self.contacts.begin(&self.system, &self.state.x, h, span));
+                let max_ratio = self.gauges.strain.max_ratio;
+                if self.touch(|contacts, system, state| contacts.begin(system, &state.x, h, span, max_ratio)) {
+                    self.report.note(Outcome::Limited);
+                }
             }
             match method {
                 Integrator::ExplicitEuler => explicit_euler::step(self, h),
@@ -153,26 +156,13 @@ impl Stepper {
         timed(&mut self.report.times.contact, || work(&mut self.contacts, &self.system, &mut self.state))
     }
 
-    /// Ends an implicit substep's contact, whose latest detection was at `state`. Returns whether it needed the net.
-    fn secure(&mut self) -> bool {
-        let was_caught = self.touch(|contacts, system, state| {
-            let was_caught = contacts.secure(system, state);
-            contacts.finish(&state.x);
-            was_caught
-        });
-        if was_caught {
-            self.report.note(Outcome::Limited);
-        }
-        was_caught
-    }
-
     /// Sets `accelerations` to `M⁻¹ f` at `state`.
     fn accelerate(&mut self) {
         timed(&mut self.report.times.assembly, || self.system.accelerations(&self.state, &mut self.accelerations));
     }
 
-    /// Solves `matrix · delta = rhs` with the pins held, starting from `delta`.
-    fn solve(&mut self) {
+    /// Solves `matrix · delta = rhs` with the pins held, starting from `delta`, to `leeway` times the tolerance.
+    fn solve(&mut self, leeway: f32) {
         let Self { system, settings, report, multigrid, .. } = self;
         system.hold_pins(&mut self.rhs, &mut self.delta);
         timed(&mut report.times.preconditioner, || {
@@ -183,7 +173,7 @@ impl Stepper {
                 multigrid.update(&system.matrix);
             }
         });
-        let stop = Stop { tolerance: settings.tolerance, max_iterations: settings.max_iterations };
+        let stop = Stop { tolerance: settings.tolerance * leeway, max_iterations: settings.max_iterations };
         let solved = timed(&mut report.times.solve, || {
             self.cg.solve(&system.matrix, &self.rhs, &mut self.delta, stop, |r, z| match settings.preconditioner {
                 Preconditioner::None => z.copy_from_slice(r),

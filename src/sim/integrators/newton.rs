@@ -18,6 +18,9 @@ const MOST_HALVINGS: u32 = 8;
 const OVERSTRETCHED: f32 = 1.5;
 /// Contacts that take more than this share of the kinetic energy make the step an impact.
 const IMPACT_SHARE: f64 = 0.01;
+/// The range of the factor that contact puts on CG's tolerance.
+const LEAST_LEEWAY: f32 = 0.1;
+const MOST_LEEWAY: f32 = 2.0;
 
 /// One step of length `h`, by at least `least_iterations` iterations.
 pub fn step(stepper: &mut Stepper, h: f32, mut tau: f32, mut least_iterations: u32) {
@@ -44,8 +47,8 @@ pub fn step(stepper: &mut Stepper, h: f32, mut tau: f32, mut least_iterations: u
 
     stepper.delta.copy_from_slice(&stepper.last_change);
     for iteration in 1..=MOST_ITERATIONS {
-        let objective = linearise(stepper, tau);
-        stepper.solve();
+        let (objective, leeway) = linearise(stepper, tau);
+        stepper.solve(leeway);
         let Some(length) = line_search(stepper, tau, objective) else {
             stepper.report.note(Outcome::Limited);
             stepper.measure();
@@ -55,7 +58,7 @@ pub fn step(stepper: &mut Stepper, h: f32, mut tau: f32, mut least_iterations: u
         let is_settled =
             length == 1.0 && stepper.gauges.strain.max_ratio < OVERSTRETCHED.max(1.05 * before.strain.max_ratio);
         let wanted = stepper.touch(|contacts, system, state| {
-            contacts.update(system, &state.x);
+            contacts.update(system, &state.x, iteration);
             contacts.solves_wanted(&state.x)
         });
         if iteration >= least_iterations.max(wanted) && is_settled {
@@ -71,10 +74,11 @@ pub fn step(stepper: &mut Stepper, h: f32, mut tau: f32, mut least_iterations: u
     if was_cut {
         stepper.touch(|contacts, system, state| contacts.detect(system, &state.x));
     }
-    let was_caught = stepper.secure();
+    let was_caught = stepper.contacts.has_hits();
     if was_caught {
-        stepper.measure();
+        guard::mend_hits(stepper);
     }
+    stepper.touch(|contacts, _, state| contacts.finish(&state.x));
     let Stepper { state, start, earlier, last_change, .. } = stepper;
     for ((change, &v), &old) in last_change.iter_mut().zip(&state.v).zip(&start.state.v) {
         *change = v - old;
@@ -90,25 +94,43 @@ fn coast(state: &mut State, inertial: &State, tau: f32) {
 }
 
 /// Assembles `(M − τ ∂f/∂v − τ² ∂f/∂x) Δv = τ f − M (v − v̂)` at the current state, and returns `Φ`.
-fn linearise(stepper: &mut Stepper, tau: f32) -> f64 {
+///
+/// Also returns a factor for CG's tolerance, which makes it relative to the right-hand side without
+/// the contacts. In an impact theirs is hundreds of times the cloth's, and would hide all its error.
+fn linearise(stepper: &mut Stepper, tau: f32) -> (f64, f32) {
     let Stepper { system, state, inertial, contacts, rhs, report, .. } = stepper;
     let mut elements = timed(&mut report.times.assembly, || {
         let lengthening = Lengthening::Since { lengths: &inertial.lengths, time: tau };
         system.evaluate(Motion { lengthening, ..state.motion() }, Some(Weights::implicit(tau)))
     });
+    let imbalance = |system: &System| {
+        let rows = (0..state.v.len()).filter(|&row| system.mobility[row] > 0.0);
+        let squares =
+            rows.map(|row| f64::from(impulse(system, &inertial.state, tau, row, state.v[row]).norm_squared()));
+        squares.sum::<f64>().max(f64::MIN_POSITIVE)
+    };
+    let mut leeway = 1.0;
     if contacts.is_on() {
+        let without = imbalance(system);
         elements += timed(&mut report.times.contact, || contacts.assemble(system, &state.x, tau * tau));
+        leeway = ((without / imbalance(system)).sqrt() as f32).clamp(LEAST_LEEWAY, MOST_LEEWAY);
     }
     timed(&mut report.times.assembly, || {
         let particles = threads::fill_and_sum([&mut rhs[..]], &|rows, [rhs]| {
             let terms = rows.zip(rhs).map(|(row, rhs)| {
-                *rhs = system.force[row] * tau - (state.v[row] - inertial.state.v[row]) * system.elements.masses[row];
+                *rhs = impulse(system, &inertial.state, tau, row, state.v[row]);
                 particle_objective(system, &inertial.state, tau, row, state.v[row])
             });
             terms.sum::<f64>()
         });
-        elements + particles
+        (elements + particles, leeway)
     })
+}
+
+/// One particle's share of the right-hand side.
+#[inline(always)]
+fn impulse(system: &System, inertial: &State, tau: f32, row: usize, v: Vec3a) -> Vec3a {
+    system.force[row] * tau - (v - inertial.v[row]) * system.elements.masses[row]
 }
 
 /// Moves the state along `delta`, halving the move until `Φ` does not rise. Returns the share taken.
@@ -128,7 +150,9 @@ fn line_search(stepper: &mut Stepper, tau: f32, objective: f64) -> Option<f32> {
             let motion = Motion { lengthening, ..trial.motion() };
             let strain = system.measure(motion, lengths);
             let reached = particles + system.objective(motion, &strain) + contacts.energy(&trial.x);
-            if reached <= objective + guard::rounding_noise(system, gauges) + 1e-6 * objective.abs() {
+            let allowed = objective + guard::rounding_noise(system, gauges) + 1e-6 * objective.abs();
+            let error = f32::EPSILON * gauges.kinematics.reach_squared.sqrt();
+            if reached <= allowed || reached <= allowed + contacts.rounding_noise(error) {
                 std::mem::swap(state, trial);
                 gauges.strain = strain;
                 return Some(length);

@@ -1,0 +1,102 @@
+//! Cloth caught between two things that never give way: two obstacles, or an obstacle and a pin.
+//!
+//! The force between two obstacles that leave it no room would grow without limit and
+//! squeeze the cloth out sideways. Instead the later obstacle asks for no more room than there is.
+//! It still presses hard enough to grip, and the cloth enters it and is eased out afterwards.
+//!
+//! A pin that is carried through an obstacle would stretch the cloth without limit. Instead the
+//! obstacle lets go of the threads that are stretched too far.
+
+use super::closest::Meeting;
+use super::constraint::Contact;
+use super::{ColliderShape, Contacts, Partner};
+use crate::sim::linear::Vec3a;
+use crate::sim::system::System;
+
+/// Two opposed contacts overlap by at most this share of the thickness together.
+const SQUEEZE: f32 = 0.5;
+/// Normals are opposed if the cosine between them is under minus this.
+const OPPOSED: f32 = 0.2;
+/// A contact that can have less than this share of its thickness lets the cloth in.
+const LEAST_GAP: f32 = 0.5;
+/// A pin pulls an edge through an obstacle at this many times its rest length.
+const SNAGGED_RATIO: f32 = 2.0;
+
+/// What holds a row from one side.
+#[derive(Clone, Copy, Default)]
+pub struct Support {
+    normal: Vec3a,
+    overlap: f32,
+}
+
+impl Contacts {
+    /// Marks the ends of the edges that are snagged at the substep's start, and returns whether there are any.
+    pub(super) fn find_snags(&mut self, system: &System, max_ratio: f32) -> bool {
+        self.snagged.clear();
+        let has_obstacles = self.partners.iter().any(|partner| partner.obstacle.is_some());
+        if let Some(skin) = &self.skin
+            && has_obstacles
+            && max_ratio > SNAGGED_RATIO
+            && !system.pinned.is_empty()
+        {
+            self.snagged.resize(self.start.len(), false);
+            for ends in skin.edges_stretched_over(SNAGGED_RATIO, &self.start) {
+                ends.iter().for_each(|&end| self.snagged[end as usize] = true);
+            }
+            self.partners.iter_mut().for_each(|partner| partner.is_outside = false);
+        }
+        !self.snagged.is_empty()
+    }
+
+    pub(super) fn release_snags(&mut self) {
+        for partner in self.partners.iter_mut().filter(|partner| partner.body.is_some() && !self.snagged.is_empty()) {
+            partner.contacts.retain(|contact| !contact.terms().any(|(row, _)| self.snagged[row]));
+        }
+    }
+
+    /// Weakens the contacts, just found at `x`, that oppose those of an earlier obstacle. Planes come first.
+    pub(super) fn relieve_pinches(&mut self, x: &[Vec3a]) {
+        let Self { partners, start, supports, .. } = self;
+        let is_touched = |partner: &Partner| partner.body.is_some() && !partner.contacts.is_empty();
+        if partners.iter().filter(|partner| is_touched(partner)).count() < 2 {
+            return;
+        }
+        supports.clear();
+        supports.resize(x.len(), None);
+        let is_plane = |partner: &Partner| partner.body.as_ref().is_some_and(|body| body.shape == ColliderShape::Plane);
+        for planes in [true, false] {
+            for partner in partners.iter_mut().filter(|partner| is_touched(partner) && is_plane(partner) == planes) {
+                for contact in &mut partner.contacts {
+                    let overlap = contact.overlap(contact.shift(start, x));
+                    let opposed = contact.terms().filter_map(|(row, _)| supports[row]?.opposing(contact));
+                    if let Some(theirs) = opposed.reduce(f32::max) {
+                        contact.is_pinched = overlap + theirs > 0.0;
+                        give_way(contact, overlap + theirs - SQUEEZE * contact.thickness);
+                        partner.is_outside &= contact.meeting != Meeting::Buried;
+                    }
+                }
+                for contact in &partner.contacts {
+                    let support = Support { normal: contact.normal, overlap: contact.overlap(contact.shift(start, x)) };
+                    contact.terms().for_each(|(row, _)| _ = supports[row].get_or_insert(support));
+                }
+            }
+        }
+    }
+}
+
+impl Support {
+    /// How far it would push the cloth into `contact`, if the two are opposed.
+    fn opposing(self, contact: &Contact) -> Option<f32> {
+        let cosine = -self.normal.dot(contact.normal);
+        (cosine > OPPOSED).then_some(cosine * self.overlap)
+    }
+}
+
+fn give_way(contact: &mut Contact, excess: f32) {
+    if excess > 0.0 {
+        contact.depth -= excess;
+        if contact.start_gap + contact.depth < LEAST_GAP * contact.thickness {
+            contact.meeting = Meeting::Buried;
+        }
+    }
+}
