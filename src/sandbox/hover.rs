@@ -4,6 +4,7 @@ use bevy::prelude::*;
 use bevy_egui::{EguiContexts, egui};
 
 use super::colliders::Likeness;
+use super::handling::Hand;
 use super::spring_view::{BOB_RADIUS, Bob};
 use crate::plugin::{Anchors, ClothBody, DrawnMesh, to_vector, vectors};
 use crate::scene::Part;
@@ -32,7 +33,7 @@ pub struct Hover {
 }
 
 pub fn find(
-    (mut hover, mut egui): (ResMut<Hover>, EguiContexts),
+    (mut hover, hand, mut egui): (ResMut<Hover>, Res<Hand>, EguiContexts),
     (window, camera): (Single<&Window>, Single<(&Camera, &GlobalTransform), With<Camera3d>>),
     cloths: Query<(&Part, &ClothBody, &DrawnMesh)>,
     pins: Query<(&Anchors, &ChildOf)>,
@@ -48,7 +49,7 @@ pub fn find(
             egui::Popup::is_any_open(egui) || layer.is_some_and(|layer| layer.order != egui::Order::Background);
         !is_covered && camera.logical_viewport_rect().is_some_and(|view| view.contains(cursor))
     });
-    let (Some(ray), Some(cursor), true) = (hover.ray, cursor, hover.is_in_view) else {
+    let (Some(ray), Some(cursor), true) = (hover.ray, cursor, hover.is_in_view && hand.hold.is_none()) else {
         hover.thing = None;
         return;
     };

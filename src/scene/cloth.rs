@@ -103,7 +103,8 @@ impl Selector {
         // A vertex meant to lie on the selector's edge must not be lost to rounding.
         let slack = 1e-6 * (high - low).norm() + 2.0 * f32::EPSILON * high.abs().sup(&low.abs()).max();
         let matching = |test: &dyn Fn(&Vector3<f32>) -> bool| {
-            (0..).zip(vertices).filter(|(_, at)| test(at)).map(|(index, _)| index).collect()
+            let is_used = |vertex: u32| (model.particle_of()[vertex as usize] as usize) < model.surface.used;
+            (0..).zip(vertices).filter(|&(vertex, at)| is_used(vertex) && test(at)).map(|(vertex, _)| vertex).collect()
         };
         match self {
             Self::Vertices(indices) => {

@@ -228,6 +228,8 @@ impl Solver {
 
         if was_edited {
             self.stepper.restart();
+        } else if has_new_pins {
+            self.stepper.forget_motion();
         }
         self.is_measured &= !(was_edited || has_new_pins || surroundings.gravity != self.surroundings.gravity);
         let is_disturbed = was_edited || *surroundings != self.surroundings;

@@ -66,7 +66,7 @@ impl Window {
     pub fn send(&mut self, events: &str) -> Value {
         assert!(Command::new("xdotool").args(events.split(' ')).status().expect("xdotool must be installed").success());
         let frame = number(&self.until("there is a status", |_| true)["frame"]);
-        self.until("a few frames pass", |status| number(&status["frame"]) > frame + 3.0)
+        self.until("a few frames pass", |status| number(&status["frame"]) > frame + 2.0)
     }
 
     pub fn point_at(&mut self, place: Vec2) -> Value {
@@ -79,9 +79,12 @@ impl Window {
 
     /// `offset` pixels right of the widget's centre.
     pub fn click_beside(&mut self, widget: &str, offset: f32) -> Value {
-        let status = self.until(&format!("`{widget}` is shown"), |status| status["widgets"][widget].is_array());
-        self.point_at(pixel(&status["widgets"][widget]) + Vec2::X * offset);
-        self.send("click 1")
+        let shown = self.until(&format!("`{widget}` is shown"), |status| status["widgets"][widget].is_array());
+        // What has just appeared is laid out again in its second frame.
+        let settled = self.until("it has settled", |status| number(&status["frame"]) > number(&shown["frame"]) + 1.0);
+        self.point_at(pixel(&settled["widgets"][widget]) + Vec2::X * offset);
+        self.send("mousedown 1");
+        self.send("mouseup 1")
     }
 
     /// Waits for `seconds` of simulated time.

@@ -37,9 +37,7 @@ fn on_the_spring_the_limit_is_sharp() {
                 assert!(!spring_grows(spring, method, 100.0), "{method}");
             } else if limit > 0.0 {
                 assert!(!spring_grows(spring, method, 0.98 * limit), "{method}, c = {damping}");
-                // Verlet's bound is for long runs of substeps; single steps, which start afresh, take up to twice the damping.
-                let margin = if method == Integrator::Verlet && damping > 0.0 { 2.05 } else { 1.03 };
-                assert!(spring_grows(spring, method, margin * limit), "{method}, c = {damping}");
+                assert!(spring_grows(spring, method, 1.03 * limit), "{method}, c = {damping}");
             }
         }
     }

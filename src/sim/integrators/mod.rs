@@ -112,7 +112,7 @@ impl Stepper {
             match method {
                 Integrator::ExplicitEuler => explicit_euler::step(self, h),
                 Integrator::EulerCromer => euler_cromer::step(self, h),
-                Integrator::Verlet => verlet::step(self, h, substep == 0),
+                Integrator::Verlet => verlet::step(self, h),
                 Integrator::Rk4 => rk4::step(self, h),
                 Integrator::BaraffWitkin => baraff_witkin::step(self, h),
                 Integrator::ImplicitEuler => implicit_euler::step(self, h),

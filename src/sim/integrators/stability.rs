@@ -39,13 +39,7 @@ impl FastestMode {
             Integrator::Verlet => root(2.0),
             Integrator::Rk4 => {
                 // The region's edge lies between 2.6 and 3 from the origin, all over the left half plane.
-                let (mut stable, mut unstable) = (2.5, 3.0);
-                for _ in 0..30 {
-                    let middle = f64::midpoint(stable, unstable);
-                    *(if growth(method, lambda * (middle / size)) <= 1.0 { &mut stable } else { &mut unstable }) =
-                        middle;
-                }
-                stable / size
+                bisect(2.5, 3.0, |radius| growth(method, lambda * (radius / size)) <= 1.0) / size
             }
             Integrator::BaraffWitkin | Integrator::ImplicitEuler | Integrator::Bdf2 => f64::INFINITY,
         }
@@ -80,18 +74,25 @@ pub fn growth(method: Integrator, z: Complex<f64>) -> f64 {
         Integrator::ExplicitEuler => size(one + z),
         Integrator::EulerCromer => larger_root(one * (k + c - 2.0), one * (1.0 - c)),
         Integrator::Verlet => {
-            // One step from (x, hv) = (1, 0), and from (0, 1).
-            let [(xx, xv), (vx, vv)] = [(1.0, 0.0), (0.0, 1.0)].map(|(x, v): (f64, f64)| {
-                let a = -k * x - c * v;
-                let x = x + v + a / 2.0;
-                (x, v + (a - k * x - c * (v + a)) / 2.0)
-            });
-            larger_root(one * -(xx + vv), one * (xx * vv - xv * vx))
+            // r³ + p r² + q r + s = 0. Bisection finds one real root, which leaves a quadratic.
+            let (p, q, s) = (k + 1.5 * c - 2.0, 1.0 - 2.0 * c, c / 2.0);
+            let bound = 1.0 + p.abs().max(q.abs()).max(s.abs());
+            let real = bisect(-bound, bound, |r| ((r + p) * r + q) * r + s < 0.0);
+            larger_root(one * (p + real), one * (q + (p + real) * real)).max(real.abs())
         }
         Integrator::Rk4 => size(one + z * (one + z / 2.0 * (one + z / 3.0 * (one + z / 4.0)))),
         Integrator::BaraffWitkin | Integrator::ImplicitEuler => size(one - z).recip(),
         Integrator::Bdf2 => larger_root(one * -4.0 / (one * 3.0 - z * 2.0), one / (one * 3.0 - z * 2.0)),
     }
+}
+
+/// Where `holds`, true at `low` and false at `high`, changes.
+fn bisect(mut low: f64, mut high: f64, holds: impl Fn(f64) -> bool) -> f64 {
+    for _ in 0..50 {
+        let middle = f64::midpoint(low, high);
+        *(if holds(middle) { &mut low } else { &mut high }) = middle;
+    }
+    low
 }
 
 /// The size of the larger root of `r² + p r + q`.
@@ -128,4 +129,26 @@ fn largest_rate(system: &mut System) -> f64 {
     system.matrix.fold_couplings_into_diagonal(|i, j| is_free(i) && is_free(j));
     let rate = |row: usize| system.matrix.diagonal(row).largest_eigenvalue() * system.mobility[row];
     (0..system.matrix.size()).map(rate).fold(0.0, f32::max).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The regions that the sandbox draws must agree with the limits, which `tests/sim` checks by running.
+    #[test]
+    fn growth_passes_one_at_the_stable_step() {
+        for method in Integrator::ALL {
+            for damping in [0.1, 2.0, 9.0] {
+                let mode = FastestMode { frequency: 5.0, damping, damping_time: damping / 25.0 };
+                let (limit, at) = (mode.stable_step(method), |h: f64| growth(method, mode.eigenvalue() * h));
+                assert!(
+                    at(0.99 * limit.min(1e3)) < 1.0 && (method.is_implicit() || at(1.01 * limit) > 1.0),
+                    "{method}"
+                );
+                // A short step of any method follows the true decay.
+                assert!((at(1e-4).ln() / (-damping / 2.0 * 1e-4) - 1.0).abs() < 0.05, "{method}");
+            }
+        }
+    }
 }

@@ -1,12 +1,12 @@
 //! Velocity Verlet: `x += h v + ½ h² a`, then `v += ½ h (a + a′)` with `a′` at the new `x`.
 //!
 //! Damping and air depend on the new velocity too, so `a′` is taken at the prediction `v + h a`,
-//! which keeps the second order. Each substep's `a′` is the next one's `a`.
+//! which keeps the second order. Each step's `a′` is the next one's `a`.
 
 use super::{Stepper, add_scaled};
 
-pub fn step(stepper: &mut Stepper, h: f32, is_first: bool) {
-    if is_first {
+pub fn step(stepper: &mut Stepper, h: f32) {
+    if stepper.history.replace(h).is_none() {
         stepper.accelerate();
     }
     let Stepper { state, accelerations: a, .. } = stepper;
