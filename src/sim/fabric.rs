@@ -31,7 +31,7 @@ pub struct Fabric {
 
 impl Fabric {
     /// Light and fluid.
-    pub const SILK: Self = Self::new(0.06, 400.0, 2.0, 5e-7, 0.001, 0.2);
+    pub const SILK: Self = Self::new(0.06, 400.0, 2.0, 9e-7, 0.001, 0.2);
     /// Plain shirting, and the default.
     pub const COTTON: Self = Self::new(0.15, 1000.0, 15.0, 2e-5, 0.002, 0.4);
     /// Heavier than cotton, and softer.

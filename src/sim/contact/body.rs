@@ -114,6 +114,10 @@ impl Body {
         Self { shape, friction: obstacle.friction, frames, unspun, solids, is_moving: frames[0] != frames[1] }
     }
 
+    pub fn is_moving(&self) -> bool {
+        self.is_moving
+    }
+
     pub fn mesh(&self) -> Option<&ColliderMesh> {
         if let ColliderShape::Mesh(mesh) = &self.shape { Some(mesh) } else { None }
     }

@@ -10,13 +10,13 @@ use super::skin::Skin;
 use super::solid::Solid;
 use crate::sim::linear::Vec3a;
 
-/// Where a vertex is. A feature is inside if the values of its vertices add up to two.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// Where a vertex is.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Depth {
-    Outside = 0,
+    Outside,
     /// Outside, but on an edge or a triangle that runs through.
-    Beside = 1,
-    Inside = 2,
+    Beside,
+    Inside,
 }
 
 /// A point of the cloth that is inside: a blend of the first `count` of `nodes`.
@@ -42,7 +42,8 @@ impl Burial {
     /// Whether the vertex, edge or triangle on `nodes` is taken to be inside.
     #[inline(always)]
     pub fn includes(&self, nodes: &[u32]) -> bool {
-        !self.is_clear() && nodes.iter().map(|&node| self.depths[node as usize] as u8).sum::<u8>() >= 2
+        let too_deep = if nodes.len() == 1 { Depth::Inside } else { Depth::Beside };
+        !self.is_clear() && nodes.iter().any(|&node| self.depths[node as usize] >= too_deep)
     }
 
     pub fn is_clear(&self) -> bool {
@@ -81,7 +82,7 @@ impl Burial {
                 }
             }
             for (triangle, &corners) in (0..).zip(&skin.features.triangles).filter(|(_, corners)| is_near(*corners)) {
-                if !self.includes(&corners) {
+                if corners.iter().all(|&corner| self.depths[corner as usize] != Depth::Inside) {
                     self.add(Sunk::over_corner(body, triangle, corners, x));
                 }
             }

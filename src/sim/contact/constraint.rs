@@ -49,6 +49,8 @@ pub struct Contact {
     pub friction: f32,
     /// `N` after the latest solve, N.
     pub force: f32,
+    /// The share of `force` that bears a load, and so makes friction.
+    pub bearing: f32,
     /// N
     pub grip: Vec3a,
     /// `s`
@@ -99,7 +101,7 @@ impl Contact {
     /// Sets `s` from the latest normal force, and returns the friction.
     #[inline(always)]
     pub fn limit_friction(&mut self, shift: Vec3a) -> Vec3a {
-        let (sticking, most) = (self.sticking_force(shift), self.friction * self.force);
+        let (sticking, most) = (self.sticking_force(shift), self.friction * self.bearing * self.force);
         self.hold = if most > 0.0 { (most / sticking.norm()).min(1.0) } else { 0.0 };
         sticking * self.hold
     }

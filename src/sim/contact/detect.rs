@@ -20,6 +20,8 @@ const RECOVERY: f32 = 0.3;
 const ROLLING: f32 = 4.0;
 /// Between its vertices, cloth may sag to this share of its thickness from a round solid.
 pub const SAG_GAP: f32 = 0.5;
+/// A vertex keeps this share of its thickness from a mesh's edges, so that it slides over flat seams without a bump.
+const SEAM_GAP: f32 = 0.9;
 /// A contact whose free nodes have less than this share of its mobility is left to the pins.
 const LEAST_FREEDOM: f32 = 0.02;
 
@@ -149,6 +151,8 @@ impl Detector<'_> {
             let thickness = share * skin.thickness[nodes[0] as usize];
             let Some((meeting, closest)) = pair.sweep(kind.closest(pair.end), thickness) else { continue };
             let gap = closest.normal.dot(between(closest.weights, pair.end)) - radius[1];
+            let is_seam = kind == Kind::VertexTriangle && cloth.start == 0 && closest.weights.contains(&0.0);
+            let thickness = if is_seam { SEAM_GAP * thickness } else { thickness };
             if meeting == Meeting::Near && is_clear(kind, &closest, gap / thickness) {
                 continue;
             }
@@ -156,6 +160,14 @@ impl Detector<'_> {
             let sign = if cloth.start == 0 { 1.0 } else { -1.0 };
             let (weights, normal): ([f32; 4], _) =
                 (from_fn(|point| sign * closest.weights[point]), closest.normal * sign);
+            // Past the rim of its half of a sphere, a capsule's end is inside the rest of it.
+            if body.corner_count() == 2
+                && cloth.start == 1
+                && meeting == Meeting::Near
+                && normal.dot(body.path(1 - points[0])[1] - pair.end[0]) > 0.0
+            {
+                continue;
+            }
             let theirs = (0..4).filter(|point| !cloth.contains(point));
             let surface = theirs.fold(normal * radius[1], |sum, point| sum - pair.end[point] * weights[point]);
             let (weights, carry, friction) = (&weights[cloth], body.carry(surface), body.friction);
@@ -173,7 +185,7 @@ impl Detector<'_> {
         while let Some((first, rest)) = self.earlier.split_first()
             && touch.is_none_or(|touch| first.touch < touch)
         {
-            if self.keeps_pushing && first.force > 0.0 && first.meeting != Meeting::Buried {
+            if self.keeps_pushing && first.force > 0.0 && first.rolling == 0.0 && first.meeting != Meeting::Buried {
                 self.found.push(Contact { meeting: Meeting::Near, is_active: true, ..*first });
             }
             self.earlier = rest;
@@ -202,7 +214,7 @@ impl Detector<'_> {
         let (start_gap, is_buried) = (gap - normal.dot(shift), meeting == Meeting::Buried);
         let from = if is_buried { start_gap } else { start_gap.max(0.0) };
         let loaded = if stiffness > 0.0 { force / stiffness } else { 0.0 };
-        let stray = (thickness - from.max(0.0) - loaded).max(0.0);
+        let stray = if is_buried { 0.0 } else { (thickness - from - loaded).max(0.0) };
         let goal = (thickness - (1.0 - RECOVERY) * stray).min(from + EASING_SPEED * self.h);
         self.earlier = &self.earlier[usize::from(earlier.is_some())..];
         self.found.push(Contact {
@@ -223,6 +235,7 @@ impl Detector<'_> {
             rolling: 0.0,
             friction: if is_buried { 0.0 } else { friction },
             force,
+            bearing: earlier.map_or(1.0, |earlier| earlier.bearing),
             grip,
             hold: 0.0,
         });

@@ -4,6 +4,7 @@
 //! This is done once for the step's displacements and once for the velocities, since most methods
 //! do not make one a multiple of the other.
 
+use super::closest::Meeting;
 use super::{Contact, Contacts, all_mut};
 use crate::sim::linear::Vec3a;
 use crate::sim::system::{State, System};
@@ -11,13 +12,23 @@ use crate::sim::system::{State, System};
 const PASSES: u32 = 3;
 /// Cloth rests this share of its thickness too close, where rounding cannot make its contacts flicker.
 const RESTING_OVERLAP: f32 = 0.05;
+/// The most that cloth inside an obstacle is pushed by, m/s².
+const EASING_ACCELERATION: f32 = 300.0;
 
 impl Contacts {
     /// Corrects a substep that took no notice of contact. Returns whether it needed the safety net.
     pub fn project(&mut self, system: &System, state: &mut State) -> bool {
         self.detect(system, &state.x);
-        // Impulses cannot give way by degrees, and two opposed ones would shoot the cloth out sideways.
-        self.partners.iter_mut().for_each(|partner| partner.contacts.retain(|contact| !contact.is_pinched));
+        // What is inside is only urged out, since an impulse without limit could tear the cloth.
+        for contact in self.all().filter(|contact| contact.meeting == Meeting::Buried && !contact.is_pinched) {
+            let speed = contact.normal.dot(contact.blend(|row| state.v[row]) - contact.carry * self.h.recip());
+            let change = (contact.depth / self.h - speed).clamp(0.0, EASING_ACCELERATION * self.h);
+            apply(contact, system, &mut state.v, contact.normal * (change * contact.mass));
+        }
+        // And two opposed ones would shoot it out sideways.
+        for partner in &mut self.partners {
+            partner.contacts.retain(|contact| !contact.is_pinched && contact.meeting != Meeting::Buried);
+        }
         if self.all().next().is_none() {
             return false;
         }
@@ -26,7 +37,7 @@ impl Contacts {
         let all = || partners.iter().flat_map(|partner| &partner.contacts);
         let room = |contact: &Contact| (contact.start_gap - (1.0 - RESTING_OVERLAP) * contact.thickness).max(0.0);
         solve(all, impulses, system, x, |contact, x| contact.shift(start, x) + contact.normal * room(contact));
-        // Easing out moves the cloth and gives it no speed.
+        // Cloth that is too close is moved out, and given no speed.
         for contact in all().filter(|contact| contact.start_gap < (1.0 - 2.0 * RESTING_OVERLAP) * contact.thickness) {
             let overlap = contact.overlap(contact.shift(start, x)).min(contact.depth);
             apply(contact, system, x, contact.normal * (overlap.max(0.0) * contact.mass));
@@ -37,7 +48,8 @@ impl Contacts {
             return false;
         }
         self.detect(system, &state.x);
-        self.secure(system, state)
+        // Over so short a step, even a small push would be a great speed.
+        self.mend(system, state, 0.0)
     }
 }
 

@@ -38,12 +38,17 @@ struct Total {
 impl Contacts {
     /// Moves `state`, where the latest detection ended, until it has no hits. Returns whether it had any.
     pub fn secure(&mut self, system: &System, state: &mut State) -> bool {
+        self.mend(system, state, self.h.recip())
+    }
+
+    /// The same, where a push adds `kick` times its length to the velocity.
+    pub(super) fn mend(&mut self, system: &System, state: &mut State, kick: f32) -> bool {
         if !self.has_hits() {
             return false;
         }
         for _ in 0..PUSH_ROUNDS {
             for _ in 0..PASSES {
-                self.all().for_each(|contact| self.push_apart(contact, system, state));
+                self.all().for_each(|contact| self.push_apart(contact, system, state, kick));
             }
             self.detect(system, &state.x);
             if !self.has_hits() {
@@ -66,7 +71,7 @@ impl Contacts {
     }
 
     /// A contact that is no hit only refuses to be made one by the pushes around it.
-    fn push_apart(&self, contact: &Contact, system: &System, state: &mut State) {
+    fn push_apart(&self, contact: &Contact, system: &System, state: &mut State, kick: f32) {
         let goal = match contact.meeting {
             Meeting::Hit => PUSHED_GAP * contact.thickness,
             Meeting::Near => (PUSHED_GAP * contact.thickness).min(contact.start_gap),
@@ -78,7 +83,7 @@ impl Contacts {
             for (row, weight) in contact.terms() {
                 let push = contact.normal * (short * weight * system.mobility[row] / mobility);
                 state.x[row] += push;
-                state.v[row] += push * self.h.recip();
+                state.v[row] += push * kick;
             }
         }
     }

@@ -7,6 +7,7 @@
 //! A pin that is carried through an obstacle would stretch the cloth without limit. Instead the
 //! obstacle lets go of the threads that are stretched too far.
 
+use super::body::Body;
 use super::closest::Meeting;
 use super::constraint::Contact;
 use super::{ColliderShape, Contacts, Partner};
@@ -26,7 +27,9 @@ const SNAGGED_RATIO: f32 = 2.0;
 #[derive(Clone, Copy, Default)]
 pub struct Support {
     normal: Vec3a,
-    overlap: f32,
+    /// Where the cloth is going, and where it started.
+    overlaps: [f32; 2],
+    is_moving: bool,
 }
 
 impl Contacts {
@@ -66,18 +69,22 @@ impl Contacts {
         let is_plane = |partner: &Partner| partner.body.as_ref().is_some_and(|body| body.shape == ColliderShape::Plane);
         for planes in [true, false] {
             for partner in partners.iter_mut().filter(|partner| is_touched(partner) && is_plane(partner) == planes) {
+                let is_moving = partner.body.as_ref().is_some_and(Body::is_moving);
+                let support = |contact: &Contact| Support {
+                    normal: contact.normal,
+                    overlaps: [x, start].map(|x| contact.overlap(contact.shift(start, x))),
+                    is_moving,
+                };
                 for contact in &mut partner.contacts {
-                    let overlap = contact.overlap(contact.shift(start, x));
-                    let opposed = contact.terms().filter_map(|(row, _)| supports[row]?.opposing(contact));
-                    if let Some(theirs) = opposed.reduce(f32::max) {
-                        contact.is_pinched = overlap + theirs > 0.0;
-                        give_way(contact, overlap + theirs - SQUEEZE * contact.thickness);
+                    let own = support(contact);
+                    let opposed = contact.terms().filter_map(|(row, _)| supports[row]?.conflict(&own));
+                    if let Some((conflict, is_closing)) = opposed.max_by(|a, b| a.0.total_cmp(&b.0)) {
+                        give_way(contact, conflict, is_closing);
                         partner.is_outside &= contact.meeting != Meeting::Buried;
                     }
                 }
                 for contact in &partner.contacts {
-                    let support = Support { normal: contact.normal, overlap: contact.overlap(contact.shift(start, x)) };
-                    contact.terms().for_each(|(row, _)| _ = supports[row].get_or_insert(support));
+                    contact.terms().for_each(|(row, _)| _ = supports[row].get_or_insert(support(contact)));
                 }
             }
         }
@@ -85,18 +92,19 @@ impl Contacts {
 }
 
 impl Support {
-    /// How far it would push the cloth into `contact`, if the two are opposed.
-    fn opposing(self, contact: &Contact) -> Option<f32> {
-        let cosine = -self.normal.dot(contact.normal);
-        (cosine > OPPOSED).then_some(cosine * self.overlap)
+    /// If the two are opposed: how much room is missing, and whether either obstacle moves. Cloth
+    /// that would have room if it stayed where it was is only being pulled into a wedge, and has no claim.
+    fn conflict(self, other: &Self) -> Option<(f32, bool)> {
+        let cosine = -self.normal.dot(other.normal);
+        let [moved, unmoved] = [0, 1].map(|case| other.overlaps[case] + cosine * self.overlaps[case]);
+        (cosine > OPPOSED).then_some((moved.min(unmoved), self.is_moving || other.is_moving))
     }
 }
 
-fn give_way(contact: &mut Contact, excess: f32) {
-    if excess > 0.0 {
-        contact.depth -= excess;
-        if contact.start_gap + contact.depth < LEAST_GAP * contact.thickness {
-            contact.meeting = Meeting::Buried;
-        }
+fn give_way(contact: &mut Contact, conflict: f32, is_closing: bool) {
+    contact.depth -= (conflict - SQUEEZE * contact.thickness).max(0.0);
+    contact.is_pinched = conflict > 0.0 && (is_closing || contact.meeting == Meeting::Buried);
+    if contact.is_pinched && contact.start_gap + contact.depth < LEAST_GAP * contact.thickness {
+        contact.meeting = Meeting::Buried;
     }
 }

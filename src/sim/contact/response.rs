@@ -11,6 +11,8 @@ use crate::sim::system::System;
 
 /// `k h²/m`. Ten times this jitters, and a tenth lets cloth sink in.
 const STIFFNESS: f32 = 300.0;
+/// The most of that which rolling may add. More would stall the solve, which would raise the force, and so add more.
+const MOST_ROLLING: f32 = 0.02;
 /// The boost is set so that a load takes up this share of the thickness.
 const LOADED_OVERLAP: f32 = 0.3;
 const MOST_BOOST: f32 = 1000.0;
@@ -35,6 +37,8 @@ pub struct Scratch {
     couplings: Vec<Coupling>,
     /// The boost that each row asks for.
     needs: Vec<f32>,
+    /// The pushes and the pulls on each row, N.
+    loads: Vec<[f32; 2]>,
     /// Whether the latest solve's forces were far from consistent.
     is_unsettled: bool,
 }
@@ -61,7 +65,8 @@ impl Contacts {
             energy += contact.energy(shift);
 
             let (force, block) = (contact.total_force(shift), contact.block() * weight);
-            let rolling = Block::outer(contact.normal) * (weight * contact.rolling * contact.force);
+            let rolling = (contact.rolling * contact.force).min(MOST_ROLLING * plain_stiffness(contact, *h));
+            let rolling = Block::outer(contact.normal) * (weight * rolling);
             let free = contact.terms().filter(|&(row, weight)| weight != 0.0 && system.mobility[row] > 0.0);
             for (place, (row, weight)) in free.clone().enumerate() {
                 system.force[row] += force * weight;
@@ -93,22 +98,30 @@ impl Contacts {
     /// Reads the forces off the latest of a step's `solves`, which ended at `x`, and detects again.
     pub fn update(&mut self, system: &System, x: &[Vec3a], solves: u32) {
         let Self { partners, start, h, boosts, springs, .. } = self;
-        let (mut total, mut wrong) = (0.0, 0.0);
+        let (mut total, mut wrong, loads) = (0.0, 0.0, &mut springs.loads);
+        loads.clear();
+        loads.resize(x.len(), [0.0; 2]);
         for contact in all_mut(partners).filter(|contact| contact.is_active) {
             let force = contact.stiffness * contact.overlap(contact.shift(start, x));
             total += force.abs();
+            contact.terms().for_each(|(row, weight)| loads[row][usize::from(force < 0.0)] += (force * weight).abs());
             if force < 0.0 || (contact.force == 0.0 && contact.friction > 0.0) {
                 wrong += force.abs();
             }
             // Between layers a deep overlap is more often a conflict than a load, and a boost would tear at the cloth.
-            let is_overloaded =
-                contact.force > 0.0 && force > OVERLOADED_OVERLAP * contact.thickness * contact.stiffness;
+            let is_overloaded = contact.force > 0.0
+                && contact.bearing * force > OVERLOADED_OVERLAP * contact.thickness * contact.stiffness;
             if is_overloaded && contact.meeting != Meeting::Buried {
                 let growth = if contact.is_between_layers() { 1.0 } else { OVERLOAD_GROWTH };
                 let boost = (growth * contact.stiffness / plain_stiffness(contact, *h)).min(MOST_BOOST);
                 contact.terms().for_each(|(row, _)| boosts[row] = boosts[row].max(boost));
             }
             contact.force = force.max(0.0);
+        }
+        // Where contacts outnumber the vertices, some push only against others that pull. That part is no load to rub with.
+        for contact in all_mut(partners).filter(|contact| contact.force > 0.0) {
+            let sum = |side: usize| contact.terms().map(|(row, weight)| loads[row][side] * weight.abs()).sum::<f32>();
+            contact.bearing = (1.0 - sum(1) / sum(0)).max(0.0);
         }
         springs.is_unsettled = wrong > UNSETTLED_FORCE * total;
         self.search(system, x, solves >= KEEPING_SOLVES);
@@ -157,7 +170,8 @@ impl Contacts {
         for contact in all_mut(partners) {
             contact.grip = contact.limit_friction(contact.shift(start, x));
             if contact.meeting != Meeting::Buried {
-                let need = contact.force / (plain_stiffness(contact, *h) * LOADED_OVERLAP * contact.thickness);
+                let need = contact.bearing * contact.force
+                    / (plain_stiffness(contact, *h) * LOADED_OVERLAP * contact.thickness);
                 contact.terms().for_each(|(row, _)| needs[row] = needs[row].max(need));
             }
         }

@@ -61,10 +61,16 @@ fn a_spinning_ball_turns_the_cloth_with_it() {
             Integrator::Bdf2,
             [still(shape, V::zeros())],
         );
-        rig.run(2.0, |rig| rig.world.obstacles[0].to.rotation *= turn([0.0, 90.0 * STEP, 0.0]));
-        let on_top = rig.x.iter().zip(&rig.v).filter(|(x, _)| x.y > 0.22);
-        let (moment, inertia) = on_top.fold((0.0, 0.0), |(a, b), (x, v)| (a + x.cross(v).y, b + x.xz().norm_squared()));
-        assert!((f32::to_degrees(moment / inertia) - 90.0).abs() < 3.0, "{} rad/s", moment / inertia);
+        let mut spins = Vec::new();
+        rig.run(4.0, |rig| {
+            rig.world.obstacles[0].to.rotation *= turn([0.0, 90.0 * STEP, 0.0]);
+            let on_top = rig.x.iter().zip(&rig.v).filter(|(x, _)| x.y > 0.22);
+            let (moment, inertia) =
+                on_top.fold((0.0, 0.0), |(a, b), (x, v)| (a + x.cross(v).y, b + x.xz().norm_squared()));
+            spins.push(f32::to_degrees(moment / inertia));
+        });
+        let spin = spins[180..].iter().sum::<f32>() / 60.0;
+        assert!((spin - 90.0).abs() < 3.0, "{:?}: {spin}°/s", rig.world.obstacles[0].shape);
     }
 }
 
