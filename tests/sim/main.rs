@@ -2,6 +2,8 @@
 
 mod behaviour;
 mod closed_forms;
+mod contact;
+mod drape_test;
 mod meshes;
 mod sheet;
 mod spring;
