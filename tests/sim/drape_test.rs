@@ -50,7 +50,7 @@ fn shadow(rig: &Rig) -> f32 {
     covered.len() as f32 * PIXEL * PIXEL
 }
 
-pub fn drape_coefficient(fabric: Fabric) -> f32 {
+fn drape_coefficient(fabric: Fabric) -> f32 {
     // The cloth keeps its thickness from the stand, which is made that much smaller.
     let stand = still(stand(STAND_RADIUS - fabric.thickness), V::zeros());
     let mut rig = Rig::new(&specimen(fabric.thickness), fabric, Integrator::ImplicitEuler, [stand]);

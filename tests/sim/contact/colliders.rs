@@ -109,11 +109,11 @@ fn fast_cloth_neither_tunnels_nor_bounces() {
 fn cloth_that_starts_inside_is_eased_out() {
     let [solid, hollow] = boxes(V::repeat(0.4));
     let from_ball = |point: V| point.norm() - 0.2;
-    let cases: [(ColliderShape, &dyn Fn(V) -> f32, f32); 4] = [
-        (solid, &from_cube(0.2), 0.14),
+    let cases = [
+        (solid, &from_cube(0.2) as &dyn Fn(V) -> f32, 0.14),
         (hollow, &from_cube(0.2), 0.14),
         (ball(0.2), &from_ball, 0.14),
-        (ColliderShape::Plane, &|point| point.y, -0.1),
+        (ColliderShape::Plane, &|point: V| point.y, -0.1),
     ];
     for (shape, distance, height) in cases {
         for method in [Integrator::ImplicitEuler, Integrator::Bdf2, Integrator::EulerCromer] {
