@@ -120,7 +120,7 @@ impl Default for SolverSettings {
             integrator: Integrator::default(),
             substeps: Substeps::Exactly(1),
             preconditioner: Preconditioner::default(),
-            tolerance: 0.01,
+            tolerance: 0.02,
             max_iterations: 100,
             sleep: true,
         }

@@ -10,9 +10,12 @@ const CHUNK: usize = 2048;
 /// The same for items that take about a microsecond each.
 const COSTLY_CHUNK: usize = 128;
 
+/// Fewer rows than this are swept more quickly by one thread.
+pub const SMALLEST_SPLIT: usize = 900;
+
 /// Runs `work` inside the pool, where each later fork is cheap, if it is big enough to fork.
 pub fn enter<R: Send>(items: usize, work: impl FnOnce() -> R + Send) -> R {
-    if items > CHUNK && rayon::current_num_threads() > 1 { rayon::scope(|_| work()) } else { work() }
+    if items >= SMALLEST_SPLIT && rayon::current_num_threads() > 1 { rayon::scope(|_| work()) } else { work() }
 }
 
 /// Runs both closures, at once if [`enter`] moved this thread into the pool.

@@ -78,7 +78,7 @@ fn a_vertex_is_dragged_pinned_and_reset() {
     window.point_at(Vec2::new(1230.0, 80.0));
     window.send("mousedown 1");
     assert!(
-        vec3(&window.point_at(Vec2::new(1130.0, 80.0))["eye"]).distance(vec3(&start["eye"])) > 0.3,
+        vec3(&window.send("mousemove_relative -- -100 0")["eye"]).distance(vec3(&start["eye"])) > 0.3,
         "the background orbits"
     );
 }

@@ -10,7 +10,7 @@ use serde_json::Value;
 use crate::folder::Folder;
 
 /// Software rendering gives a few frames a second, and compiles its shaders first.
-const PATIENCE: Duration = Duration::from_secs(120);
+const PATIENCE: Duration = Duration::from_secs(90);
 
 /// There is one mouse.
 static DISPLAY: Mutex<()> = Mutex::new(());

@@ -11,7 +11,7 @@ fn stiff() -> Fabric {
 
 /// Of a square metre of 7 × 7, whose edge particles have half the mass and corners a quarter.
 fn centre_velocity(v: &[Vector3<f32>]) -> Vector3<f32> {
-    let share = |index: usize| if index % 6 == 0 { 0.5 } else { 1.0 };
+    let share = |index: usize| if index.is_multiple_of(6) { 0.5 } else { 1.0 };
     v.iter().enumerate().map(|(index, v)| v * share(index % 7) * share(index / 7)).sum::<Vector3<f32>>() / 36.0
 }
 
@@ -252,7 +252,8 @@ fn a_step_allocates_nothing() {
 
 #[test]
 fn bad_arguments_are_refused_by_name() {
-    let faults: [(&str, fn(&mut Sheet)); 6] = [
+    type Fault = fn(&mut Sheet);
+    let faults: [(&str, Fault); 6] = [
         ("dt", |sheet| sheet.dt = f32::NAN),
         ("tolerance", |sheet| sheet.settings.tolerance = 0.0),
         ("substeps", |sheet| sheet.settings.substeps = Substeps::Exactly(0)),

@@ -26,7 +26,11 @@ pub fn set_theme(context: &Context) {
     fonts.families.entry(FontFamily::Proportional).or_default().push("Hack".into());
     context.set_fonts(fonts);
     context.set_theme(egui::Theme::Dark);
-    context.options_mut(|options| options.zoom_with_keyboard = false);
+    context.options_mut(|options| {
+        options.zoom_with_keyboard = false;
+        // At a few frames a second, every click looks like a long press.
+        options.input_options.max_click_duration = f64::INFINITY;
+    });
     context.all_styles_mut(|style| {
         style.text_styles.entry(TextStyle::Small).and_modify(|font| font.size = 11.0);
         style.spacing.item_spacing = egui::vec2(6.0, 5.0);

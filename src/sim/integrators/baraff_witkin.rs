@@ -35,7 +35,7 @@ pub fn step(stepper: &mut Stepper, h: f32) {
         });
     }
     stepper.delta.copy_from_slice(&stepper.last_change);
-    stepper.solve(1.0);
+    stepper.solve(1.0, 0.0);
     let Stepper { state, delta, last_change, .. } = stepper;
     last_change.copy_from_slice(delta);
     add_scaled(&mut state.v, 1.0, delta);

@@ -162,7 +162,9 @@ impl Stepper {
     }
 
     /// Solves `matrix · delta = rhs` with the pins held, starting from `delta`, to `leeway` times the tolerance.
-    fn solve(&mut self, leeway: f32) {
+    ///
+    /// Takes and returns the square of the size that residuals are relative to: at least that of `rhs`.
+    fn solve(&mut self, leeway: f32, least_scale: f64) -> f64 {
         let Self { system, settings, report, multigrid, .. } = self;
         system.hold_pins(&mut self.rhs, &mut self.delta);
         timed(&mut report.times.preconditioner, || {
@@ -173,7 +175,8 @@ impl Stepper {
                 multigrid.update(&system.matrix);
             }
         });
-        let stop = Stop { tolerance: settings.tolerance * leeway, max_iterations: settings.max_iterations };
+        let stop =
+            Stop { tolerance: settings.tolerance * leeway, max_iterations: settings.max_iterations, least_scale };
         let solved = timed(&mut report.times.solve, || {
             self.cg.solve(&system.matrix, &self.rhs, &mut self.delta, stop, |r, z| match settings.preconditioner {
                 Preconditioner::None => z.copy_from_slice(r),
@@ -187,6 +190,7 @@ impl Stepper {
         if !solved.converged {
             report.note(Outcome::NotConverged);
         }
+        solved.scale
     }
 }
 

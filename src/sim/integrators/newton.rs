@@ -18,9 +18,8 @@ const MOST_HALVINGS: u32 = 8;
 const OVERSTRETCHED: f32 = 1.5;
 /// Contacts that take more than this share of the kinetic energy make the step an impact.
 const IMPACT_SHARE: f64 = 0.01;
-/// The range of the factor that contact puts on CG's tolerance.
-const LEAST_LEEWAY: f32 = 0.1;
-const MOST_LEEWAY: f32 = 2.0;
+/// Contact tightens CG's tolerance by at most this factor.
+const LEAST_LEEWAY: f32 = 0.05;
 
 /// One step of length `h`, by at least `least_iterations` iterations.
 pub fn step(stepper: &mut Stepper, h: f32, mut tau: f32, mut least_iterations: u32) {
@@ -46,9 +45,11 @@ pub fn step(stepper: &mut Stepper, h: f32, mut tau: f32, mut least_iterations: u
     }
 
     stepper.delta.copy_from_slice(&stepper.last_change);
+    let mut scale = 0.0;
     for iteration in 1..=MOST_ITERATIONS {
         let (objective, leeway) = linearise(stepper, tau);
-        stepper.solve(leeway);
+        // A later iteration only polishes, so its residual is measured against the first right-hand side.
+        scale = stepper.solve(leeway, if stepper.contacts.count() == 0 { scale } else { 0.0 });
         let Some(length) = line_search(stepper, tau, objective) else {
             stepper.report.note(Outcome::Limited);
             stepper.measure();
@@ -113,7 +114,7 @@ fn linearise(stepper: &mut Stepper, tau: f32) -> (f64, f32) {
     if contacts.is_on() {
         let without = imbalance(system);
         elements += timed(&mut report.times.contact, || contacts.assemble(system, &state.x, tau * tau));
-        leeway = ((without / imbalance(system)).sqrt() as f32).clamp(LEAST_LEEWAY, MOST_LEEWAY);
+        leeway = (0.5 * (without / imbalance(system)).sqrt() as f32).clamp(LEAST_LEEWAY, 1.0);
     }
     timed(&mut report.times.assembly, || {
         let particles = threads::fill_and_sum([&mut rhs[..]], &|rows, [rhs]| {

@@ -1,6 +1,5 @@
 //! A symmetric 3×3 block, packed to fill one 256-bit register.
 
-use std::array::from_fn;
 use std::ops::{Add, AddAssign, Mul, SubAssign};
 
 use nalgebra::Matrix3;
@@ -14,25 +13,36 @@ pub struct Block(pub [f32; 8]);
 
 impl Block {
     pub const ZERO: Self = Self([0.0; 8]);
-    const IDENTITY: Self = Self([1.0, 1.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0]);
+
+    /// The diagonal, and the rest.
+    #[inline(always)]
+    fn halves(self) -> [Vec3a; 2] {
+        let [xx, yy, zz, a, xy, yz, zx, b] = self.0;
+        [Vec3a([xx, yy, zz, a]), Vec3a([xy, yz, zx, b])]
+    }
+
+    #[inline(always)]
+    fn from_halves(Vec3a([xx, yy, zz, a]): Vec3a, Vec3a([xy, yz, zx, b]): Vec3a) -> Self {
+        Self([xx, yy, zz, a, xy, yz, zx, b])
+    }
 
     /// `scale · I`
     #[inline(always)]
     pub fn identity(scale: f32) -> Self {
-        Self::IDENTITY * scale
+        Self::from_halves(Vec3a::new(1.0, 1.0, 1.0) * scale, Vec3a::ZERO)
     }
 
     /// `n nᵀ`
     #[inline(always)]
     pub fn outer(n: Vec3a) -> Self {
-        let (Vec3a([xx, yy, zz, a]), Vec3a([xy, yz, zx, b])) = (n.times(n), n.times(n.yzx()));
-        Self([xx, yy, zz, a, xy, yz, zx, b])
+        Self::from_halves(n.times(n), n.times(n.yzx()))
     }
 
     /// `along · n nᵀ + across · (I − n nᵀ)`, for a unit vector `n`.
     #[inline(always)]
     pub fn axial(n: Vec3a, along: f32, across: f32) -> Self {
-        Self::outer(n) * (along - across) + Self::identity(across)
+        let scaled = n * (along - across);
+        Self::from_halves(scaled.times(n) + Vec3a::new(1.0, 1.0, 1.0) * across, scaled.times(n.yzx()))
     }
 
     pub fn trace(&self) -> f32 {
@@ -87,7 +97,7 @@ impl Mul<Vec3a> for Block {
     type Output = Vec3a;
     #[inline(always)]
     fn mul(self, x: Vec3a) -> Vec3a {
-        let (diagonal, off) = (Vec3a(from_fn(|lane| self.0[lane])), Vec3a(from_fn(|lane| self.0[lane + 4])));
+        let [diagonal, off] = self.halves();
         diagonal.times(x) + off.times(x.yzx()) + off.times(x).zxy()
     }
 }
@@ -96,7 +106,8 @@ impl Mul<f32> for Block {
     type Output = Self;
     #[inline(always)]
     fn mul(self, factor: f32) -> Self {
-        Self(from_fn(|lane| self.0[lane] * factor))
+        let [diagonal, off] = self.halves();
+        Self::from_halves(diagonal * factor, off * factor)
     }
 }
 
@@ -104,7 +115,8 @@ impl Add for Block {
     type Output = Self;
     #[inline(always)]
     fn add(self, other: Self) -> Self {
-        Self(from_fn(|lane| self.0[lane] + other.0[lane]))
+        let (ours, theirs) = (self.halves(), other.halves());
+        Self::from_halves(ours[0] + theirs[0], ours[1] + theirs[1])
     }
 }
 
@@ -118,6 +130,7 @@ impl AddAssign for Block {
 impl SubAssign for Block {
     #[inline(always)]
     fn sub_assign(&mut self, other: Self) {
-        *self = Self(from_fn(|lane| self.0[lane] - other.0[lane]));
+        let (ours, theirs) = (self.halves(), other.halves());
+        *self = Self::from_halves(ours[0] - theirs[0], ours[1] - theirs[1]);
     }
 }

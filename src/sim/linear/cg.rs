@@ -9,6 +9,8 @@ pub struct Stop {
     /// Of the residual, relative to the right-hand side.
     pub tolerance: f32,
     pub max_iterations: u32,
+    /// Stands in for `|b|²` if it is larger.
+    pub least_scale: f64,
 }
 
 /// How a solve ended.
@@ -17,6 +19,8 @@ pub struct Solved {
     pub iterations: u32,
     pub residual: f32,
     pub converged: bool,
+    /// The square of what `residual` is relative to.
+    pub scale: f64,
 }
 
 /// The method's work vectors, kept between solves.
@@ -50,19 +54,21 @@ impl ConjugateGradient {
         history.clear();
         history.reserve(stop.max_iterations as usize + 1);
         let b_squared = dot(b, b);
+        let scale = b_squared.max(stop.least_scale);
         if b_squared == 0.0 {
             x.fill(Vec3a::ZERO);
             history.push(0.0);
-            return Solved { iterations: 0, residual: 0.0, converged: true };
+            return Solved { iterations: 0, residual: 0.0, converged: true, scale };
         }
-        let relative = |r_squared: f64| (r_squared / b_squared).sqrt() as f32;
+        let relative = |r_squared: f64| (r_squared / scale).sqrt() as f32;
 
         // The guess is taken as a search direction, so a stale one cannot be worse than zero.
         p.copy_from_slice(x);
         x.fill(Vec3a::ZERO);
         r.copy_from_slice(b);
-        let curvature = a.multiply(p, ap);
-        let mut residual = if curvature > 0.0 { relative(advance(dot(b, p) / curvature, p, ap, x, r)) } else { 1.0 };
+        let curvature = if p.iter().all(|&p| p == Vec3a::ZERO) { 0.0 } else { a.multiply(p, ap) };
+        let mut residual =
+            relative(if curvature > 0.0 { advance(dot(b, p) / curvature, p, ap, x, r) } else { b_squared });
         history.push(residual);
 
         let (mut iterations, mut previous_rz) = (0, f64::INFINITY);
@@ -79,7 +85,7 @@ impl ConjugateGradient {
             history.push(residual);
             (iterations, previous_rz) = (iterations + 1, rz);
         }
-        Solved { iterations, residual, converged: residual <= stop.tolerance }
+        Solved { iterations, residual, converged: residual <= stop.tolerance, scale }
     }
 }
 

@@ -97,18 +97,38 @@ impl<'a> Row<'a> {
     }
 }
 
+/// Runs `body` with `row` of a length that the compiler knows, if it is one that a regular mesh gives.
+///
+/// The loops over its blocks then unroll, and a gather and a scatter share their loads and checks.
+macro_rules! unrolled {
+    ($row:ident => $body:block) => {
+        unrolled!($row => $body; 6, 10)
+    };
+    ($row:ident => $body:block; $($length:literal),*) => {
+        match $row.columns.len() {
+            $($length => {
+                let $row = Row { columns: &$row.columns[..$length], blocks: &$row.blocks[..$length], ..$row };
+                $body
+            })*
+            _ => $body,
+        }
+    };
+}
+
 /// `y = A x` on `rows`; returns their share of `xᵀ A x`.
 #[inline(always)]
 pub fn product<S: Simd>(simd: S, lower: &CsrMatrix<Block>, rows: Range<usize>, x: &[Vec3a], window: Window<1>) -> f64 {
     let (first, [y], data) = (window.first_row, window.vectors, lower.csr_data());
-    let mut curvature = 0.0;
+    let (x, mut curvature) = (&x[first..][..y.len()], 0.0);
     for i in rows {
-        let (row, own) = (Row::of(data, i), load(simd, &x[i]));
-        let earlier = row.gather(simd, x, 0);
-        let sum = multiply_add(row.diagonal, own, earlier);
-        y[i - first] = store(sum);
-        row.scatter(own, y, first);
-        curvature += f64::from((own * (sum + earlier)).reduce_sum());
+        let (row, own) = (Row::of(data, i), load(simd, &x[i - first]));
+        unrolled!(row => {
+            let earlier = row.gather(simd, x, first);
+            let sum = multiply_add(row.diagonal, own, earlier);
+            y[i - first] = store(sum);
+            row.scatter(own, y, first);
+            curvature += f64::from((own * (sum + earlier)).reduce_sum());
+        });
     }
     curvature
 }
@@ -123,12 +143,15 @@ pub fn relax_forward<S: Simd>(
     window: Window<2>,
 ) {
     let (first, [x, residual], data) = (window.first_row, window.vectors, lower.csr_data());
+    let residual = &mut residual[..x.len()];
     for i in rows {
         let row = Row::of(data, i);
-        let own = multiply(&inverses[i], load(simd, &b[i]) - row.gather(simd, x, first));
-        x[i - first] = store(own);
-        residual[i - first] = Vec3a::ZERO;
-        row.scatter(-own, residual, first);
+        unrolled!(row => {
+            let own = multiply(&inverses[i], load(simd, &b[i]) - row.gather(simd, x, first));
+            x[i - first] = store(own);
+            residual[i - first] = Vec3a::ZERO;
+            row.scatter(-own, residual, first);
+        });
     }
 }
 
@@ -141,11 +164,14 @@ pub fn relax_backward<S: Simd>(
     window: Window<2>,
 ) {
     let (first, [x, b], data) = (window.first_row, window.vectors, lower.csr_data());
+    let b = &mut b[..x.len()];
     for i in rows.rev() {
         let row = Row::of(data, i);
-        let own = multiply(&inverses[i], load(simd, &b[i - first]) - row.gather(simd, x, first));
-        x[i - first] = store(own);
-        row.scatter(-own, b, first);
+        unrolled!(row => {
+            let own = multiply(&inverses[i], load(simd, &b[i - first]) - row.gather(simd, x, first));
+            x[i - first] = store(own);
+            row.scatter(-own, b, first);
+        });
     }
 }
 

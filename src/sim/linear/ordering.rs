@@ -8,10 +8,8 @@ use std::ops::Range;
 
 use super::{Block, Vec3a};
 use crate::sim::rows::Graph;
-use crate::sim::threads::{join, split_all};
+use crate::sim::threads::{SMALLEST_SPLIT, join, split_all};
 
-/// A region this small is quicker on one thread.
-const SMALLEST_SPLIT: usize = 2000;
 /// Gives at most sixteen regions; more would be mostly separator.
 const DEEPEST_SPLIT: u32 = 4;
 
@@ -47,7 +45,7 @@ impl Ordering {
     pub fn new(graph: &Graph) -> Self {
         let nodes = banded(graph);
         let mut order = Vec::with_capacity(nodes.len());
-        let regions = dissect(graph, &nodes, 0, &mut vec![false; nodes.len()], &mut order);
+        let regions = dissect(graph, &nodes, 0, &mut vec![0; nodes.len()], &mut order);
         let mut row_of = vec![0; nodes.len()];
         for (row, &node) in order.iter().enumerate() {
             row_of[node as usize] = row as u32;
@@ -97,22 +95,37 @@ fn breadth_first(graph: &Graph, seeds: impl Iterator<Item = u32>) -> Vec<u32> {
     order
 }
 
-fn dissect(graph: &Graph, nodes: &[u32], depth: u32, in_low: &mut [bool], order: &mut Vec<u32>) -> Region {
+/// `marks` is scratch, one for each node, and all zero between calls.
+fn dissect(graph: &Graph, nodes: &[u32], depth: u32, marks: &mut [u32], order: &mut Vec<u32>) -> Region {
     let start = order.len();
     let (mut own, mut halves) = (nodes.to_vec(), None);
     if nodes.len() >= SMALLEST_SPLIT && depth < DEEPEST_SPLIT {
         let (low, rest) = nodes.split_at(nodes.len() / 2);
-        low.iter().for_each(|&node| in_low[node as usize] = true);
-        let touches_low = |&node: &u32| graph.row(node as usize).iter().any(|&other| in_low[other as usize]);
+        low.iter().for_each(|&node| marks[node as usize] = 1);
+        let touches_low = |&node: &u32| graph.row(node as usize).iter().any(|&other| marks[other as usize] > 0);
         let (separator, high): (Vec<u32>, Vec<u32>) = rest.iter().copied().partition(touches_low);
-        low.iter().for_each(|&node| in_low[node as usize] = false);
+        low.iter().for_each(|&node| marks[node as usize] = 0);
         if separator.len() < high.len() / 3 {
-            halves = Some(Box::new([low, &high].map(|half| dissect(graph, half, depth + 1, in_low, order))));
+            halves = Some(Box::new([low, &high].map(|half| dissect(graph, half, depth + 1, marks, order))));
             own = separator;
         }
     }
+    sort_into_waves(graph, &mut own, marks);
     order.extend(&own);
     Region { start, own: order.len() - own.len()..order.len(), halves }
+}
+
+/// Sorts `nodes` by the longest chain of earlier neighbours that leads to each.
+///
+/// Neighbours keep their order, so a sweep computes the same things. But now a row seldom needs
+/// the result of the row just before it, and the processor works on several at once.
+fn sort_into_waves(graph: &Graph, nodes: &mut [u32], waves: &mut [u32]) {
+    for &node in &*nodes {
+        waves[node as usize] =
+            1 + graph.row(node as usize).iter().map(|&other| waves[other as usize]).max().unwrap_or(0);
+    }
+    nodes.sort_by_key(|&node| waves[node as usize]);
+    nodes.iter().for_each(|&node| waves[node as usize] = 0);
 }
 
 /// Which way a sweep goes through the rows.

@@ -46,10 +46,12 @@ fn solve(stepper: &mut Stepper, b: &[Vec3a], preconditioner: Preconditioner, tol
     multigrid.update(&system.matrix);
     let mut x = noise(b.len(), 99);
     let solved =
-        cg.solve(&system.matrix, b, &mut x, Stop { tolerance, max_iterations: 5000 }, |r, z| match preconditioner {
-            Preconditioner::None => z.copy_from_slice(r),
-            Preconditioner::BlockJacobi => system.matrix.jacobi(r, z),
-            Preconditioner::Multigrid => multigrid.apply(&system.matrix, r, z),
+        cg.solve(&system.matrix, b, &mut x, Stop { tolerance, max_iterations: 5000, least_scale: 0.0 }, |r, z| {
+            match preconditioner {
+                Preconditioner::None => z.copy_from_slice(r),
+                Preconditioner::BlockJacobi => system.matrix.jacobi(r, z),
+                Preconditioner::Multigrid => multigrid.apply(&system.matrix, r, z),
+            }
         });
     assert!(solved.converged, "{solved:?}");
     (x, solved.iterations)

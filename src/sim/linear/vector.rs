@@ -1,9 +1,29 @@
 //! The solver's vector: three floats padded to fill one SIMD register.
 
-use std::array::from_fn;
 use std::ops::{Add, AddAssign, Mul, Neg, Sub, SubAssign};
 
+use fearless_simd::{f32x4, prelude::*};
 use nalgebra::Vector3;
+
+#[cfg(target_arch = "x86_64")]
+type Baseline = fearless_simd::Sse2;
+#[cfg(target_arch = "aarch64")]
+type Baseline = fearless_simd::Neon;
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+type Baseline = fearless_simd::Fallback;
+
+/// The instruction set that every processor of this kind has, so that using it needs no check.
+///
+/// Left to find the vectors in plain array code, the compiler spends half its instructions moving lanes.
+#[inline(always)]
+fn baseline() -> Baseline {
+    #[cfg(target_arch = "x86_64")]
+    return fearless_simd::Level::baseline().as_sse2().expect("every x86-64 has SSE2");
+    #[cfg(target_arch = "aarch64")]
+    return fearless_simd::Level::baseline().as_neon().expect("every AArch64 has Neon");
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+    return Baseline::new();
+}
 
 /// `x, y, z` and a fourth lane that is always zero.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -18,22 +38,27 @@ impl Vec3a {
         Self([x, y, z, 0.0])
     }
 
+    #[inline(always)]
+    fn lanes(self) -> f32x4<Baseline> {
+        f32x4::load_array(baseline(), self.0)
+    }
+
     /// The product lane by lane.
     #[inline(always)]
     pub fn times(self, other: Self) -> Self {
-        Self(from_fn(|lane| self.0[lane] * other.0[lane]))
+        Self((self.lanes() * other.lanes()).to_array())
     }
 
     /// The lesser lane by lane.
     #[inline(always)]
     pub fn min(self, other: Self) -> Self {
-        Self(from_fn(|lane| if self.0[lane] < other.0[lane] { self.0[lane] } else { other.0[lane] }))
+        Self(self.lanes().min(other.lanes()).to_array())
     }
 
     /// The greater lane by lane.
     #[inline(always)]
     pub fn max(self, other: Self) -> Self {
-        Self(from_fn(|lane| if self.0[lane] > other.0[lane] { self.0[lane] } else { other.0[lane] }))
+        Self(self.lanes().max(other.lanes()).to_array())
     }
 
     #[inline(always)]
@@ -50,8 +75,7 @@ impl Vec3a {
 
     #[inline(always)]
     pub fn dot(self, other: Self) -> f32 {
-        let [x, y, z, zero] = self.times(other).0;
-        (x + z) + (y + zero)
+        (self.lanes() * other.lanes()).reduce_sum()
     }
 
     #[inline(always)]
@@ -74,7 +98,7 @@ impl Add for Vec3a {
     type Output = Self;
     #[inline(always)]
     fn add(self, other: Self) -> Self {
-        Self(from_fn(|lane| self.0[lane] + other.0[lane]))
+        Self((self.lanes() + other.lanes()).to_array())
     }
 }
 
@@ -82,7 +106,7 @@ impl Sub for Vec3a {
     type Output = Self;
     #[inline(always)]
     fn sub(self, other: Self) -> Self {
-        Self(from_fn(|lane| self.0[lane] - other.0[lane]))
+        Self((self.lanes() - other.lanes()).to_array())
     }
 }
 
@@ -90,7 +114,7 @@ impl Mul<f32> for Vec3a {
     type Output = Self;
     #[inline(always)]
     fn mul(self, factor: f32) -> Self {
-        Self(from_fn(|lane| self.0[lane] * factor))
+        Self((self.lanes() * factor).to_array())
     }
 }
 
