@@ -132,7 +132,7 @@ fn the_panel_changes_the_running_cloth_and_a_ball_pushes_it() {
     };
     window.point_at(pixel(&ball(&added).unwrap()["screen"]));
     window.send("mousedown 1");
-    window.send("click --repeat 7 --delay 10 4");
+    window.send("click --repeat 4 --delay 10 4");
     let pushed = window.run_for(1.0);
     assert!(
         number(&cloth(&pushed)["contacts"]) > 0.0 && vec3(&cloth(&pushed)["centre"]["world"]).z < -0.05,

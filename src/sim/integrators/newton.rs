@@ -18,7 +18,8 @@ const MOST_HALVINGS: u32 = 8;
 const OVERSTRETCHED: f32 = 1.5;
 /// Contacts that take more than this share of the kinetic energy make the step an impact.
 const IMPACT_SHARE: f64 = 0.01;
-/// Contact tightens CG's tolerance by at most this factor.
+/// Contact tightens CG's tolerance by this factor, since resting cloth shows small errors, and at most by the next.
+const CONTACT_LEEWAY: f32 = 0.5;
 const LEAST_LEEWAY: f32 = 0.05;
 
 /// One step of length `h`, by at least `least_iterations` iterations.
@@ -114,7 +115,10 @@ fn linearise(stepper: &mut Stepper, tau: f32) -> (f64, f32) {
     if contacts.is_on() {
         let without = imbalance(system);
         elements += timed(&mut report.times.contact, || contacts.assemble(system, &state.x, tau * tau));
-        leeway = (0.5 * (without / imbalance(system)).sqrt() as f32).clamp(LEAST_LEEWAY, 1.0);
+        let with = imbalance(system);
+        if with != without {
+            leeway = (CONTACT_LEEWAY * (without / with).sqrt() as f32).clamp(LEAST_LEEWAY, 1.0);
+        }
     }
     timed(&mut report.times.assembly, || {
         let particles = threads::fill_and_sum([&mut rhs[..]], &|rows, [rhs]| {

@@ -1,0 +1,65 @@
+//! The plugin in an app: what surrounds the solve, and many small cloths against one large one.
+
+use std::path::Path;
+use std::time::Instant;
+
+use bevy::prelude::*;
+use bevy::time::TimeUpdateStrategy;
+use bevy_drape::prelude::*;
+
+use crate::scenes::{REPEATS, Timing, fabric};
+use crate::table::Table;
+
+const FRAMES: u32 = 120;
+
+/// A whole update with `count` swinging cloths, and the seconds of it that their solvers took.
+fn time_updates(count: u32, side: u32, may_sleep: bool) -> (Timing, f64) {
+    let mut app = App::new();
+    app.add_plugins((MinimalPlugins, TransformPlugin, AssetPlugin::default(), ClothPlugin::default()))
+        .init_asset::<Mesh>();
+    app.insert_resource(Time::<Fixed>::from_hz(60.0)).insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
+    let world = app.world_mut();
+    world.resource_mut::<Wind>().air_density = 0.0;
+    world.resource_mut::<DefaultClothSolver>().settings.sleep = may_sleep;
+    if may_sleep {
+        world.insert_resource(ClothGravity(Vec3::ZERO));
+    }
+    for _ in 0..count {
+        let mesh = world.resource_mut::<Assets<Mesh>>().add(Plane3d::default().mesh().subdivisions(side - 2));
+        world.spawn((Mesh3d(mesh), Cloth::new(fabric()), children![Pin::vertices([0, side as usize - 1])]));
+    }
+    (0..if may_sleep { 60 } else { 2 }).for_each(|_| app.update());
+    let (mut reports, mut timing, mut solving) =
+        (app.world_mut().query::<&ClothReport>(), Timing { seconds: 0.0, stretch: 0.0 }, 0.0);
+    for _ in 0..FRAMES {
+        let start = Instant::now();
+        app.update();
+        timing.seconds += start.elapsed().as_secs_f64() / f64::from(FRAMES);
+        for report in reports.iter(app.world()) {
+            timing.stretch += f64::from(report.mean_stretch) / f64::from(FRAMES * count);
+            solving += report.times.total.as_secs_f64() / f64::from(FRAMES);
+        }
+    }
+    (timing, solving)
+}
+
+pub fn overheads(_: &Path) -> Table {
+    let best = |count: u32, side: u32, may_sleep: bool| {
+        let runs = (0..REPEATS).map(|_| time_updates(count, side, may_sleep));
+        runs.min_by(|a, b| a.0.seconds.total_cmp(&b.0.seconds)).expect("at least one run")
+    };
+    let empty = best(0, 2, false).0.seconds;
+    let mut table = Table::new(&["Cloths", "Update, less an empty app's", "Around the solve"]);
+    for (count, side, may_sleep) in [(1, 64, false), (1, 160, false), (100, 16, false), (1, 64, true)] {
+        let (whole, solving) = best(count, side, may_sleep);
+        let own = Timing { seconds: (whole.seconds - empty).max(0.0), ..whole };
+        // Several solvers run at once, so their times do not add up to a share of the update.
+        let share = if count == 1 && !may_sleep {
+            format!("{:.0}%", 100.0 * (1.0 - solving / own.seconds))
+        } else {
+            "-".into()
+        };
+        table.add([format!("{count} of {side}²{}", if may_sleep { ", asleep" } else { "" }), own.to_string(), share]);
+    }
+    table
+}

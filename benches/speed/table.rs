@@ -1,0 +1,30 @@
+//! A Markdown table.
+
+use std::fmt;
+
+pub struct Table(Vec<Vec<String>>);
+
+impl Table {
+    pub fn new(header: &[&str]) -> Self {
+        Self(vec![header.iter().map(ToString::to_string).collect(), vec!["---".into(); header.len()]])
+    }
+
+    pub fn add(&mut self, cells: impl IntoIterator<Item = String>) {
+        self.0.push(cells.into_iter().collect());
+    }
+}
+
+impl fmt::Display for Table {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.iter().try_for_each(|row| writeln!(f, "| {} |", row.join(" | ")))
+    }
+}
+
+pub fn ms(seconds: f64) -> String {
+    format!("{:.*} ms", if seconds < 0.01 { 2 } else { 1 }, seconds * 1e3)
+}
+
+/// `-` if a peer is missing.
+pub fn ratio(value: Option<f64>) -> String {
+    value.map_or("-".into(), |value| format!("{value:.1}×"))
+}
