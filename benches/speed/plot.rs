@@ -23,7 +23,8 @@ pub fn time_against_size(path: &Path, curves: &[(&str, Vec<(f64, f64)>)]) -> Res
         chart.draw_series(LineSeries::new(points.iter().copied(), colour.stroke_width(2)))?;
         chart.draw_series(points.iter().map(|&point| Circle::new(point, 4, colour.filled())))?;
         let font = ("sans-serif", 17).into_font().color(&colour);
-        chart.draw_series(points.last().map(|&(x, y)| Text::new(*name, (x * 0.7, y * 1.9), font.clone())))?;
+        chart
+            .draw_series(points.last().map(|&(x, y)| Text::new(name.to_string(), (x * 0.7, y * 1.9), font.clone())))?;
     }
     Ok(page.present()?)
 }

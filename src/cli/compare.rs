@@ -73,7 +73,7 @@ pub fn compare(options: &Options) -> Result<(), Failure> {
 
     for (format, file) in formats.into_iter().zip(files) {
         match format {
-            Format::Svg if rates.len() > 1 => chart::write(file, &scene.name, &convergence_charts(&scene, &entries))?,
+            Format::Svg if rates.len() > 1 => chart::write(file, &scene.name, &convergence_charts(&entries))?,
             Format::Svg => chart::write(file, &scene.name, &time_charts(&scene, &truth, &entries))?,
             _ => write_csv(file, &scene, &truth, &entries)?,
         }
@@ -96,7 +96,7 @@ fn order(trials: &[Trial]) -> Option<f64> {
 fn figures(scene: &Scene, truth: &Truth, trial: &Trial) -> [Option<f64>; 4] {
     let tally = &trial.tally;
     let stretch = scene.spring.is_none().then(|| tally.per_step(tally.stretch_sum));
-    let all = [Some(trial.worst_error), truth.energy_kept(trial), stretch, Some(tally.seconds_per_step())];
+    let all = [Some(trial.worst_error), truth.energy_kept(trial), stretch, Some(trial.typical_step_time())];
     all.map(|figure| figure.filter(|_| tally.diverged_at.is_none()))
 }
 
@@ -203,7 +203,7 @@ fn time_charts(scene: &Scene, truth: &Truth, entries: &[Entry]) -> Vec<Chart> {
     charts
 }
 
-fn convergence_charts(scene: &Scene, entries: &[Entry]) -> Vec<Chart> {
+fn convergence_charts(entries: &[Entry]) -> Vec<Chart> {
     let chart = |x_label: &'static str, x: &dyn Fn(&Trial) -> f64| {
         let series = entries.iter().map(|entry| {
             let verdict = match entry.order {
@@ -218,8 +218,6 @@ fn convergence_charts(scene: &Scene, entries: &[Entry]) -> Vec<Chart> {
     };
     vec![
         chart("step (s)", &|trial| trial.solver.rate.recip()),
-        chart("cost (ms for each second simulated)", &|trial| {
-            trial.tally.costs.times.total.as_secs_f64() * 1e3 / scene.seconds
-        }),
+        chart("cost (ms for each second simulated)", &|trial| trial.typical_step_time() * trial.solver.rate * 1e3),
     ]
 }

@@ -34,6 +34,15 @@ pub struct Trial {
     pub worst_error: f64,
 }
 
+impl Trial {
+    /// The median, in seconds. One interruption by the system would swamp the mean of the spring's steps.
+    pub fn typical_step_time(&self) -> f64 {
+        let mut times: Vec<_> = self.samples.iter().skip(1).map(|sample| sample.report.times.total).collect();
+        times.sort_unstable();
+        times.get(times.len() / 2).map_or(0.0, std::time::Duration::as_secs_f64)
+    }
+}
+
 /// The solver that stands in for the exact solution of cloth.
 pub fn reference_solver(finest_rate: f64) -> SolverChoice {
     let settings = SolverSettings { integrator: Integrator::Bdf2, tolerance: 1e-3, ..SolverSettings::default() };

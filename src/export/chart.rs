@@ -75,6 +75,14 @@ fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() || matches!(c, '\u{FFFE}' | '\u{FFFF}'), " ")
 }
 
+/// Powers of ten within `range`, and their doubles and fivefolds if it is narrow.
+fn round_values(range: &Range<f64>) -> Vec<f64> {
+    let decades = range.start.log10().floor() as i32..=range.end.log10().floor() as i32;
+    let factors: &[f64] = if range.end / range.start < 1e3 { &[1.0, 2.0, 5.0] } else { &[1.0] };
+    let values = decades.flat_map(|decade| factors.iter().map(move |factor| factor * 10f64.powi(decade)));
+    values.filter(|value| range.contains(value)).collect()
+}
+
 /// As many figures as a tick has, since a narrow range far from zero needs more than three.
 fn rounded(value: f64) -> String {
     let plain = (value as f32).to_string();
@@ -110,9 +118,12 @@ fn draw_all(svg: &mut String, title: &str, charts: &[Chart]) -> Drawn {
         page.draw(&Text::new(printable(&series.label), (x + 30, y), (FONT, 16)))?;
     }
     for (area, chart) in page.split_vertically(header_height).1.split_evenly((rows, 2)).iter().zip(charts) {
-        let (x, y) = (chart.range(|point| point.0, 0.0), chart.range(|point| point.1, 0.06));
+        // Room in which to see a wild series leave.
+        let room = if chart.series.iter().any(|series| series.is_wild) { 0.4 } else { 0.06 };
+        let (x, y) = (chart.range(|point| point.0, 0.0), chart.range(|point| point.1, room));
         if chart.is_log {
-            draw(area, chart, x.log_scale(), y.clone().log_scale(), y)?;
+            let ticks = round_values(&x);
+            draw(area, chart, x.log_scale().with_key_points(ticks), y.clone().log_scale(), y)?;
         } else {
             draw(area, chart, x, y.clone(), y)?;
         }

@@ -62,10 +62,12 @@ impl Grab {
     }
 }
 
+type Holder<'a> = (Ref<'a, ClothBody>, &'a Positions, Option<&'a BuiltAt>, Option<&'a Name>);
+
 pub fn anchor(
     mut commands: Commands,
     pins: Query<(Entity, Ref<Pin>, &ChildOf, Has<Anchors>)>,
-    cloths: Query<(Ref<ClothBody>, &Positions, Option<&BuiltAt>, Option<&Name>)>,
+    cloths: Query<Holder>,
     transforms: TransformHelper,
 ) {
     for (entity, pin, child_of, is_anchored) in &pins {

@@ -34,12 +34,14 @@ pub struct Calm {
 #[derive(Component)]
 pub struct Burst(Vec<Vec3>);
 
+type Running<'a> = (&'a Part, &'a Positions, &'a Velocities, &'a ClothReport);
+
 pub fn remember_calm(
     mut commands: Commands,
     (session, history, clock): (Res<Session>, Res<History>, Res<SceneClock>),
-    mut parts: Query<(Entity, &Part, &Positions, &Velocities, &ClothReport, Option<&mut Calm>)>,
+    mut parts: Query<(Entity, Running, Option<&mut Calm>)>,
 ) {
-    for (entity, part, x, v, report, calm) in &mut parts {
+    for (entity, (part, x, v, report), calm) in &mut parts {
         let log = &history.copies[part.copy];
         let is_safe = || why_unstable(&session.solver(part.copy), &log.mode).is_none();
         match calm {
@@ -135,11 +137,9 @@ pub fn recover(world: &mut World, copy: usize) {
         restored.push(entity);
     }
     for entity in restored {
-        world
-            .entity_mut(entity)
-            .remove::<Burst>()
-            .get_mut::<ClothReport>()
-            .map(|mut report| *report.bypass_change_detection() = default());
+        if let Some(mut report) = world.entity_mut(entity).remove::<Burst>().get_mut::<ClothReport>() {
+            *report.bypass_change_detection() = default();
+        }
     }
     let mut history = world.resource_mut::<History>();
     let is_alone = history.copies.len() == 1;

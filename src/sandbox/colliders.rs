@@ -107,7 +107,7 @@ fn solid_mesh(shape: &ColliderShape) -> Option<Mesh> {
         ColliderShape::Mesh(mesh) => Mesh::new(PrimitiveTopology::TriangleList, default())
             .with_inserted_attribute(
                 Mesh::ATTRIBUTE_POSITION,
-                mesh.points().iter().map(|&point| to_vec3(point.into())).collect::<Vec<_>>(),
+                mesh.points().iter().map(|&point| to_vec3(point)).collect::<Vec<_>>(),
             )
             .with_inserted_indices(Indices::U32(mesh.triangles().as_flattened().to_vec()))
             .with_duplicated_vertices()

@@ -28,11 +28,8 @@ pub struct OwnMaterial(pub Handle<StandardMaterial>);
 pub fn dress_cloths(
     mut commands: Commands,
     (session, textures): (Res<Session>, Res<Textures>),
-    (mut meshes, mut materials, mut images): (
-        ResMut<Assets<Mesh>>,
-        ResMut<Assets<StandardMaterial>>,
-        ResMut<Assets<Image>>,
-    ),
+    (mut meshes, mut materials): (ResMut<Assets<Mesh>>, ResMut<Assets<StandardMaterial>>),
+    mut images: ResMut<Assets<Image>>,
     parts: Query<(Entity, &Part, Option<&OwnMaterial>)>,
 ) {
     let scene = &session.scene;

@@ -53,11 +53,9 @@ impl Log {
     }
 }
 
-pub fn record(
-    clock: Res<SceneClock>,
-    mut history: ResMut<History>,
-    islands: Query<(&Part, &Simulation, Ref<ClothReport>, &ClothBody, &Positions, &Velocities)>,
-) {
+type Island<'a> = (&'a Part, &'a Simulation, Ref<'a, ClothReport>, &'a ClothBody, &'a Positions, &'a Velocities);
+
+pub fn record(clock: Res<SceneClock>, mut history: ResMut<History>, islands: Query<Island>) {
     let History { copies, frame_cost, spring, .. } = &mut *history;
     frame_cost.0 += 1;
     for (copy, log) in copies.iter_mut().enumerate() {

@@ -34,7 +34,8 @@ pub struct Hover {
 
 pub fn find(
     (mut hover, hand, mut egui): (ResMut<Hover>, Res<Hand>, EguiContexts),
-    (window, camera): (Single<&Window>, Single<(&Camera, &GlobalTransform), With<Camera3d>>),
+    window: Single<&Window>,
+    camera: Single<(&Camera, &GlobalTransform), With<Camera3d>>,
     cloths: Query<(&Part, &ClothBody, &DrawnMesh)>,
     pins: Query<(&Anchors, &ChildOf)>,
     colliders: Query<(&Likeness, &GlobalTransform)>,

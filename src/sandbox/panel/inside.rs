@@ -32,8 +32,14 @@ pub struct Inside<'w, 's> {
     hover: Res<'w, Hover>,
     real: Res<'w, Time<Real>>,
     picture: Local<'s, Option<MatrixPicture>>,
-    /// The island last shown, and its latest residuals under each preconditioner that has been tried.
-    residuals: Local<'s, (Option<Entity>, HashMap<Preconditioner, Vec<f32>>)>,
+    residuals: Local<'s, Residuals>,
+}
+
+/// An island's latest residuals under each preconditioner that has been tried.
+#[derive(Default)]
+pub struct Residuals {
+    island: Option<Entity>,
+    residuals: HashMap<Preconditioner, Vec<f32>>,
 }
 
 pub struct MatrixPicture {
@@ -134,7 +140,7 @@ pub fn show(ui: &mut Ui, session: &Session, history: &History, inside: &mut Insi
         let blocks = simulation.solver.matrix_blocks(solver.substep(&log.mode) as f32);
         *inside.picture = Some(MatrixPicture::new(ui.ctx(), leader, now, blocks));
     }
-    let (island, residuals) = &mut *inside.residuals;
+    let Residuals { island, residuals } = &mut *inside.residuals;
     if island.replace(leader) != Some(leader) {
         residuals.clear();
     }
