@@ -45,7 +45,7 @@ fn halves<S: Simd>(simd: S, block: &Block) -> (f32x4<S>, f32x4<S>) {
 #[inline(always)]
 fn multiply_add<S: Simd>(block: &Block, x: f32x4<S>, sum: f32x4<S>) -> f32x4<S> {
     let (diagonal, off) = halves(x.simd, block);
-    diagonal.mul_add(x, sum) + off.mul_add(yzx(x), zxy(off) * zxy(x))
+    zxy(off).mul_add(zxy(x), off.mul_add(yzx(x), diagonal.mul_add(x, sum)))
 }
 
 #[inline(always)]
@@ -107,7 +107,8 @@ macro_rules! unrolled {
     ($row:ident => $body:block; $($length:literal),*) => {
         match $row.columns.len() {
             $($length => {
-                let $row = Row { columns: &$row.columns[..$length], blocks: &$row.blocks[..$length], ..$row };
+                let columns: [usize; $length] = std::array::from_fn(|index| $row.columns[index]);
+                let $row = Row { columns: &columns, blocks: &$row.blocks[..$length], ..$row };
                 $body
             })*
             _ => $body,
