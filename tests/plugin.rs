@@ -200,15 +200,30 @@ fn bad_input_leaves_the_other_cloths_running() {
     });
     let mut weightless = Fabric::COTTON;
     weightless.density = 0.0;
-    hang(&mut app, Cloth::new(weightless));
-    hang(&mut app, Transform::from_scale(Vec3::ZERO));
-    hang(&mut app, solver(Integrator::Bdf2, Some(f32::NAN)));
+    let unstepped = [
+        hang(&mut app, Cloth::new(weightless)),
+        hang(&mut app, Transform::from_scale(Vec3::ZERO)),
+        hang(&mut app, solver(Integrator::Bdf2, Some(f32::NAN))),
+    ];
+    let ball = ClothCollider::new(ColliderShape::Sphere { radius: 0.1 });
+    app.world_mut().spawn((ball.clone(), Transform::from_scale(Vec3::ZERO)));
+    app.world_mut().spawn(ball.with_friction(f32::NAN));
     let good = hang(&mut app, ());
     app.world_mut().spawn((Pin::vertices([5000]), ChildOf(good)));
     app.world_mut().spawn(Grab::new(good, 5000, Vec3::ZERO));
     run(&mut app, 30);
     assert!(refused.iter().all(|&cloth| app.world().get::<ClothBody>(cloth).is_none()));
+    assert!(refused.iter().chain(&unstepped).all(|&cloth| outcome(&app, cloth) == Outcome::Refused));
     assert!(positions(&app, good)[80].y < -0.3);
+
+    // A running cloth keeps its last good fabric, even when its solver is built anew.
+    app.world_mut().entity_mut(good).insert(Cloth::new(weightless).with_self_collision());
+    hang(&mut app, (Cloth::default().with_self_collision(), Transform::from_xyz(5.0, 0.0, 0.0)));
+    run(&mut app, 3);
+    assert_eq!(outcome(&app, good), Outcome::Converged);
+    app.world_mut().entity_mut(good).insert(Velocities::default());
+    run(&mut app, 3);
+    assert_eq!(outcome(&app, good), Outcome::Refused);
 }
 
 #[test]
@@ -237,7 +252,23 @@ fn cloths_collide_while_both_ask_to() {
     let caught = app.world_mut().spawn((mesh, Cloth::default().with_self_collision(), above)).id();
     run(&mut app, 64);
     assert!(positions(&app, caught).iter().all(|position| position.y > -0.1));
+    // Several frames now pass between two ticks, and the despawn must not be missed in them.
+    app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(2)));
     app.world_mut().despawn(net);
-    run(&mut app, 64);
+    run(&mut app, 500);
     assert!(positions(&app, caught).iter().all(|position| position.y < -0.5));
+}
+
+#[test]
+fn a_cloth_given_another_mesh_is_built_again_and_leaves_that_mesh_alone() {
+    let mut app = game();
+    let cloth = hang(&mut app, ());
+    run(&mut app, 10);
+    let other = add(&mut app, Plane3d::default().mesh().subdivisions(2).build());
+    let bystander = app.world_mut().spawn(other.clone()).id();
+    app.world_mut().entity_mut(cloth).insert(other);
+    run(&mut app, 40);
+    let x = positions(&app, cloth);
+    assert!(x.len() == 16 && x[0].y == 0.0 && x[15].y < -0.3);
+    assert!(drawn(&app, bystander, Mesh::ATTRIBUTE_POSITION).iter().all(|position| position.y == 0.0));
 }

@@ -6,11 +6,11 @@ use super::comparison::{Trial, Truth, fitted_order, reference_solver};
 use super::{Failure, SceneArguments, print, progress_bar};
 use crate::export::chart::{self, Chart, Series};
 use crate::export::table::{number, write_row};
-use crate::export::{Format, PendingFile, Sample, WriteError, check_distinct};
+use crate::export::{Format, PendingFile, WriteError, check_targets};
 use crate::methods::{EXACT_COLOUR, describe};
-use crate::scene::{InputError, MAX_RATE, Scene, SolverChoice, integrator_named};
+use crate::scene::{InputError, MAX_RATE, Sample, Scene, SolverChoice, integrator_named};
 use crate::sim::{Integrator, SolverSettings};
-use crate::units::{duration, figure, percent};
+use crate::units::{brief, duration, figure, percent};
 
 /// A run that ends with this many times its starting energy does not set a chart's axes.
 const WILD_ENERGY: f64 = 20.0;
@@ -41,7 +41,11 @@ struct Entry {
 
 pub fn compare(options: &Options) -> Result<(), Failure> {
     let scene = options.scene.load()?;
-    let methods = if options.integrators.is_empty() { &Integrator::ALL[..] } else { &options.integrators };
+    let methods = match (&options.integrators[..], &options.scene.changes.integrator) {
+        ([], None) => &Integrator::ALL[..],
+        ([], Some(_)) => &[scene.solver.settings.integrator],
+        (listed, _) => listed,
+    };
     let mut rates = if options.rates.is_empty() { vec![scene.solver.rate] } else { options.rates.clone() };
     if let Some(rate) = rates.iter().find(|rate| !(1.0..=MAX_RATE).contains(*rate)) {
         return Err(
@@ -50,7 +54,7 @@ pub fn compare(options: &Options) -> Result<(), Failure> {
     }
     rates.sort_by(f64::total_cmp);
     rates.dedup();
-    check_distinct(&options.out)?;
+    check_targets(&options.out, &scene)?;
     let formats =
         options.out.iter().map(|path| Format::of(path, &[Format::Csv, Format::Svg])).collect::<Result<Vec<_>, _>>()?;
     let files = options.out.iter().map(|path| PendingFile::create(path)).collect::<Result<Vec<_>, _>>()?;
@@ -88,24 +92,29 @@ fn finished(trials: &[Trial]) -> impl Iterator<Item = &Trial> {
 fn order(trials: &[Trial]) -> Option<f64> {
     let amplitude =
         |trial: &Trial| trial.samples.iter().filter_map(|sample| Some(sample.spring?[1].0.abs())).fold(0.0, f64::max);
-    let clear = finished(trials).filter(|trial| trial.worst_error > ROUNDING_FLOOR * amplitude(trial));
-    fitted_order(&clear.map(|trial| (trial.solver.rate.recip(), trial.worst_error)).collect::<Vec<_>>())
+    let clear = |trial: &Trial| trial.worst_error.filter(|&error| error > ROUNDING_FLOOR * amplitude(trial));
+    fitted_order(
+        &finished(trials).filter_map(|trial| Some((trial.solver.rate.recip(), clear(trial)?))).collect::<Vec<_>>(),
+    )
 }
 
-/// Error, energy kept, mean stretch and seconds a step, where they have a meaning.
-fn figures(scene: &Scene, truth: &Truth, trial: &Trial) -> [Option<f64>; 4] {
+/// Substeps, error, energy kept, mean stretch and seconds a step, where they have a meaning.
+fn figures(scene: &Scene, truth: &Truth, trial: &Trial) -> [Option<f64>; 5] {
     let tally = &trial.tally;
     let stretch = scene.spring.is_none().then(|| tally.per_step(tally.stretch_sum));
-    let all = [Some(trial.worst_error), truth.energy_kept(trial), stretch, Some(trial.typical_step_time())];
+    let substeps = Some(tally.per_step(tally.costs.substeps.into()));
+    let all = [substeps, trial.worst_error, truth.energy_kept(trial), stretch, Some(trial.typical_step_time())];
     all.map(|figure| figure.filter(|_| tally.diverged_at.is_none()))
 }
 
 fn table(scene: &Scene, truth: &Truth, entries: &[Entry]) -> String {
     let mut rows = vec![
-        ["method", "rate", "error (m)", "energy kept", "stretch", "time a step", "outcome"].map(String::from).to_vec(),
+        ["method", "rate", "substeps", "error (m)", "energy kept", "stretch", "time a step", "outcome"]
+            .map(String::from)
+            .to_vec(),
     ];
     for (entry, trial) in entries.iter().flat_map(|entry| entry.trials.iter().map(move |trial| (entry, trial))) {
-        let shown = figures(scene, truth, trial).into_iter().zip([figure, percent, percent, duration]);
+        let shown = figures(scene, truth, trial).into_iter().zip([brief, figure, percent, percent, duration]);
         let cells = shown.map(|(value, show)| value.map_or("-".into(), show));
         rows.push(
             [entry.method.to_string(), trial.solver.rate.to_string()]
@@ -143,7 +152,17 @@ fn table(scene: &Scene, truth: &Truth, entries: &[Entry]) -> String {
 fn write_csv(mut file: PendingFile, scene: &Scene, truth: &Truth, entries: &[Entry]) -> Result<(), WriteError> {
     write_row(
         &mut file,
-        ["integrator", "rate", "outcome", "error", "energy_kept", "mean_stretch", "seconds_per_step", "fitted_order"],
+        [
+            "integrator",
+            "rate",
+            "outcome",
+            "substeps",
+            "error",
+            "energy_kept",
+            "mean_stretch",
+            "seconds_per_step",
+            "fitted_order",
+        ],
     )?;
     for entry in entries {
         for trial in &entry.trials {
@@ -211,7 +230,7 @@ fn convergence_charts(entries: &[Entry]) -> Vec<Chart> {
                 None if finished(&entry.trials).count() < entry.trials.len() => " (diverged)".into(),
                 None => String::new(),
             };
-            let points = finished(&entry.trials).map(|trial| (x(trial), trial.worst_error));
+            let points = finished(&entry.trials).filter_map(|trial| Some((x(trial), trial.worst_error?)));
             Series::line(&format!("{}{verdict}", entry.method), describe(entry.method).colour, points)
         });
         Chart { x_label, y_label: "error (m)", is_log: true, series: series.collect() }

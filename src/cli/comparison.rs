@@ -3,9 +3,8 @@
 use bevy::prelude::Vec3;
 use indicatif::ProgressBar;
 
-use super::run::Tally;
-use crate::export::Sample;
-use crate::scene::{Headless, MAX_RATE, Scene, SolverChoice};
+use super::tally::Tally;
+use crate::scene::{Headless, MAX_RATE, Sample, Scene, SolverChoice};
 use crate::sim::{Integrator, SolverSettings};
 
 /// The reference takes this many steps for each of the finest run's.
@@ -31,7 +30,8 @@ pub struct Trial {
     pub samples: Vec<Sample>,
     /// Time and distance from the truth; for cloth, the root mean square over the vertices.
     pub errors: Vec<(f64, f64)>,
-    pub worst_error: f64,
+    /// `None` if the run was too short to be compared at all.
+    pub worst_error: Option<f64>,
 }
 
 impl Trial {
@@ -59,9 +59,9 @@ fn play(
 ) -> Trial {
     let scene = Scene { solver, variants: Vec::new(), ..scene.clone() };
     let mut run = Headless::new(&scene);
-    let first = Sample::take(&run, &scene, 0);
+    let first = run.first_sample(0);
     let mut trial =
-        Trial { solver, tally: Tally::new(first), samples: vec![first], errors: Vec::new(), worst_error: 0.0 };
+        Trial { solver, tally: Tally::new(first), samples: vec![first], errors: Vec::new(), worst_error: None };
     let (mut moment, mut before) = (1, Vec::new());
     for step in 1..=scene.steps() {
         let is_due = |moment: usize| moment as f64 * interval <= step as f64 / solver.rate + 1e-9;
@@ -70,12 +70,12 @@ fn play(
         }
         run.step();
         bar.inc(1);
-        let Some(sample) = trial.tally.add(Sample::take(&run, &scene, 0)) else {
+        let Some(sample) = run.sample(0).and_then(|sample| trial.tally.add(sample)) else {
             bar.inc(scene.steps() - step);
             break;
         };
         let spring_error = sample.spring.map(|[(x, _), (exact, _)]| (x - exact).abs());
-        trial.worst_error = trial.worst_error.max(spring_error.unwrap_or(0.0));
+        trial.worst_error = trial.worst_error.into_iter().chain(spring_error).reduce(f64::max);
         if step % (scene.steps() / PLOT_POINTS + 1) == 0 {
             trial.samples.push(sample);
             trial.errors.extend(spring_error.map(|error| (sample.time, error)));
@@ -108,7 +108,7 @@ impl Truth {
                 errors.push((moment as f64 * self.interval, (squares / truth.len() as f64).sqrt()));
             }
         });
-        trial.worst_error = errors.iter().fold(trial.worst_error, |worst, &(_, error)| worst.max(error));
+        trial.worst_error = errors.iter().map(|&(_, error)| error).chain(trial.worst_error).reduce(f64::max);
         trial.errors.extend(errors);
         trial
     }

@@ -4,6 +4,7 @@ mod compare;
 mod comparison;
 mod info;
 mod run;
+mod tally;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -138,6 +139,12 @@ impl SceneArguments {
             .collect();
         let scene = scene::load(&self.scene, &overrides)?;
         scene.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+        let mut methods = scene.variants.iter().map(|variant| variant.solver.settings.integrator);
+        if integrator.is_some() && methods.any(|method| method != scene.solver.settings.integrator) {
+            eprintln!(
+                "warning: --integrator does not change a variant that names its own; use --set variant.0.integrator=NAME"
+            );
+        }
         Ok(scene)
     }
 }

@@ -6,11 +6,12 @@ use std::path::PathBuf;
 use bevy::prelude::Vec3;
 use serde_json::json;
 
+use super::tally::Tally;
 use super::{Failure, SceneArguments, print, progress_bar};
-use crate::export::{Format, Frame, Output, Sample, check_distinct};
+use crate::export::{Format, Frame, Output, check_targets};
 use crate::methods::why_unstable;
-use crate::scene::{Headless, InputError, Scene, Variant};
-use crate::sim::{Outcome, StepReport, Substeps};
+use crate::scene::{Headless, InputError, Sample, Scene, Variant};
+use crate::sim::Substeps;
 use crate::units::{count, duration, figure, percent};
 
 #[derive(clap::Args)]
@@ -28,81 +29,12 @@ pub struct Options {
     json: bool,
 }
 
-/// One copy's run so far.
-pub struct Tally {
-    pub first: Sample,
-    /// The latest that did not diverge.
-    pub last: Sample,
-    /// The costs of all steps.
-    pub costs: StepReport,
-    pub steps: u64,
-    pub limited: u64,
-    pub not_converged: u64,
-    pub stretch_sum: f64,
-    pub max_stretch: f32,
-    pub diverged_at: Option<f64>,
-}
-
-impl Tally {
-    pub fn new(first: Sample) -> Self {
-        let costs = StepReport::default();
-        Self {
-            first,
-            last: first,
-            costs,
-            steps: 0,
-            limited: 0,
-            not_converged: 0,
-            stretch_sum: 0.0,
-            max_stretch: 0.0,
-            diverged_at: None,
-        }
-    }
-
-    /// Gives the sample back unless the copy has diverged.
-    pub fn add(&mut self, sample: Sample) -> Option<Sample> {
-        let report = sample.report;
-        if report.outcome == Outcome::Diverged {
-            self.diverged_at.get_or_insert(sample.time);
-            return None;
-        }
-        self.steps += 1;
-        self.limited += u64::from(report.outcome == Outcome::Limited);
-        self.not_converged += u64::from(report.outcome == Outcome::NotConverged);
-        self.stretch_sum += f64::from(report.mean_stretch);
-        self.max_stretch = self.max_stretch.max(report.max_stretch);
-        self.costs = self.costs.with_costs_of(&report);
-        self.last = sample;
-        Some(sample)
-    }
-
-    pub fn per_step(&self, total: f64) -> f64 {
-        total / self.steps.max(1) as f64
-    }
-
-    pub fn seconds_per_step(&self) -> f64 {
-        self.per_step(self.costs.times.total.as_secs_f64())
-    }
-
-    pub fn outcome(&self) -> String {
-        if let Some(time) = self.diverged_at {
-            return format!("diverged at {}", duration(time));
-        }
-        let flaws = [(self.not_converged, "not converged"), (self.limited, "limited")];
-        let flaws = flaws
-            .iter()
-            .filter(|(steps, _)| *steps > 0)
-            .map(|(steps, what)| format!(", {} {what}", count(*steps, "step")));
-        format!("finished{}", flaws.collect::<String>())
-    }
-}
-
 pub fn run(options: &Options) -> Result<(), Failure> {
     let scene = options.scene.load()?;
     if let Some(fps) = options.fps.filter(|fps| !(0.01..=1e4).contains(fps)) {
         return Err(InputError::new(format!("--fps {fps}"), "it must be from 0.01 to 10000").into());
     }
-    check_distinct(&options.out)?;
+    check_targets(&options.out, &scene)?;
     let formats =
         options.out.iter().map(|path| Format::for_run(path, &scene, options.fps)).collect::<Result<Vec<_>, _>>()?;
     let outputs = formats.into_iter().zip(&options.out).map(|(format, path)| format.open(path, &scene, options.fps));
@@ -123,7 +55,7 @@ pub fn simulate(scene: &Scene, mut outputs: Vec<Box<dyn Output>>, as_json: bool)
         }
     }
 
-    let mut tallies: Vec<Tally> = (0..copies.len()).map(|copy| Tally::new(Sample::take(&run, scene, copy))).collect();
+    let mut tallies: Vec<Tally> = (0..copies.len()).map(|copy| Tally::new(run.first_sample(copy))).collect();
     let mut samples: Vec<Option<Sample>> = tallies.iter().map(|tally| Some(tally.first)).collect();
     let offsets: Vec<Vec3> = (0..copies.len()).map(|copy| scene.copy_offset(copy)).collect();
     let (mut vertices, bar) = (Vec::new(), progress_bar(scene.steps()));
@@ -131,13 +63,9 @@ pub fn simulate(scene: &Scene, mut outputs: Vec<Box<dyn Output>>, as_json: bool)
         if step > 0 {
             run.step();
             bar.inc(1);
-            samples = tallies
-                .iter_mut()
-                .enumerate()
-                .map(|(copy, tally)| tally.add(Sample::take(&run, scene, copy)))
-                .collect();
+            samples = tallies.iter_mut().enumerate().map(|(copy, tally)| tally.add(run.sample(copy)?)).collect();
         }
-        if samples.iter().all(Option::is_none) {
+        if tallies.iter().all(|tally| tally.diverged_at.is_some()) {
             break;
         }
         if outputs.iter().any(|output| output.wants_vertices()) {

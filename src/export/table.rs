@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::{Frame, Output, PendingFile, Sample, WriteError};
-use crate::scene::Scene;
+use super::{Frame, Output, PendingFile, WriteError};
+use crate::scene::{Sample, Scene};
 
 const CLOTH_COLUMNS: [&str; 11] = [
     "time",
@@ -51,7 +51,10 @@ impl StepTable {
         let mut file = PendingFile::create(path)?;
         let columns = if scene.spring.is_some() { &SPRING_COLUMNS[..] } else { &CLOTH_COLUMNS };
         write_row(&mut file, columns.iter().chain(scene.variants.first().map(|_| &"variant")))?;
-        Ok(Self { file, labels: scene.variants.iter().map(|variant| text(variant.title())).collect() })
+        Ok(Self {
+            file,
+            labels: scene.copies().iter().take(scene.variants.len()).map(|variant| text(variant.title())).collect(),
+        })
     }
 }
 

@@ -17,8 +17,10 @@ use crate::sim::{Fabric, Model, StepReport, Vector3};
 pub struct Cloth {
     /// May be changed while the cloth runs.
     pub fabric: Fabric,
-    /// Whether the cloth collides with itself, and with every other cloth that turns this on.
-    /// Such cloths are solved together, with the solver settings of one of them.
+    /// Whether the cloth collides with itself, and by default with other cloths that turn this on.
+    ///
+    /// How such cloths are grouped may change. Now they are all solved together, under the solver
+    /// settings of one of them, so give them the same.
     pub self_collision: bool,
 }
 

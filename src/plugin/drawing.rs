@@ -10,6 +10,8 @@ use crate::sim::{Model, Vector3};
 /// How a mesh's vertices follow a cloth's particles.
 #[derive(Component)]
 pub struct DrawnMesh {
+    /// The cloth's own mesh, and the only one that it writes.
+    pub mesh: AssetId<Mesh>,
     /// The particle of each mesh vertex.
     pub particles: Vec<u32>,
     /// Vertices whose own triangles face against the particle's normal, as on the back of a two-sided mesh.
@@ -24,9 +26,9 @@ pub struct DrawnMesh {
 }
 
 impl DrawnMesh {
-    pub fn new(particles: Vec<u32>) -> Self {
+    pub fn new(mesh: AssetId<Mesh>, particles: Vec<u32>) -> Self {
         let (backwards, shown, scratch, normals) = default();
-        Self { particles, backwards, offset: Vec3::ZERO, shown, scratch, normals, shown_at: None }
+        Self { mesh, particles, backwards, offset: Vec3::ZERO, shown, scratch, normals, shown_at: None }
     }
 
     /// Where a particle was last drawn.
@@ -53,7 +55,12 @@ impl DrawnMesh {
 impl ClothBody {
     /// The particles one tick behind the clock, a moment whose neighbouring states are both known.
     pub(crate) fn interpolate(&self, positions: &[Vec3], clock: &Time<Fixed>) -> impl Iterator<Item = Vec3> {
-        let behind = clock.timestep().as_secs_f64() - clock.overstep().as_secs_f64() + self.lead;
+        self.before_tick_end(positions, clock.timestep().as_secs_f64() - clock.overstep().as_secs_f64())
+    }
+
+    /// The particles this many seconds before the end of the latest tick.
+    pub(crate) fn before_tick_end(&self, positions: &[Vec3], seconds: f64) -> impl Iterator<Item = Vec3> {
+        let behind = seconds + self.lead;
         let back = (behind / self.span).clamp(0.0, 1.0) as f32;
         let before = if self.span > 0.0 { &self.previous[..] } else { &[] };
         positions
@@ -66,10 +73,10 @@ impl ClothBody {
 pub fn draw(
     clock: Res<Time<Fixed>>,
     meshes: Option<ResMut<Assets<Mesh>>>,
-    mut cloths: Query<(&ClothBody, &Positions, &GlobalTransform, &Mesh3d, &mut DrawnMesh)>,
+    mut cloths: Query<(&ClothBody, &Positions, &GlobalTransform, &mut DrawnMesh)>,
 ) {
     let Some(mut meshes) = meshes else { return };
-    for (body, positions, placement, handle, drawn) in &mut cloths {
+    for (body, positions, placement, drawn) in &mut cloths {
         let drawn = drawn.into_inner();
         drawn.scratch.clear();
         drawn.scratch.extend(body.interpolate(positions, &clock));
@@ -80,7 +87,7 @@ pub fn draw(
         if is_same || !is_whole || !is_finite {
             continue;
         }
-        if let Some(mut mesh) = meshes.get_mut(handle) {
+        if let Some(mut mesh) = meshes.get_mut(drawn.mesh) {
             std::mem::swap(&mut drawn.shown, &mut drawn.scratch);
             drawn.shown_at = place;
             vertex_normals(body.model.triangles(), vectors(&drawn.shown), &mut drawn.normals);

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use bevy::prelude::*;
 
-use super::{Cloth, ClothBody, ClothSolver, label};
-use crate::sim::{ClothError, Solver, Surroundings};
+use super::{Cloth, ClothBody, ClothReport, ClothSolver, label};
+use crate::sim::{ClothError, Fabric, Outcome, Solver, Surroundings};
 
 /// Cloths collide only within a group. The sandbox's copies of a scene overlap, and each has its own.
 #[derive(Component, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,6 +28,8 @@ pub struct Simulation {
     pub is_frozen: bool,
     /// Whether a report has been written yet.
     pub has_reported: bool,
+    /// Whether the latest tick wrote one. A cloth with a low rate sits out most ticks.
+    pub has_news: bool,
     last_error: Option<ClothError>,
 }
 
@@ -51,6 +53,7 @@ impl Simulation {
             halted_under: None,
             is_frozen: false,
             has_reported: false,
+            has_news: false,
             last_error: None,
         }
     }
@@ -58,6 +61,11 @@ impl Simulation {
     /// The components of something that is not cloth, and is stepped alone.
     pub fn bundle(solver: Solver, entity: Entity) -> impl Bundle {
         (Self::new(solver, vec![entity]), Membership { leader: entity, first_particle: 0 })
+    }
+
+    /// The colliders are taken to have jumped to where they next are, and not to have swept there.
+    pub fn forget_colliders(&mut self) {
+        self.surroundings.obstacles.clear();
     }
 
     /// Logs an error unless it is the same as the last, since it will come again at every step.
@@ -69,70 +77,75 @@ impl Simulation {
     }
 }
 
-type Candidate<'a> = (Entity, Ref<'a, Cloth>, Ref<'a, ClothBody>, Option<&'a CollisionGroup>, Option<&'a Name>);
+/// Set when the islands may no longer be right. A resource, since a frame may pass with no fixed tick to see an event.
+#[derive(Resource, Default)]
+pub struct NeedsRegrouping(bool);
 
+/// The latest of a cloth's fabrics that was not refused.
+#[derive(Component)]
+pub struct SoundFabric(Fabric);
+
+pub fn notice_removal(_: On<Remove, ClothBody>, mut needed: ResMut<NeedsRegrouping>) {
+    needed.0 = true;
+}
+
+type Edited = (With<ClothBody>, Or<(Changed<Cloth>, Added<ClothBody>)>);
+
+pub fn accept_edits(
+    mut commands: Commands,
+    mut cloths: Query<(Entity, &Cloth, &mut ClothReport, Option<&Name>), Edited>,
+    mut needed: ResMut<NeedsRegrouping>,
+) {
+    for (entity, cloth, mut report, name) in &mut cloths {
+        needed.0 = true;
+        match cloth.fabric.validate() {
+            Ok(()) => _ = commands.entity(entity).try_insert(SoundFabric(cloth.fabric)),
+            Err(error) => {
+                error!("the fabric of cloth {} is refused: {error}", label(entity, name));
+                report.0.outcome = Outcome::Refused;
+            }
+        }
+    }
+}
+
+type Candidate<'a> = (Entity, &'a Cloth, &'a SoundFabric, Ref<'a, ClothBody>, Option<&'a CollisionGroup>);
+
+/// An island whose members are the same keeps its solver, and only takes up their fabrics.
 pub fn regroup(
     mut commands: Commands,
     cloths: Query<Candidate>,
     mut simulations: Query<&mut Simulation>,
-    mut removed: RemovedComponents<ClothBody>,
-) {
-    let was_removed = removed.read().count() > 0;
-    if !was_removed && !cloths.iter().any(|(_, cloth, body, ..)| cloth.is_changed() || body.is_added()) {
-        return;
+    mut needed: ResMut<NeedsRegrouping>,
+) -> Result {
+    if !std::mem::take(&mut needed.0) {
+        return Ok(());
     }
     let mut islands: BTreeMap<Result<CollisionGroup, Entity>, Vec<Candidate>> = BTreeMap::new();
-    for candidate in &cloths {
-        let (entity, cloth, _, group, name) = &candidate;
-        if let Err(error) = cloth.fabric.validate() {
-            if cloth.is_changed() || candidate.2.is_added() {
-                error!("cloth {}: {error}", label(*entity, *name));
-            }
-            if simulations.iter().all(|simulation| !simulation.members.contains(entity)) {
-                continue;
-            }
-        }
-        let key = if cloth.self_collision { Ok(group.copied().unwrap_or_default()) } else { Err(*entity) };
+    for candidate @ (entity, cloth, _, _, group) in &cloths {
+        let key = if cloth.self_collision { Ok(group.copied().unwrap_or_default()) } else { Err(entity) };
         islands.entry(key).or_default().push(candidate);
     }
     for (key, mut island) in islands {
         island.sort_by_key(|(entity, ..)| entity.index_u32());
         let members: Vec<Entity> = island.iter().map(|(entity, ..)| *entity).collect();
-        let is_new = island.iter().any(|(_, _, body, ..)| body.is_added());
-        if let Some(mut simulation) =
-            simulations.get_mut(members[0]).ok().filter(|old| old.members == members && !is_new)
-        {
-            simulation.goal.self_collision = key.is_ok();
+        let is_new = island.iter().any(|(.., body, _)| body.is_added());
+        if let Some(mut kept) = simulations.get_mut(members[0]).ok().filter(|old| old.members == members && !is_new) {
+            kept.goal.self_collision = key.is_ok();
+            for (piece, (_, _, fabric, ..)) in island.iter().enumerate() {
+                kept.solver.set_piece_fabric(piece, fabric.0)?;
+            }
             continue;
         }
-        let pieces = island.iter().map(|(_, cloth, body, ..)| (body.model.clone(), cloth.fabric));
-        let solver = Solver::for_island(pieces.collect());
+        let pieces = island.iter().map(|(_, _, fabric, body, _)| (body.model.clone(), fabric.0));
+        let mut simulation = Simulation::new(Solver::for_island(pieces.collect())?, members.clone());
+        simulation.goal.self_collision = key.is_ok();
         let mut first_particle = 0;
-        for (entity, _, body, ..) in &island {
-            commands
-                .entity(*entity)
-                .try_remove::<Simulation>()
-                .try_insert(Membership { leader: members[0], first_particle });
+        for (entity, .., body, _) in &island {
+            let membership = Membership { leader: members[0], first_particle };
+            commands.entity(*entity).try_remove::<Simulation>().try_insert(membership);
             first_particle += body.model.rest_positions().len();
         }
-        if let Ok(solver) = solver {
-            let mut simulation = Simulation::new(solver, members.clone());
-            simulation.goal.self_collision = key.is_ok();
-            commands.entity(members[0]).try_insert(simulation);
-        }
+        commands.entity(members[0]).try_insert(simulation);
     }
-}
-
-pub fn follow_fabrics(
-    cloths: Query<(Entity, &Cloth, &Membership), Changed<Cloth>>,
-    mut simulations: Query<&mut Simulation>,
-) {
-    for (entity, cloth, membership) in &cloths {
-        if let Ok(mut simulation) = simulations.get_mut(membership.leader)
-            && let Some(piece) = simulation.members.iter().position(|&member| member == entity)
-        {
-            // `regroup` has reported a fabric that is refused; the cloth keeps its last good one.
-            let _ = simulation.solver.set_piece_fabric(piece, cloth.fabric);
-        }
-    }
+    Ok(())
 }

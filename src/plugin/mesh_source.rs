@@ -6,13 +6,14 @@ use bevy::mesh::PrimitiveTopology;
 use bevy::prelude::*;
 use bevy::transform::helper::TransformHelper;
 
+use super::islands::SoundFabric;
 use super::pin::BuiltAt;
-use super::{Cloth, ClothBody, DrawnMesh, Membership, Simulation, label, to_vector};
-use crate::sim::{Model, Shape};
+use super::{Cloth, ClothBody, ClothReport, DrawnMesh, Membership, Simulation, label, to_vector};
+use crate::sim::{Model, Outcome, Shape, StepReport};
 
 /// The mesh that the entity had before it drew its own copy.
 #[derive(Component)]
-pub struct SourceMesh(Handle<Mesh>);
+pub struct Original(Handle<Mesh>);
 
 /// This mesh cannot be cloth, and that has been reported.
 #[derive(Component)]
@@ -34,21 +35,28 @@ pub fn build_bodies(
         };
         let placement = transforms.compute_global_transform(entity).unwrap_or_default();
         match build(mesh, &placement) {
-            Ok((model, drawn)) => {
+            Ok((model, indices)) => {
                 let mut copy = mesh.clone();
                 copy.asset_usage = default();
-                let own = (Mesh3d(meshes.add(copy)), SourceMesh(source.0.clone()), BuiltAt(placement), drawn);
+                let copy = meshes.add(copy);
+                let mut drawn = DrawnMesh::new(copy.id(), model.particle_of().to_vec());
+                drawn.face_like(&model, indices.as_chunks().0, placement.affine().matrix3.determinant() < 0.0);
+                let own = (Mesh3d(copy), Original(source.0.clone()), BuiltAt(placement), drawn);
                 commands.entity(entity).try_insert((ClothBody::bundle(Arc::new(model), Vec3::ZERO), own));
             }
             Err(cause) => {
                 error!("{} cannot be cloth: {cause}", label(entity, names.get(entity).ok()));
-                commands.entity(entity).try_insert(Refused(source.id()));
+                commands.entity(entity).try_insert((
+                    Refused(source.id()),
+                    ClothReport(StepReport { outcome: Outcome::Refused, ..default() }),
+                ));
             }
         }
     }
 }
 
-fn build(mesh: &Mesh, placement: &GlobalTransform) -> Result<(Model, DrawnMesh), String> {
+/// The model, and the mesh's own triangles.
+fn build(mesh: &Mesh, placement: &GlobalTransform) -> Result<(Model, Vec<u32>), String> {
     if mesh.primitive_topology() != PrimitiveTopology::TriangleList {
         return Err(format!("its mesh is a {:?}, not a triangle list", mesh.primitive_topology()));
     }
@@ -62,15 +70,27 @@ fn build(mesh: &Mesh, placement: &GlobalTransform) -> Result<(Model, DrawnMesh),
     let vertices = local.iter().map(|&vertex| to_vector(placement.transform_point(vertex.into())));
     let model =
         Model::new(&Shape::new(vertices.collect(), indices.chunks_exact(3))).map_err(|error| error.to_string())?;
-    let mut drawn = DrawnMesh::new(model.particle_of().to_vec());
-    drawn.face_like(&model, indices.as_chunks().0, placement.affine().matrix3.determinant() < 0.0);
-    Ok((model, drawn))
+    Ok((model, indices))
 }
 
-pub fn give_mesh_back(removed: On<Remove, Cloth>, mut commands: Commands, sources: Query<&SourceMesh>) {
-    let mut entity = commands.entity(removed.entity);
-    if let Ok(source) = sources.get(removed.entity) {
-        entity.try_insert(Mesh3d(source.0.clone()));
+/// Everything that building a cloth adds.
+type Built = (Original, Refused, BuiltAt, DrawnMesh, ClothBody, SoundFabric, Simulation, Membership);
+
+/// A cloth that is given another mesh is built again from that.
+pub fn follow_replaced_meshes(mut commands: Commands, cloths: Query<(Entity, &Mesh3d, &DrawnMesh), With<Original>>) {
+    for (entity, ..) in cloths.iter().filter(|(_, mesh, drawn)| mesh.id() != drawn.mesh) {
+        commands.entity(entity).try_remove::<Built>();
     }
-    entity.try_remove::<(SourceMesh, Refused, BuiltAt, DrawnMesh, ClothBody, Simulation, Membership)>();
+}
+
+pub fn give_mesh_back(
+    removed: On<Remove, Cloth>,
+    mut commands: Commands,
+    cloths: Query<(&Original, &Mesh3d, &DrawnMesh)>,
+) {
+    let mut entity = commands.entity(removed.entity);
+    if let Some((original, ..)) = cloths.get(removed.entity).ok().filter(|(_, mesh, drawn)| mesh.id() == drawn.mesh) {
+        entity.try_insert(Mesh3d(original.0.clone()));
+    }
+    entity.try_remove::<Built>();
 }

@@ -20,6 +20,7 @@ pub(crate) use {
     drawing::DrawnMesh,
     islands::{CollisionGroup, Membership, Simulation},
     pin::Anchors,
+    step::MAX_RATE,
 };
 
 /// Steps every [`Cloth`] in `FixedPostUpdate`, and updates its mesh in `PostUpdate`.
@@ -44,16 +45,18 @@ pub enum ClothSystems {
 impl Plugin for ClothPlugin {
     fn build(&self, app: &mut App) {
         let prepare = (
+            mesh_source::follow_replaced_meshes,
             mesh_source::build_bodies,
+            islands::accept_edits,
             islands::regroup,
             pin::anchor,
-            islands::follow_fabrics,
             world::gather,
             pin::gather,
             collider::gather,
         );
         app.init_resource::<ClothGravity>()
             .init_resource::<Wind>()
+            .init_resource::<islands::NeedsRegrouping>()
             .init_resource::<DefaultClothSolver>()
             .configure_sets(FixedPostUpdate, (ClothSystems::Prepare, ClothSystems::Step).chain())
             .configure_sets(PostUpdate, ClothSystems::Draw.after(TransformSystems::Propagate))
@@ -63,7 +66,8 @@ impl Plugin for ClothPlugin {
                 (step::step_lone_cloths, step::step_islands).chain().in_set(ClothSystems::Step),
             )
             .add_systems(PostUpdate, drawing::draw.in_set(ClothSystems::Draw).before(bevy::asset::AssetEventSystems))
-            .add_observer(mesh_source::give_mesh_back);
+            .add_observer(mesh_source::give_mesh_back)
+            .add_observer(islands::notice_removal);
     }
 }
 

@@ -3,8 +3,10 @@
 use bevy::prelude::*;
 
 use super::{ClothBody, ClothReport, Positions, Simulation, Velocities};
-use crate::sim::{ClothError, Obstacle, Outcome, Pose, StepReport, Target, Vector3, check_range, threads};
+use crate::sim::{ClothError, Obstacle, Outcome, StepReport, Target, Vector3, check_range, threads};
 
+/// Steps a second.
+pub const MAX_RATE: f32 = 1e5;
 /// The fixed clock rounds its period to nanoseconds. A lead under this share of a step is that rounding.
 const CLOCK_SLACK: f64 = 1e-3;
 
@@ -41,17 +43,23 @@ pub fn step_islands(
         let mut states = cloths.iter_many_mut(&members);
         while let Some((mut body, x, v, _)) = states.fetch_next() {
             plan.begin(&mut body, &x);
+            // A wrong length is passed on as none, for the solver to refuse, so that two cannot cancel.
+            if [x.len(), v.len()] != [body.model.rest_positions().len(); 2] {
+                continue;
+            }
             positions.0.extend_from_slice(&x);
             velocities.0.extend_from_slice(&v);
         }
         let Some(stepped) = simulation.run(&plan, positions, velocities) else { continue };
         let (mut states, mut first) = (cloths.iter_many_mut(&members), 0);
         while let Some((_, mut x, mut v, mut report)) = states.fetch_next() {
+            report.0 = stepped;
             let own = first..first + x.len();
             first = own.end;
-            x.copy_from_slice(&positions[own.clone()]);
-            v.copy_from_slice(&velocities[own]);
-            report.0 = stepped;
+            if stepped.outcome != Outcome::Refused {
+                x.copy_from_slice(&positions[own.clone()]);
+                v.copy_from_slice(&velocities[own]);
+            }
         }
     }
 }
@@ -81,12 +89,13 @@ impl Simulation {
             self.halted_under = None;
         }
         if self.halted_under.is_some() || self.is_frozen {
+            self.has_news = false;
+            self.forget_colliders();
             return None;
         }
-        let Some(rate) = self.choice.rate else {
+        let Some(rate) = self.choice.rate.filter(|rate| (1.0..=MAX_RATE).contains(rate)) else {
             return Some(Plan { steps: u32::from(tick > 0.0), dt: tick, lead_after: 0.0 });
         };
-        check_range("rate", rate, 1.0, 1e5).map_err(|error| self.complain(error)).ok()?;
         let dt = f64::from(rate).recip();
         let steps = ((tick - lead) / dt - CLOCK_SLACK).ceil().max(0.0);
         let lead_after = lead - tick + steps * dt;
@@ -100,7 +109,13 @@ impl Simulation {
     /// The report of the last step, with the costs and the worst outcome of all of them.
     fn run(&mut self, plan: &Plan, positions: &mut [Vec3], velocities: &mut [Vec3]) -> Option<StepReport> {
         let (x, v) = (bytemuck::cast_slice_mut(positions), bytemuck::cast_slice_mut(velocities));
-        self.try_run(plan, x, v).map_err(|error| self.complain(error)).ok()?
+        let report = self.try_run(plan, x, v).unwrap_or_else(|error| {
+            self.complain(error);
+            self.forget_colliders();
+            Some(StepReport { outcome: Outcome::Refused, ..default() })
+        });
+        self.has_news = report.is_some();
+        report
     }
 
     fn try_run(
@@ -109,6 +124,7 @@ impl Simulation {
         x: &mut [Vector3<f32>],
         v: &mut [Vector3<f32>],
     ) -> Result<Option<StepReport>, ClothError> {
+        self.choice.rate.map_or(Ok(()), |rate| check_range("rate", rate, 1.0, MAX_RATE))?;
         let mut report: Option<StepReport> = None;
         for steps_left in (1..=plan.steps).rev() {
             self.approach_goal(1.0 / steps_left as f32, x);
@@ -142,16 +158,8 @@ impl Simulation {
         for obstacle in &goal.obstacles {
             let old = surroundings.obstacles[..known].iter().find(|old| old.id == obstacle.id);
             let from = old.map_or(obstacle.to, |old| old.to);
-            surroundings.obstacles.push(Obstacle { from, to: part_way(from, obstacle.to, share), ..obstacle.clone() });
+            surroundings.obstacles.push(Obstacle { from, to: from.towards(&obstacle.to, share), ..obstacle.clone() });
         }
         surroundings.obstacles.drain(..known);
     }
-}
-
-fn part_way(from: Pose, to: Pose, share: f32) -> Pose {
-    if share >= 1.0 || from == to {
-        return to;
-    }
-    let rotation = from.rotation.try_slerp(&to.rotation, share, 1e-6).unwrap_or(to.rotation);
-    Pose::new(from.position.lerp(&to.position, share), rotation, from.scale.lerp(&to.scale, share))
 }

@@ -33,6 +33,10 @@ impl Wind {
         Self { velocity, gusts: 0.0, air_density: Air::default().density }
     }
 
+    pub(crate) fn air(&self) -> Air {
+        Air { density: self.air_density, wind: to_vector(self.velocity), gusts: self.gusts }
+    }
+
     /// Sets [`Self::gusts`].
     #[must_use]
     pub fn with_gusts(self, gusts: f32) -> Self {
@@ -76,6 +80,6 @@ pub fn gather(
     for (mut simulation, own) in &mut simulations {
         simulation.choice = *own.unwrap_or(&default);
         simulation.goal.gravity = to_vector(gravity.0);
-        simulation.goal.air = Air { density: wind.air_density, wind: to_vector(wind.velocity), gusts: wind.gusts };
+        simulation.goal.air = wind.air();
     }
 }

@@ -132,7 +132,7 @@ pub fn recover(world: &mut World, copy: usize) {
         (body.span, calm_time) = (0.0, calm.time);
         if let Some(mut simulation) = simulation {
             simulation.is_frozen = false;
-            simulation.surroundings.obstacles.clear();
+            simulation.forget_colliders();
         }
         restored.push(entity);
     }

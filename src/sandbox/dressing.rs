@@ -64,10 +64,11 @@ pub fn dress_cloths(
             base_color_texture: Some(picture.map_or_else(|| textures.check.clone(), |picture| images.add(picture))),
             ..matte()
         });
-        let mut drawn = DrawnMesh::new(particles);
+        let mesh = meshes.add(mesh);
+        let mut drawn = DrawnMesh::new(mesh.id(), particles);
         drawn.offset = scene.copy_offset(part.copy);
         commands.entity(entity).insert((
-            Mesh3d(meshes.add(mesh)),
+            Mesh3d(mesh),
             MeshMaterial3d(material.clone()),
             OwnMaterial(material),
             drawn,

@@ -8,7 +8,7 @@ use bevy_egui::EguiContexts;
 use super::hover::{Hover, Thing};
 use super::session::{Request, Session};
 use super::spring_view::metres_per_unit;
-use crate::plugin::{Anchors, ClothBody, ClothReport, Grab, Pin, Positions};
+use crate::plugin::{Anchors, ClothBody, ClothReport, Grab, Pin, Positions, Simulation};
 use crate::scene::{Motion, Part, SceneClock, SceneEntity};
 
 /// Dragged pins and colliders cover at most this many times the scene's size in a second.
@@ -49,6 +49,14 @@ pub struct Steer {
     to: Vec3,
 }
 
+/// Marks a pin that the user made or moved, which is no part of the scene.
+#[derive(Component)]
+pub struct HandPin;
+
+pub fn hand_pin(cloth: Entity, vertex: usize) -> impl Bundle {
+    (HandPin, Pin::vertices([vertex]), Motion::default(), ChildOf(cloth))
+}
+
 impl Hand {
     /// The scene's entities are going. The spring restarts on every frame of a drag, so its bob stays held.
     pub fn let_go_of_scene(&mut self) {
@@ -84,7 +92,7 @@ impl Things<'_, '_> {
     }
 
     fn pin(&mut self, cloth: Entity, vertex: usize) -> Entity {
-        self.commands.spawn((Pin::vertices([vertex]), Motion::default(), ChildOf(cloth))).id()
+        self.commands.spawn(hand_pin(cloth, vertex)).id()
     }
 
     fn toggle_pin(&mut self, part: Part, particle: usize, is_pinned: bool) {
@@ -220,10 +228,13 @@ pub fn steer(
 pub fn steer_while_paused(
     (session, clock): (Res<Session>, Res<SceneClock>),
     mut movers: Query<(&mut Motion, &mut Transform, Option<&Steer>), Without<Pin>>,
+    mut simulations: Query<&mut Simulation>,
 ) {
     for (mut motion, mut transform, steer) in movers.iter_mut().filter(|_| session.is_paused) {
         motion.start.translation = steer.map_or(motion.start.translation, |steer| steer.to);
-        *transform = motion.at(clock.0);
+        if transform.set_if_neq(motion.at(clock.0)) {
+            simulations.iter_mut().for_each(|mut simulation| simulation.forget_colliders());
+        }
     }
 }
 

@@ -5,9 +5,8 @@ use std::collections::VecDeque;
 use bevy::prelude::*;
 
 use super::blow_up::BlowUp;
-use crate::export::Sample;
-use crate::plugin::{ClothBody, ClothReport, Positions, Simulation, Velocities};
-use crate::scene::{Part, SceneClock, Spring, combine};
+use crate::plugin::{ClothReport, Simulation};
+use crate::scene::{Island, Part, Sample, SceneClock, Spring, fastest};
 use crate::sim::{FastestMode, Outcome};
 
 /// Plots reach this far back, s.
@@ -38,6 +37,11 @@ impl History {
     pub fn new(copies: usize) -> Self {
         Self { copies: (0..copies).map(|_| Log::default()).collect(), ..default() }
     }
+
+    /// Whether there is nothing left to run.
+    pub fn has_all_blown_up(&self) -> bool {
+        self.copies.iter().all(|log| log.blow_up.is_some())
+    }
 }
 
 impl Log {
@@ -49,27 +53,24 @@ impl Log {
 
     pub fn recent_mean(&self, value: impl Fn(&Sample) -> f64) -> f64 {
         let stepped = self.recent().filter(|sample| sample.report.substeps > 0);
-        stepped.clone().map(value).sum::<f64>() / stepped.count().max(1) as f64
+        stepped.clone().map(value).fold(0.0, |sum, value| sum + value) / stepped.count().max(1) as f64
     }
 }
 
-type Island<'a> = (&'a Part, &'a Simulation, Ref<'a, ClothReport>, &'a ClothBody, &'a Positions, &'a Velocities);
-
-pub fn record(clock: Res<SceneClock>, mut history: ResMut<History>, islands: Query<Island>) {
+pub fn record(clock: Res<SceneClock>, mut history: ResMut<History>, islands: Query<(&Part, Island)>) {
     let History { copies, frame_cost, spring, .. } = &mut *history;
     frame_cost.0 += 1;
     for (copy, log) in copies.iter_mut().enumerate() {
-        let own = || islands.iter().filter(move |(part, ..)| part.copy == copy);
-        let Some((.., body, x, v)) = own().find(|(_, _, report, ..)| report.is_changed()) else { continue };
-        let report = combine(own().map(|(_, simulation, report, ..)| (simulation, report.into_inner())));
-        frame_cost.1 += report.times.total.as_secs_f64();
-        let time = clock.0 + body.lead;
-        if report.outcome == Outcome::Diverged || log.samples.back().is_some_and(|last| time - last.time < LEAST_GAP) {
-            continue;
+        let own = islands.iter().filter(|(part, _)| part.copy == copy).map(|(_, island)| island);
+        let Some(sample) = Sample::take(own, clock.0, *spring) else { continue };
+        frame_cost.1 += sample.report.times.total.as_secs_f64();
+        match log.samples.back_mut() {
+            _ if sample.report.outcome >= Outcome::Diverged => {}
+            // A sample that is passed over still leaves word of how its step went.
+            Some(last) if sample.time - last.time < LEAST_GAP => last.report.note(sample.report.outcome),
+            _ => log.samples.push_back(sample),
         }
-        let spring = spring.map(|spring| [(x[1].x.into(), v[1].x.into()), spring.exact(time)]);
-        log.samples.push_back(Sample { time, report, spring });
-        while log.samples.pop_front_if(|oldest| oldest.time < time - SPAN).is_some() {}
+        while log.samples.pop_front_if(|oldest| oldest.time < sample.time - SPAN).is_some() {}
     }
 }
 
@@ -87,6 +88,6 @@ pub fn watch_modes(
     for (copy, log) in history.copies.iter_mut().enumerate().filter(|(_, log)| log.blow_up.is_none()) {
         let calm = islands.iter_mut().filter(|(part, _, report)| part.copy == copy && report.max_stretch < 1.0);
         let modes = calm.map(|(_, mut simulation, _)| simulation.solver.latest_fastest_mode());
-        log.mode = modes.max_by(|a, b| a.frequency.total_cmp(&b.frequency)).unwrap_or(log.mode);
+        log.mode = fastest(modes).unwrap_or(log.mode);
     }
 }

@@ -10,6 +10,7 @@ mod hover;
 mod overlays;
 mod pace;
 mod panel;
+mod rebuilding;
 mod session;
 mod spring_view;
 mod stage;

@@ -38,7 +38,7 @@ pub fn sliced(scene: &Scene, solver: SolverChoice, mode: &FastestMode) -> Solver
         method if method.is_implicit() => SOLVE_COST,
         _ => EVALUATION_COST,
     };
-    let substeps = (solver.substep(mode) * solver.rate).recip().round();
+    let substeps = f64::from(solver.substeps(mode));
     // A power of two, so that it does not change with every change of the automatic count.
     let slices = ((substeps * each * particles as f64 / LONGEST_TICK).ceil() as u32).max(1).next_power_of_two();
     let slices = f64::from(slices).min(substeps).min(MAX_RATE / solver.rate);
@@ -62,7 +62,7 @@ pub fn regulate(
     let (frame, period) = (real.delta_secs_f64(), fixed.timestep());
     let (ticks, spent) = std::mem::take(&mut history.frame_cost);
     let simulated = clock.0 - std::mem::replace(&mut pace.last_clock, clock.0);
-    let is_stopped = session.is_paused || history.copies.iter().all(|log| log.blow_up.is_some());
+    let is_stopped = session.is_paused || history.has_all_blown_up();
     if !is_stopped && frame > 0.0 && simulated >= 0.0 {
         pace.real_time_ratio += (simulated / frame - pace.real_time_ratio) * (1.0 - (-frame / 0.7).exp());
     }

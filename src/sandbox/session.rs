@@ -5,22 +5,21 @@ use std::path::Path;
 use bevy::prelude::*;
 
 use super::blow_up;
-use super::handling::Hand;
 use super::history::History;
 use super::pace::sliced;
-use crate::plugin::{Cloth, ClothCollider, ClothGravity, ClothSolver, Positions, Velocities, Wind};
-use crate::scene::{
-    self, ClothSource, ColliderEntry, Motion, Part, Scene, SceneClock, SceneCollider, SolverChoice, Spring, Variant,
-};
-use crate::sim::Integrator;
+use super::rebuilding::{keep_colliders, rebuild, respawn};
+use crate::plugin::{Cloth, ClothGravity, ClothSolver, Wind};
+use crate::scene::{self, ColliderEntry, Part, Scene, SolverChoice, Spring, Variant};
+use crate::sim::{Integrator, Substeps};
 
 /// A change that needs more than new settings.
 pub enum Request {
     Open(&'static str),
     /// Back to the start, with the settings and colliders as they now are.
     Reset,
-    /// The list of variants has changed: rebuild, and carry the cloth's state over.
+    /// The list of variants has changed: rebuild, and carry over the state of what was copy `from`.
     Recopy {
+        from: usize,
         select: usize,
     },
     /// This many particles along each grid's longer side.
@@ -67,7 +66,12 @@ impl Session {
 
     /// A file's label is dropped, since it may name the old method.
     pub fn set_method(&mut self, copy: usize, method: Integrator) {
-        let old = std::mem::replace(&mut self.solver_mut(copy).settings.integrator, method);
+        let settings = &mut self.solver_mut(copy).settings;
+        let old = std::mem::replace(&mut settings.integrator, method);
+        // The same for an implicit method, and the next click on Explicit shows the explosion again.
+        if method.is_implicit() && settings.substeps == Substeps::Auto {
+            settings.substeps = Substeps::Exactly(1);
+        }
         if old.is_implicit() {
             self.last_implicit = old;
         }
@@ -112,11 +116,14 @@ pub fn carry_out_requests(world: &mut World) {
                     keep_colliders(world, &mut session.scene);
                     respawn(world, &mut session);
                 }
-                Request::Recopy { select } => {
-                    rebuild(world, &mut session, None);
+                Request::Recopy { from, select } => {
+                    rebuild(world, &mut session, from, None);
                     (session.selected, session.wants_framing) = (select, true);
                 }
-                Request::Regrid(longer_side) => rebuild(world, &mut session, Some(longer_side)),
+                Request::Regrid(longer_side) => {
+                    let from = session.selected;
+                    rebuild(world, &mut session, from, Some(longer_side));
+                }
                 Request::Step => {
                     let mut clock = world.resource_mut::<Time<Fixed>>();
                     let period = std::time::Duration::from_secs_f64(session.solver(session.selected).rate.recip());
@@ -127,78 +134,6 @@ pub fn carry_out_requests(world: &mut World) {
             }
         }
     });
-}
-
-fn respawn(world: &mut World, session: &mut Session) -> Vec<Entity> {
-    session.selected = session.selected.min(session.scene.copies().len() - 1);
-    session.selected_collider = None;
-    world.insert_resource(History::new(session.scene.copies().len()));
-    world.resource_mut::<Hand>().let_go_of_scene();
-    world.resource_mut::<History>().spring = session.scene.spring;
-    scene::spawn(world, &session.scene)
-}
-
-/// Writes the colliders, as the user has arranged them, back into the scene.
-fn keep_colliders(world: &mut World, scene: &mut Scene) {
-    if world.query::<&Part>().iter(world).next().is_some() {
-        let mut colliders = world.query_filtered::<(&ClothCollider, &Motion), With<SceneCollider>>();
-        let entry = |(collider, motion): (&ClothCollider, &Motion)| ColliderEntry {
-            collider: collider.clone(),
-            motion: motion.clone(),
-        };
-        scene.colliders = colliders.iter(world).map(entry).collect();
-    }
-}
-
-/// Every copy continues from the state of the selected one.
-fn rebuild(world: &mut World, session: &mut Session, longer_side: Option<u32>) {
-    keep_colliders(world, &mut session.scene);
-    let (old_cloths, time) = (session.scene.cloths.clone(), world.resource::<SceneClock>().0);
-    let states = blow_up::sound_states(world, session.selected);
-    for cloth in &mut session.scene.cloths {
-        if let (ClothSource::Grid { size, .. }, Some(longer_side)) = (&cloth.source, longer_side) {
-            let particles =
-                size.map(|side| ((longer_side - 1) as f32 * side / size[0].max(size[1])).round().max(1.0) as u32 + 1);
-            *cloth = cloth.regridded(particles).unwrap_or_else(|| cloth.clone());
-        }
-    }
-    let parts = respawn(world, session);
-    if old_cloths.is_empty() || states.len() != old_cloths.len() {
-        return;
-    }
-    for (&part, index) in parts.iter().zip((0..old_cloths.len()).cycle()) {
-        let [x, v] = states[index].each_ref().map(|values| {
-            match (&old_cloths[index].source, &session.scene.cloths[index].source) {
-                (ClothSource::Grid { particles: from, .. }, ClothSource::Grid { particles: to, .. }) => {
-                    resample(values, *from, *to)
-                }
-                _ => values.clone(),
-            }
-        });
-        world.entity_mut(part).insert((Positions(x), Velocities(v)));
-    }
-    world.resource_mut::<SceneClock>().0 = time;
-    for (motion, mut transform) in world.query::<(&Motion, &mut Transform)>().iter_mut(world) {
-        *transform = motion.at(time);
-    }
-    for mut simulation in world.query::<&mut crate::plugin::Simulation>().iter_mut(world) {
-        simulation.surroundings.obstacles.clear();
-    }
-}
-
-/// Bilinear, from one grid of values to another.
-fn resample(values: &[Vec3], from: [u32; 2], to: [u32; 2]) -> Vec<Vec3> {
-    let locate = |index: u32, axis: usize| {
-        let place = index as f32 * (from[axis] - 1) as f32 / (to[axis] - 1) as f32;
-        let cell = (place as u32).min(from[axis] - 2);
-        (cell, place - cell as f32)
-    };
-    let value = |index: u32| {
-        let ((i, across), (j, along)) = (locate(index % to[0], 0), locate(index / to[0], 1));
-        let row = |j: u32| values[(i + j * from[0]) as usize].lerp(values[(i + 1 + j * from[0]) as usize], across);
-        row(j).lerp(row(j + 1), along)
-    };
-    (0..to[0] * to[1]).map(value).collect()
 }
 
 pub fn apply_settings(
@@ -214,7 +149,13 @@ pub fn apply_settings(
     let solvers: Vec<SolverChoice> =
         (history.copies.iter().enumerate()).map(|(copy, log)| sliced(scene, session.solver(copy), &log.mode)).collect();
     let clock_rate = solvers.iter().map(|solver| solver.rate).fold(1.0, f64::max);
-    clock.set_timestep_hz(clock_rate);
+    let period = std::time::Duration::from_secs_f64(clock_rate.recip());
+    if period != clock.timestep() {
+        // What is left of a long tick would be many short ones, even while paused.
+        let excess = clock.overstep().saturating_sub(period / 2);
+        clock.discard_overstep(excess);
+        clock.set_timestep(period);
+    }
     for (part, mut solver, cloth) in &mut parts {
         solver.set_if_neq(solvers[part.copy].component(clock_rate));
         if let (Some(mut cloth), Some(entry)) = (cloth, scene.cloths.get(part.cloth)) {

@@ -62,7 +62,8 @@ impl Node {
             assignment.split_once('=').ok_or_else(|| fail("expected KEY=VALUE, such as solver.rate=120".into()))?;
         let empty_table = || Node { value: Value::Table(Vec::new()), origin: origin.clone() };
         let (mut node, mut parent) = (self, "");
-        for key in path.trim().split('.') {
+        let mut keys = path.trim().split('.').peekable();
+        while let Some(key) = keys.next() {
             let index = key.parse::<usize>().ok();
             if parent == "fabric" && matches!(node.value, Value::Text(_)) {
                 node.value = Value::Table(vec![("preset".into(), node.clone())]);
@@ -73,9 +74,11 @@ impl Node {
             node = match &mut node.value {
                 Value::List(items) => {
                     let count = items.len();
-                    let index = index.filter(|&index| index <= count).ok_or_else(|| {
+                    // A whole entry may be added at the end, but a slip of one in an index must not invent one.
+                    let may_add = count == 0 || keys.peek().is_none();
+                    let index = index.filter(|&index| index < count || index == count && may_add).ok_or_else(|| {
                         fail(format!(
-                            "`{parent}` is a list of {count}: follow it with a number from 0, as in `{parent}.0`"
+                            "`{parent}` is a list of {count}: follow it with the number of one, as in `{parent}.0`"
                         ))
                     })?;
                     items.resize_with(count.max(index + 1), empty_table);

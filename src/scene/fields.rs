@@ -60,7 +60,10 @@ impl<'a> Field<'a> {
 
     /// Refuses anything but a table whose keys are all among `known`.
     pub fn allow(&self, known: &[&str]) -> Read<()> {
-        let Value::Table(entries) = &self.node.value else { return Err(self.expected("a table")) };
+        let Value::Table(entries) = &self.node.value else {
+            let example = known.first().map(|key| format!("{key} = …")).unwrap_or_default();
+            return Err(self.expected(&format!("a table such as {{ {example} }}")));
+        };
         match entries.iter().find(|(key, _)| !known.contains(&key.as_str())) {
             None => Ok(()),
             Some((key, node)) if known.is_empty() => {

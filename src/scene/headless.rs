@@ -3,15 +3,16 @@
 use bevy::ecs::schedule::SingleThreadedExecutor;
 use bevy::prelude::*;
 
-use super::spawn::{combine, spawn, tick};
-use super::{Scene, ScenePlugin};
-use crate::plugin::{ClothBody, ClothReport, Positions, Simulation, Velocities};
-use crate::sim::{FastestMode, StepReport};
+use super::spawn::{spawn, tick};
+use super::{Island, Sample, Scene, ScenePlugin, Spring, fastest};
+use crate::plugin::{ClothBody, Positions, Simulation};
+use crate::sim::FastestMode;
 
 pub struct Headless {
     app: App,
     /// The parts of each copy of the scene.
     copies: Vec<Vec<Entity>>,
+    spring: Option<Spring>,
     rate: f64,
     steps: u64,
 }
@@ -24,7 +25,7 @@ impl Headless {
         app.edit_schedule(FixedPostUpdate, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()));
         let parts = spawn(app.world_mut(), scene);
         let copies = parts.chunks(scene.cloths.len().max(1)).map(Vec::from).collect();
-        Self { app, copies, rate: scene.solver.rate, steps: 0 }
+        Self { app, copies, spring: scene.spring, rate: scene.solver.rate, steps: 0 }
     }
 
     pub fn step(&mut self) {
@@ -38,13 +39,16 @@ impl Headless {
         self.steps as f64 / self.rate
     }
 
-    pub fn report(&self, copy: usize) -> StepReport {
-        let world = self.app.world();
-        combine(
-            self.copies[copy]
-                .iter()
-                .filter_map(|&part| Some((world.get::<Simulation>(part)?, world.get::<ClothReport>(part)?))),
-        )
+    /// `None` if the copy took no step in the latest tick.
+    pub fn sample(&self, copy: usize) -> Option<Sample> {
+        let islands =
+            self.copies[copy].iter().filter_map(|&part| self.app.world().entity(part).get_components::<Island>().ok());
+        Sample::take(islands, self.time(), self.spring)
+    }
+
+    /// The state that a copy starts in.
+    pub fn first_sample(&self, copy: usize) -> Sample {
+        self.sample(copy).expect("spawning a scene measures every copy")
     }
 
     /// Every source vertex of a copy, cloth after cloth.
@@ -53,15 +57,10 @@ impl Headless {
         let parts = self.copies[copy]
             .iter()
             .filter_map(|&part| Some((world.get::<ClothBody>(part)?, world.get::<Positions>(part)?)));
-        parts
-            .flat_map(|(body, positions)| body.model.particle_of().iter().map(|&particle| positions[particle as usize]))
-    }
-
-    /// The `(x, v)` of a copy of the 1-D spring.
-    pub fn bob(&self, copy: usize) -> (f64, f64) {
-        let part = self.app.world().entity(self.copies[copy][0]);
-        let along_x = |vectors: Option<&[Vec3]>| vectors.and_then(<[Vec3]>::last).map_or(0.0, |bob| bob.x.into());
-        (along_x(part.get::<Positions>().map(|x| &**x)), along_x(part.get::<Velocities>().map(|v| &**v)))
+        parts.flat_map(|(body, positions)| {
+            let now: Vec<Vec3> = body.before_tick_end(positions, 0.0).collect();
+            body.model.particle_of().iter().map(move |&particle| now[particle as usize])
+        })
     }
 
     /// The fastest mode of any island of a copy, as it now stands.
@@ -70,6 +69,6 @@ impl Headless {
         let modes = self.copies[copy]
             .iter()
             .filter_map(|&part| Some(world.get_mut::<Simulation>(part)?.solver.latest_fastest_mode()));
-        modes.max_by(|a, b| a.frequency.total_cmp(&b.frequency)).unwrap_or_default()
+        fastest(modes).unwrap_or_default()
     }
 }

@@ -10,6 +10,7 @@ mod motion;
 mod obj;
 mod read;
 mod read_bodies;
+mod sample;
 mod spawn;
 mod text;
 
@@ -24,7 +25,8 @@ pub use headless::Headless;
 pub use load::load;
 pub use motion::{Motion, Path, SceneClock, ScenePlugin};
 pub use read::{MAX_RATE, integrator_named};
-pub use spawn::{Part, SceneCollider, SceneEntity, combine, spawn, spawn_collider};
+pub use sample::{EXPLODING, Island, Sample, fastest};
+pub use spawn::{Part, SceneCollider, SceneEntity, spawn, spawn_collider, tick};
 
 /// Bad input: where it is, and what is wrong with it.
 #[derive(Debug, thiserror::Error)]
@@ -55,6 +57,8 @@ pub struct Scene {
     pub spring: Option<Spring>,
     pub colliders: Vec<ColliderEntry>,
     pub warnings: Vec<String>,
+    /// The meshes that it was read from.
+    pub files: Vec<std::path::PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -91,13 +95,17 @@ pub struct ColliderEntry {
 }
 
 impl SolverChoice {
-    /// The length of one substep, s.
-    pub fn substep(&self, mode: &FastestMode) -> f64 {
-        let count = match self.settings.substeps {
+    /// How many substeps a step takes.
+    pub fn substeps(&self, mode: &FastestMode) -> u32 {
+        match self.settings.substeps {
             Substeps::Exactly(count) => count,
             Substeps::Auto => mode.substeps(self.settings.integrator, self.rate.recip()).0,
-        };
-        (self.rate * f64::from(count)).recip()
+        }
+    }
+
+    /// The length of one substep, s.
+    pub fn substep(&self, mode: &FastestMode) -> f64 {
+        (self.rate * f64::from(self.substeps(mode))).recip()
     }
 }
 
@@ -122,13 +130,17 @@ impl Spring {
 }
 
 impl Scene {
-    /// The variants, or else the one plain copy.
+    /// The variants, or else the one plain copy. Those that would have the same title are numbered.
     pub fn copies(&self) -> Vec<Variant> {
         if self.variants.is_empty() {
-            vec![Variant { label: None, solver: self.solver }]
-        } else {
-            self.variants.clone()
+            return vec![Variant { label: None, solver: self.solver }];
         }
+        let distinct = |(number, variant): (usize, &Variant)| {
+            let is_shared = self.variants.iter().filter(|other| other.title() == variant.title()).count() > 1;
+            let label = if is_shared { Some(format!("{} #{number}", variant.title())) } else { variant.label.clone() };
+            Variant { label, solver: variant.solver }
+        };
+        (1..).zip(&self.variants).map(distinct).collect()
     }
 
     /// The box around the cloths as they start.

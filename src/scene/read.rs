@@ -8,11 +8,11 @@ use super::document::Node;
 use super::fields::{Field, Read, choose};
 use super::read_bodies::Bodies;
 use super::{Scene, SolverChoice, Spring, Variant, Viewpoint};
-use crate::plugin::{ClothGravity, Wind, to_vector};
-use crate::sim::{Air, Integrator, Oscillator, Preconditioner, SolverSettings, Substeps};
+use crate::plugin::{ClothGravity, Wind};
+use crate::sim::{Integrator, Oscillator, Preconditioner, SolverSettings, Substeps};
 
 const VERSION: u32 = 1;
-pub const MAX_RATE: f64 = 1e5;
+pub const MAX_RATE: f64 = crate::plugin::MAX_RATE as f64;
 const MAX_SECONDS: f64 = 86_400.0;
 const MAX_VARIANTS: usize = 7;
 const MAX_BODIES: usize = 1000;
@@ -47,11 +47,12 @@ pub fn scene(document: &Node, name: &str, folder: &Path) -> Read<Scene> {
         cloths: Vec::new(),
         colliders: Vec::new(),
         warnings: Vec::new(),
+        files: Vec::new(),
     };
     let mut bodies = Bodies::new(folder, scene.variants.len().max(1));
     scene.colliders = top.tables("collider", MAX_BODIES, |table| bodies.collider(table))?;
     scene.cloths = top.tables("cloth", MAX_BODIES, |table| bodies.cloth(table))?;
-    scene.warnings = bodies.warnings;
+    (scene.warnings, scene.files) = (bodies.warnings, bodies.files);
 
     match (top.get("spring"), scene.cloths.is_empty() && scene.colliders.is_empty()) {
         (Some(table), false) => Err(table.error("the 1-D spring cannot share a scene with cloth or colliders")),
@@ -102,8 +103,7 @@ fn air(table: &Field) -> Read<Wind> {
     table.update("density", &mut wind.air_density, Field::number)?;
     table.update("wind", &mut wind.velocity, Field::vec3)?;
     table.update("gusts", &mut wind.gusts, Field::number)?;
-    let air = Air { density: wind.air_density, wind: to_vector(wind.velocity), gusts: wind.gusts };
-    air.validate().map(|()| wind).map_err(|error| table.refusal(error))
+    wind.air().validate().map(|()| wind).map_err(|error| table.refusal(error))
 }
 
 fn camera(table: &Field) -> Read<Viewpoint> {

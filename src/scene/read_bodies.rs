@@ -11,7 +11,7 @@ use super::fields::{Field, Read};
 use super::load::read_mesh;
 use super::motion::{Motion, Path as KeyedPath};
 use crate::plugin::{Cloth, ClothCollider, to_vector};
-use crate::sim::{ClothError, ColliderMesh, ColliderShape, Fabric, MAX_PARTICLES};
+use crate::sim::{ClothError, ColliderMesh, ColliderShape, Fabric, MAX_PARTICLES, Obstacle};
 
 const PLACEMENT_KEYS: [&str; 4] = ["position", "rotation", "scale", "up"];
 const CLOTH_KEYS: [&str; 8] = ["grid", "mesh", "color", "texture", "velocity", "fabric", "self_collision", "pins"];
@@ -24,11 +24,12 @@ pub struct Bodies<'a> {
     copies: u64,
     particles: u64,
     pub warnings: Vec<String>,
+    pub files: Vec<PathBuf>,
 }
 
 impl<'a> Bodies<'a> {
     pub fn new(folder: &'a Path, copies: usize) -> Self {
-        Self { folder, copies: copies as u64, particles: 0, warnings: Vec::new() }
+        Self { folder, copies: copies as u64, particles: 0, warnings: Vec::new(), files: Vec::new() }
     }
 
     pub fn cloth(&mut self, table: &Field) -> Read<ClothEntry> {
@@ -50,7 +51,7 @@ impl<'a> Bodies<'a> {
                 self_collision: table.optional("self_collision", Field::flag)?.unwrap_or_default(),
             },
             colour: table.optional("color", colour)?,
-            texture: table.optional("texture", |field| self.texture(field))?.flatten(),
+            texture: table.optional("texture", |field| self.texture(field, &source))?.flatten(),
             pins: table.tables("pins", MAX_PINS, |pin_table| pin(pin_table, source.vertex_count()))?,
             source,
         };
@@ -93,7 +94,8 @@ impl<'a> Bodies<'a> {
                 ColliderShape::Mesh(ColliderMesh::new(&source.shape).map_err(|error| field.refusal(error))?)
             }
         };
-        let friction = table.optional("friction", |field| field.within(0.0, 10.0))?.unwrap_or(0.5) as f32;
+        let friction = table.optional("friction", |field| field.within(0.0, 10.0))?;
+        let friction = friction.map_or(Obstacle::USUAL_FRICTION, |friction| friction as f32);
         let motion = Motion {
             start: placement(table)?,
             spin: table.optional("spin", Field::vec3)?.unwrap_or_default().map(f32::to_radians),
@@ -108,26 +110,33 @@ impl<'a> Bodies<'a> {
     }
 
     /// The mesh that `field` names, turned so that the `up` of `table` is +Y.
-    fn mesh(&self, field: &Field, table: &Field) -> Read<Arc<SourceMesh>> {
+    fn mesh(&mut self, field: &Field, table: &Field) -> Read<Arc<SourceMesh>> {
         let axes = [
             ("y", Quat::IDENTITY),
             ("z", Quat::from_rotation_arc(Vec3::Z, Vec3::Y)),
             ("x", Quat::from_rotation_arc(Vec3::X, Vec3::Y)),
         ];
         let upright = table.optional("up", |field| field.choice(axes.into_iter()))?.unwrap_or_default();
-        let mesh = read_mesh(&self.file(field)?).map_err(|error| field.error(error))?;
+        let path = self.file(field)?;
+        let mesh = read_mesh(&path).map_err(|error| field.error(error))?;
+        self.files.push(path);
         Ok(Arc::new(mesh.placed(Transform::from_rotation(upright))))
     }
 
-    /// A missing picture changes no result, so it is only a warning.
-    fn texture(&mut self, field: &Field) -> Read<Option<PathBuf>> {
-        let path = self.file(field)?;
-        if !path.is_file() {
-            self.warnings.push(
-                field.error(format!("there is no file {}; the cloth is drawn plain", path.display())).to_string(),
-            );
-        }
-        Ok(path.is_file().then_some(path))
+    /// A picture changes no result, so a bad one is only a warning.
+    fn texture(&mut self, field: &Field, source: &ClothSource) -> Read<Option<PathBuf>> {
+        let (path, mut start) = (self.file(field)?, [0; 4]);
+        let fault =
+            match std::fs::File::open(&path).and_then(|mut file| std::io::Read::read_exact(&mut file, &mut start)) {
+                Err(error) if error.kind() != std::io::ErrorKind::UnexpectedEof => format!("cannot be read: {error}"),
+                _ if !matches!(start, [0x89, b'P', b'N', b'G'] | [0xFF, 0xD8, ..]) => "is not a PNG or a JPEG".into(),
+                _ if matches!(source, ClothSource::Mesh(mesh) if mesh.uvs.is_empty()) => {
+                    "needs UVs, and the mesh has none".into()
+                }
+                _ => return Ok(Some(path)),
+            };
+        self.warnings.push(field.error(format!("{} {fault}; it is left off", path.display())).to_string());
+        Ok(None)
     }
 }
 

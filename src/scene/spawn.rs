@@ -8,7 +8,7 @@ use super::{ColliderEntry, Motion, Scene, SceneClock, SolverChoice, Spring};
 use crate::plugin::{
     ClothBody, ClothGravity, ClothReport, ClothSolver, CollisionGroup, Pin, Positions, Simulation, Velocities,
 };
-use crate::sim::{Solver, StepReport};
+use crate::sim::Solver;
 
 /// Despawned when the scene is replaced.
 #[derive(Component, Default)]
@@ -82,23 +82,4 @@ pub fn tick(world: &mut World, delta: Duration) {
     let outer = std::mem::replace(&mut *world.get_resource_or_init::<Time>(), time);
     world.run_schedule(FixedPostUpdate);
     *world.resource_mut::<Time>() = outer;
-}
-
-/// One report for several islands.
-pub fn combine<'a>(islands: impl Iterator<Item = (&'a Simulation, &'a ClothReport)>) -> StepReport {
-    let weighed = islands.map(|(simulation, report)| (simulation.solver.thread_count() as f32, **report));
-    let total = weighed.reduce(|(threads, sum), (more, report)| {
-        let both = StepReport {
-            kinetic: sum.kinetic + report.kinetic,
-            potential: sum.potential + report.potential,
-            elastic: sum.elastic + report.elastic,
-            mean_stretch: (sum.mean_stretch * threads + report.mean_stretch * more) / (threads + more),
-            max_stretch: sum.max_stretch.max(report.max_stretch),
-            contacts: sum.contacts + report.contacts,
-            substeps: sum.substeps.max(report.substeps),
-            ..sum.with_costs_of(&report)
-        };
-        (threads + more, both)
-    });
-    total.map(|(_, report)| report).unwrap_or_default()
 }

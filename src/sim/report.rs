@@ -48,6 +48,9 @@ pub enum Outcome {
     NotConverged,
     /// A value is not finite, or a spring is over 1,000 times its length. The state was left as it was.
     Diverged,
+    /// The plugin could not build the cloth or take the step, and has logged why. A [`Solver`](super::Solver)
+    /// returns an error instead.
+    Refused,
 }
 
 impl fmt::Display for Outcome {
@@ -59,6 +62,7 @@ impl fmt::Display for Outcome {
             Self::Limited => "limited",
             Self::NotConverged => "not converged",
             Self::Diverged => "diverged",
+            Self::Refused => "refused",
         })
     }
 }

@@ -18,7 +18,7 @@ use super::oscillator::Oscillator;
 use super::report::{Outcome, StepReport};
 use super::settings::{SolverSettings, Substeps};
 use super::shape::bounds;
-use super::surroundings::Surroundings;
+use super::surroundings::{Surroundings, Target};
 use super::system::System;
 use super::threads;
 
@@ -46,8 +46,6 @@ pub struct Solver {
     blends: Vec<Option<(Fabric, Fabric, f32)>>,
     /// Those of the last step.
     surroundings: Surroundings,
-    /// The diagonal of the rest shape's box, m.
-    size: f32,
     time: f64,
     calm_time: f32,
     /// Whether the stepper's gauges describe its state.
@@ -87,7 +85,6 @@ impl Solver {
     /// One linear system for several cloths, whose particles are numbered one cloth after another.
     pub(super) fn build(cloths: Vec<(Arc<Model>, Fabric)>, links: &[[u32; 2]]) -> Self {
         let (pieces, matrix, layout) = lay_out(cloths, links);
-        let (low, high) = bounds(&layout.points);
         let rows = pieces.iter().flat_map(|piece| {
             piece.rows.iter().copied().chain(std::iter::repeat(NO_ROW)).take(piece.model.rest_positions().len())
         });
@@ -97,7 +94,6 @@ impl Solver {
             blends: vec![None; pieces.len()],
             pieces,
             surroundings: Surroundings::default(),
-            size: (high - low).norm().max(1e-3),
             time: 0.0,
             calm_time: 0.0,
             is_measured: false,
@@ -218,12 +214,8 @@ impl Solver {
             system.pinned.extend(pinned);
             system.update_mobility();
         }
-        let reach = GRAB_REACH * self.size;
-        let stiffness = GRAB_WEIGHTS * 9.81 * system.elements.total_mass as f32 / reach;
         system.loads.grabs.clear();
-        system.loads.grabs.extend(surroundings.grabs.iter().filter_map(|grab| {
-            Some(Grab { node: row_of(grab.particle)?, target: grab.position.into(), stiffness, reach })
-        }));
+        system.loads.grabs.extend(surroundings.grabs.iter().filter_map(|grab| grab_on(&self.pieces, grab)));
         system.loads.gravity = surroundings.gravity.into();
 
         if was_edited {
@@ -290,7 +282,8 @@ impl Solver {
         if !self.is_measured {
             stepper.report.note(Outcome::Diverged);
         }
-        let can_sleep = stepper.settings.sleep && self.is_measured && stepper.system.elements.links.is_empty();
+        let is_sound = stepper.report.outcome == Outcome::Converged;
+        let can_sleep = stepper.settings.sleep && is_sound && stepper.system.elements.links.is_empty();
         let is_calm = can_sleep && gauges.kinematics.top_speed_squared < SLEEP_SPEED * SLEEP_SPEED;
         self.calm_time = if is_calm { self.calm_time + dt } else { 0.0 };
         if self.calm_time >= SLEEP_TIME {
@@ -319,4 +312,20 @@ impl Solver {
             ..report
         }
     }
+}
+
+/// A grab as strong as suits the cloth that it holds; `None` on a stray.
+fn grab_on(pieces: &[Piece], target: &Target) -> Option<Grab> {
+    let mut particle = target.particle;
+    for Piece { model, fabric, rows } in pieces {
+        if let Some(later) = particle.checked_sub(model.rest_positions().len()) {
+            particle = later;
+            continue;
+        }
+        let (low, high) = bounds(&model.rest_positions()[..rows.len()]);
+        let reach = GRAB_REACH * (high - low).norm().max(1e-3);
+        let stiffness = GRAB_WEIGHTS * 9.81 * fabric.density * model.area() / reach;
+        return Some(Grab { node: *rows.get(particle)?, target: target.position.into(), stiffness, reach });
+    }
+    None
 }

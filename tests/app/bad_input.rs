@@ -61,6 +61,9 @@ fn each_fault_is_named_with_its_place() {
     refuse("swing --seconds -1", "--seconds -1: seconds: -1 is out of range");
     refuse("swing --set cloth.0.grid.particles=[1000000,1000000]", "over the limit");
     refuse("swing --seconds 86400 --out big.pc2", "over the limit of 50 GB");
+    refuse("square.obj --out ./square.obj", "the scene reads this file");
+    refuse("scene.toml --out square.obj", "the scene reads this file");
+    refuse("swing --set cloth.1.fabric=silk", "`cloth` is a list of 1");
     refuse("spring --out b.obj", ".csv, .svg");
     let scenes = [
         ("fabric", "fabrik", "scene.toml:4:10: cloth.0.fabrik: unknown key; did you mean `fabric`?"),

@@ -18,7 +18,7 @@ fn every_built_in_scene_runs_and_prints_as_a_file_that_runs_the_same() {
 #[test]
 fn a_version_1_file_with_every_key_opens() {
     let (folder, fixture) = (Folder::new(), include_str!("version-1.toml"));
-    let said = folder.write("all.toml", fixture).write("weave.png", "").drape("run all.toml --json", 0);
+    let said = folder.write("all.toml", fixture).write("weave.png", b"\x89PNG").drape("run all.toml --json", 0);
     let summary: serde_json::Value = serde_json::from_str(&said.out).unwrap();
     assert_eq!(
         (said.err.as_str(), &summary["runs"][1]["integrator"], &summary["runs"][0]["steps"]),
@@ -114,4 +114,22 @@ fn with_no_display_it_says_so_and_runs_the_scene() {
         let said = Folder::new().drape("spring", 0);
         assert!(said.err.contains("xvfb") && said.out.contains("200 steps"), "{}{}", said.err, said.out);
     }
+}
+
+#[test]
+fn a_slower_variant_has_rows_only_for_its_own_steps() {
+    let folder = Folder::new();
+    folder
+        .write("s.toml", "seconds = 1\n[spring]\n[[variant]]\nrate = 10\nintegrator = 'rk4'\n")
+        .drape("run s.toml --out s.csv", 0);
+    let [time, x, exact] = ["time", "x", "x_exact"].map(|name| folder.column("s.csv", name));
+    assert_eq!(time.len(), 11);
+    assert!((0..11).all(|row| (time[row] - row as f64 / 10.0).abs() < 1e-6 && (x[row] - exact[row]).abs() < 0.01));
+}
+
+#[test]
+fn compare_gives_no_error_where_it_compared_nothing() {
+    let folder = Folder::new();
+    folder.drape("compare scene.toml --rates 1,40 --integrator bdf2 --out c.csv", 0);
+    assert_eq!(folder.table("c.csv").iter().map(|row| row["error"].as_str()).collect::<Vec<_>>(), [""; 2]);
 }

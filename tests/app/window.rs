@@ -28,6 +28,8 @@ fn explicit_blows_up_and_both_ways_on_recover() {
         assert_eq!(number(&cloth(&after)["substeps"]) > 10.0, method == "euler-cromer");
     }
     assert_eq!(cloth(&window.click("Implicit"))["integrator"], "bdf2");
+    window.click("Explicit");
+    window.until("it blows up again", |status| cloth(status)["blown_up"] == true);
 }
 
 #[test]
@@ -70,6 +72,11 @@ fn a_vertex_is_dragged_pinned_and_reset() {
     assert!(
         pixel(&cloth(&moved)["last_hovered"]["screen"]).x < pixel(&cloth(&pinned)["last_hovered"]["screen"]).x - 30.0
     );
+    window.click("Add copy");
+    window.click("Remove copy");
+    let rebuilt = window.run_for(0.1);
+    assert_eq!(cloth(&rebuilt)["pins"], 8, "a rebuild keeps the pins");
+    window.point_at(pixel(&cloth(&rebuilt)["last_hovered"]["screen"]));
     window.send("keydown shift");
     window.send("click 1");
     window.send("keyup shift");

@@ -26,7 +26,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, world: &mut Colliders) {
             world.colliders.iter_mut().filter(|(entity, ..)| selected.is_none_or(|only| only == *entity)).collect();
         if let Some(mut friction) = edited.first().map(|(_, collider, _)| collider.friction) {
             let tip = "Coulomb friction between cloth and the selected collider, or all of them if none is selected";
-            if Dial::linear("Friction", "μ", tip).show(ui, &mut friction, 0.0..=2.0).changed() {
+            if Dial::linear("Friction", "N/N", tip).show(ui, &mut friction, 0.0..=2.0).changed() {
                 edited.iter_mut().for_each(|(_, collider, _)| collider.friction = friction);
             }
         }
@@ -52,7 +52,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, world: &mut Colliders) {
             "Keep the cloths from passing through themselves and each other. It cannot undo a tangle already there.";
         let changed =
             ui.checkbox(&mut cloth.self_collision, "Self-collision").explained("Self-collision", tip).changed()
-                | Dial::linear("On cloth", "μ", "Coulomb friction of cloth on cloth")
+                | Dial::linear("On cloth", "N/N", "Coulomb friction of cloth on cloth")
                     .show(ui, &mut cloth.fabric.friction, 0.0..=2.0)
                     .changed();
         for entry in session.scene.cloths.iter_mut().filter(|_| changed) {
@@ -85,6 +85,12 @@ fn add_buttons(ui: &mut Ui, session: &mut Session, world: &Colliders) {
                 let front = points.iter().map(|&point| (point - centre).dot(towards)).fold(0.0, f32::max);
                 let place =
                     (centre + towards * (front + 1.8 * radius)).with_y(centre.y.max(low.y.min(0.0) + 1.8 * radius));
+                // Beside any collider that is already there.
+                let is_free = |place: &Vec3| {
+                    world.colliders.iter().all(|(.., other)| other.start.translation.distance(*place) > 2.0 * radius)
+                };
+                let mut places = (0..).map(|tries| place + Vec3::Y.cross(towards) * 2.4 * radius * tries as f32);
+                let place = places.by_ref().take(50).find(is_free).unwrap_or(place);
                 let motion = Motion { start: Transform::from_translation(place), ..default() };
                 session.requests.push(Request::AddCollider(Box::new(ColliderEntry {
                     collider: ClothCollider::new(shape),

@@ -84,12 +84,15 @@ fn choose_copy(ui: &mut Ui, session: &mut Session, history: &History) {
                 if session.scene.spring.is_none() && !solver.settings.integrator.is_implicit() {
                     solver.settings.substeps = Substeps::Auto;
                 }
-                session.scene.variants = copies.iter().cloned().chain([Variant { label: None, solver }]).collect();
-                session.requests.push(Request::Recopy { select: copies.len() });
+                if session.scene.variants.is_empty() {
+                    session.scene.variants.clone_from(&copies);
+                }
+                session.scene.variants.push(Variant { label: None, solver });
+                session.requests.push(Request::Recopy { from: session.selected, select: copies.len() });
             }
             if copies.len() > 1 && ui.button("−").explained("Remove copy", "Remove the chosen copy").clicked() {
                 session.scene.variants.remove(session.selected);
-                session.requests.push(Request::Recopy { select: 0 });
+                session.requests.push(Request::Recopy { from: usize::from(session.selected == 0), select: 0 });
             }
         },
     );

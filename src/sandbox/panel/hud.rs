@@ -119,7 +119,7 @@ pub fn show(
 }
 
 fn step_text(solver: &SolverChoice, mode: &FastestMode) -> String {
-    match (solver.substep(mode) * solver.rate).recip().round() as u32 {
+    match solver.substeps(mode) {
         1 => format!("{} steps a second", solver.rate),
         substeps => format!("{} × {substeps} a second", solver.rate),
     }

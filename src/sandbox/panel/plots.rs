@@ -4,16 +4,13 @@ use bevy_egui::egui::{Color32, Ui};
 use egui_plot::{Line, LineStyle, Plot, PlotPoints, Points};
 
 use super::widgets::{colour_of, legend, plot, rgb};
-use crate::export::Sample;
 use crate::methods::EXACT_COLOUR;
 use crate::sandbox::history::{History, SPAN};
 use crate::sandbox::session::Session;
-use crate::scene::Spring;
+use crate::scene::{EXPLODING, Sample, Spring};
 
 /// The spring's plots reach this many times its exact amplitude, and a curve that flies off leaves them.
 const SPRING_REACH: f64 = 2.0;
-/// Steps with more stretch than this are an explosion, which would flatten every other curve.
-const EXPLODING: f32 = 3.0;
 
 /// Each copy's samples in its method's colour.
 struct Curves<'a> {

@@ -24,7 +24,7 @@ pub fn show(ui: &mut Ui, session: &Session, history: &History, pace: &Pace, time
         let mut line = |name: &str, tip: &str, text: String, is_alarming: bool| {
             row(ui, name, tip, |ui| ui.label(RichText::new(text).color(if is_alarming { ALARM } else { TEXT })).on_hover_text(tip));
         };
-        let is_stopped = session.is_paused || history.copies.iter().all(|log| log.blow_up.is_some());
+        let is_stopped = session.is_paused || history.has_all_blown_up();
         let speed = if is_stopped { "stopped".into() } else { format!("{:.2}× real time", pace.real_time_ratio) };
         let is_behind = !is_stopped && pace.real_time_ratio < 0.9 * f64::from(session.speed);
         line("Time", "Simulated time. A machine that cannot keep up runs it slower.", format!("{time:.2} s, {speed}"), is_behind);
@@ -35,7 +35,7 @@ pub fn show(ui: &mut Ui, session: &Session, history: &History, pace: &Pace, time
             let [mean, max] = [report.mean_stretch, report.max_stretch].map(|stretch| percent(stretch.into()));
             line("Stretch", "How much longer the threads are than at rest", format!("{mean} mean, {max} max"), report.max_stretch > 1.0);
         }
-        let solve = match solver.settings.integrator.is_implicit() {
+        let solve = match report.solves > 0 {
             true => format!("{:.0} iterations, residual {:.0e}", log.recent_mean(|s| s.report.cg_iterations.into()) * slices, report.residual),
             false => "nothing to solve".into(),
         };
@@ -43,7 +43,7 @@ pub fn show(ui: &mut Ui, session: &Session, history: &History, pace: &Pace, time
         let cost = duration(log.recent_mean(|sample| sample.report.times.total.as_secs_f64()) * slices);
         let cost = if outcome == Outcome::Converged { cost } else { format!("{cost}, {outcome}") };
         let tip = "Computing time for one step. It says so if a recent step slept, was limited by a safeguard, or did not converge.";
-        line("Step", tip, cost, outcome > Outcome::Converged);
+        line("Cost a step", tip, cost, outcome > Outcome::Converged);
     });
     ui.add_space(2.0);
 }

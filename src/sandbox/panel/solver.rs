@@ -29,7 +29,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, history: &History) {
             solver.rate = rate.into();
         }
         let (step, method) = (solver.substep(&mode), solver.settings.integrator);
-        let mut count = (step * solver.rate).recip().round() as u32;
+        let mut count = solver.substeps(&mode);
         if Dial::logarithmic("Substeps", "a step", "Each step is cut into this many")
             .show(ui, &mut count, 1..=2000)
             .changed()

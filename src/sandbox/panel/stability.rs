@@ -89,7 +89,7 @@ pub fn show(ui: &mut Ui, session: &Session, history: &History, regions: &mut Reg
         });
 
         let tip = "The factor by which one step multiplies an undamped mode. The true factor is 1.";
-        let factors = plot(curves, "Growth in a step, against hω", tip)
+        let factors = plot(curves, "Growth with no damping, against hω", tip)
             .x_grid_spacer(decade_marks)
             .x_axis_formatter(decade_label);
         factors.show(curves, |plot| {
@@ -117,7 +117,9 @@ pub fn show(ui: &mut Ui, session: &Session, history: &History, regions: &mut Reg
         });
 
         let mode = history.copies.get(session.selected).map(|log| log.mode).unwrap_or_default();
-        words.label(RichText::new(format!("Fastest mode: ω = {} rad/s", figure(mode.frequency))).strong());
+        words.label(
+            RichText::new(format!("Fastest mode, with its damping: ω = {} rad/s", figure(mode.frequency))).strong(),
+        );
         egui::ScrollArea::vertical().show(words, |ui| {
             for (&(method, h, z), log) in marks.iter().zip(&history.copies) {
                 let is_stable = h <= log.mode.stable_step(method);

@@ -99,9 +99,11 @@ pub struct Obstacle {
 }
 
 impl Obstacle {
+    pub(crate) const USUAL_FRICTION: f32 = 0.5;
+
     /// One that stands still, with a friction of 0.5.
     pub fn new(id: u64, shape: ColliderShape, pose: Pose) -> Self {
-        Self { id, shape, from: pose, to: pose, friction: 0.5 }
+        Self { id, shape, from: pose, to: pose, friction: Self::USUAL_FRICTION }
     }
 
     pub(crate) fn is_moving(&self) -> bool {

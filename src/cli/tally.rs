@@ -1,0 +1,74 @@
+//! Adds up a run's steps.
+
+use crate::scene::Sample;
+use crate::sim::{Outcome, StepReport};
+use crate::units::{count, duration};
+
+/// One copy's run so far.
+pub struct Tally {
+    pub first: Sample,
+    /// The latest that did not diverge.
+    pub last: Sample,
+    /// The costs of all steps.
+    pub costs: StepReport,
+    pub steps: u64,
+    pub limited: u64,
+    pub not_converged: u64,
+    pub stretch_sum: f64,
+    pub max_stretch: f32,
+    pub diverged_at: Option<f64>,
+}
+
+impl Tally {
+    pub fn new(first: Sample) -> Self {
+        let costs = StepReport::default();
+        Self {
+            first,
+            last: first,
+            costs,
+            steps: 0,
+            limited: 0,
+            not_converged: 0,
+            stretch_sum: 0.0,
+            max_stretch: 0.0,
+            diverged_at: None,
+        }
+    }
+
+    /// Gives the sample back unless the copy has diverged.
+    pub fn add(&mut self, sample: Sample) -> Option<Sample> {
+        let report = sample.report;
+        if report.outcome >= Outcome::Diverged {
+            self.diverged_at.get_or_insert(sample.time);
+            return None;
+        }
+        self.steps += 1;
+        self.limited += u64::from(report.outcome == Outcome::Limited);
+        self.not_converged += u64::from(report.outcome == Outcome::NotConverged);
+        self.stretch_sum += f64::from(report.mean_stretch);
+        self.max_stretch = self.max_stretch.max(report.max_stretch);
+        self.costs = self.costs.with_costs_of(&report);
+        self.last = sample;
+        Some(sample)
+    }
+
+    pub fn per_step(&self, total: f64) -> f64 {
+        total / self.steps.max(1) as f64
+    }
+
+    pub fn seconds_per_step(&self) -> f64 {
+        self.per_step(self.costs.times.total.as_secs_f64())
+    }
+
+    pub fn outcome(&self) -> String {
+        if let Some(time) = self.diverged_at {
+            return format!("diverged at {}", duration(time));
+        }
+        let flaws = [(self.not_converged, "not converged"), (self.limited, "limited")];
+        let flaws = flaws
+            .iter()
+            .filter(|(steps, _)| *steps > 0)
+            .map(|(steps, what)| format!(", {} {what}", count(*steps, "step")));
+        format!("finished{}", flaws.collect::<String>())
+    }
+}

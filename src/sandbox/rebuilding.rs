@@ -1,0 +1,125 @@
+//! Puts the scene in the world again, keeping what the user has done to it.
+
+use bevy::prelude::*;
+
+use super::blow_up;
+use super::handling::{Hand, HandPin, hand_pin};
+use super::history::History;
+use super::session::Session;
+use crate::plugin::{Anchors, ClothCollider, Positions, Simulation, Velocities};
+use crate::scene::{self, ClothEntry, ClothSource, ColliderEntry, Motion, Part, Scene, SceneClock, SceneCollider};
+
+/// From the start. Returns the parts, copy after copy.
+pub fn respawn(world: &mut World, session: &mut Session) -> Vec<Entity> {
+    session.selected = session.selected.min(session.scene.copies().len() - 1);
+    session.selected_collider = None;
+    world.insert_resource(History::new(session.scene.copies().len()));
+    world.resource_mut::<Hand>().let_go_of_scene();
+    world.resource_mut::<History>().spring = session.scene.spring;
+    scene::spawn(world, &session.scene)
+}
+
+/// Writes the colliders, as the user has arranged them, back into the scene.
+pub fn keep_colliders(world: &mut World, scene: &mut Scene) {
+    if world.query::<&Part>().iter(world).next().is_some() {
+        let mut colliders = world.query_filtered::<(&ClothCollider, &Motion), With<SceneCollider>>();
+        let entry = |(collider, motion): (&ClothCollider, &Motion)| ColliderEntry {
+            collider: collider.clone(),
+            motion: motion.clone(),
+        };
+        scene.colliders = colliders.iter(world).map(entry).collect();
+    }
+}
+
+/// Every copy continues from the state and the pins of copy `from`, on grids with `longer_side` particles if given.
+pub fn rebuild(world: &mut World, session: &mut Session, from: usize, longer_side: Option<u32>) {
+    keep_colliders(world, &mut session.scene);
+    let (old_cloths, time) = (session.scene.cloths.clone(), world.resource::<SceneClock>().0);
+    let states = blow_up::sound_states(world, from);
+    let pins: Vec<PinEdits> = (old_cloths.iter().enumerate())
+        .map(|(cloth, entry)| PinEdits::find(world, Part { copy: from, cloth }, entry))
+        .collect();
+    for cloth in &mut session.scene.cloths {
+        if let (ClothSource::Grid { size, .. }, Some(longer_side)) = (&cloth.source, longer_side) {
+            let particles =
+                size.map(|side| ((longer_side - 1) as f32 * side / size[0].max(size[1])).round().max(1.0) as u32 + 1);
+            *cloth = cloth.regridded(particles).unwrap_or_else(|| cloth.clone());
+        }
+    }
+    let parts = respawn(world, session);
+    if old_cloths.is_empty() || states.len() != old_cloths.len() {
+        return;
+    }
+    for (&part, index) in parts.iter().zip((0..old_cloths.len()).cycle()) {
+        let (old, new) = (&old_cloths[index], &session.scene.cloths[index]);
+        let [x, v] = states[index].each_ref().map(|values| resample(values, old, new));
+        world.entity_mut(part).insert((Positions(x), Velocities(v)));
+        pins[index].apply(world, part, old, new);
+    }
+    world.resource_mut::<SceneClock>().0 = time;
+    for (motion, mut transform) in world.query::<(&Motion, &mut Transform)>().iter_mut(world) {
+        *transform = motion.at(time);
+    }
+    world.query::<&mut Simulation>().iter_mut(world).for_each(|mut simulation| simulation.forget_colliders());
+    // Catches the new pins now, in case time is paused.
+    scene::tick(world, std::time::Duration::ZERO);
+}
+
+/// How a cloth's pins differ from its scene's, by particle.
+struct PinEdits {
+    released: Vec<usize>,
+    added: Vec<usize>,
+}
+
+impl PinEdits {
+    fn find(world: &mut World, of: Part, entry: &ClothEntry) -> Self {
+        let mut pins = world.query::<(&Anchors, &ChildOf, Has<HandPin>)>();
+        let (mut kept, mut added) = (Vec::new(), Vec::new());
+        for (anchors, _, is_by_hand) in pins.iter(world).filter(|(_, cloth, _)| world.get(cloth.parent()) == Some(&of))
+        {
+            (if is_by_hand { &mut added } else { &mut kept }).extend(anchors.0.iter().map(|&(particle, _)| particle));
+        }
+        kept.sort_unstable();
+        let in_scene = entry.pinned.iter().flatten().map(|&vertex| entry.model.particle_of()[vertex as usize] as usize);
+        Self { released: in_scene.filter(|particle| kept.binary_search(particle).is_err()).collect(), added }
+    }
+
+    /// To a `cloth` just spawned from `new`, at the vertices nearest to the edited ones at rest.
+    fn apply(&self, world: &mut World, cloth: Entity, old: &ClothEntry, new: &ClothEntry) {
+        let vertices = new.mesh.shape.vertices();
+        let nearest = |&particle: &usize| {
+            let distance = |&vertex: &usize| (vertices[vertex] - old.model.rest_positions()[particle]).norm();
+            (0..vertices.len()).min_by(|a, b| distance(a).total_cmp(&distance(b)))
+        };
+        let released: Vec<usize> =
+            self.released.iter().filter_map(nearest).map(|vertex| new.model.particle_of()[vertex] as usize).collect();
+        for (mut anchors, _) in
+            world.query::<(&mut Anchors, &ChildOf)>().iter_mut(world).filter(|(_, of)| of.parent() == cloth)
+        {
+            anchors.0.retain(|(particle, _)| !released.contains(particle));
+        }
+        self.added.iter().filter_map(nearest).for_each(|vertex| _ = world.spawn(hand_pin(cloth, vertex)));
+    }
+}
+
+/// From the particles of `old` to those of `new`: bilinear between two grids, whose vertices may have been welded.
+fn resample(values: &[Vec3], old: &ClothEntry, new: &ClothEntry) -> Vec<Vec3> {
+    let (ClothSource::Grid { particles: from, .. }, ClothSource::Grid { particles: to, .. }) =
+        (&old.source, &new.source)
+    else {
+        return values.to_vec();
+    };
+    let locate = |index: u32, axis: usize| {
+        let place = index as f32 * (from[axis] - 1) as f32 / (to[axis] - 1) as f32;
+        let cell = (place as u32).min(from[axis] - 2);
+        (cell, place - cell as f32)
+    };
+    let at = |i: u32, j: u32| values[old.model.particle_of()[(i + j * from[0]) as usize] as usize];
+    let mut resampled = vec![Vec3::ZERO; new.model.rest_positions().len()];
+    for (vertex, &particle) in (0..).zip(new.model.particle_of()) {
+        let ((i, across), (j, along)) = (locate(vertex % to[0], 0), locate(vertex / to[0], 1));
+        let row = |j: u32| at(i, j).lerp(at(i + 1, j), across);
+        resampled[particle as usize] = row(j).lerp(row(j + 1), along);
+    }
+    resampled
+}
