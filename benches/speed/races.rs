@@ -79,18 +79,22 @@ pub fn accuracy_race(folder: &Path) -> Table {
 }
 
 pub fn contact(_: &Path) -> Table {
-    let mut apart = Scene::swing(64);
+    // In air, like the rest. It stops after a second, since later it folds onto itself.
+    let mut free = Scene { frames: 60, ..Scene::swing(64) };
+    free.surroundings.air = Air::default();
+    let mut apart = free.clone();
     apart.surroundings.self_collision = true;
+    assert!(apart.run(false).reports.iter().all(|report| report.contacts == 0));
     let scenes = [
-        ("The swing, 64²", Scene::swing(64)),
-        ("The swing with self-collision, 64²", apart),
+        ("No contact: the swing in air, 64²", free),
+        ("The same with self-collision, and nothing touching", apart),
         ("On a sphere, 64²", Scene::drop_on(64, ColliderShape::Sphere { radius: 0.25 }, 0.25)),
         ("On a box, 64²", Scene::drop_on(64, ColliderShape::Box { size: Vector3::repeat(0.4) }, 0.2)),
         ("The pile, 32²", Scene::pile(32)),
         ("The pile, 64²", Scene::pile(64)),
     ];
     let (jolt, mut free) = (peers::jolt_at_equal_stretch(64), None);
-    let mut table = Table::new(&["Scene", "Time, stretch", "Slowest step", "Of our swing", "Of Jolt's swing"]);
+    let mut table = Table::new(&["Scene", "Time, stretch", "Slowest step", "Of no contact", "Of Jolt's swing"]);
     for (name, scene) in scenes {
         let run = scene.best_run();
         let seconds = run.timing().seconds;

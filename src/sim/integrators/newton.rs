@@ -18,9 +18,12 @@ const MOST_HALVINGS: u32 = 8;
 const OVERSTRETCHED: f32 = 1.5;
 /// Contacts that take more than this share of the kinetic energy make the step an impact.
 const IMPACT_SHARE: f64 = 0.01;
-/// Contact tightens CG's tolerance by this factor, since resting cloth shows small errors, and at most by the next.
+/// Contact tightens CG's tolerance by this factor. Without it, light cloth buckles into the wrong folds.
 const CONTACT_LEEWAY: f32 = 0.5;
+/// An impact tightens it by at most this one.
 const LEAST_LEEWAY: f32 = 0.05;
+/// In contact, a residual is measured against at least this share of the load that the contacts bear.
+const RESTING_SHARE: f64 = 0.05;
 
 /// One step of length `h`, by at least `least_iterations` iterations.
 pub fn step(stepper: &mut Stepper, h: f32, mut tau: f32, mut least_iterations: u32) {
@@ -48,9 +51,17 @@ pub fn step(stepper: &mut Stepper, h: f32, mut tau: f32, mut least_iterations: u
     stepper.delta.copy_from_slice(&stepper.last_change);
     let mut scale = 0.0;
     for iteration in 1..=MOST_ITERATIONS {
-        let (objective, leeway) = linearise(stepper, tau);
-        // A later iteration only polishes, so its residual is measured against the first right-hand side.
-        scale = stepper.solve(leeway, if stepper.contacts.count() == 0 { scale } else { 0.0 });
+        let (objective, [without_contacts, with_contacts]) = linearise(stepper, tau);
+        scale = if with_contacts == without_contacts {
+            // A later iteration only polishes, so its residual is measured against the first right-hand side.
+            stepper.solve(1.0, scale)
+        } else {
+            // In an impact the contacts' part is hundreds of times the cloth's, and would hide all its error.
+            // At rest the two cancel, and what is left is not worth solving closely.
+            let leeway = (CONTACT_LEEWAY * (without_contacts / with_contacts).sqrt() as f32).clamp(LEAST_LEEWAY, 1.0);
+            stepper.solve(leeway, RESTING_SHARE * RESTING_SHARE * without_contacts);
+            0.0
+        };
         let Some(length) = line_search(stepper, tau, objective) else {
             stepper.report.note(Outcome::Limited);
             stepper.measure();
@@ -97,28 +108,24 @@ fn coast(state: &mut State, inertial: &State, tau: f32) {
 
 /// Assembles `(M − τ ∂f/∂v − τ² ∂f/∂x) Δv = τ f − M (v − v̂)` at the current state, and returns `Φ`.
 ///
-/// Also returns a factor for CG's tolerance, which makes it relative to the right-hand side without
-/// the contacts. In an impact theirs is hundreds of times the cloth's, and would hide all its error.
-fn linearise(stepper: &mut Stepper, tau: f32) -> (f64, f32) {
+/// Also returns the square of the right-hand side without the contacts and with them; zeros if there is nothing to touch.
+fn linearise(stepper: &mut Stepper, tau: f32) -> (f64, [f64; 2]) {
     let Stepper { system, state, inertial, contacts, rhs, report, .. } = stepper;
     let mut elements = timed(&mut report.times.assembly, || {
         let lengthening = Lengthening::Since { lengths: &inertial.lengths, time: tau };
         system.evaluate(Motion { lengthening, ..state.motion() }, Some(Weights::implicit(tau)))
     });
     let imbalance = |system: &System| {
-        let rows = (0..state.v.len()).filter(|&row| system.mobility[row] > 0.0);
-        let squares =
-            rows.map(|row| f64::from(impulse(system, &inertial.state, tau, row, state.v[row]).norm_squared()));
-        squares.sum::<f64>().max(f64::MIN_POSITIVE)
+        let square = |row: usize| f64::from(impulse(system, &inertial.state, tau, row, state.v[row]).norm_squared());
+        let free =
+            |rows: std::ops::Range<usize>| rows.filter(|&row| system.mobility[row] > 0.0).map(square).sum::<f64>();
+        threads::sum(0..state.v.len(), &free).max(f64::MIN_POSITIVE)
     };
-    let mut leeway = 1.0;
+    let mut imbalances = [0.0; 2];
     if contacts.is_on() {
         let without = imbalance(system);
         elements += timed(&mut report.times.contact, || contacts.assemble(system, &state.x, tau * tau));
-        let with = imbalance(system);
-        if with != without {
-            leeway = (CONTACT_LEEWAY * (without / with).sqrt() as f32).clamp(LEAST_LEEWAY, 1.0);
-        }
+        imbalances = [without, imbalance(system)];
     }
     timed(&mut report.times.assembly, || {
         let particles = threads::fill_and_sum([&mut rhs[..]], &|rows, [rhs]| {
@@ -128,7 +135,7 @@ fn linearise(stepper: &mut Stepper, tau: f32) -> (f64, f32) {
             });
             terms.sum::<f64>()
         });
-        (elements + particles, leeway)
+        (elements + particles, imbalances)
     })
 }
 
