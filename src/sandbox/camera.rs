@@ -18,7 +18,7 @@ const FIELD_OF_VIEW: f32 = 0.66;
 
 pub fn spawn(mut commands: Commands, mut egui: ResMut<EguiGlobalSettings>) {
     egui.auto_create_primary_context = false;
-    let orbit = PanOrbitCamera { use_real_time: true, zoom_lower_limit: 1e-3, ..default() };
+    let orbit = PanOrbitCamera { use_real_time: true, zoom_sensitivity: 0.4, ..default() };
     commands.spawn((orbit, Tonemapping::None, DistanceFog { color: BACKDROP, ..default() }));
     let blend = CameraOutputMode::Write {
         blend_state: Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING),
@@ -38,6 +38,7 @@ pub fn frame(mut session: ResMut<Session>, camera: Single<(&mut PanOrbitCamera, 
     let (mut orbit, mut projection) = camera.into_inner();
     (orbit.focus, orbit.yaw, orbit.pitch, orbit.radius) = (target, Some(yaw), Some(pitch), Some(radius));
     (orbit.target_focus, orbit.target_yaw, orbit.target_pitch, orbit.target_radius) = (target, yaw, pitch, radius);
+    (orbit.zoom_lower_limit, orbit.zoom_upper_limit) = (radius / 10.0, Some(radius * 10.0));
     orbit.force_update = true;
     *projection =
         PerspectiveProjection { fov: FIELD_OF_VIEW, near: radius / 200.0, far: radius * 200.0, ..default() }.into();

@@ -125,6 +125,9 @@ fn the_panel_changes_the_running_cloth_and_a_ball_pushes_it() {
     let coarser = window.click_beside("Resolution", -35.0);
     assert!(number(&cloth(&coarser)["particles"]) < 1400.0 && number(&coarser["time"]) > number(&before["time"]));
     assert!(number(&cloth(&window.run_for(0.5))["max_stretch"]) < 0.3);
+    window.click_beside("Resolution", 50.0);
+    window.send("key 3 6");
+    assert_eq!(cloth(&window.send("key Return"))["particles"], 36 * 26, "a number can be typed");
     window.click("Fabric");
 
     window.click("Contact");

@@ -102,10 +102,6 @@ fn show_panels(
         );
     }
     layout.view = Some(root.available_rect_before_wrap());
-    // Space and the arrow keys belong to the scene, not to the button that was last clicked.
-    if !context.text_edit_focused() {
-        context.memory_mut(|memory| memory.focused().map(|id| memory.surrender_focus(id)));
-    }
     Ok(())
 }
 

@@ -36,7 +36,7 @@ pub fn show(ui: &mut Ui, session: &Session, history: &History, pace: &Pace, time
             line("Stretch", "How much longer the threads are than at rest", format!("{mean} mean, {max} max"), report.max_stretch > 1.0);
         }
         let solve = match report.solves > 0 {
-            true => format!("{:.0} iterations, residual {:.0e}", log.recent_mean(|s| s.report.cg_iterations.into()) * slices, report.residual),
+            true => format!("{:.0} iter., residual {:.0e}", log.recent_mean(|s| s.report.cg_iterations.into()) * slices, report.residual),
             false => "nothing to solve".into(),
         };
         line("CG", "Conjugate gradient in one step; the residual is relative to the right-hand side", solve, outcome == Outcome::NotConverged);
