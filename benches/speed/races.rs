@@ -93,14 +93,16 @@ pub fn contact(_: &Path) -> Table {
         ("The pile, 32²", Scene::pile(32)),
         ("The pile, 64²", Scene::pile(64)),
     ];
-    let (jolt, mut free) = (peers::jolt_at_equal_stretch(64), None);
+    let jolt = peers::jolt_at_equal_stretch(64);
+    // The short first scene is timed again after each of the others, so that one slow spell cannot flatter them all.
+    let (runs, free_runs): (Vec<_>, Vec<_>) =
+        scenes[1..].iter().map(|(_, scene)| (scene.best_run(), scenes[0].1.best_run())).unzip();
+    let free = free_runs.into_iter().min_by(|a, b| a.timing().seconds.total_cmp(&b.timing().seconds)).expect("a run");
+    let bases = [Some(free.timing().seconds), jolt.map(|jolt| jolt.seconds)];
     let mut table = Table::new(&["Scene", "Time, stretch", "Slowest step", "Of no contact", "Of Jolt's swing"]);
-    for (name, scene) in scenes {
-        let run = scene.best_run();
-        let seconds = run.timing().seconds;
-        let ratios = [Some(*free.get_or_insert(seconds)), jolt.map(|jolt| jolt.seconds)]
-            .map(|base| ratio(base.map(|base| seconds / base)));
-        table.add([name.into(), run.timing().to_string(), ms(run.slowest())].into_iter().chain(ratios));
+    for ((name, _), run) in scenes.iter().zip(std::iter::once(free).chain(runs)) {
+        let ratios = bases.map(|base| ratio(base.map(|base| run.timing().seconds / base)));
+        table.add([name.to_string(), run.timing().to_string(), ms(run.slowest())].into_iter().chain(ratios));
     }
     table
 }

@@ -23,7 +23,7 @@ const CONTACT_LEEWAY: f32 = 0.5;
 /// An impact tightens it by at most this one.
 const LEAST_LEEWAY: f32 = 0.05;
 /// In contact, a residual is measured against at least this share of the load that the contacts bear.
-const RESTING_SHARE: f64 = 0.05;
+const RESTING_SHARE: f64 = 0.1;
 
 /// One step of length `h`, by at least `least_iterations` iterations.
 pub fn step(stepper: &mut Stepper, h: f32, mut tau: f32, mut least_iterations: u32) {
