@@ -85,10 +85,12 @@ pub fn contact(_: &Path) -> Table {
     let mut apart = free.clone();
     apart.surroundings.self_collision = true;
     assert!(apart.run(false).reports.iter().all(|report| report.contacts == 0));
+    let on_sphere = Scene::drop_on(64, ColliderShape::Sphere { radius: 0.25 }, 0.25);
     let scenes = [
         ("No contact: the swing in air, 64²", free),
         ("The same with self-collision, and nothing touching", apart),
-        ("On a sphere, 64²", Scene::drop_on(64, ColliderShape::Sphere { radius: 0.25 }, 0.25)),
+        ("On a sphere, 64²", on_sphere.clone()),
+        ("The same for twelve seconds, by when it rests", Scene { frames: 720, ..on_sphere }),
         ("On a box, 64²", Scene::drop_on(64, ColliderShape::Box { size: Vector3::repeat(0.4) }, 0.2)),
         ("The pile, 32²", Scene::pile(32)),
         ("The pile, 64²", Scene::pile(64)),
