@@ -5,12 +5,13 @@ use std::path::Path;
 
 use bevy_drape::sim::*;
 
-use crate::scenes::{Scene, Timing};
+use crate::scenes::{Run, Scene, Timing};
 use crate::table::{Table, ms, ratio};
 use crate::{peers, plot};
 
 /// The second race's limit on the distance from a fine-step run, m.
 const ACCURACY: f32 = 0.05;
+const CONTACT_ROUNDS: usize = 5;
 
 fn shown(timing: Option<Timing>) -> String {
     timing.map_or("-".into(), |timing| timing.to_string())
@@ -96,13 +97,17 @@ pub fn contact(_: &Path) -> Table {
         ("The pile, 64²", Scene::pile(64)),
     ];
     let jolt = peers::jolt_at_equal_stretch(64);
-    // The short first scene is timed again after each of the others, so that one slow spell cannot flatter them all.
-    let (runs, free_runs): (Vec<_>, Vec<_>) =
-        scenes[1..].iter().map(|(_, scene)| (scene.best_run(), scenes[0].1.best_run())).unzip();
-    let free = free_runs.into_iter().min_by(|a, b| a.timing().seconds.total_cmp(&b.timing().seconds)).expect("a run");
-    let bases = [Some(free.timing().seconds), jolt.map(|jolt| jolt.seconds)];
+    // In turns, so that a slow spell of the machine cannot fall on every run of one scene.
+    let mut runs: Vec<Run> = scenes.iter().map(|(_, scene)| scene.run(false)).collect();
+    for (index, (_, scene)) in (1..CONTACT_ROUNDS).flat_map(|_| scenes.iter().enumerate()) {
+        let run = scene.run(false);
+        if run.timing().seconds < runs[index].timing().seconds {
+            runs[index] = run;
+        }
+    }
+    let bases = [Some(runs[0].timing().seconds), jolt.map(|jolt| jolt.seconds)];
     let mut table = Table::new(&["Scene", "Time, stretch", "Slowest step", "Of no contact", "Of Jolt's swing"]);
-    for ((name, _), run) in scenes.iter().zip(std::iter::once(free).chain(runs)) {
+    for ((name, _), run) in scenes.iter().zip(runs) {
         let ratios = bases.map(|base| ratio(base.map(|base| run.timing().seconds / base)));
         table.add([name.to_string(), run.timing().to_string(), ms(run.slowest())].into_iter().chain(ratios));
     }
