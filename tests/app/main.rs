@@ -4,6 +4,9 @@
 mod bad_input;
 mod commands;
 mod folder;
+mod inputs;
 mod outputs;
+mod pictures;
+mod round_trip;
 mod window;
 mod window_driver;

@@ -1,0 +1,1 @@
+//! Meshes and scene files as people really save them.

@@ -1,0 +1,1 @@
+//! Bakes, read back by other programs.
