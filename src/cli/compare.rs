@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::comparison::{Trial, Truth, fitted_order, reference_solver};
-use super::{Failure, SceneArguments, print, progress_bar};
+use super::{Failure, SceneArguments, all_written, interrupt, print, progress_bar};
 use crate::export::chart::{self, Chart, Series};
 use crate::export::table::{number, write_row};
 use crate::export::{Format, PendingFile, WriteError, check_targets};
@@ -57,32 +57,41 @@ pub fn compare(options: &Options) -> Result<(), Failure> {
     check_targets(&options.out, &scene)?;
     let formats =
         options.out.iter().map(|path| Format::of(path, &[Format::Csv, Format::Svg])).collect::<Result<Vec<_>, _>>()?;
-    let files = options.out.iter().map(|path| PendingFile::create(path)).collect::<Result<Vec<_>, _>>()?;
 
     let span = [rates[0], rates[rates.len() - 1]];
     let reference_rate = if scene.spring.is_some() { 0.0 } else { reference_solver(span[1]).rate };
     let bar =
         progress_bar((scene.seconds * (reference_rate + methods.len() as f64 * rates.iter().sum::<f64>())) as u64);
+    interrupt::watch(&bar);
+    let files = options.out.iter().map(|path| PendingFile::create(path)).collect::<Result<Vec<_>, _>>()?;
+    let nothing_done = || Failure::Interrupted("no method had finished, so nothing was written".into());
     bar.set_message("reference");
-    let truth = Truth::find(&scene, span, &bar);
+    let truth = Truth::find(&scene, span, &bar).ok_or_else(nothing_done)?;
     let run_method = |&method: &Integrator| {
         bar.set_message(method.to_string());
         let settings = SolverSettings { integrator: method, ..scene.solver.settings };
         let trials: Vec<Trial> =
-            rates.iter().map(|&rate| truth.judge(&scene, SolverChoice { settings, rate }, &bar)).collect();
-        Entry { method, order: order(&trials), trials }
+            rates.iter().map_while(|&rate| truth.judge(&scene, SolverChoice { settings, rate }, &bar)).collect();
+        (!trials.is_empty()).then(|| Entry { method, order: order(&trials), trials })
     };
-    let entries: Vec<Entry> = methods.iter().map(run_method).collect();
+    let entries: Vec<Entry> = methods.iter().map_while(run_method).collect();
     drop(bar);
-
-    for (format, file) in formats.into_iter().zip(files) {
-        match format {
-            Format::Svg if rates.len() > 1 => chart::write(file, &scene.name, &convergence_charts(&entries))?,
-            Format::Svg => chart::write(file, &scene.name, &time_charts(&scene, &truth, &entries))?,
-            _ => write_csv(file, &scene, &truth, &entries)?,
-        }
+    if entries.is_empty() {
+        return Err(nothing_done());
     }
-    print(&table(&scene, &truth, &entries))
+
+    let written = formats.into_iter().zip(files).map(|(format, file)| match format {
+        Format::Svg if rates.len() > 1 => chart::write(file, &scene.name, &convergence_charts(&entries)),
+        Format::Svg => chart::write(file, &scene.name, &time_charts(&scene, &truth, &entries)),
+        _ => write_csv(file, &scene, &truth, &entries),
+    });
+    all_written(written)?;
+    print(&table(&scene, &truth, &entries))?;
+    let (done, all) = (entries.iter().map(|entry| entry.trials.len()).sum::<usize>(), methods.len() * rates.len());
+    if done < all {
+        return Err(Failure::Interrupted(format!("the results hold the {done} of {all} runs that had finished")));
+    }
+    Ok(())
 }
 
 fn finished(trials: &[Trial]) -> impl Iterator<Item = &Trial> {

@@ -3,7 +3,9 @@
 use bevy::prelude::Vec3;
 use indicatif::ProgressBar;
 
+use super::interrupt;
 use super::tally::Tally;
+use crate::export::Thinned;
 use crate::scene::{Headless, MAX_RATE, Sample, Scene, SolverChoice};
 use crate::sim::{Integrator, SolverSettings};
 
@@ -11,8 +13,6 @@ use crate::sim::{Integrator, SolverSettings};
 const REFINEMENT: f64 = 16.0;
 /// Cloth is compared at no more than this many moments, which bounds the reference's memory.
 const MOST_MOMENTS: f64 = 240.0;
-/// A plot keeps at most about this many points of a run.
-const PLOT_POINTS: u64 = 2000;
 
 /// The scene's true motion, as well as it is known.
 pub struct Truth {
@@ -21,13 +21,13 @@ pub struct Truth {
     /// Seconds between `shapes`.
     interval: f64,
     shapes: Vec<Vec<Vec3>>,
-    pub samples: Vec<Sample>,
+    pub samples: Thinned<Sample>,
 }
 
 pub struct Trial {
     pub solver: SolverChoice,
     pub tally: Tally,
-    pub samples: Vec<Sample>,
+    pub samples: Thinned<Sample>,
     /// Time and distance from the truth; for cloth, the root mean square over the vertices.
     pub errors: Vec<(f64, f64)>,
     /// `None` if the run was too short to be compared at all.
@@ -50,20 +50,25 @@ pub fn reference_solver(finest_rate: f64) -> SolverChoice {
 }
 
 /// Runs `scene` under `solver`, and calls `visit` with the vertices at every multiple of `interval`.
+/// `None` if it was interrupted: part of a run cannot be compared with whole ones.
 fn play(
     scene: &Scene,
     solver: SolverChoice,
     interval: f64,
     bar: &ProgressBar,
     mut visit: impl FnMut(usize, &[Vec3]),
-) -> Trial {
+) -> Option<Trial> {
     let scene = Scene { solver, variants: Vec::new(), ..scene.clone() };
     let mut run = Headless::new(&scene);
     let first = run.first_sample(0);
     let mut trial =
-        Trial { solver, tally: Tally::new(first), samples: vec![first], errors: Vec::new(), worst_error: None };
+        Trial { solver, tally: Tally::new(first), samples: Thinned::default(), errors: Vec::new(), worst_error: None };
+    trial.samples.push(first);
     let (mut moment, mut before) = (1, Vec::new());
     for step in 1..=scene.steps() {
+        if interrupt::is_requested() {
+            return None;
+        }
         let is_due = |moment: usize| moment as f64 * interval <= step as f64 / solver.rate + 1e-9;
         if is_due(moment) {
             before = run.vertices(0).collect();
@@ -74,43 +79,47 @@ fn play(
             bar.inc(scene.steps() - step);
             break;
         };
-        let spring_error = sample.spring.map(|[(x, _), (exact, _)]| (x - exact).abs());
-        trial.worst_error = trial.worst_error.into_iter().chain(spring_error).reduce(f64::max);
-        if step % (scene.steps() / PLOT_POINTS + 1) == 0 {
-            trial.samples.push(sample);
-            trial.errors.extend(spring_error.map(|error| (sample.time, error)));
-        }
+        trial.worst_error = trial.worst_error.into_iter().chain(spring_error(&sample)).reduce(f64::max);
+        trial.samples.push(sample);
         while is_due(moment) {
             let back = ((sample.time - moment as f64 * interval) * solver.rate) as f32;
             visit(moment, &run.vertices(0).zip(&before).map(|(now, &then)| now.lerp(then, back)).collect::<Vec<_>>());
             moment += 1;
         }
     }
-    trial
+    trial.errors.extend(trial.samples.iter().filter_map(|sample| Some((sample.time, spring_error(sample)?))));
+    Some(trial)
+}
+
+fn spring_error(sample: &Sample) -> Option<f64> {
+    sample.spring.map(|[(x, _), (exact, _)]| (x - exact).abs())
 }
 
 impl Truth {
-    pub fn find(scene: &Scene, [coarsest, finest]: [f64; 2], bar: &ProgressBar) -> Self {
+    /// `None` if it was interrupted.
+    pub fn find(scene: &Scene, [coarsest, finest]: [f64; 2], bar: &ProgressBar) -> Option<Self> {
         if scene.spring.is_some() {
-            return Self { reference: None, interval: f64::INFINITY, shapes: Vec::new(), samples: Vec::new() };
+            let samples = Thinned::default();
+            return Some(Self { reference: None, interval: f64::INFINITY, shapes: Vec::new(), samples });
         }
         let interval = (scene.seconds * coarsest / MOST_MOMENTS).ceil().max(1.0) / coarsest;
         let mut shapes = Vec::new();
-        let run = play(scene, reference_solver(finest), interval, bar, |_, vertices| shapes.push(vertices.to_vec()));
-        Self { reference: Some((run.solver, run.tally)), interval, shapes, samples: run.samples }
+        let run = play(scene, reference_solver(finest), interval, bar, |_, vertices| shapes.push(vertices.to_vec()))?;
+        Some(Self { reference: Some((run.solver, run.tally)), interval, shapes, samples: run.samples })
     }
 
-    pub fn judge(&self, scene: &Scene, solver: SolverChoice, bar: &ProgressBar) -> Trial {
+    /// `None` if it was interrupted.
+    pub fn judge(&self, scene: &Scene, solver: SolverChoice, bar: &ProgressBar) -> Option<Trial> {
         let mut errors = Vec::new();
         let mut trial = play(scene, solver, self.interval, bar, |moment, vertices| {
             if let Some(truth) = self.shapes.get(moment - 1) {
                 let squares: f64 = vertices.iter().zip(truth).map(|(a, &b)| f64::from(a.distance_squared(b))).sum();
                 errors.push((moment as f64 * self.interval, (squares / truth.len() as f64).sqrt()));
             }
-        });
+        })?;
         trial.worst_error = errors.iter().map(|&(_, error)| error).chain(trial.worst_error).reduce(f64::max);
         trial.errors.extend(errors);
-        trial
+        Some(trial)
     }
 
     /// Energy at the end over energy at the start, both above the lowest potential that the true motion reaches.

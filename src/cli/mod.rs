@@ -2,7 +2,9 @@
 
 mod compare;
 mod comparison;
+mod hint;
 mod info;
+mod interrupt;
 mod run;
 mod tally;
 
@@ -10,13 +12,14 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use crate::export::WriteError;
 use crate::scene::{self, BUILT_IN, InputError, Scene};
 use crate::{sandbox, sim};
 
-const EXIT_STATUSES: &str = "Exit status: 0 done, 1 could not write, 2 bad input, 3 the simulation diverged.";
+const EXIT_STATUSES: &str =
+    "Exit status: 0 done, 1 could not write, 2 bad input, 3 the simulation diverged, 130 interrupted.";
 
 /// Mass-spring cloth. With no command, opens the sandbox.
 #[derive(Parser)]
@@ -24,7 +27,7 @@ const EXIT_STATUSES: &str = "Exit status: 0 done, 1 could not write, 2 bad input
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
-    /// A built-in scene, a .toml scene file, or an .obj mesh to hang
+    /// A built-in scene, a .toml scene file, or a mesh to hang (.obj, .gltf or .glb)
     #[arg(default_value = BUILT_IN[0].name)]
     scene: PathBuf,
     #[command(flatten)]
@@ -51,7 +54,7 @@ enum Command {
 
 #[derive(Args)]
 struct SceneArguments {
-    /// A built-in scene, a .toml scene file, or an .obj mesh to hang
+    /// A built-in scene, a .toml scene file, or a mesh to hang (.obj, .gltf or .glb)
     scene: PathBuf,
     #[command(flatten)]
     changes: Changes,
@@ -83,16 +86,25 @@ enum Failure {
     Input(#[from] InputError),
     #[error("{0}")]
     Diverged(String),
+    #[error("{0}")]
+    Interrupted(String),
 }
 
 /// Runs the command that the process was given.
 pub fn main() -> ExitCode {
-    let Err(failure) = dispatch(Cli::parse()) else { return ExitCode::SUCCESS };
-    eprintln!("error: {failure}");
+    let cli = Cli::try_parse().unwrap_or_else(|error| {
+        let arguments: Vec<String> = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into()).collect();
+        hint::with_missing_command(error, Cli::command(), &arguments).exit()
+    });
+    let Err(failure) = dispatch(cli) else { return ExitCode::SUCCESS };
+    let kind = if matches!(failure, Failure::Interrupted(_)) { "interrupted" } else { "error" };
+    // The terminal may be gone, and the status still counts.
+    _ = writeln!(std::io::stderr(), "{kind}: {failure}");
     ExitCode::from(match failure {
         Failure::Write(_) | Failure::Other(_) => 1,
         Failure::Input(_) => 2,
         Failure::Diverged(_) => 3,
+        Failure::Interrupted(_) => interrupt::EXIT_STATUS,
     })
 }
 
@@ -114,7 +126,7 @@ fn dispatch(cli: Cli) -> Result<(), Failure> {
                 Ok(_) => Err(Failure::Other("the window closed on an error".into())),
                 Err(sandbox::NoWindow(lack)) => {
                     eprintln!("{lack} Running the scene without a window.");
-                    run::simulate(&scene, Vec::new(), false)
+                    run::simulate(&scene, || Ok(Vec::new()), false)
                 }
             }
         }
@@ -147,6 +159,11 @@ impl SceneArguments {
         }
         Ok(scene)
     }
+}
+
+/// Carries out every write, so that one failure does not cost the other files, and gives the first error.
+fn all_written(writes: impl Iterator<Item = Result<(), WriteError>>) -> Result<(), WriteError> {
+    writes.collect::<Vec<_>>().into_iter().collect()
 }
 
 /// A reader that has gone away, as `head` does, is no failure.

@@ -1,14 +1,14 @@
 //! `drape run`
 
 use std::fmt::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use bevy::prelude::Vec3;
 use serde_json::json;
 
 use super::tally::Tally;
-use super::{Failure, SceneArguments, print, progress_bar};
-use crate::export::{Format, Frame, Output, check_targets};
+use super::{Failure, SceneArguments, all_written, interrupt, print, progress_bar};
+use crate::export::{Format, Frame, Output, check_room, check_targets};
 use crate::methods::why_unstable;
 use crate::scene::{Headless, InputError, Sample, Scene, Variant};
 use crate::sim::Substeps;
@@ -18,11 +18,11 @@ use crate::units::{count, duration, figure, percent};
 pub struct Options {
     #[command(flatten)]
     scene: SceneArguments,
-    /// Write a .csv table, a .svg plot, a .pc2 point cache or the final .obj (a sequence if the name has ####)
+    /// Write a .csv table, a .svg plot, a .glb animation, a .pc2 point cache or the final .obj (a sequence if the name has ####)
     #[arg(long, value_name = "FILE")]
     out: Vec<PathBuf>,
-    /// Frames a second in a point cache or a sequence [default: one a step]
-    #[arg(long)]
+    /// Frames a second in an animation [default: 30 in a .glb, else one a step]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
     fps: Option<f64>,
     /// Print the summary as JSON
     #[arg(long)]
@@ -35,14 +35,30 @@ pub fn run(options: &Options) -> Result<(), Failure> {
         return Err(InputError::new(format!("--fps {fps}"), "it must be from 0.01 to 10000").into());
     }
     check_targets(&options.out, &scene)?;
-    let formats =
-        options.out.iter().map(|path| Format::for_run(path, &scene, options.fps)).collect::<Result<Vec<_>, _>>()?;
-    let outputs = formats.into_iter().zip(&options.out).map(|(format, path)| format.open(path, &scene, options.fps));
-    simulate(&scene, outputs.collect::<Result<_, _>>()?, options.json)
+    let fps = options.fps;
+    let targets = options.out.iter().map(|path| Ok((path.as_path(), Format::for_run(path, &scene, fps)?)));
+    let targets: Vec<(&Path, Format)> = targets.collect::<Result<_, InputError>>()?;
+    let open = || {
+        let outputs = targets.iter().map(|&(path, format)| format.open(path, &scene, fps)).collect::<Result<_, _>>()?;
+        let needs = targets.iter().map(|&(path, format)| (path, format.room_needed(path, &scene, fps)));
+        check_room(&needs.collect::<Vec<_>>())?;
+        for warning in targets.iter().filter_map(|&(path, format)| format.warning(path, &scene, fps)) {
+            eprintln!("warning: {warning}");
+        }
+        Ok(outputs)
+    };
+    simulate(&scene, open, options.json)
 }
 
-/// Runs to the end, or until every copy has diverged, and prints the summary.
-pub fn simulate(scene: &Scene, mut outputs: Vec<Box<dyn Output>>, as_json: bool) -> Result<(), Failure> {
+/// Runs to the end, to Ctrl-C or until every copy has diverged, into the outputs that `open` gives. Prints the summary.
+pub fn simulate(
+    scene: &Scene,
+    open: impl FnOnce() -> Result<Vec<Box<dyn Output>>, Failure>,
+    as_json: bool,
+) -> Result<(), Failure> {
+    let bar = progress_bar(scene.steps());
+    interrupt::watch(&bar);
+    let mut outputs = open()?;
     let (mut run, copies) = (Headless::new(scene), scene.copies());
     let explain = |(copy, variant): (usize, &Variant)| {
         let is_explicit = !variant.solver.settings.integrator.is_implicit();
@@ -58,9 +74,14 @@ pub fn simulate(scene: &Scene, mut outputs: Vec<Box<dyn Output>>, as_json: bool)
     let mut tallies: Vec<Tally> = (0..copies.len()).map(|copy| Tally::new(run.first_sample(copy))).collect();
     let mut samples: Vec<Option<Sample>> = tallies.iter().map(|tally| Some(tally.first)).collect();
     let offsets: Vec<Vec3> = (0..copies.len()).map(|copy| scene.copy_offset(copy)).collect();
-    let (mut vertices, bar) = (Vec::new(), progress_bar(scene.steps()));
+    let mut vertices = Vec::new();
+    bar.reset_elapsed();
     for step in 0..=scene.steps() {
         if step > 0 {
+            if interrupt::is_requested() {
+                tallies.iter_mut().for_each(|tally| tally.is_interrupted = true);
+                break;
+            }
             run.step();
             bar.inc(1);
             samples = tallies.iter_mut().enumerate().map(|(copy, tally)| tally.add(run.sample(copy)?)).collect();
@@ -77,8 +98,10 @@ pub fn simulate(scene: &Scene, mut outputs: Vec<Box<dyn Output>>, as_json: bool)
         let frame = Frame { time: run.time(), samples: &samples, vertices: &vertices };
         outputs.iter_mut().try_for_each(|output| output.record(&frame))?;
     }
+    bar.set_message("writing");
+    let has_outputs = !outputs.is_empty();
+    all_written(outputs.into_iter().map(Output::finish))?;
     drop(bar);
-    outputs.into_iter().try_for_each(Output::finish)?;
     print(&if as_json { json_summary(scene, &tallies) } else { summary(scene, &tallies) })?;
 
     let failures: Vec<String> = (copies.iter().zip(&tallies).zip(instabilities))
@@ -87,7 +110,13 @@ pub fn simulate(scene: &Scene, mut outputs: Vec<Box<dyn Output>>, as_json: bool)
             format!("{} {}. {}", variant.title(), tally.outcome(), reason.unwrap_or_default())
         })
         .collect();
-    if failures.is_empty() { Ok(()) } else { Err(Failure::Diverged(failures.join("\n").trim_end().into())) }
+    let failures = failures.join("\n");
+    if tallies.iter().any(|tally| tally.is_interrupted) {
+        let kept = if has_outputs { "; the outputs hold the run up to there" } else { "" };
+        let message = format!("stopped at {} of {}{kept}\n{failures}", duration(run.time()), duration(scene.seconds));
+        return Err(Failure::Interrupted(message.trim_end().into()));
+    }
+    if failures.is_empty() { Ok(()) } else { Err(Failure::Diverged(failures.trim_end().into())) }
 }
 
 fn summary(scene: &Scene, tallies: &[Tally]) -> String {
@@ -137,6 +166,7 @@ fn json_summary(scene: &Scene, tallies: &[Tally]) -> String {
             "integrator": variant.solver.settings.integrator.to_string(),
             "rate": variant.solver.rate,
             "diverged": tally.diverged_at.is_some(),
+            "interrupted": tally.is_interrupted,
             "steps": tally.steps,
             "seconds": tally.last.time,
             "limited_steps": tally.limited,

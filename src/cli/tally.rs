@@ -17,6 +17,7 @@ pub struct Tally {
     pub stretch_sum: f64,
     pub max_stretch: f32,
     pub diverged_at: Option<f64>,
+    pub is_interrupted: bool,
 }
 
 impl Tally {
@@ -32,6 +33,7 @@ impl Tally {
             stretch_sum: 0.0,
             max_stretch: 0.0,
             diverged_at: None,
+            is_interrupted: false,
         }
     }
 
@@ -69,6 +71,6 @@ impl Tally {
             .iter()
             .filter(|(steps, _)| *steps > 0)
             .map(|(steps, what)| format!(", {} {what}", count(*steps, "step")));
-        format!("finished{}", flaws.collect::<String>())
+        format!("{}{}", if self.is_interrupted { "interrupted" } else { "finished" }, flaws.collect::<String>())
     }
 }

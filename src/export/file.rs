@@ -1,9 +1,49 @@
 //! Writing that loses nothing: to a temporary file beside the target, then a rename.
 
+use std::fs::File;
 use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempDir};
+
+const PREFIX: &str = ".drape-";
+/// A file of this many bytes is worth the wait for the disk to confirm it. A network disk may only then say it is full.
+const WORTH_CONFIRMING: u64 = 1 << 20;
+
+/// Every temporary file and folder that has a name.
+static TEMPORARY: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+fn temporaries() -> MutexGuard<'static, Vec<PathBuf>> {
+    TEMPORARY.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Ends the process from any thread, and removes what is unfinished.
+pub fn exit_without_leftovers(status: i32) -> ! {
+    // Held to the end, so that no other thread makes another.
+    let paths = temporaries();
+    paths.iter().for_each(|path| _ = std::fs::remove_file(path).or_else(|_| std::fs::remove_dir_all(path)));
+    std::process::exit(status)
+}
+
+/// A place in [`TEMPORARY`].
+struct Listing(PathBuf);
+
+impl Listing {
+    fn of<T: AsRef<Path>>(make: impl FnOnce() -> io::Result<T>) -> io::Result<(T, Self)> {
+        let mut paths = temporaries();
+        let made = make()?;
+        let listing = Self(made.as_ref().into());
+        paths.push(listing.0.clone());
+        Ok((made, listing))
+    }
+}
+
+impl Drop for Listing {
+    fn drop(&mut self) {
+        temporaries().retain(|path| *path != self.0);
+    }
+}
 
 #[derive(Debug, thiserror::Error)]
 #[error("cannot write {}: {cause}", path.display())]
@@ -20,32 +60,62 @@ impl WriteError {
     }
 }
 
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// The one name of the file that writing to `path` makes or replaces, through any links.
+pub fn destination(path: &Path) -> PathBuf {
+    let in_real_folder = || Some(folder_of(path).canonicalize().ok()?.join(path.file_name()?));
+    path.canonicalize().ok().or_else(in_real_folder).unwrap_or_else(|| path.into())
+}
+
+/// Fails unless `path` is free, or holds a file that may be replaced.
+pub fn check_replaceable(path: &Path) -> Result<(), WriteError> {
+    match path.metadata() {
+        Ok(existing) if !existing.is_file() => Err(WriteError::new(path, "it is not an ordinary file")),
+        Ok(existing) if existing.permissions().readonly() => Err(WriteError::new(path, "it is read-only")),
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(WriteError::new(path, error)),
+        _ if !folder_of(path).exists() => Err(WriteError::new(path, "its folder does not exist")),
+        _ => Ok(()),
+    }
+}
+
 /// Takes its name on [`Self::commit`], and vanishes if dropped before.
 pub struct PendingFile {
     writer: BufWriter<NamedTempFile>,
+    /// As the user wrote it.
     path: PathBuf,
+    destination: PathBuf,
+    _listing: Listing,
 }
 
 impl PendingFile {
     pub fn create(path: &Path) -> Result<Self, WriteError> {
-        match path.metadata() {
-            Ok(existing) if !existing.is_file() => return Err(WriteError::new(path, "it is not an ordinary file")),
-            Ok(existing) if existing.permissions().readonly() => return Err(WriteError::new(path, "it is read-only")),
-            _ => {}
-        }
+        check_replaceable(path)?;
         let mut builder = tempfile::Builder::new();
-        builder.prefix(".drape-");
+        builder.prefix(PREFIX);
         // A temporary file is private; the result should be readable like any other.
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let file = builder.tempfile_in(folder).map_err(|error| WriteError::new(path, error))?;
-        Ok(Self { writer: BufWriter::new(file), path: path.into() })
+        let destination = destination(path);
+        let (file, _listing) = Listing::of(|| builder.tempfile_in(folder_of(&destination)))
+            .map_err(|error| WriteError::new(path, error))?;
+        if let Ok(earlier) = destination.metadata() {
+            // Some disks have no permissions to set.
+            _ = file.as_file().set_permissions(earlier.permissions());
+        }
+        Ok(Self { writer: BufWriter::new(file), path: path.into(), destination, _listing })
     }
 
     /// Names this file in any error of `write`.
     pub fn write(&mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), WriteError> {
         write(&mut self.writer).map_err(|error| self.error(error))
+    }
+
+    /// How many bytes have been appended.
+    pub fn length(&mut self) -> Result<u64, WriteError> {
+        self.writer.stream_position().map_err(|error| self.error(error))
     }
 
     /// Replaces bytes already written; nothing more may be appended afterwards.
@@ -54,13 +124,60 @@ impl PendingFile {
         self.write(|out| out.write_all(bytes))
     }
 
+    /// On this file's own disk: the system's temporary folder may be memory.
+    pub fn spool(&self) -> Result<Spool, WriteError> {
+        let file = tempfile::tempfile_in(folder_of(&self.destination)).map_err(|error| self.error(error))?;
+        Ok(Spool(BufWriter::new(file)))
+    }
+
     pub fn error(&self, cause: impl ToString) -> WriteError {
         WriteError::new(&self.path, cause)
     }
 
     pub fn commit(self) -> Result<(), WriteError> {
-        let Self { writer, path } = self;
+        let Self { writer, path, destination, _listing } = self;
         let file = writer.into_inner().map_err(|error| WriteError::new(&path, error.error()))?;
-        file.persist(&path).map(drop).map_err(|error| WriteError::new(&path, error.error))
+        if file.as_file().metadata().is_ok_and(|written| written.len() >= WORTH_CONFIRMING) {
+            match file.as_file().sync_data() {
+                Err(error) if !matches!(error.kind(), io::ErrorKind::Unsupported | io::ErrorKind::InvalidInput) => {
+                    return Err(WriteError::new(&path, error));
+                }
+                _ => {}
+            }
+        }
+        file.persist(destination).map(drop).map_err(|error| WriteError::new(&path, error.error))
+    }
+}
+
+/// A nameless file for a part of an output that is known before what must precede it.
+pub struct Spool(BufWriter<File>);
+
+impl Spool {
+    pub fn writer(&mut self) -> &mut dyn Write {
+        &mut self.0
+    }
+
+    pub fn copy_to(&mut self, out: &mut dyn Write) -> io::Result<()> {
+        self.0.rewind()?;
+        io::copy(&mut io::BufReader::with_capacity(1 << 16, self.0.get_ref()), out).map(drop)
+    }
+}
+
+/// Holds files until they can all take their places, and vanishes with whatever is still in it.
+pub struct PendingFolder {
+    folder: TempDir,
+    _listing: Listing,
+}
+
+impl PendingFolder {
+    pub fn create_in(parent: &Path) -> io::Result<Self> {
+        let (folder, _listing) = Listing::of(|| tempfile::Builder::new().prefix(PREFIX).tempdir_in(parent))?;
+        Ok(Self { folder, _listing })
+    }
+
+    /// Calls `work` with the folder's path. [`exit_without_leftovers`] waits for it, so it is never half done.
+    pub fn with<T>(&self, work: impl FnOnce(&Path) -> T) -> T {
+        let _paths = temporaries();
+        work(self.folder.path())
     }
 }

@@ -3,47 +3,35 @@
 use std::path::Path;
 
 use super::chart::{self, Chart, Series};
-use super::{Frame, Output, PendingFile, WriteError};
+use super::{Frame, Output, PendingFile, Thinned, WriteError};
 use crate::methods::{EXACT_COLOUR, describe};
 use crate::scene::{EXPLODING, Sample, Scene, Variant};
-
-/// A plot keeps at most about this many points of a run.
-const PLOT_POINTS: f64 = 4000.0;
 
 /// Plots of the table's columns.
 pub struct RunPlots {
     file: PendingFile,
     title: String,
-    copies: Vec<(Variant, Vec<Sample>)>,
-    /// Seconds between the samples kept.
-    least_gap: f64,
+    copies: Vec<(Variant, Thinned<Sample>)>,
 }
 
 impl RunPlots {
     pub fn create(path: &Path, scene: &Scene) -> Result<Self, WriteError> {
-        let copies = scene.copies().into_iter().map(|variant| (variant, Vec::new())).collect();
-        Ok(Self {
-            file: PendingFile::create(path)?,
-            title: scene.name.clone(),
-            copies,
-            least_gap: scene.seconds / PLOT_POINTS,
-        })
+        let copies = scene.copies().into_iter().map(|variant| (variant, Thinned::default())).collect();
+        Ok(Self { file: PendingFile::create(path)?, title: scene.name.clone(), copies })
     }
 }
 
 impl Output for RunPlots {
     fn record(&mut self, frame: &Frame) -> Result<(), WriteError> {
         for ((_, kept), sample) in self.copies.iter_mut().zip(frame.samples) {
-            kept.extend(
-                sample.filter(|sample| kept.last().is_none_or(|last| sample.time - last.time >= self.least_gap)),
-            );
+            sample.inspect(|&sample| kept.push(sample));
         }
         Ok(())
     }
 
     fn finish(self: Box<Self>) -> Result<(), WriteError> {
         let each = |value: fn(&Sample) -> f64| -> Vec<Series> {
-            let line = |(variant, samples): &(Variant, Vec<Sample>)| {
+            let line = |(variant, samples): &(Variant, Thinned<Sample>)| {
                 let colour = describe(variant.solver.settings.integrator).colour;
                 let is_wild = samples.last().is_some_and(|last| last.report.max_stretch > EXPLODING);
                 Series {
@@ -53,7 +41,9 @@ impl Output for RunPlots {
             };
             self.copies.iter().map(line).collect()
         };
-        let longest = self.copies.iter().map(|(_, samples)| samples).max_by_key(|samples| samples.len());
+        let end = |samples: &[Sample]| samples.last().map_or(0.0, |last| last.time);
+        let longest = (self.copies.iter().map(|(_, samples)| &samples[..]))
+            .max_by(|a, b| end(a).total_cmp(&end(b)).then(a.len().cmp(&b.len())));
         let extra = |label: &str, colour, value: fn(&Sample) -> f64| {
             Series::line(label, colour, longest.into_iter().flatten().map(|sample| (sample.time, value(sample))))
         };

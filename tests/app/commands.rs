@@ -133,3 +133,28 @@ fn compare_gives_no_error_where_it_compared_nothing() {
     folder.drape("compare scene.toml --rates 1,40 --integrator bdf2 --out c.csv", 0);
     assert_eq!(folder.table("c.csv").iter().map(|row| row["error"].as_str()).collect::<Vec<_>>(), [""; 2]);
 }
+
+#[test]
+fn an_option_without_its_command_gets_the_command_to_type() {
+    let folder = Folder::new();
+    for (arguments, advice) in [
+        ("ball --out x.glb", "drape run ball --out x.glb\n"),
+        ("--fps=24 ball --set air.wind=[1,0,0]", "drape run --fps=24 ball --set 'air.wind=[1,0,0]'\n"),
+        ("spring --rates 10,20", "drape compare spring --rates 10,20\n"),
+        ("info ball --out x.glb", "unexpected argument '--out'"),
+    ] {
+        let said = folder.drape(arguments, 2);
+        assert!(said.err.contains(advice), "{}", said.err);
+    }
+}
+
+#[test]
+fn the_plot_of_a_long_run_is_thinned_and_reaches_its_end() {
+    let folder = Folder::new();
+    folder.drape("run spring --seconds 1000 --out a.svg", 0);
+    let text = folder.text("a.svg");
+    let document = roxmltree::Document::parse(&text).unwrap();
+    let lines = document.descendants().filter_map(|node| node.attribute("points"));
+    let longest = lines.map(|points| points.split_whitespace().count()).max().unwrap();
+    assert!((2000..=4000).contains(&longest) && folder.words_in_svg("a.svg").contains("1000"), "{longest} points");
+}

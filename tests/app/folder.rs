@@ -44,10 +44,14 @@ impl Folder {
     }
 
     /// With no display. The arguments are split at spaces.
-    pub fn try_drape(&self, arguments: &str) -> (i32, Said) {
+    pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_drape"));
-        let done =
-            command.args(arguments.split_whitespace()).current_dir(&self.0).env_remove("DISPLAY").output().unwrap();
+        command.args(arguments.split_whitespace()).current_dir(&self.0).env_remove("DISPLAY");
+        command
+    }
+
+    pub fn try_drape(&self, arguments: &str) -> (i32, Said) {
+        let done = self.command(arguments).output().unwrap();
         let [out, err] = [done.stdout, done.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         assert!(!err.contains("panicked"), "{err}");
         (done.status.code().unwrap(), Said { out, err })

@@ -1,5 +1,8 @@
 //! The files that a run writes.
 
+mod animation;
+mod safety;
+
 use crate::folder::Folder;
 
 #[test]

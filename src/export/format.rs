@@ -1,0 +1,109 @@
+//! The kinds of output: which a scene can have, how large each will be, and how it is opened.
+
+use std::path::Path;
+
+use super::animation::{Resampled, frame_count, vertex_count};
+use super::glb::{self, MorphAnimation};
+use super::obj::{self, FinalObj};
+use super::plots::RunPlots;
+use super::point_cache::PointCache;
+use super::sequence::{ObjSequence, Pattern};
+use super::table::StepTable;
+use super::{Output, WriteError};
+use crate::scene::{InputError, Scene};
+
+/// A run that would write more than this to one output is refused, in bytes.
+const MAX_OUTPUT_SIZE: f64 = 50e9;
+/// The least that a file takes of most disks, in bytes.
+const DISK_BLOCK: f64 = 4096.0;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Format {
+    Csv,
+    Svg,
+    Obj,
+    Pc2,
+    Glb,
+}
+
+/// An output that is refused.
+pub fn refusal(path: &Path, cause: impl ToString) -> InputError {
+    InputError::new(format!("--out {}", path.display()), cause)
+}
+
+impl Format {
+    const NAMED: [(&str, Self); 5] =
+        [("csv", Self::Csv), ("svg", Self::Svg), ("obj", Self::Obj), ("pc2", Self::Pc2), ("glb", Self::Glb)];
+
+    /// By the extension, which must be one of `allowed`.
+    pub fn of(path: &Path, allowed: &[Self]) -> Result<Self, InputError> {
+        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let choices = Self::NAMED.into_iter().filter(|(_, format)| allowed.contains(format));
+        choices.clone().find(|(name, _)| *name == extension).map(|(_, format)| format).ok_or_else(|| {
+            let names: Vec<String> = choices.map(|(name, _)| format!(".{name}")).collect();
+            refusal(path, format!("the name must end in one of: {}", names.join(", ")))
+        })
+    }
+
+    /// The format of an output of `scene`, if it can have one by this name and within the limits.
+    pub fn for_run(path: &Path, scene: &Scene, fps: Option<f64>) -> Result<Self, InputError> {
+        let suits = |format: &Self| scene.spring.is_none() || !matches!(format, Self::Obj | Self::Pc2 | Self::Glb);
+        let allowed: Vec<Self> = Self::NAMED.into_iter().map(|(_, format)| format).filter(suits).collect();
+        let format = Self::of(path, &allowed)?;
+        if format == Self::Glb {
+            glb::check_limits(scene, format.frames(scene, fps)).map_err(|cause| refusal(path, cause))?;
+        }
+        let room = format.room_needed(path, scene, fps);
+        if room > MAX_OUTPUT_SIZE {
+            let (room, limit) = (room / 1e9, MAX_OUTPUT_SIZE / 1e9);
+            return Err(refusal(path, format!("this would take about {room:.0} GB, over the limit of {limit} GB")));
+        }
+        Ok(format)
+    }
+
+    fn frames(self, scene: &Scene, fps: Option<f64>) -> u64 {
+        frame_count(scene, fps.or((self == Self::Glb).then_some(glb::DEFAULT_FPS)))
+    }
+
+    /// About how many bytes of disk a whole run needs for this output.
+    pub fn room_needed(self, path: &Path, scene: &Scene, fps: Option<f64>) -> f64 {
+        let (copies, frames) = (scene.copies().len() as f64, self.frames(scene, fps));
+        match self {
+            Self::Csv => 150.0 * copies * (scene.steps() + 1) as f64,
+            Self::Svg => 50.0 * copies * scene.steps().min(4000) as f64,
+            Self::Obj if Pattern::of(path).is_some() => obj::size(scene).max(DISK_BLOCK) * frames as f64,
+            Self::Obj => obj::size(scene),
+            Self::Pc2 => 12.0 * vertex_count(scene) as f64 * frames as f64,
+            // The frames are on the disk twice while the file is put together.
+            Self::Glb => 2.0 * glb::size(scene, frames),
+        }
+    }
+
+    /// What the user should know before a whole run is written.
+    pub fn warning(self, path: &Path, scene: &Scene, fps: Option<f64>) -> Option<String> {
+        let frames = self.frames(scene, fps);
+        let warning = match self {
+            Self::Glb => glb::warning(frames),
+            Self::Obj => Pattern::of(path)?.warning(frames),
+            _ => None,
+        };
+        Some(format!("{}: {}", path.display(), warning?))
+    }
+
+    /// Fails at once if the place cannot be written. `fps` applies to an animation.
+    pub fn open(self, path: &Path, scene: &Scene, fps: Option<f64>) -> Result<Box<dyn Output>, WriteError> {
+        Ok(match self {
+            Self::Csv => Box::new(StepTable::create(path, scene)?),
+            Self::Svg => Box::new(RunPlots::create(path, scene)?),
+            Self::Obj => match Pattern::of(path) {
+                Some(pattern) => Box::new(Resampled::new(ObjSequence::create(pattern, scene)?, fps)),
+                None => Box::new(FinalObj::create(path, scene)?),
+            },
+            Self::Pc2 => Box::new(Resampled::new(PointCache::create(path, scene)?, fps)),
+            Self::Glb => {
+                let fps = fps.unwrap_or(glb::DEFAULT_FPS);
+                Box::new(Resampled::new(MorphAnimation::create(path, scene, fps)?, Some(fps)))
+            }
+        })
+    }
+}

@@ -1,0 +1,120 @@
+//! The animation as binary glTF: a mesh for each cloth, and a morph target for each frame.
+//!
+//! The file's JSON comes before its data and depends on every frame, so both wait on the disk until the end.
+
+mod document;
+mod mesh;
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use bevy::prelude::Vec3;
+
+use super::animation::{Animation, check_vertex_count, vertex_count};
+use super::{PendingFile, WriteError};
+use crate::scene::Scene;
+use document::Document;
+use mesh::Layout;
+
+pub const DEFAULT_FPS: f64 = 30.0;
+const BEVY_FRAMES: u64 = bevy::mesh::morph::MAX_MORPH_WEIGHTS as u64;
+/// There is a weight for every frame in every frame, and their indices have 32 bits.
+const MAX_FRAMES: u64 = u16::MAX as u64;
+/// The file's length has 32 bits, which is a little more than this many bytes.
+const MAX_SIZE: f64 = 4e9;
+const WAYS_OUT: &str = "lower --fps or --seconds, or write a .pc2";
+
+/// The bytes that do not depend on the number of frames, and those that each frame adds. Both err on the high side.
+fn size_parts(scene: &Scene) -> (f64, f64) {
+    let (mut once, mut a_frame) = (0, 0);
+    for cloth in &scene.cloths {
+        let layout = Layout::of(cloth);
+        once += 32 * layout.sources.len() + 12 * layout.triangles.len() + 2000;
+        a_frame += 24 * layout.sources.len() + 400;
+    }
+    let copies = scene.copies().len() as f64;
+    (copies * once as f64, copies * a_frame as f64)
+}
+
+/// About how many bytes a file of `scene` takes, pictures aside.
+pub fn size(scene: &Scene, frames: u64) -> f64 {
+    let (once, a_frame) = size_parts(scene);
+    once + a_frame * frames as f64
+}
+
+pub fn check_limits(scene: &Scene, frames: u64) -> Result<(), String> {
+    check(frames, size(scene, frames))
+}
+
+fn check(frames: u64, size: f64) -> Result<(), String> {
+    if frames > MAX_FRAMES {
+        Err(format!("{frames} frames are over the limit of {MAX_FRAMES} for a .glb; {WAYS_OUT}"))
+    } else if size > MAX_SIZE {
+        let (size, limit) = (size / 1e9, MAX_SIZE / 1e9);
+        Err(format!("this would take about {size:.1} GB, over the limit of {limit} GB for a .glb; {WAYS_OUT}"))
+    } else {
+        Ok(())
+    }
+}
+
+pub fn warning(frames: u64) -> Option<String> {
+    (frames > BEVY_FRAMES).then(|| {
+        format!(
+            "{frames} frames are more than the {BEVY_FRAMES} that Bevy can load, and Blender imports thousands slowly; \
+             if that matters, {WAYS_OUT}"
+        )
+    })
+}
+
+pub struct MorphAnimation {
+    file: PendingFile,
+    document: Document,
+    vertices: usize,
+    size_parts: (f64, f64),
+}
+
+impl MorphAnimation {
+    pub fn create(path: &Path, scene: &Scene, fps: f64) -> Result<Self, WriteError> {
+        let file = PendingFile::create(path)?;
+        let document =
+            Document::start(scene, fps, [file.spool()?, file.spool()?]).map_err(|error| file.error(error))?;
+        Ok(Self { file, document, vertices: vertex_count(scene), size_parts: size_parts(scene) })
+    }
+}
+
+impl Animation for MorphAnimation {
+    fn add(&mut self, vertices: &[Vec3]) -> Result<(), WriteError> {
+        // A recording's length is not known in advance. Refusing the frame leaves those before it fit to close.
+        let (frames, (once, a_frame)) = (self.document.frames() + 1, self.size_parts);
+        check(frames, once + a_frame * frames as f64).map_err(|cause| self.file.error(cause))?;
+        let added = check_vertex_count(vertices, self.vertices).and_then(|()| self.document.add_frame(vertices));
+        added.map_err(|error| self.file.error(error))
+    }
+
+    fn close(self) -> Result<(), WriteError> {
+        let Self { mut file, mut document, .. } = self;
+        if document.frames() == 0 {
+            return Err(file.error("no frame was recorded"));
+        }
+        // The file's header and the JSON chunk's, both without their lengths.
+        file.write(|out| {
+            out.write_all(b"glTF\x02\0\0\0\0\0\0\0\0\0\0\0JSON")?;
+            document.write_json(out)
+        })?;
+        let unpadded = file.length()?;
+        let json_end = unpadded.next_multiple_of(4);
+        file.write(|out| {
+            out.write_all(&b"   "[..(json_end - unpadded) as usize])?;
+            write_binary_chunk(out, &mut document)
+        })?;
+        let length =
+            u32::try_from(file.length()?).map_err(|_| file.error("it is over the 4 GB that a .glb can hold"))?;
+        file.patch(8, [length, json_end as u32 - 20].map(u32::to_le_bytes).as_flattened())?;
+        file.commit()
+    }
+}
+
+fn write_binary_chunk(out: &mut dyn Write, document: &mut Document) -> io::Result<()> {
+    out.write_all([(document.binary_length() as u32).to_le_bytes(), *b"BIN\0"].as_flattened())?;
+    document.write_binary(out)
+}

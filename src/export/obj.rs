@@ -1,0 +1,114 @@
+//! One shape as Wavefront OBJ.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use bevy::prelude::Vec3;
+
+use super::animation::{all_cloths, check_vertex_count};
+use super::{Frame, Output, PendingFile, WriteError};
+use crate::scene::{ClothEntry, Scene};
+
+/// How every OBJ of ours starts.
+pub const HEADER: &str = "# Drape\n";
+
+/// About how many bytes one shape of `scene` takes.
+pub fn size(scene: &Scene) -> f64 {
+    let of_cloth = |ClothEntry { mesh, .. }: &ClothEntry| {
+        let vertices = mesh.shape.vertices().len();
+        let corners: usize = mesh.shape.faces.iter().map(|face| face.corners().len()).sum();
+        let index_width = vertices.max(1).ilog10() as usize + 2;
+        36 * vertices + 24 * mesh.uvs.len() + corners * index_width * if mesh.uvs.is_empty() { 1 } else { 2 }
+    };
+    (scene.copies().len() * scene.cloths.iter().map(of_cloth).sum::<usize>()) as f64
+}
+
+/// All the cloths are groups of one object, because a point cache moves one object with all of their vertices.
+pub fn write(out: &mut dyn Write, cloths: &[ClothEntry], vertices: &[Vec3]) -> io::Result<()> {
+    check_vertex_count(vertices, cloths.iter().map(|cloth| cloth.mesh.shape.vertices().len()).sum())?;
+    writeln!(out, "{HEADER}o cloth")?;
+    let (mut first_vertex, mut first_uv) = (1, 1);
+    for (index, cloth @ ClothEntry { mesh, .. }) in cloths.iter().enumerate() {
+        let count = mesh.shape.vertices().len();
+        for Vec3 { x, y, z } in &vertices[first_vertex - 1..][..count] {
+            writeln!(out, "v {x} {y} {z}")?;
+        }
+        for [u, v] in &mesh.uvs {
+            writeln!(out, "vt {u} {v}")?;
+        }
+        writeln!(out, "g cloth_{index}\ns 1")?;
+        for face in kept_faces(cloth) {
+            write!(out, "f")?;
+            for (place, &corner) in mesh.shape.faces[face].corners().iter().enumerate() {
+                write!(out, " {}", first_vertex + corner as usize)?;
+                if let Some(uvs) = &mesh.uv_faces[face] {
+                    write!(out, "/{}", first_uv + uvs.corners()[place] as usize)?;
+                }
+            }
+            writeln!(out)?;
+        }
+        for [from, to] in loose_edges(cloth) {
+            writeln!(out, "l {} {}", first_vertex + from, first_vertex + to)?;
+        }
+        (first_vertex, first_uv) = (first_vertex + count, first_uv + mesh.uvs.len());
+    }
+    Ok(())
+}
+
+/// Faces that were dropped from the simulation are left out, since a stray corner stays behind.
+fn kept_faces(cloth: &ClothEntry) -> impl Iterator<Item = usize> {
+    cloth.model.surface.sources.chunk_by(|a, b| a.0 == b.0).map(|triangles| triangles[0].0 as usize)
+}
+
+/// An edge for each vertex that is in no face. Blender would drop it otherwise, and the point cache would not fit.
+/// The edge goes to a vertex in the same place if there is one, so that it is not seen, and else to another stray.
+fn loose_edges(cloth: &ClothEntry) -> Vec<[usize; 2]> {
+    let particle_of = cloth.model.particle_of();
+    let (mut is_in_face, mut anchors) =
+        (vec![false; particle_of.len()], vec![None; cloth.model.rest_positions().len()]);
+    for &corner in kept_faces(cloth).flat_map(|face| cloth.mesh.shape.faces[face].corners()) {
+        is_in_face[corner as usize] = true;
+        anchors[particle_of[corner as usize] as usize] = Some(corner as usize);
+    }
+    let (mut edges, mut strays) = (Vec::new(), Vec::new());
+    for vertex in (0..particle_of.len()).filter(|&vertex| !is_in_face[vertex]) {
+        match anchors[particle_of[vertex] as usize] {
+            Some(twin) => edges.push([vertex, twin]),
+            None => strays.push(vertex),
+        }
+    }
+    if strays.len() == 1 {
+        strays.extend(is_in_face.iter().position(|&is_in| is_in));
+    }
+    edges.extend(strays.windows(2).map(|pair| [pair[0], pair[1]]));
+    edges
+}
+
+/// The shape at the last step.
+pub struct FinalObj {
+    file: PendingFile,
+    cloths: Vec<ClothEntry>,
+    latest: Vec<Vec3>,
+}
+
+impl FinalObj {
+    pub fn create(path: &Path, scene: &Scene) -> Result<Self, WriteError> {
+        Ok(Self { file: PendingFile::create(path)?, cloths: all_cloths(scene), latest: Vec::new() })
+    }
+}
+
+impl Output for FinalObj {
+    fn wants_vertices(&self) -> bool {
+        true
+    }
+
+    fn record(&mut self, frame: &Frame) -> Result<(), WriteError> {
+        frame.vertices.clone_into(&mut self.latest);
+        Ok(())
+    }
+
+    fn finish(mut self: Box<Self>) -> Result<(), WriteError> {
+        self.file.write(|out| write(out, &self.cloths, &self.latest))?;
+        self.file.commit()
+    }
+}

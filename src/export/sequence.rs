@@ -1,0 +1,113 @@
+//! One OBJ a frame, numbered from 0. Like any other output, a sequence replaces an earlier one as a whole.
+
+use std::fs::File;
+use std::io::{BufWriter, Read, Write};
+use std::path::{Path, PathBuf};
+
+use bevy::prelude::Vec3;
+
+use super::animation::{Animation, all_cloths};
+use super::file::{PendingFolder, check_replaceable, folder_of};
+use super::{WriteError, obj};
+use crate::scene::{ClothEntry, Scene};
+use crate::units::count;
+
+/// Stands for the frame number in the name of a sequence.
+const NUMBER_MARK: &str = "####";
+
+/// The name of a sequence. The number is at least as wide as the run of `#`.
+pub struct Pattern {
+    path: PathBuf,
+    before: String,
+    width: usize,
+    after: String,
+}
+
+impl Pattern {
+    pub fn of(path: &Path) -> Option<Self> {
+        let name = path.file_name()?.to_string_lossy();
+        let (before, rest) = name.split_at(name.find(NUMBER_MARK)?);
+        let after = rest.trim_start_matches('#');
+        Some(Self { path: path.into(), before: before.into(), width: rest.len() - after.len(), after: after.into() })
+    }
+
+    fn name(&self, frame: u64) -> String {
+        format!("{}{frame:0width$}{}", self.before, self.after, width = self.width)
+    }
+
+    fn path(&self, frame: u64) -> PathBuf {
+        self.path.with_file_name(self.name(frame))
+    }
+
+    /// Which frame `file` would be.
+    pub fn number(&self, file: &Path) -> Option<u64> {
+        let digits = file.file_name()?.to_str()?.strip_prefix(&self.before)?.strip_suffix(&self.after)?;
+        digits.parse().ok().filter(|&frame| self.path(frame) == file)
+    }
+
+    /// The frames that are in the folder now.
+    fn existing(&self) -> impl Iterator<Item = u64> {
+        let entries = folder_of(&self.path).read_dir().into_iter().flatten().flatten();
+        entries.filter_map(|entry| self.number(&self.path.with_file_name(entry.file_name())))
+    }
+
+    /// Whether a frame in the folder is one that we wrote and that nobody has protected.
+    fn is_ours(&self, frame: u64) -> bool {
+        let (path, mut start) = (self.path(frame), [0; obj::HEADER.len()]);
+        check_replaceable(&path).is_ok()
+            && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+            && start == obj::HEADER.as_bytes()
+    }
+
+    /// About files that would pass for more of a sequence of this many frames.
+    pub fn warning(&self, frames: u64) -> Option<String> {
+        let others: Vec<u64> = self.existing().filter(|&frame| frame >= frames && !self.is_ours(frame)).collect();
+        let (files, first) = (count(others.len(), "file"), self.name(*others.iter().min()?));
+        Some(format!("{files} numbered past the last frame, from {first} on, will stay and are no part of this run"))
+    }
+}
+
+pub struct ObjSequence {
+    pattern: Pattern,
+    pending: PendingFolder,
+    cloths: Vec<ClothEntry>,
+    frames: u64,
+}
+
+impl ObjSequence {
+    pub fn create(pattern: Pattern, scene: &Scene) -> Result<Self, WriteError> {
+        pattern.existing().chain([0]).try_for_each(|frame| check_replaceable(&pattern.path(frame)))?;
+        let pending = PendingFolder::create_in(folder_of(&pattern.path))
+            .map_err(|error| WriteError::new(&pattern.path, error))?;
+        Ok(Self { pattern, pending, cloths: all_cloths(scene), frames: 0 })
+    }
+}
+
+impl Animation for ObjSequence {
+    fn add(&mut self, vertices: &[Vec3]) -> Result<(), WriteError> {
+        let file = self.pending.with(|folder| File::create(folder.join(self.pattern.name(self.frames))));
+        let written = file.map(BufWriter::new).and_then(|mut out| {
+            obj::write(&mut out, &self.cloths, vertices)?;
+            out.flush()
+        });
+        written.map_err(|error| WriteError::new(&self.pattern.path(self.frames), error))?;
+        self.frames += 1;
+        Ok(())
+    }
+
+    fn close(self) -> Result<(), WriteError> {
+        let Self { pattern, pending, frames, .. } = self;
+        pending.with(|folder| {
+            for frame in 0..frames {
+                let path = pattern.path(frame);
+                std::fs::rename(folder.join(pattern.name(frame)), &path)
+                    .map_err(|error| WriteError::new(&path, error))?;
+            }
+            // The tail of a longer run would play as the end of this one.
+            let stale: Vec<u64> =
+                pattern.existing().filter(|&frame| frame >= frames && pattern.is_ours(frame)).collect();
+            let mut paths = stale.into_iter().map(|frame| pattern.path(frame));
+            paths.try_for_each(|path| std::fs::remove_file(&path).map_err(|error| WriteError::new(&path, error)))
+        })
+    }
+}
