@@ -1,77 +1,112 @@
 //! `drape info`
 
-use crate::scene::{Headless, Scene};
+use std::collections::BTreeSet;
+
+use bevy::prelude::Vec3;
+
+use crate::plugin::to_vec3;
+use crate::scene::{ClothEntry, ClothSource, ColliderEntry, Headless, LoadedMesh, Scene, likely_unit, printable};
 use crate::sim::shape::bounds;
-use crate::sim::{ColliderShape, Integrator, Vector3};
+use crate::sim::{ColliderShape, Integrator};
 use crate::units::{brief, count, duration, figure};
 
-/// Few garments are larger than this, m.
-const SUSPICIOUS_SIZE: f32 = 20.0;
-
-fn extent(size: Vector3<f32>) -> String {
-    format!("{:.3} × {:.3} × {:.3} m", size.x, size.y, size.z)
-}
+/// The most nodes that are listed for one mesh.
+const LISTED_NODES: usize = 200;
 
 pub fn describe(scene: &Scene) -> String {
     let mut lines = vec![scene.name.clone()];
-    let row = |name: &str, value: String| format!("  {name:16}{value}");
     if let Some(spring) = scene.spring {
         lines.push("spring".into());
         lines.push(row("mass", format!("{} kg", spring.oscillator.mass)));
         lines.push(row("stiffness", format!("{} N/m", spring.oscillator.stiffness)));
     }
-    for (index, cloth) in scene.cloths.iter().enumerate() {
-        let (model, shape) = (&cloth.model, &cloth.mesh.shape);
-        let (low, high) = bounds(&model.rest_positions()[..model.surface.used]);
-        let bends = model.bends.straights.len() + model.bends.creases.len();
-        lines.extend([
-            format!("cloth {index}"),
-            row("source", format!("{} vertices, {}", shape.vertices().len(), count(shape.faces.len(), "face"))),
-            row(
-                "simulated",
-                format!(
-                    "{}, {}, {}",
-                    count(model.surface.used, "particle"),
-                    count(model.weave.strands.len(), "spring"),
-                    count(bends, "bend")
-                ),
-            ),
-            row(
-                "pinned",
-                format!(
-                    "{} of the vertices",
-                    cloth.pinned.iter().flatten().collect::<std::collections::BTreeSet<_>>().len()
-                ),
-            ),
-            row("size", format!("{}, {} m²", extent(high - low), figure(model.area().into()))),
-            row("mass", format!("{} kg", figure((model.area() * cloth.cloth.fabric.density).into()))),
-            row("repairs", model.repairs().to_string()),
-        ]);
-        if (high - low).max() > SUSPICIOUS_SIZE {
-            lines.push(row(
-                "warning",
-                format!("this is very large; if the mesh is in centimetres, use --set cloth.{index}.scale=0.01"),
-            ));
-        }
+    for (index, entry) in scene.cloths.iter().enumerate() {
+        lines.push(format!("cloth {index}"));
+        lines.extend(cloth(entry, index));
     }
     for (index, entry) in scene.colliders.iter().enumerate() {
-        let (at, scale) = (entry.motion.start.translation, entry.motion.start.scale.x);
-        let shape = match &entry.collider.shape {
-            ColliderShape::Plane => "plane".into(),
-            ColliderShape::Sphere { radius } => format!("sphere of radius {} m", brief((radius * scale).into())),
-            ColliderShape::Capsule { radius, length } => {
-                format!("capsule, {}", extent(Vector3::new(0.0, *length, 0.0).add_scalar(2.0 * radius) * scale))
-            }
-            ColliderShape::Box { size } => format!("box, {}", extent(size * scale)),
-            ColliderShape::Mesh(mesh) => {
-                let (low, high) = bounds(mesh.points());
-                format!("mesh of {}, {}", count(mesh.triangles().len(), "triangle"), extent((high - low) * scale))
-            }
-        };
-        lines.push(format!("{:18}{shape}, at {at}", format!("collider {index}")));
+        lines.extend(collider(entry, index, scene));
     }
+    lines.extend(stable_steps(scene));
+    lines.join("\n") + "\n"
+}
+
+fn row(name: &str, value: String) -> String {
+    format!("  {name:16}{value}")
+}
+
+fn extent(size: Vec3) -> String {
+    format!("{:.3} × {:.3} × {:.3} m", size.x, size.y, size.z)
+}
+
+fn cloth(cloth: &ClothEntry, index: usize) -> Vec<String> {
+    let (model, shape, size) = (&cloth.model, &cloth.mesh.shape, cloth.bounds.1 - cloth.bounds.0);
+    let springs = count(model.weave.strands.len(), "spring");
+    let bends = count(model.bends.straights.len() + model.bends.creases.len(), "bend");
+    let pinned: BTreeSet<_> = cloth.pinned.iter().flatten().collect();
+    let mut lines = vec![
+        row("source", format!("{} vertices, {}", shape.vertices().len(), count(shape.faces.len(), "face"))),
+        row("simulated", format!("{}, {springs}, {bends}", count(model.surface.used, "particle"))),
+        row("pinned", format!("{} of the vertices", pinned.len())),
+        row("size", format!("{}, {} m²", extent(size), figure(model.area().into()))),
+        row("mass", format!("{} kg", figure((model.area() * cloth.cloth.fabric.density).into()))),
+        row("repairs", model.repairs().to_string()),
+    ];
+    lines.extend(cloth.dye().map(|colour| row("color", colour.to_hex().to_lowercase())));
+    lines.extend(cloth.picture.iter().map(|picture| {
+        row("picture", format!("{}, {} × {} {}", picture.name, picture.size.x, picture.size.y, picture.extension))
+    }));
+    if let ClothSource::Mesh(loaded) = &cloth.source {
+        lines.extend(loaded.look.material_fault.iter().map(|fault| row("material", format!("none: {fault}"))));
+        lines.extend(mesh_file(loaded, &format!("cloth.{index}"), size, cloth.placement.scale.x));
+    }
+    lines
+}
+
+fn collider(entry: &ColliderEntry, index: usize, scene: &Scene) -> Vec<String> {
+    let (at, scale, mut details) = (entry.motion.start.translation, entry.motion.start.scale.x, Vec::new());
+    let shape = match &entry.collider.shape {
+        ColliderShape::Plane => "plane".into(),
+        ColliderShape::Sphere { radius } => format!("sphere of radius {} m", brief((radius * scale).into())),
+        ColliderShape::Capsule { radius, length } => {
+            format!("capsule, {}", extent((Vec3::Y * *length + 2.0 * radius) * scale))
+        }
+        ColliderShape::Box { size } => format!("box, {}", extent(to_vec3(size * scale))),
+        ColliderShape::Mesh(mesh) => {
+            let (low, high) = bounds(mesh.points());
+            let size = to_vec3((high - low) * scale);
+            let key = format!("collider.{index}");
+            details.extend(scene.source_of(mesh).into_iter().flat_map(|loaded| mesh_file(loaded, &key, size, scale)));
+            format!("mesh of {}, {}", count(mesh.triangles().len(), "triangle"), extent(size))
+        }
+    };
+    [vec![format!("{:18}{shape}, at {at}", format!("collider {index}"))], details].concat()
+}
+
+/// The nodes to choose from, and a word about units. `key` is the body's, for `--set`.
+fn mesh_file(loaded: &LoadedMesh, key: &str, size: Vec3, scale: f32) -> Vec<String> {
+    let (nodes, mut lines) = (&loaded.nodes, Vec::new());
+    lines.extend(
+        likely_unit(size.max_element(), scale).map(|advice| row("warning", format!("{advice} (--set {key}.scale=…)"))),
+    );
+    lines.extend(loaded.file.node.iter().map(|node| row("node", printable(node))));
+    if nodes.len() > 1 {
+        lines.push(row("nodes", format!("{} in the file; choose one with --set {key}.node=NAME", nodes.len())));
+        let listed = nodes.iter().take(LISTED_NODES);
+        let width = listed.clone().map(|node| node.name.chars().count()).max().unwrap_or(0).min(40);
+        lines.extend(
+            listed.map(|node| {
+                row("", format!("{:width$}  {}", printable(&node.name), count(node.triangles, "triangle")))
+            }),
+        );
+        lines.extend((nodes.len() > LISTED_NODES).then(|| row("", format!("and {} more", nodes.len() - LISTED_NODES))));
+    }
+    lines
+}
+
+fn stable_steps(scene: &Scene) -> Vec<String> {
     let mode = Headless::new(scene).fastest_mode(0);
-    lines.push(format!("stable explicit step (fastest mode {} rad/s)", figure(mode.frequency)));
+    let mut lines = vec![format!("stable explicit step (fastest mode {} rad/s)", figure(mode.frequency))];
     for method in Integrator::ALL.into_iter().filter(|method| !method.is_implicit()) {
         let (step, substeps) = (mode.stable_step(method), mode.substeps(method, scene.solver.rate.recip()).0);
         let verdict = match step {
@@ -86,5 +121,5 @@ pub fn describe(scene: &Scene) -> String {
         };
         lines.push(row(&method.to_string(), verdict));
     }
-    lines.join("\n") + "\n"
+    lines
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
-use super::Path;
+use super::{LoadedMesh, Path, Picture};
 use crate::plugin::{Cloth, to_vec3, to_vector};
 use crate::sim::shape::{Face, bounds};
 use crate::sim::{ClothError, Model, Shape, Vector3};
@@ -23,10 +23,10 @@ pub struct SourceMesh {
 #[derive(Clone)]
 pub enum ClothSource {
     Grid { size: [f32; 2], particles: [u32; 2] },
-    Mesh(Arc<SourceMesh>),
+    Mesh(Arc<LoadedMesh>),
 }
 
-#[derive(Clone)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Selector {
     Vertices(Vec<u32>),
     /// This share of the cloth's height.
@@ -35,7 +35,7 @@ pub enum Selector {
     Box(Vector3<f32>, Vector3<f32>),
 }
 
-#[derive(Clone)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct PinEntry {
     pub selector: Selector,
     pub path: Path,
@@ -48,8 +48,12 @@ pub struct ClothRecipe {
     pub placement: Transform,
     pub velocity: Vec3,
     pub cloth: Cloth,
+    /// The file's `color`. See [`Self::dye`] for the one to draw.
     pub colour: Option<Srgba>,
+    /// The file's `texture`, even if it could not be read.
     pub texture: Option<PathBuf>,
+    /// What to draw on it: `texture`, or else the picture that its mesh brings.
+    pub picture: Option<Picture>,
     pub pins: Vec<PinEntry>,
 }
 
@@ -59,6 +63,8 @@ pub struct ClothEntry {
     /// The source, placed in the world.
     pub mesh: Arc<SourceMesh>,
     pub model: Arc<Model>,
+    /// The lowest and highest corner of the box around it at rest, leaving out stray vertices.
+    pub bounds: (Vec3, Vec3),
     /// The source vertices that each pin selects.
     pub pinned: Vec<Vec<u32>>,
 }
@@ -77,13 +83,13 @@ impl ClothSource {
     pub fn vertex_count(&self) -> u64 {
         match self {
             Self::Grid { particles: [across, along], .. } => u64::from(*across) * u64::from(*along),
-            Self::Mesh(mesh) => mesh.shape.vertices().len() as u64,
+            Self::Mesh(loaded) => loaded.mesh.shape.vertices().len() as u64,
         }
     }
 
     fn mesh(&self) -> Result<SourceMesh, ClothError> {
         match *self {
-            Self::Mesh(ref mesh) => Ok(SourceMesh::clone(mesh)),
+            Self::Mesh(ref loaded) => Ok(loaded.mesh.clone()),
             Self::Grid { size, particles } => {
                 let shape = Shape::grid(size, particles)?;
                 let uvs = shape
@@ -98,8 +104,9 @@ impl ClothSource {
 }
 
 impl Selector {
-    fn select(&self, vertices: &[Vector3<f32>], model: &Model) -> Vec<u32> {
-        let (low, high) = bounds(&model.rest_positions()[..model.surface.used]);
+    fn select(&self, cloth: &ClothEntry) -> Vec<u32> {
+        let (vertices, model) = (cloth.mesh.shape.vertices(), &cloth.model);
+        let (low, high) = (to_vector(cloth.bounds.0), to_vector(cloth.bounds.1));
         // A vertex meant to lie on the selector's edge must not be lost to rounding.
         let slack = 1e-6 * (high - low).norm() + 2.0 * f32::EPSILON * high.abs().sup(&low.abs()).max();
         let matching = |test: &dyn Fn(&Vector3<f32>) -> bool| {
@@ -120,12 +127,29 @@ impl ClothRecipe {
     pub fn build(self) -> Result<ClothEntry, ClothError> {
         let mesh = self.source.mesh()?.placed(self.placement);
         let model = Model::new(&mesh.shape)?;
-        let pinned = self.pins.iter().map(|pin| pin.selector.select(mesh.shape.vertices(), &model)).collect();
-        Ok(ClothEntry { recipe: self, mesh: Arc::new(mesh), model: Arc::new(model), pinned })
+        let ((low, high), pins) = (bounds(&model.rest_positions()[..model.surface.used]), self.pins.clone());
+        let (mesh, model, bounds) = (Arc::new(mesh), Arc::new(model), (to_vec3(low), to_vec3(high)));
+        let mut entry = ClothEntry { recipe: self, mesh, model, bounds, pinned: Vec::new() };
+        entry.set_pins(pins);
+        Ok(entry)
+    }
+
+    /// The colour to draw it in, or to tint its picture with: `color`, or else that of its mesh's own material.
+    pub fn dye(&self) -> Option<Srgba> {
+        match &self.source {
+            ClothSource::Mesh(loaded) if self.texture.is_none() => self.colour.or(loaded.look.colour),
+            _ => self.colour,
+        }
     }
 }
 
 impl ClothEntry {
+    /// Replaces the recipe's pins, and finds the vertices that they select.
+    pub fn set_pins(&mut self, pins: Vec<PinEntry>) {
+        self.pinned = pins.iter().map(|pin| pin.selector.select(self)).collect();
+        self.recipe.pins = pins;
+    }
+
     /// The same cloth on a grid of `particles`; `None` for a mesh. Pins by index go to the nearest vertex.
     pub fn regridded(&self, particles: [u32; 2]) -> Option<Self> {
         let ClothSource::Grid { size, particles: old } = self.source else { return None };

@@ -7,6 +7,9 @@ use toml::de::{DeTable, DeValue};
 
 use super::InputError;
 
+/// The most parts in the key of a `--set`.
+const MAX_DEPTH: usize = 10;
+
 #[derive(Clone, Debug)]
 pub struct Node {
     pub value: Value,
@@ -19,6 +22,7 @@ pub enum Value {
     Text(String),
     Flag(bool),
     List(Vec<Node>),
+    /// The keys are in lower case.
     Table(Vec<(String, Node)>),
 }
 
@@ -28,12 +32,14 @@ pub enum Origin {
     File(Arc<(String, String)>, usize),
     /// An argument on the command line.
     Argument(Arc<str>),
+    /// The name of a mesh that was given in place of a scene file.
+    Implied(Arc<str>),
 }
 
 impl std::fmt::Display for Origin {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
-            Self::Argument(argument) => f.write_str(argument),
+            Self::Argument(name) | Self::Implied(name) => f.write_str(name),
             Self::File(file, offset) => {
                 let before = file.1.get(..*offset).unwrap_or(&file.1);
                 let line = before.rsplit('\n').next().unwrap_or_default();
@@ -44,9 +50,18 @@ impl std::fmt::Display for Origin {
 }
 
 impl Node {
+    /// `text` has `\n` for line ends.
     pub fn parse(name: &str, text: &str) -> Result<Self, InputError> {
-        let file = Arc::new((name.to_owned(), text.to_owned()));
-        let origin = |offset: usize| Origin::File(file.clone(), offset);
+        let file = Arc::new((name.to_owned(), with_windows_paths_mended(text)));
+        Self::parse_with(&file.1, |offset| Origin::File(file.clone(), offset))
+    }
+
+    /// For text that the user never wrote, whose lines and keys would mean nothing in a message.
+    pub fn parse_implied(name: &str, text: &str) -> Result<Self, InputError> {
+        Self::parse_with(text, |_| Origin::Implied(name.into()))
+    }
+
+    fn parse_with(text: &str, origin: impl Fn(usize) -> Origin) -> Result<Self, InputError> {
         let table = DeTable::parse(text).map_err(|error| {
             let offset = error.span().map_or(0, |span| span.start);
             InputError::new(origin(offset), format!("not valid TOML: {}{}", error.message(), syntax_hint(text, offset)))
@@ -54,15 +69,24 @@ impl Node {
         Ok(convert(&Spanned::new(0..0, DeValue::Table(table.into_inner())), &origin))
     }
 
+    /// Each override is `KEY=VALUE`, with the argument that gave it.
+    pub fn with(mut self, overrides: &[(String, String)]) -> Result<Self, InputError> {
+        overrides.iter().try_for_each(|(assignment, argument)| self.set(assignment, argument)).map(|()| self)
+    }
+
     /// Applies `KEY=VALUE`. The value is TOML, or else plain text. `argument` names it in messages.
-    pub fn set(&mut self, assignment: &str, argument: &str) -> Result<(), InputError> {
+    fn set(&mut self, assignment: &str, argument: &str) -> Result<(), InputError> {
         let origin = Origin::Argument(argument.into());
         let fail = |cause: String| InputError::new(argument, cause);
         let (path, text) =
             assignment.split_once('=').ok_or_else(|| fail("expected KEY=VALUE, such as solver.rate=120".into()))?;
         let empty_table = || Node { value: Value::Table(Vec::new()), origin: origin.clone() };
         let (mut node, mut parent) = (self, "");
-        let mut keys = path.trim().split('.').peekable();
+        let path = path.trim().to_lowercase();
+        if path.split('.').nth(MAX_DEPTH).is_some() {
+            return Err(fail(format!("no key has more than {MAX_DEPTH} parts")));
+        }
+        let mut keys = path.split('.').peekable();
         while let Some(key) = keys.next() {
             let index = key.parse::<usize>().ok();
             if parent == "fabric" && matches!(node.value, Value::Text(_)) {
@@ -95,7 +119,11 @@ impl Node {
         }
         *node = match DeValue::parse(text.trim()) {
             Ok(value) => convert(&value, &|_| origin.clone()),
-            Err(_) => Node { value: Value::Text(text.into()), origin },
+            // A number such as .5 is not TOML, but is usual on a command line.
+            Err(_) => match text.parse().ok().filter(|_| text.trim_start_matches('-').starts_with('.')) {
+                Some(number) => Node { value: Value::Number(number), origin },
+                None => Node { value: Value::Text(text.into()), origin },
+            },
         };
         Ok(())
     }
@@ -111,24 +139,62 @@ fn convert(value: &Spanned<DeValue>, origin: &impl Fn(usize) -> Origin) -> Node 
             i128::from_str_radix(number.as_str(), number.radix()).map_or(f64::INFINITY, |whole| whole as f64),
         ),
         DeValue::Array(items) => Value::List(items.iter().map(|item| convert(item, origin)).collect()),
-        DeValue::Table(entries) => {
-            Value::Table(entries.iter().map(|(key, item)| (key.get_ref().to_string(), convert(item, origin))).collect())
-        }
+        DeValue::Table(entries) => Value::Table(
+            entries.iter().map(|(key, item)| (key.get_ref().to_lowercase(), convert(item, origin))).collect(),
+        ),
     };
     Node { value: converted, origin: origin(value.span().start) }
+}
+
+/// `mesh = "meshes\skirt.obj"` is not TOML, but can mean only one thing. Every byte keeps its offset.
+fn with_windows_paths_mended(text: &str) -> String {
+    let mend = |line: &str| {
+        let mut pieces: Vec<String> = line.split('"').map(Into::into).collect();
+        for quoted in (1..pieces.len()).step_by(2) {
+            let key = pieces[quoted - 1].trim_end().strip_suffix('=').unwrap_or_default().trim().to_lowercase();
+            let is_path = key.rsplit(['{', ',']).next().is_some_and(|key| matches!(key.trim(), "mesh" | "texture"));
+            let path = &pieces[quoted];
+            if is_path && !path.ends_with('\\') && DeValue::parse(&format!("\"{path}\"")).is_err() {
+                pieces[quoted] = path.replace('\\', "/");
+            }
+        }
+        pieces.join("\"")
+    };
+    if !text.contains('\\') || DeTable::parse(text).is_ok() {
+        return text.into();
+    }
+    text.split_inclusive('\n').map(mend).collect()
+}
+
+/// Whether `text` starts with a number such as `-0,5`.
+pub fn starts_with_decimal_comma(text: &str) -> bool {
+    let digits = text.trim_start().trim_start_matches(['-', '+']);
+    let after = digits.trim_start_matches(|c: char| c.is_ascii_digit());
+    after.len() < digits.len() && matches!(after.as_bytes(), [b',', b'0'..=b'9', ..])
 }
 
 /// The likely slip behind a syntax error, from the line that it is on.
 fn syntax_hint(text: &str, offset: usize) -> &'static str {
     let start = text.get(..offset).and_then(|before| before.rfind('\n')).map_or(0, |newline| newline + 1);
     let line = text[start..].lines().next().unwrap_or_default();
-    let has_decimal_comma = |w: &[u8]| w[0].is_ascii_digit() && w[1] == b',' && w[2].is_ascii_digit();
-    if line.contains('\\') {
-        " (put a Windows path in 'single quotes', or use forward slashes)"
+    let any_value = |test: fn(&str) -> bool| line.split('=').skip(1).any(|value| test(value.trim_start()));
+    let has_bare_point = |three: &[u8]| matches!(three, [b' ' | b'=' | b'[' | b',' | b'-', b'.', b'0'..=b'9']);
+    if any_value(starts_with_decimal_comma) || line.contains('[') && line.contains(';') {
+        " (write decimals with a point, not a comma, and put commas between the items of a list)"
     } else if line.contains(['“', '”', '‘', '’']) {
         " (use straight quotes, not curly ones)"
-    } else if !line.contains('[') && line.as_bytes().windows(3).any(has_decimal_comma) {
-        " (write decimals with a point, not a comma)"
+    } else if line.contains('\\') {
+        " (put a Windows path in 'single quotes', or use forward slashes)"
+    } else if line.contains(['\u{A0}', '\u{202F}', '\u{200B}', '\u{3000}']) {
+        " (this line has a no-break or other special space; type a plain one)"
+    } else if line.contains(['−', '–']) {
+        " (write a minus as a plain hyphen)"
+    } else if line.as_bytes().windows(3).any(has_bare_point) {
+        " (write a digit before the point: 0.5, not .5)"
+    } else if any_value(|value| value.starts_with('#')) {
+        " (put a colour in quotes, since # starts a comment)"
+    } else if any_value(|value| value.starts_with("True") || value.starts_with("False")) {
+        " (write true and false in lower case)"
     } else {
         ""
     }

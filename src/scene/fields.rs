@@ -3,7 +3,7 @@
 use bevy::prelude::Vec3;
 
 use super::InputError;
-use super::document::{Node, Value};
+use super::document::{Node, Origin, Value, starts_with_decimal_comma};
 use super::text::{excerpt, suggestion};
 use crate::sim::ClothError;
 use crate::units::figure;
@@ -23,8 +23,13 @@ impl<'a> Field<'a> {
     }
 
     pub fn error(&self, cause: impl std::fmt::Display) -> InputError {
-        let key = if self.path.is_empty() { String::new() } else { format!("{}: ", self.path) };
+        let key = if self.path.is_empty() || self.is_implied() { String::new() } else { format!("{}: ", self.path) };
         InputError::new(&self.node.origin, format!("{key}{cause}"))
+    }
+
+    /// An error in the file that this names.
+    pub fn file_error(&self, error: InputError) -> InputError {
+        if self.is_implied() { error } else { self.error(error) }
     }
 
     /// An error of the simulation's, placed at the key that it names if this table has one.
@@ -40,7 +45,11 @@ impl<'a> Field<'a> {
 
     /// Whether it was given on the command line, where paths start from the current folder.
     pub fn is_argument(&self) -> bool {
-        matches!(self.node.origin, super::document::Origin::Argument(_))
+        matches!(self.node.origin, Origin::Argument(_))
+    }
+
+    fn is_implied(&self) -> bool {
+        matches!(self.node.origin, Origin::Implied(_))
     }
 
     fn expected(&self, what: &str) -> InputError {
@@ -51,7 +60,19 @@ impl<'a> Field<'a> {
             Value::List(items) => format!("a list of {}", items.len()),
             Value::Table(_) => "a table".into(),
         };
-        self.error(format!("expected {what}, found {found}"))
+        // `[0,5, 1, 0]` is a list of four whole numbers.
+        let is_whole = |item: &Node| matches!(item.value, Value::Number(number) if number.fract() == 0.0);
+        let wanted = what.strip_prefix("a list of ").and_then(|count| count.parse::<usize>().ok());
+        let hint = match (&self.node.value, wanted) {
+            (Value::Text(text), None) if starts_with_decimal_comma(text) => {
+                " (write decimals with a point, not a comma)"
+            }
+            (Value::List(items), Some(wanted)) if items.len() > wanted && items.iter().all(is_whole) => {
+                " (if these are decimals, write them with a point, not a comma)"
+            }
+            _ => "",
+        };
+        self.error(format!("expected {what}, found {found}{hint}"))
     }
 
     fn child(&self, key: impl std::fmt::Display, node: &'a Node) -> Self {
@@ -65,7 +86,10 @@ impl<'a> Field<'a> {
             return Err(self.expected(&format!("a table such as {{ {example} }}")));
         };
         match entries.iter().find(|(key, _)| !known.contains(&key.as_str())) {
-            None => Ok(()),
+            None => match (1..entries.len()).find(|&at| entries[..at].iter().any(|other| other.0 == entries[at].0)) {
+                Some(at) => Err(self.child(&entries[at].0, &entries[at].1).error("given twice; keys ignore case")),
+                None => Ok(()),
+            },
             Some((key, node)) if known.is_empty() => {
                 Err(self.child(excerpt(key), node).error("unknown key; this table takes none"))
             }
@@ -165,6 +189,11 @@ impl<'a> Field<'a> {
 
     pub fn text(&self) -> Read<&'a str> {
         if let Value::Text(text) = &self.node.value { Ok(text) } else { Err(self.expected("text in quotes")) }
+    }
+
+    /// Text; or a whole number, which is what `--set` makes of a name such as 12.
+    pub fn name(&self) -> Read<String> {
+        self.text().map(Into::into).or_else(|error| self.whole().map(|number| number.to_string()).map_err(|_| error))
     }
 
     /// The choice that this text names.

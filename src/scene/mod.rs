@@ -4,29 +4,41 @@ mod builtin;
 mod cloth;
 mod document;
 mod fields;
+mod files;
+mod hang;
 mod headless;
+mod library;
 mod load;
+mod mesh;
 mod motion;
-mod obj;
+mod picture;
 mod read;
 mod read_bodies;
+mod read_values;
 mod sample;
 mod spawn;
 mod text;
+mod write;
+
+use std::sync::Arc;
 
 use bevy::prelude::*;
 
 use crate::methods::describe;
 use crate::plugin::{ClothCollider, Wind};
-use crate::sim::{FastestMode, Oscillator, SolverSettings, Substeps};
+use crate::sim::{ColliderMesh, FastestMode, Oscillator, SolverSettings, Substeps};
 pub use builtin::{BUILT_IN, built_in};
-pub use cloth::{ClothEntry, ClothSource, SourceMesh};
+pub use cloth::{ClothEntry, ClothSource, PinEntry, Selector, SourceMesh};
 pub use headless::Headless;
 pub use load::load;
+pub use mesh::{LoadedMesh, likely_unit};
 pub use motion::{Motion, Path, SceneClock, ScenePlugin};
+pub use picture::Picture;
 pub use read::{MAX_RATE, integrator_named};
 pub use sample::{EXPLODING, Island, Sample, fastest};
 pub use spawn::{Part, SceneCollider, SceneEntity, spawn, spawn_collider, tick};
+pub use text::printable;
+pub use write::to_toml;
 
 /// Bad input: where it is, and what is wrong with it.
 #[derive(Debug, thiserror::Error)]
@@ -57,8 +69,12 @@ pub struct Scene {
     pub spring: Option<Spring>,
     pub colliders: Vec<ColliderEntry>,
     pub warnings: Vec<String>,
-    /// The meshes that it was read from.
+    /// Every file that was read for it: the scene file or the hung mesh, then meshes, buffers, materials and pictures.
     pub files: Vec<std::path::PathBuf>,
+    /// Where each collider's mesh came from.
+    pub collider_meshes: Vec<(ColliderMesh, Arc<LoadedMesh>)>,
+    /// Each `rotation` and `spin` in degrees, to be saved as it was written.
+    pub written_angles: Vec<Vec3>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -75,13 +91,13 @@ pub struct Variant {
     pub solver: SolverChoice,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Viewpoint {
     pub position: Vec3,
     pub target: Vec3,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Spring {
     pub oscillator: Oscillator,
     pub x0: f64,
@@ -145,9 +161,13 @@ impl Scene {
 
     /// The box around the cloths as they start.
     pub fn bounds(&self) -> (Vec3, Vec3) {
-        let points = self.cloths.iter().flat_map(|cloth| bytemuck::cast_slice::<_, Vec3>(cloth.model.rest_positions()));
-        let corners = points.map(|&point| (point, point));
-        corners.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default()
+        let boxes = self.cloths.iter().map(|cloth| cloth.bounds);
+        boxes.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default()
+    }
+
+    /// The file that a collider's mesh was read from.
+    pub fn source_of(&self, mesh: &ColliderMesh) -> Option<&LoadedMesh> {
+        self.collider_meshes.iter().find(|(other, _)| other == mesh).map(|(_, source)| &**source)
     }
 
     /// How far from the simulation a copy is shown and exported, so that the copies stand in a row along X.

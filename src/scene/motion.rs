@@ -22,7 +22,7 @@ impl Plugin for ScenePlugin {
 pub struct SceneClock(pub f64);
 
 /// Offsets at rising times, joined by straight lines and held after the last.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Path(pub Arc<[(f64, Vec3)]>);
 
 impl Path {

@@ -6,12 +6,13 @@ use bevy::prelude::Vec3;
 
 use super::document::Node;
 use super::fields::{Field, Read, choose};
+use super::library::Library;
 use super::read_bodies::Bodies;
 use super::{Scene, SolverChoice, Spring, Variant, Viewpoint};
 use crate::plugin::{ClothGravity, Wind};
 use crate::sim::{Integrator, Oscillator, Preconditioner, SolverSettings, Substeps};
 
-const VERSION: u32 = 1;
+pub const VERSION: u32 = 1;
 pub const MAX_RATE: f64 = crate::plugin::MAX_RATE as f64;
 const MAX_SECONDS: f64 = 86_400.0;
 const MAX_VARIANTS: usize = 7;
@@ -23,7 +24,7 @@ const SOLVER_KEYS: [&str; 7] =
     ["integrator", "rate", "substeps", "preconditioner", "tolerance", "max_iterations", "sleep"];
 
 /// Paths in the document start from `folder`.
-pub fn scene(document: &Node, name: &str, folder: &Path) -> Read<Scene> {
+pub fn scene(document: &Node, name: &str, folder: &Path, library: &mut Library) -> Read<Scene> {
     let top = Field::root(document);
     // First, since a later version's keys would otherwise be reported as misspelt.
     top.optional("version", |field| match field.whole()? {
@@ -48,11 +49,15 @@ pub fn scene(document: &Node, name: &str, folder: &Path) -> Read<Scene> {
         colliders: Vec::new(),
         warnings: Vec::new(),
         files: Vec::new(),
+        collider_meshes: Vec::new(),
+        written_angles: Vec::new(),
     };
-    let mut bodies = Bodies::new(folder, scene.variants.len().max(1));
+    let mut bodies = Bodies::new(folder, scene.variants.len().max(1), library);
+    // Every cloth is checked against the limits before any is built.
+    let recipes = top.tables("cloth", MAX_BODIES, |table| Ok((bodies.recipe(table)?, table.clone())))?;
     scene.colliders = top.tables("collider", MAX_BODIES, |table| bodies.collider(table))?;
-    scene.cloths = top.tables("cloth", MAX_BODIES, |table| bodies.cloth(table))?;
-    (scene.warnings, scene.files) = (bodies.warnings, bodies.files);
+    scene.cloths = recipes.into_iter().map(|(recipe, table)| bodies.build(recipe, &table)).collect::<Read<_>>()?;
+    bodies.finish(&mut scene);
 
     match (top.get("spring"), scene.cloths.is_empty() && scene.colliders.is_empty()) {
         (Some(table), false) => Err(table.error("the 1-D spring cannot share a scene with cloth or colliders")),

@@ -1,0 +1,63 @@
+//! The scene for a mesh by itself: hung from its top, or if flat, laid level and pinned at two corners.
+
+use std::path::Path;
+
+use bevy::prelude::*;
+
+use super::document::Node;
+use super::files::folder_of;
+use super::library::Library;
+use super::{ClothEntry, InputError, read};
+use crate::plugin::{to_vec3, to_vector};
+use crate::sim::Vector3;
+use crate::sim::shape::{area_vector, bounds};
+
+/// A mesh thinner than this share of its size is flat.
+const FLAT: f32 = 0.02;
+/// A hung mesh has a floor this many of its diagonals below its top, out of its reach.
+const FLOOR_DEPTH: f32 = 1.05;
+/// The keys that decide what is hung and where, and so where its pins and its floor go.
+const SHAPING_KEYS: [&str; 6] = ["mesh", "node", "up", "scale", "rotation", "position"];
+
+/// As a scene file beside the mesh. The caller applies `overrides` to it; here they only shape the cloth.
+pub fn scene_text(path: &Path, overrides: &[(String, String)], library: &mut Library) -> Result<String, InputError> {
+    let file = toml::Value::from(path.file_name().unwrap_or_default().to_string_lossy().as_ref());
+    let (name, header) = (path.to_string_lossy(), format!("[[cloth]]\nmesh = {file}\n"));
+    let sets = |(assignment, _): &(String, String), key: &str| {
+        let target = assignment.split('=').next().unwrap_or_default().trim().to_lowercase();
+        target.strip_prefix("cloth.0.") == Some(key)
+    };
+    let shaping: Vec<_> =
+        overrides.iter().filter(|set| SHAPING_KEYS.iter().any(|key| sets(set, key))).cloned().collect();
+    let document = Node::parse_implied(&name, &header)?.with(&shaping)?;
+    let scene = read::scene(&document, &name, folder_of(path), library)?;
+    let may_turn = !shaping.iter().any(|set| sets(set, "rotation"));
+    Ok(header + &hanging(&scene.cloths[0], may_turn))
+}
+
+/// The rest of the cloth's table, and the floor.
+fn hanging(cloth: &ClothEntry, may_turn: bool) -> String {
+    let (model, pivot) = (&cloth.model, cloth.placement.translation);
+    let points = &model.rest_positions()[..model.surface.used];
+    let normal: Vector3<f32> = model.triangles().iter().map(|&triangle| area_vector(points, triangle)).sum();
+    let normal = to_vec3(normal).normalize_or(Vec3::Y);
+    let level = if may_turn { Quat::from_rotation_arc(normal * normal.y.signum(), Vec3::Y) } else { Quat::IDENTITY };
+    let laid: Vec<Vector3<f32>> =
+        points.iter().map(|&point| to_vector(level * (to_vec3(point) - pivot) + pivot)).collect();
+    let (low, high) = bounds(&laid);
+    if high.y - low.y > FLAT * (high - low).max() {
+        return format!("pins = [{{ top = 0.03 }}]\n{}", floor_under(bounds(points)));
+    }
+    let corners = [low.x, high.x].map(|x| {
+        let distance = |particle: &usize| (laid[*particle] - Vector3::new(x, low.y, low.z)).norm();
+        let nearest = (0..laid.len()).min_by(|a, b| distance(a).total_cmp(&distance(b)));
+        model.particle_of().iter().position(|&particle| Some(particle as usize) == nearest).unwrap_or(0)
+    });
+    let angles = <[f32; 3]>::from(level.to_euler(EulerRot::XYZEx)).map(f32::to_degrees);
+    format!("rotation = {angles:?}\npins = [{{ vertices = {corners:?} }}]\n{}", floor_under((low, high)))
+}
+
+fn floor_under((low, high): (Vector3<f32>, Vector3<f32>)) -> String {
+    let (middle, depth) = ((low + high) / 2.0, high.y - FLOOR_DEPTH * (high - low).norm());
+    format!("[[collider]]\nplane = {{}}\nposition = {:?}\n", [middle.x, depth, middle.z].map(|x| x.clamp(-1e5, 1e5)))
+}

@@ -1,0 +1,160 @@
+//! One primitive of a glTF mesh: morphed, skinned or placed, and made into triangles.
+
+use bevy::math::{DMat4, DVec3};
+use gltf::json::mesh::{self, Mode, Semantic};
+use gltf::json::validation::Checked::Valid;
+use gltf::json::{Accessor, Index};
+
+use super::accessor::whole_below;
+use super::buffers::Buffers;
+use super::document::{Document, unsupported};
+use super::material;
+use crate::plugin::to_vector;
+use crate::scene::SourceMesh;
+use crate::scene::mesh::FARTHEST;
+use crate::sim::shape::Face;
+
+/// With the sizes that it claims, which are not yet checked against its data.
+pub struct Primitive<'a> {
+    json: &'a mesh::Primitive,
+    mode: Mode,
+    pub vertices: usize,
+    corners: usize,
+    pub triangles: usize,
+}
+
+/// How a node holds its mesh.
+pub struct Pose<'a> {
+    pub frame: DMat4,
+    /// Empty if it has no skin. A skin takes the place of `frame`.
+    pub joints: &'a [DMat4],
+    /// Of the morph targets.
+    pub weights: &'a [f32],
+}
+
+impl<'a> Primitive<'a> {
+    pub fn new(document: &Document, json: &'a mesh::Primitive) -> Result<Self, String> {
+        let Valid(mode) = json.mode else { return Err("a primitive's `mode` is not one of glTF's".into()) };
+        let count = |index| document.accessor(index).map(|accessor| accessor.count.0.try_into().unwrap_or(usize::MAX));
+        let mut primitive = Self { json, mode, vertices: 0, corners: 0, triangles: 0 };
+        // The format says to pass over a primitive with no positions.
+        let Some(positions) = primitive.attribute(Semantic::Positions) else { return Ok(primitive) };
+        // A compressed file should also list the extension as required, but not all do.
+        if matches!(document.accessor(positions)?, Accessor { buffer_view: None, sparse: None, .. })
+            && let Some(name) = document.extensions_used.iter().take(100).find(|name| name.ends_with("_compression"))
+        {
+            return Err(unsupported(name));
+        }
+        primitive.vertices = count(positions)?;
+        primitive.corners = json.indices.map_or(Ok(primitive.vertices), count)?;
+        primitive.triangles = match mode {
+            Mode::Triangles => primitive.corners / 3,
+            Mode::TriangleStrip | Mode::TriangleFan => primitive.corners.saturating_sub(2),
+            Mode::Points | Mode::Lines | Mode::LineLoop | Mode::LineStrip => 0,
+        };
+        Ok(primitive)
+    }
+
+    pub fn material(&self) -> Option<usize> {
+        self.json.material.map(|material| material.value())
+    }
+
+    /// About how many values [`Self::append`] will fetch or pass over.
+    pub fn cost_of_posing(&self, weights: &[f32]) -> usize {
+        let layers = self.morphs(weights).count() + 2 * self.joint_sets().count();
+        layers.saturating_mul(self.vertices.max(1)).saturating_add(self.json.targets.as_ref().map_or(0, Vec::len))
+    }
+
+    /// The vertices of points and lines are kept too, so that outputs hold every vertex of the source.
+    pub fn append(&self, mesh: &mut SourceMesh, pose: &Pose, buffers: &Buffers) -> Result<(), String> {
+        let Some(positions) = self.attribute(Semantic::Positions) else { return Ok(()) };
+        let (first_vertex, first_uv) = (mesh.shape.vertices.len() as u32, mesh.uvs.len() as u32);
+        let mut points: Vec<DVec3> = buffers.read(positions, self.vertices)?.into_iter().map(DVec3::from).collect();
+        for (target, weight) in self.morphs(pose.weights) {
+            let shifts = buffers.read(target, self.vertices)?;
+            points.iter_mut().zip(shifts).for_each(|(point, shift)| *point += weight * DVec3::from(shift));
+        }
+        let is_skinned = !pose.joints.is_empty() && self.joint_sets().next().is_some();
+        let frame = if is_skinned { pose.joints[0] } else { pose.frame };
+        let pulls = if is_skinned { self.pulls(&points, pose.joints, buffers)? } else { Vec::new() };
+        for (index, point) in points.into_iter().enumerate() {
+            let point = match pulls.get(index) {
+                Some(&(sum, weight)) if weight != 0.0 => sum / weight,
+                _ => (frame * point.extend(1.0)).truncate(),
+            };
+            if !point.abs().cmple(DVec3::splat(FARTHEST.into())).all() {
+                return Err(format!("vertex {index} is not a finite position within {FARTHEST} of the origin"));
+            }
+            mesh.shape.vertices.push(to_vector(point.as_vec3()));
+        }
+
+        let uvs = self.attribute(Semantic::TexCoords(material::uv_set(buffers.document, self.material())));
+        if let Some(uvs) = uvs {
+            // A source mesh has V pointing up, as OBJ does.
+            let upright =
+                |[u, v]: [f64; 2]| [u, 1.0 - v].map(|x| if x.abs() <= FARTHEST.into() { x as f32 } else { 0.0 });
+            mesh.uvs.extend(buffers.read(uvs, self.vertices)?.into_iter().map(upright));
+        }
+        let is_mirrored = frame.determinant() < 0.0;
+        for [a, b, c] in self.corners_of_triangles(buffers)? {
+            let face =
+                |first: u32| Face::Triangle(if is_mirrored { [a, c, b] } else { [a, b, c] }.map(|at| first + at));
+            mesh.shape.faces.push(face(first_vertex));
+            mesh.uv_faces.push(uvs.map(|_| face(first_uv)));
+        }
+        Ok(())
+    }
+
+    fn attribute(&self, semantic: Semantic) -> Option<Index<Accessor>> {
+        self.json.attributes.get(&Valid(semantic)).copied()
+    }
+
+    /// The targets that move vertices, with their weights.
+    fn morphs(&self, weights: &[f32]) -> impl Iterator<Item = (Index<Accessor>, f64)> {
+        let in_use = self.json.targets.iter().flatten().zip(weights).filter(|(_, weight)| **weight != 0.0);
+        in_use.filter_map(|(target, &weight)| Some((target.positions?, weight.into())))
+    }
+
+    /// Each has four joints for a vertex, and their weights.
+    fn joint_sets(&self) -> impl Iterator<Item = (Index<Accessor>, Index<Accessor>)> {
+        (0..).map_while(|set| self.attribute(Semantic::Joints(set)).zip(self.attribute(Semantic::Weights(set))))
+    }
+
+    /// For each point, the weighted sum of where its joints put it, and the sum of the weights.
+    fn pulls(&self, points: &[DVec3], matrices: &[DMat4], buffers: &Buffers) -> Result<Vec<(DVec3, f64)>, String> {
+        let mut pulls = vec![(DVec3::ZERO, 0.0); points.len()];
+        for (joints, weights) in self.joint_sets() {
+            let (joints, weights) =
+                (buffers.read::<4>(joints, points.len())?, buffers.read::<4>(weights, points.len())?);
+            for (index, (sum, total)) in pulls.iter_mut().enumerate() {
+                for (joint, weight) in joints[index].into_iter().zip(weights[index]).filter(|pair| pair.1 != 0.0) {
+                    let missing = || format!("vertex {index} uses joint {joint}, but its skin has {}", matrices.len());
+                    let matrix = matrices[whole_below(joint, matrices.len()).ok_or_else(missing)?];
+                    *sum += weight * (matrix * points[index].extend(1.0)).truncate();
+                    *total += weight;
+                }
+            }
+        }
+        Ok(pulls)
+    }
+
+    fn corners_of_triangles(&self, buffers: &Buffers) -> Result<Vec<[u32; 3]>, String> {
+        let checked = |[index]: [f64; 1]| match whole_below(index, self.vertices) {
+            Some(index) => Ok(index as u32),
+            None => {
+                Err(format!("a face uses vertex {index}, but its primitive has {}, numbered from 0", self.vertices))
+            }
+        };
+        let corners: Vec<u32> = match self.json.indices {
+            _ if self.triangles == 0 => Vec::new(),
+            Some(indices) => buffers.read(indices, self.corners)?.into_iter().map(checked).collect::<Result<_, _>>()?,
+            None => (0..self.vertices as u32).collect(),
+        };
+        let places = (0..self.triangles).map(|triangle| match self.mode {
+            Mode::TriangleStrip => [triangle, triangle + 1 + triangle % 2, triangle + 2 - triangle % 2],
+            Mode::TriangleFan => [0, triangle + 1, triangle + 2],
+            _ => [3 * triangle, 3 * triangle + 1, 3 * triangle + 2],
+        });
+        Ok(places.map(|places| places.map(|place| corners[place])).collect())
+    }
+}

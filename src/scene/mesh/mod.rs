@@ -1,0 +1,179 @@
+//! Reads a mesh file, or one node of it, with the colour and picture that it brings.
+
+mod gltf;
+mod mtl;
+mod obj;
+mod polygon;
+
+use std::path::PathBuf;
+
+use bevy::prelude::Srgba;
+
+use super::files::{Files, extension};
+use super::text::{excerpt, folded, listed, nearest, printable};
+use super::{InputError, Picture, SourceMesh};
+use crate::sim::{MAX_PARTICLES, Vector3};
+use crate::units::brief;
+
+pub const EXTENSIONS: [&str; 3] = ["obj", "gltf", "glb"];
+const LIMIT_MB: u64 = 500;
+/// Enough for the most particles, with every face doubled.
+const MAX_TRIANGLES: usize = 4 * MAX_PARTICLES;
+/// No coordinate is larger, in the file's own units.
+const FARTHEST: f32 = 1e6;
+/// Few garments, flags or curtains are larger, m.
+const LARGEST_GARMENT: f32 = 15.0;
+const LARGEST_IN_CENTIMETRES: f32 = 100.0 * LARGEST_GARMENT;
+
+/// The axis that points up in a file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Up {
+    X,
+    #[default]
+    Y,
+    Z,
+}
+
+/// What a scene file says about a mesh.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct MeshFile {
+    pub path: PathBuf,
+    pub node: Option<String>,
+    pub up: Up,
+}
+
+/// What a mesh is read for. A collider has no use for a material.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Role {
+    Cloth,
+    Collider,
+}
+
+pub struct LoadedMesh {
+    pub file: MeshFile,
+    /// With +Y up.
+    pub mesh: SourceMesh,
+    pub look: Look,
+    /// Every part of the file that `node` may name, whichever was chosen.
+    pub nodes: Vec<MeshNode>,
+    pub warnings: Vec<String>,
+}
+
+/// From the material that covers most triangles.
+#[derive(Default)]
+pub struct Look {
+    /// With a picture, this tints it.
+    pub colour: Option<Srgba>,
+    pub picture: Option<Picture>,
+    /// Why a picture that the material names is not here.
+    pub picture_fault: Option<String>,
+    /// Why the material itself is not. Meshes often travel without theirs, so this is no warning.
+    pub material_fault: Option<String>,
+}
+
+pub struct MeshNode {
+    pub name: String,
+    pub triangles: usize,
+}
+
+impl Up {
+    pub const NAMED: [(&str, Self); 3] = [("y", Self::Y), ("z", Self::Z), ("x", Self::X)];
+
+    /// By a quarter turn, with no rounding.
+    fn to_y(self, point: Vector3<f32>) -> Vector3<f32> {
+        match self {
+            Self::X => Vector3::new(0.0 - point.y, point.x, point.z),
+            Self::Y => point,
+            Self::Z => Vector3::new(point.x, point.z, 0.0 - point.y),
+        }
+    }
+}
+
+impl MeshFile {
+    pub fn read(&self, role: Role, files: &Files) -> Result<LoadedMesh, InputError> {
+        let mut loaded = match extension(&self.path).as_str() {
+            "obj" => obj::read(self, role, files)?,
+            "gltf" | "glb" => gltf::read(self, role, files)?,
+            _ if self.path.is_dir() => return Err(self.error("this is a folder, not a file")),
+            _ => return Err(self.error("only .obj, .gltf and .glb meshes can be read; export this as one of them")),
+        };
+        loaded.mesh.shape = loaded.mesh.shape.map(|vertex| self.up.to_y(vertex));
+        Ok(loaded)
+    }
+
+    fn error(&self, cause: impl ToString) -> InputError {
+        InputError::new(printable(&self.path.to_string_lossy()), cause)
+    }
+}
+
+/// Advice for a mesh that is `size` metres across at `scale`, if that is too large to be meant.
+pub fn likely_unit(size: f32, scale: f32) -> Option<String> {
+    let option = |unit: &str, factor: f32| {
+        format!("{unit}, `scale = {}` makes it {} m", brief((scale * factor).into()), brief((size * factor).into()))
+    };
+    let options = match size {
+        ..=LARGEST_GARMENT => return None,
+        ..=250.0 => option("centimetres", 0.01),
+        ..=LARGEST_IN_CENTIMETRES => format!("{}; if in {}", option("millimetres", 0.001), option("centimetres", 0.01)),
+        _ => option("millimetres", 0.001),
+    };
+    Some(format!("this mesh is {} m across; if it is in {options}", brief(size.into())))
+}
+
+/// The one of `names` that `wanted` means: itself, or else one that differs only in case. The error lists `nodes`.
+fn find_name<'a>(
+    wanted: &str,
+    names: impl Iterator<Item = &'a str> + Clone,
+    nodes: &'a [MeshNode],
+) -> Result<&'a str, String> {
+    let plain = folded(wanted);
+    let mut alike = names.clone().filter(|name| folded(name) == plain);
+    let only_alike = alike.next().filter(|first| alike.all(|other| other == *first));
+    names.clone().find(|name| *name == wanted).or(only_alike).ok_or_else(|| {
+        let candidates = nodes.iter().map(|node| node.name.as_str());
+        let guess = nearest(wanted, candidates.chain(names));
+        let guess = guess.map_or(".".into(), |name| format!("; did you mean `{}`?", printable(name)));
+        format!("there is no node named `{}`{guess} {}", excerpt(wanted), offer(nodes))
+    })
+}
+
+fn offer(nodes: &[MeshNode]) -> String {
+    match nodes {
+        [] => "No part of this file has a name, so leave `node` out".into(),
+        _ => format!("The file has: {}", listed(nodes.iter().map(|node| node.name.as_str()))),
+    }
+}
+
+/// The sum for each key, in order of first appearance.
+fn totals<K: Copy + Eq + std::hash::Hash>(counts: impl Iterator<Item = (K, usize)>) -> Vec<(K, usize)> {
+    let (mut places, mut totals) = (std::collections::HashMap::new(), Vec::<(K, usize)>::new());
+    for (key, count) in counts {
+        let place = *places.entry(key).or_insert_with(|| {
+            totals.push((key, 0));
+            totals.len() - 1
+        });
+        totals[place].1 = totals[place].1.saturating_add(count);
+    }
+    totals
+}
+
+/// The key with the largest sum; of equals, the first.
+fn commonest<K: Copy + Eq + std::hash::Hash>(counts: impl Iterator<Item = (K, usize)>) -> Option<K> {
+    totals(counts).into_iter().rev().max_by_key(|&(_, total)| total).map(|(key, _)| key)
+}
+
+/// From names with their triangles; parts with the same name are one node.
+fn nodes_of<'a>(parts: impl Iterator<Item = (&'a str, usize)>) -> Vec<MeshNode> {
+    let named = totals(parts.filter(|&(name, triangles)| !name.is_empty() && triangles > 0));
+    named.into_iter().map(|(name, triangles)| MeshNode { name: name.into(), triangles }).collect()
+}
+
+/// Call it before making room for that many.
+fn check_size(vertices: usize, triangles: usize) -> Result<(), String> {
+    let over = |limit: usize, things: &str| Err(format!("the mesh is over the limit of {limit} {things}; decimate it"));
+    match () {
+        () if vertices > MAX_PARTICLES => over(MAX_PARTICLES, "vertices"),
+        () if triangles > MAX_TRIANGLES => over(MAX_TRIANGLES, "triangles"),
+        () => Ok(()),
+    }
+}

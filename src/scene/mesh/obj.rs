@@ -1,0 +1,250 @@
+//! Reads Wavefront OBJ, keeping the file's vertex order and naming the line of each fault.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::polygon::Splitter;
+use super::{FARTHEST, LIMIT_MB, LoadedMesh, Look, MeshFile, Role, check_size, commonest, find_name, mtl, nodes_of};
+use crate::scene::files::Files;
+use crate::scene::text::{self, excerpt};
+use crate::scene::{InputError, SourceMesh};
+use crate::sim::shape::Face;
+use crate::sim::{Shape, Vector3};
+
+/// Splitting a face takes time in proportion to the square of its corners, at worst.
+const MAX_CORNERS: usize = 10_000;
+/// Stands for the texture index of a corner that has none.
+const NO_UV: u32 = u32::MAX;
+
+/// The names that apply to a face; each is empty if there is none.
+#[derive(Clone, Default)]
+struct Names {
+    object: Rc<str>,
+    group: Rc<str>,
+    material: Rc<str>,
+}
+
+/// Faces that follow one another under the same names.
+struct Run {
+    names: Names,
+    faces: Range<usize>,
+    triangles: usize,
+}
+
+#[derive(Default)]
+struct Reader {
+    vertices: Vec<Vector3<f32>>,
+    uvs: Vec<[f32; 2]>,
+    /// A vertex and a texture index for each corner of each face.
+    corners: Vec<[u32; 2]>,
+    faces: Vec<Range<usize>>,
+    triangles: usize,
+    runs: Vec<Run>,
+    names: Names,
+    is_renamed: bool,
+    libraries: Vec<String>,
+    has_curves: bool,
+    /// The highest vertex index so far, and its line. A face may come before its vertices.
+    highest: Option<(u32, usize)>,
+}
+
+pub fn read(file: &MeshFile, role: Role, files: &Files) -> Result<LoadedMesh, InputError> {
+    let at = |(line, cause): (usize, String)| InputError::new(format!("{}:{line}", file.path.display()), cause);
+    let reader = Reader::parse(&files.text(&file.path, LIMIT_MB)?).map_err(at)?;
+    if reader.faces.is_empty() {
+        let hint = if reader.has_curves { "; convert its curves and NURBS surfaces to polygons" } else { "" };
+        return Err(file.error(format!("the mesh has no faces (`f` lines){hint}")));
+    }
+    let nodes = nodes_of(reader.runs.iter().flat_map(|Run { names, triangles, .. }| {
+        [(&*names.object, *triangles), (&*names.group, if names.group == names.object { 0 } else { *triangles })]
+    }));
+    let wanted = file.node.as_ref().map(|node| find_name(node, reader.runs.iter().flat_map(Run::node_names), &nodes));
+    let wanted = wanted.transpose().map_err(|cause| file.error(cause))?;
+    let is_chosen = |run: &&Run| wanted.is_none_or(|wanted| run.node_names().any(|name| name == wanted));
+    let runs: Vec<&Run> = reader.runs.iter().filter(is_chosen).collect();
+
+    let mut mesh = reader.mesh(&runs);
+    if wanted.is_some() {
+        keep_used(&mut mesh.shape.vertices, mesh.shape.faces.iter_mut().collect());
+        keep_used(&mut mesh.uvs, mesh.uv_faces.iter_mut().flatten().collect());
+    }
+    let look = match commonest(runs.iter().map(|run| (&*run.names.material, run.triangles))) {
+        Some(material) if role == Role::Cloth => mtl::look(&file.path, &reader.libraries, material, files),
+        _ => Look::default(),
+    };
+    Ok(LoadedMesh { file: file.clone(), mesh, look, nodes, warnings: Vec::new() })
+}
+
+impl Run {
+    /// `g left sleeve` is one name to a modeller, and two to the format.
+    fn node_names(&self) -> impl Iterator<Item = &str> + Clone {
+        let Names { object, group, .. } = &self.names;
+        [&**object, &**group].into_iter().chain(group.split_whitespace()).filter(|name| !name.is_empty())
+    }
+}
+
+impl Reader {
+    /// The error has its line.
+    fn parse(text: &str) -> Result<Self, (usize, String)> {
+        let (mut reader, mut joined) = (Self::default(), String::new());
+        for (number, line) in (1..).zip(text::lines(text).chain([""])) {
+            let line = without_comment(line).trim();
+            joined.push_str(line.strip_suffix('\\').unwrap_or(line));
+            if line.ends_with('\\') {
+                joined.push(' ');
+            } else {
+                reader.statement(joined.trim(), number).map_err(|cause| (number, cause))?;
+                joined.clear();
+            }
+        }
+        match (reader.highest, reader.vertices.len()) {
+            (Some((highest, line)), count) if highest as usize >= count => {
+                Err((line, format!("a face uses vertex {}, but the file has {count}", u64::from(highest) + 1)))
+            }
+            _ => Ok(reader),
+        }
+    }
+
+    /// Normals, vertex colours, lines and curves do not make cloth, and are passed over.
+    fn statement(&mut self, statement: &str, line: usize) -> Result<(), String> {
+        let (keyword, rest) = statement.split_once(char::is_whitespace).unwrap_or((statement, ""));
+        let (is, mut words) = (|name: &str| keyword.eq_ignore_ascii_case(name), rest.split_whitespace());
+        let name = || Rc::from(rest.trim_start());
+        if is("v") {
+            check_size(self.vertices.len() + 1, 0)?;
+            let mut coordinate = || number(words.next().ok_or("a vertex needs three numbers")?);
+            self.vertices.push(Vector3::new(coordinate()?, coordinate()?, coordinate()?));
+        } else if is("vt") {
+            let mut coordinate = || words.next().map_or(Ok(0.0), texture_coordinate);
+            self.uvs.push([coordinate()?, coordinate()?]);
+        } else if is("f") || is("fo") {
+            self.face(words, line)?;
+        } else if is("o") {
+            (self.names.object, self.names.group, self.is_renamed) = (name(), Rc::default(), true);
+        } else if is("g") {
+            (self.names.group, self.is_renamed) = (name(), true);
+        } else if is("usemtl") {
+            (self.names.material, self.is_renamed) = (name(), true);
+        } else if is("mtllib") && self.libraries.len() < mtl::MAX_LIBRARIES {
+            self.libraries.extend(Some(rest.trim_start().to_owned()).filter(|name| !self.libraries.contains(name)));
+        } else if is("cstype") {
+            self.has_curves = true;
+        } else if let [b'v' | b'V' | b'f' | b'F', b'0'..=b'9' | b'-' | b'.' | b',' | b';', ..] = keyword.as_bytes() {
+            // To pass over a vertex would shift every index after it.
+            return Err(format!("`{}` needs a space after its first letter", excerpt(keyword)));
+        }
+        Ok(())
+    }
+
+    fn face<'a>(&mut self, words: impl Iterator<Item = &'a str>, line: usize) -> Result<(), String> {
+        let start = self.corners.len();
+        for word in words.take(MAX_CORNERS + 1) {
+            let mut parts = word.split('/');
+            let vertex = index(parts.next().unwrap_or_default(), self.vertices.len())?;
+            let uv = parts.next().filter(|uv| !uv.is_empty()).and_then(|uv| index(uv, self.uvs.len()).ok());
+            self.corners.push([vertex, uv.unwrap_or(NO_UV)]);
+            if self.highest.is_none_or(|(highest, _)| vertex > highest) {
+                self.highest = Some((vertex, line));
+            }
+        }
+        let triangles = match self.corners.len() - start {
+            count @ ..3 => return Err(format!("a face needs at least three corners, and this has {count}")),
+            count @ ..=MAX_CORNERS => count - 2,
+            _ => return Err(format!("this face is over the limit of {MAX_CORNERS} corners")),
+        };
+        self.triangles += triangles;
+        check_size(0, self.triangles)?;
+        self.faces.push(start..self.corners.len());
+        let (end, is_renamed) = (self.faces.len(), std::mem::take(&mut self.is_renamed));
+        match self.runs.last_mut() {
+            Some(run) if !is_renamed => (run.faces.end, run.triangles) = (end, run.triangles + triangles),
+            _ => self.runs.push(Run { names: self.names.clone(), faces: end - 1..end, triangles }),
+        }
+        Ok(())
+    }
+
+    /// The faces of `runs`, with every vertex of the file.
+    fn mesh(&self, runs: &[&Run]) -> SourceMesh {
+        let (mut faces, mut uv_faces, mut splitter) = (Vec::new(), Vec::new(), Splitter::default());
+        let mut add = |corners: &[[u32; 2]]| {
+            let face = |part: usize| match *corners {
+                [a, b, c, d] => Face::Quad([a[part], b[part], c[part], d[part]]),
+                _ => Face::Triangle([0, 1, 2].map(|corner| corners[corner][part])),
+            };
+            faces.push(face(0));
+            // Some exporters write texture indices and no `vt` lines; the shape is still whole.
+            uv_faces.push(corners.iter().all(|&[_, uv]| (uv as usize) < self.uvs.len()).then(|| face(1)));
+        };
+        for face in runs.iter().flat_map(|run| &self.faces[run.faces.clone()]) {
+            let corners = &self.corners[face.clone()];
+            if corners.len() <= 4 {
+                add(corners);
+                continue;
+            }
+            for triangle in splitter.split(corners.iter().map(|&[vertex, _]| self.vertices[vertex as usize])) {
+                add(&triangle.map(|place| corners[place as usize]));
+            }
+        }
+        SourceMesh { shape: Shape { vertices: self.vertices.clone(), faces }, uvs: self.uvs.clone(), uv_faces }
+    }
+}
+
+/// Drops the values that no face uses. The rest keep their order.
+fn keep_used<T>(values: &mut Vec<T>, faces: Vec<&mut Face>) {
+    let mut used: Vec<u32> = faces.iter().flat_map(|face| face.corners()).copied().collect();
+    used.sort_unstable();
+    used.dedup();
+    let renumber = |old: u32| used.partition_point(|&other| other < old) as u32;
+    for face in faces {
+        *face = match *face {
+            Face::Triangle(corners) => Face::Triangle(corners.map(renumber)),
+            Face::Quad(corners) => Face::Quad(corners.map(renumber)),
+        };
+    }
+    let mut indices = 0..;
+    values.retain(|_| indices.next().is_some_and(|index| used.binary_search(&index).is_ok()));
+}
+
+/// A `#` within a word starts a comment only after numbers: `Material#2` is a name, and `1.#QNAN` is no number.
+pub fn without_comment(line: &str) -> &str {
+    let is_numbers = line.trim_start().starts_with(['v', 'V', 'f', 'F']);
+    let starts_comment = |&at: &usize| match line[..at].chars().next_back() {
+        None => true,
+        Some('.') if ["#IN", "#QNAN", "#SNAN"].iter().any(|mark| line[at..].starts_with(mark)) => false,
+        // 3ds Max names materials `Material #25`.
+        Some(before) => {
+            is_numbers || before.is_whitespace() && !line[at + 1..].starts_with(|c: char| c.is_ascii_digit())
+        }
+    };
+    if line.trim_start().starts_with('#') {
+        return "";
+    }
+    &line[..line.match_indices('#').map(|(at, _)| at).find(starts_comment).unwrap_or(line.len())]
+}
+
+fn number(word: &str) -> Result<f32, String> {
+    match word.parse::<f32>() {
+        Ok(number) if number.abs() <= FARTHEST => Ok(number),
+        Ok(_) => Err(format!("`{}` is not a finite number of at most {FARTHEST}", excerpt(word))),
+        Err(_) if word.contains(',') => Err(format!(
+            "`{}` has a comma; write decimals with a point, and put only spaces between numbers",
+            excerpt(word)
+        )),
+        Err(_) => Err(format!("`{}` is not a number", excerpt(word))),
+    }
+}
+
+/// An unwrap that failed leaves each C library's own spelling of NaN, and the shape is none the worse for it.
+fn texture_coordinate(word: &str) -> Result<f32, String> {
+    number(word).or_else(|cause| {
+        let is_undefined = word.parse::<f32>().is_ok() || word.contains(".#") || word.to_lowercase().contains("nan");
+        if is_undefined { Ok(0.0) } else { Err(cause) }
+    })
+}
+
+/// From 0. A negative index counts back from the latest of the `count` so far.
+fn index(word: &str, count: usize) -> Result<u32, String> {
+    let given: i64 = word.parse().map_err(|_| format!("`{}` in a face is not an index", excerpt(word)))?;
+    let index = if given < 0 { given + count as i64 } else { given - 1 };
+    u32::try_from(index).map_err(|_| format!("a face uses vertex {given}, but the {count} so far are numbered from 1"))
+}
