@@ -16,6 +16,7 @@ mod thinned;
 use bevy::prelude::Vec3;
 
 use crate::scene::Sample;
+pub use animation::{Animation, Resampled};
 pub use file::{PendingFile, WriteError, exit_without_leftovers};
 pub use format::Format;
 pub use targets::{check_room, check_targets};

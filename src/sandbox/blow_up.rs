@@ -12,7 +12,7 @@ use crate::sim::Outcome;
 /// The explosion is over in a few steps, too fast to see, so it is played out over this long, s.
 pub const BURST_TIME: f32 = 1.0;
 /// It is drawn no farther from the calm state than this share of the scene's size.
-const BURST_REACH: f32 = 0.11;
+const BURST_REACH: f32 = 0.165;
 /// The spring has flown off at this many times its exact amplitude.
 const SPRING_REACH: f64 = 30.0;
 
@@ -81,20 +81,20 @@ pub fn detect(
             let attempted = simulation.solver.attempted_positions().skip(membership.first_particle);
             let flights = attempted.zip(x.iter()).zip(&calm.state[0]).map(|((attempted, &last), &calm)| {
                 let end = attempted.map(to_vec3).filter(|end| end.abs().cmplt(Vec3::splat(1e15)).all()).unwrap_or(last);
-                // Softly, so that the particles that flew farthest still stand out.
-                let (direction, distance) = (end - calm).normalize_and_length();
-                let reach = BURST_REACH * low.distance(high);
-                if distance > 0.0 {
-                    direction * reach * (0.3 * (distance / reach).ln_1p()).min(1.5)
-                } else {
-                    Vec3::ZERO
-                }
+                flight(end - calm, low.distance(high))
             });
             if scene.spring.is_none() {
                 commands.entity(entity).insert(Burst(flights.collect()));
             }
         }
     }
+}
+
+/// How a particle that was thrown by `throw` is drawn, in a scene of this `size`.
+pub fn flight(throw: Vec3, size: f32) -> Vec3 {
+    let (distance, reach) = (throw.length(), BURST_REACH * size);
+    // Softly, so that the particles that flew farthest still stand out.
+    throw.normalize_or_zero() * reach * (0.2 * (1.5 * distance / reach).ln_1p()).min(1.0)
 }
 
 /// Plays the explosion, and goes back to the calm state once the copy has been given other settings.
@@ -132,13 +132,12 @@ pub fn recover(world: &mut World, copy: usize) {
         (body.span, calm_time) = (0.0, calm.time);
         if let Some(mut simulation) = simulation {
             simulation.is_frozen = false;
-            simulation.forget_colliders();
         }
         restored.push(entity);
     }
     for entity in restored {
         if let Some(mut report) = world.entity_mut(entity).remove::<Burst>().get_mut::<ClothReport>() {
-            *report.bypass_change_detection() = default();
+            *report = default();
         }
     }
     let mut history = world.resource_mut::<History>();

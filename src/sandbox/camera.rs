@@ -10,16 +10,20 @@ use bevy_panorbit_camera::PanOrbitCamera;
 
 use super::handling::Hand;
 use super::session::Session;
-use super::stage::BACKDROP;
+use super::stage;
 use crate::scene::{Scene, Viewpoint};
 
 /// Vertical field of view, radians.
 const FIELD_OF_VIEW: f32 = 0.66;
+/// Scenes are framed for a view this many times as wide as it is high.
+const USUAL_ASPECT: f32 = 4.0 / 3.0;
+/// From a row of copies to the camera.
+pub const FROM_IN_FRONT: Vec3 = Vec3::new(0.2, 0.25, 1.0);
 
 pub fn spawn(mut commands: Commands, mut egui: ResMut<EguiGlobalSettings>) {
     egui.auto_create_primary_context = false;
     let orbit = PanOrbitCamera { use_real_time: true, zoom_sensitivity: 0.4, ..default() };
-    commands.spawn((orbit, Tonemapping::None, DistanceFog { color: BACKDROP, ..default() }));
+    commands.spawn((orbit, Tonemapping::None, stage::fog(1.0)));
     let blend = CameraOutputMode::Write {
         blend_state: Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING),
         clear_color: ClearColorConfig::None,
@@ -40,12 +44,17 @@ pub fn frame(mut session: ResMut<Session>, camera: Single<(&mut PanOrbitCamera, 
     (orbit.target_focus, orbit.target_yaw, orbit.target_pitch, orbit.target_radius) = (target, yaw, pitch, radius);
     (orbit.zoom_lower_limit, orbit.zoom_upper_limit) = (radius / 10.0, Some(radius * 10.0));
     orbit.force_update = true;
-    *projection =
-        PerspectiveProjection { fov: FIELD_OF_VIEW, near: radius / 200.0, far: radius * 200.0, ..default() }.into();
+    *projection = lens(radius, USUAL_ASPECT).into();
+}
+
+/// For a subject at `distance`. A narrow picture sees more above and below, and no less to the sides.
+pub fn lens(distance: f32, aspect_ratio: f32) -> PerspectiveProjection {
+    let fov = 2.0 * ((FIELD_OF_VIEW / 2.0).tan() * (USUAL_ASPECT / aspect_ratio).max(1.0)).atan();
+    PerspectiveProjection { fov, aspect_ratio, near: distance / 200.0, far: distance * 200.0, ..default() }
 }
 
 /// The scene's own, or one that takes in the cloths and the room they have to swing.
-fn viewpoint(scene: &Scene) -> Viewpoint {
+pub fn viewpoint(scene: &Scene) -> Viewpoint {
     if scene.spring.is_some() {
         let target = Vec3::Y * 0.42;
         return Viewpoint { position: target + Vec3::new(0.0, 0.25, 1.75 + 0.2 * scene.variants.len() as f32), target };
@@ -62,7 +71,8 @@ fn viewpoint(scene: &Scene) -> Viewpoint {
     // A row of copies is seen from nearly in front, and from far enough back to hold them all.
     let width = 2.0 * scene.copy_offset(0).length() + (high - low).x;
     let distance = position.distance(target).max(1.1 * width + 0.5 * (high - low).z);
-    Viewpoint { position: target + Vec3::new(0.2, 0.25, 1.0).normalize() * distance, target }
+    let own = scene.camera.map(|_| (position - target).normalize()).filter(|back| back.z > 0.0 && back.x.abs() < 0.35);
+    Viewpoint { position: target + own.unwrap_or(FROM_IN_FRONT.normalize()) * distance, target }
 }
 
 pub fn yield_to_hand(hand: Res<Hand>, mut orbit: Single<&mut PanOrbitCamera>) {

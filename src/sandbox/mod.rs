@@ -4,6 +4,7 @@ mod blow_up;
 mod camera;
 mod colliders;
 mod dressing;
+mod film;
 mod handling;
 mod history;
 mod hover;
@@ -25,6 +26,7 @@ use bevy_panorbit_camera::{PanOrbitCameraPlugin, PanOrbitCameraSystemSet};
 
 use crate::plugin::ClothSystems;
 use crate::scene::{Scene, ScenePlugin};
+pub use film::film;
 use session::Session;
 
 /// What this machine lacks for a window, in one line that says what to install.
@@ -35,14 +37,23 @@ fn what_is_missing() -> Option<String> {
             "No display: start drape from a desktop (X11 or XWayland), or install xvfb and use xvfb-run.".into(),
         );
     }
-    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-    bevy::tasks::block_on(instance.enumerate_adapters(wgpu::Backends::all())).is_empty().then(|| {
-        "No graphics adapter: install your card's driver, or on Debian and Ubuntu mesa-vulkan-drivers and libvulkan1.".into()
-    })
+    stage::what_adapter_is_missing()
 }
 
 /// Why the window did not open.
 pub struct NoWindow(pub String);
+
+/// The systems that give the scene's entities their looks, and put those in place.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Dressing;
+
+/// The [`Session`]'s scene on the lit stage, for the window and for a [`film()`] alike.
+fn scenery(app: &mut App) {
+    let dress = (dressing::dress_cloths, colliders::dress, colliders::place, spring_view::dress, spring_view::place);
+    app.add_plugins(ScenePlugin)
+        .add_systems(Startup, (stage::light, textures::create))
+        .add_systems(Update, dress.chain().in_set(Dressing));
+}
 
 /// Runs until the window is closed.
 pub fn open(scene: Scene, status_file: Option<PathBuf>) -> Result<AppExit, NoWindow> {
@@ -66,14 +77,14 @@ pub fn open(scene: Scene, status_file: Option<PathBuf>) -> Result<AppExit, NoWin
         NoWindow("The display cannot be opened: check DISPLAY, and install libxkbcommon-x11-0, libxcursor1, libxi6 and libxrandr2.".into())
     })?;
 
-    app.add_plugins((ScenePlugin, PanOrbitCameraPlugin, panel::plugin))
+    app.add_plugins((scenery, PanOrbitCameraPlugin, panel::plugin))
         .insert_resource(Session::new(scene))
         .init_resource::<history::History>()
         .init_resource::<hover::Hover>()
         .init_resource::<handling::Hand>()
         .init_resource::<overlays::Overlays>()
         .init_resource::<pace::Pace>()
-        .add_systems(Startup, (camera::spawn, stage::light, stage::spare_software_renderer, textures::create).chain())
+        .add_systems(Startup, (camera::spawn, stage::spare_software_renderer).chain())
         .add_systems(FixedUpdate, (handling::steer, colliders::remember_poses))
         .add_systems(FixedPostUpdate, history::record.after(ClothSystems::Step))
         .add_systems(FixedLast, blow_up::detect)
@@ -83,11 +94,10 @@ pub fn open(scene: Scene, status_file: Option<PathBuf>) -> Result<AppExit, NoWin
                 (hover::find, handling::handle, handling::steer_while_paused, handling::keys).chain(),
                 (session::carry_out_requests, session::apply_settings, pace::regulate).chain(),
                 (history::watch_modes, blow_up::remember_calm, blow_up::burst).chain(),
-                (dressing::dress_cloths, colliders::dress, colliders::place, spring_view::dress, spring_view::place)
-                    .chain(),
                 (camera::frame, camera::yield_to_hand, stage::fit_to_view).chain(),
             )
                 .chain()
+                .before(Dressing)
                 .before(PanOrbitCameraSystemSet),
         )
         .add_systems(

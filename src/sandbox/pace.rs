@@ -67,14 +67,18 @@ pub fn regulate(
         pace.real_time_ratio += (simulated / frame - pace.real_time_ratio) * (1.0 - (-frame / 0.7).exp());
     }
     time.set_relative_speed(if is_stopped { 0.0 } else { session.speed });
-    if is_stopped && fixed.overstep() < period {
-        // Show the latest step itself, not a moment before it.
-        let short = period - fixed.overstep();
-        fixed.accumulate_overstep(short.saturating_sub(Duration::from_nanos(1)));
+    if is_stopped {
+        show_latest_step(&mut fixed);
     }
     if ticks > 0 {
         let affordable = FRAME_BUDGET.max(frame - spent) / (spent / f64::from(ticks)).max(2e-5);
         let longest = affordable.max(1.0) * period.as_secs_f64() / f64::from(session.speed);
         time.set_max_delta(Duration::from_secs_f64(longest.clamp(1e-5, 0.25)));
     }
+}
+
+/// Has the latest step itself drawn, and not a moment before it.
+pub fn show_latest_step(clock: &mut Time<Fixed>) {
+    let short = clock.timestep().saturating_sub(clock.overstep());
+    clock.accumulate_overstep(short.saturating_sub(Duration::from_nanos(1)));
 }

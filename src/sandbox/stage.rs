@@ -5,7 +5,16 @@ use bevy::prelude::*;
 use bevy::render::renderer::RenderAdapterInfo;
 use bevy_panorbit_camera::PanOrbitCamera;
 
-pub const BACKDROP: Color = Color::srgb(0.145, 0.16, 0.195);
+const BACKDROP: Color = Color::srgb(0.145, 0.16, 0.195);
+
+/// One line that says what to install, if nothing here can draw.
+pub fn what_adapter_is_missing() -> Option<String> {
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    let backends = wgpu::Backends::from_env().unwrap_or(wgpu::Backends::all());
+    bevy::tasks::block_on(instance.enumerate_adapters(backends)).is_empty().then(|| {
+        "No graphics adapter: install your card's driver, or on Debian and Ubuntu mesa-vulkan-drivers and libvulkan1.".into()
+    })
+}
 
 pub fn light(mut commands: Commands) {
     commands.insert_resource(ClearColor(BACKDROP));
@@ -35,21 +44,27 @@ pub fn spare_software_renderer(
     }
 }
 
-/// Spends the shadow map on what is in view, and fades the floor out behind it, at any scale.
+/// Fades the floor out behind a subject at `distance`.
+pub fn fog(distance: f32) -> DistanceFog {
+    DistanceFog {
+        color: BACKDROP,
+        falloff: FogFalloff::Linear { start: 1.6 * distance, end: 4.0 * distance },
+        ..default()
+    }
+}
+
+/// Spends the shadow map on a subject at `distance`.
+pub fn shadows(distance: f32) -> CascadeShadowConfig {
+    let (minimum_distance, maximum_distance) = (0.05 * distance, 2.2 * distance);
+    CascadeShadowConfigBuilder { num_cascades: 1, minimum_distance, maximum_distance, ..default() }.build()
+}
+
 pub fn fit_to_view(
     camera: Single<(&PanOrbitCamera, &mut DistanceFog), Changed<PanOrbitCamera>>,
-    mut shadows: Query<&mut CascadeShadowConfig>,
+    mut lights: Query<&mut CascadeShadowConfig>,
 ) {
-    let (orbit, mut fog) = camera.into_inner();
+    let (orbit, mut own_fog) = camera.into_inner();
     let radius = orbit.radius.unwrap_or(1.0).max(1e-3);
-    fog.falloff = FogFalloff::Linear { start: 1.6 * radius, end: 4.0 * radius };
-    for mut shadow in &mut shadows {
-        *shadow = CascadeShadowConfigBuilder {
-            num_cascades: 1,
-            minimum_distance: 0.05 * radius,
-            maximum_distance: 2.2 * radius,
-            ..default()
-        }
-        .build();
-    }
+    *own_fog = fog(radius);
+    lights.iter_mut().for_each(|mut own| *own = shadows(radius));
 }

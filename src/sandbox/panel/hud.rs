@@ -5,18 +5,19 @@ use bevy_egui::EguiContexts;
 use bevy_egui::egui::{self, Align2, Color32, FontId, LayerId, Painter, Pos2, RichText, Stroke, vec2};
 
 use super::Layout;
-use super::widgets::{ALARM, FAINT, Marked, PANEL, TEXT, colour_of, rgb};
-use crate::methods::{EXACT_COLOUR, describe};
+use super::marks::{BLEW_UP, Sheet, step_text};
+use super::widgets::{ALARM, Marked, PANEL, TEXT, colour_of, rgb};
+use crate::methods::describe;
 use crate::plugin::{Anchors, DrawnMesh};
 use crate::sandbox::blow_up::BURST_TIME;
 use crate::sandbox::handling::Hand;
-use crate::sandbox::history::History;
+use crate::sandbox::history::{History, Log};
 use crate::sandbox::hover::{Hover, Thing};
 use crate::sandbox::overlays::{Overlays, STRETCH_DECADES, colour_map};
 use crate::sandbox::session::{Request, Session};
 use crate::sandbox::spring_view::Bob;
-use crate::scene::{Part, SolverChoice};
-use crate::sim::{FastestMode, Integrator, Substeps};
+use crate::scene::{Part, Variant};
+use crate::sim::{Integrator, Substeps};
 use crate::units::count;
 
 const CLOTH_HINT: &str = "Drag the cloth  ·  Shift-click to pin  ·  Drag the background to orbit, right-drag to pan  ·  Space pauses  ·  R resets";
@@ -33,16 +34,13 @@ pub fn show(
     bobs: Query<(&Bob, &Transform)>,
 ) -> Result {
     let (context, Some(view)) = (egui.ctx_mut()?, layout.view) else { return Ok(()) };
-    let painter = Painter::new(context.clone(), LayerId::background(), view);
-    let on_screen = |world: Vec3| camera.0.world_to_viewport(camera.1, world).ok().map(|at| Pos2::new(at.x, at.y));
+    let sheet = Sheet { painter: Painter::new(context.clone(), LayerId::background(), view), camera: *camera };
+    let (painter, on_screen) = (&sheet.painter, |world: Vec3| sheet.on_screen(world));
 
     for (anchors, cloth) in &pins {
-        let places = anchors
-            .0
-            .iter()
-            .filter_map(|&(particle, _)| on_screen(cloths.get(cloth.parent()).ok()?.1.place_of(particle)?));
-        let radius = if anchors.0.len() > 12 { 2.5 } else { 4.5 };
-        places.for_each(|at| _ = painter.circle(at, radius, Color32::from_rgb(255, 214, 90), Stroke::new(1.0, PANEL)));
+        if let Ok((_, drawn)) = cloths.get(cloth.parent()) {
+            sheet.pins(drawn, anchors.0.iter().map(|&(particle, _)| particle));
+        }
     }
     let pointed_at = hand.hold.as_ref().map(|hold| hold.thing).or(hover.thing.map(|(thing, _)| thing));
     if let Some(Thing::Vertex { part: pointed, particle, .. }) = pointed_at {
@@ -60,48 +58,18 @@ pub fn show(
         context.set_cursor_icon(if hand.hold.is_some() { egui::CursorIcon::Grabbing } else { egui::CursorIcon::Grab });
     }
 
-    let (copies, (low, high)) = (session.scene.copies(), session.scene.bounds());
-    for (copy, (variant, log)) in copies.iter().zip(&history.copies).enumerate() {
-        let colour = colour_of(variant.solver.settings.integrator);
-        let detail = if log.blow_up.is_some() { "blew up".into() } else { step_text(&variant.solver, &log.mode) };
-        let bob = bobs
-            .iter()
-            .find(|(bob, _)| bob.copy == Some(copy))
-            .and_then(|(_, bob)| on_screen(bob.translation.with_x(0.0)));
-        let above = on_screen(
-            low.midpoint(high).with_y(high.y + 0.17 * low.distance(high)).with_z(low.z)
-                + session.scene.copy_offset(copy),
-        );
-        match (copies.len(), bob, above) {
-            (1, ..) => name(&painter, view.center_top() + vec2(0.0, 38.0), variant.title(), &detail, colour, 24.0),
-            (_, Some(bob), _) => {
-                _ = painter.text(
-                    Pos2::new(view.left() + 16.0, bob.y),
-                    Align2::LEFT_CENTER,
-                    variant.title(),
-                    FontId::proportional(16.0),
-                    colour,
-                )
-            }
-            (_, None, Some(above)) => name(&painter, above, variant.title(), &detail, colour, 17.0),
-            _ => {}
-        }
-    }
-    if let Some(at) = bobs
-        .iter()
-        .find(|(bob, _)| bob.copy.is_none() && copies.len() > 1)
-        .and_then(|(_, bob)| on_screen(bob.translation.with_x(0.0)))
-    {
-        painter.text(
-            Pos2::new(view.left() + 16.0, at.y),
-            Align2::LEFT_CENTER,
-            "Exact",
-            FontId::proportional(16.0),
-            rgb(EXACT_COLOUR),
-        );
+    let copies = session.scene.copies();
+    let detail = |(variant, log): (&Variant, &Log)| {
+        if log.blow_up.is_some() { BLEW_UP.into() } else { step_text(&variant.solver, &log.mode) }
+    };
+    let details: Vec<String> = copies.iter().zip(&history.copies).map(detail).collect();
+    sheet.names_of_copies(&session.scene, &details, &bobs);
+    if let ([only], [detail]) = (&copies[..], &details[..]) {
+        let colour = colour_of(only.solver.settings.integrator);
+        sheet.name(view.center_top() + vec2(0.0, 38.0), only.title(), detail, colour, 24.0);
     }
     if overlays.stretch && session.scene.spring.is_none() {
-        stretch_legend(&painter, view);
+        stretch_legend(painter, view);
     }
 
     let hint = match (pointed_at, &hand.hold) {
@@ -116,24 +84,6 @@ pub fn show(
     painter.galley(place.min, text, TEXT);
     blow_up_card(context, view, &mut session, &history);
     Ok(())
-}
-
-fn step_text(solver: &SolverChoice, mode: &FastestMode) -> String {
-    match solver.substeps(mode) {
-        1 => format!("{} steps a second", solver.rate),
-        substeps => format!("{} × {substeps} a second", solver.rate),
-    }
-}
-
-/// A title with a line of detail under it, on a dark ground so that it can be read over cloth.
-fn name(painter: &Painter, at: Pos2, title: &str, detail: &str, colour: Color32, size: f32) {
-    let ground = painter.add(egui::Shape::Noop);
-    let title = painter.text(at, Align2::CENTER_BOTTOM, title, FontId::proportional(size), colour);
-    let detail = painter.text(at, Align2::CENTER_TOP, detail, FontId::proportional(12.0), FAINT);
-    painter.set(
-        ground,
-        egui::Shape::rect_filled(title.union(detail).expand2(vec2(10.0, 4.0)), 8.0, PANEL.gamma_multiply(0.7)),
-    );
 }
 
 fn stretch_legend(painter: &Painter, view: egui::Rect) {

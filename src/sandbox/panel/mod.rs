@@ -4,6 +4,7 @@ mod colliders;
 mod controls;
 mod hud;
 mod inside;
+pub mod marks;
 mod material;
 mod plots;
 mod readout;
@@ -28,10 +29,15 @@ pub use widgets::take_landmarks;
 const CONTROLS_WIDTH: f32 = 300.0;
 const LAB_HEIGHT: f32 = 250.0;
 
-pub fn plugin(app: &mut App) {
+/// egui, run late enough to draw over this frame's cloth.
+pub fn egui_plugin(app: &mut App) {
     app.add_plugins(EguiPlugin::default())
+        .configure_sets(PostUpdate, EguiPostUpdateSet::EndPass.after(ClothSystems::Draw));
+}
+
+pub fn plugin(app: &mut App) {
+    app.add_plugins(egui_plugin)
         .init_resource::<Layout>()
-        .configure_sets(PostUpdate, EguiPostUpdateSet::EndPass.after(ClothSystems::Draw))
         .add_systems(EguiPrimaryContextPass, (show_panels, hud::show).chain())
         .add_systems(Update, fit_viewport);
 }

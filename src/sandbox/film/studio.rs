@@ -1,0 +1,167 @@
+//! The sandbox's stage with nothing running on it: the cloth is put where a run says that it was.
+
+use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
+use bevy::light::CascadeShadowConfig;
+use bevy::prelude::*;
+use bevy_egui::egui::{LayerId, Painter};
+use bevy_egui::{EguiContexts, EguiGlobalSettings, EguiPrimaryContextPass, PrimaryEguiContext};
+use image::RgbImage;
+
+use super::framing::{Framing, bounds, has_exploded};
+use super::renderer::Renderer;
+use crate::plugin::{ClothBody, DrawnMesh, Positions};
+use crate::sandbox::panel::{self, marks};
+use crate::sandbox::session::Session;
+use crate::sandbox::spring_view::Bob;
+use crate::sandbox::{Dressing, blow_up, camera, colliders, pace, scenery, stage};
+use crate::scene::{self, Headless, Motion, Part, Scene, SceneClock, Viewpoint};
+use crate::sim::{FastestMode, Substeps};
+
+/// Names and pins are as large, for the picture, as in a view this many points wide.
+const VIEW_WIDTH: f32 = 900.0;
+
+pub struct Studio {
+    renderer: Renderer,
+    framing: Framing,
+    aspect: f32,
+    /// In the order of a frame's vertices.
+    puppets: Vec<Puppet>,
+}
+
+struct Puppet {
+    entity: Entity,
+    copy: usize,
+    offset: Vec3,
+    /// The diagonal of the box around it at rest; `None` for the spring.
+    rest_size: Option<f32>,
+    /// Its latest positions before any explosion.
+    calm: Vec<Vec3>,
+    has_exploded: bool,
+}
+
+/// The line under each copy's name.
+#[derive(Resource)]
+struct Details(Vec<String>);
+
+impl Studio {
+    pub fn new(scene: &Scene, size: UVec2, framing: Framing) -> Result<Self, String> {
+        let mut renderer = Renderer::new(size, (size.x as f32 / VIEW_WIDTH).max(0.5), |app, target| {
+            app.add_plugins((scenery, panel::egui_plugin))
+                .insert_resource(Session::new(scene.clone()))
+                .insert_resource(Details(details(scene)))
+                .add_systems(Update, colliders::remember_poses.before(Dressing))
+                .add_systems(EguiPrimaryContextPass, annotate);
+            app.world_mut().resource_mut::<EguiGlobalSettings>().auto_create_primary_context = false;
+            // The dither is noise that nobody sees, and that would double the size of the file.
+            let plain = (Tonemapping::None, DebandDither::Disabled);
+            app.world_mut().spawn((Camera3d::default(), target, plain, PrimaryEguiContext));
+        });
+        let world = renderer.app.world_mut();
+        let parts = if scene.spring.is_some() { scene::spawn(world, scene) } else { spawn_cloths(world, scene) };
+        pace::show_latest_step(&mut world.resource_mut());
+        let puppet = |(index, entity)| {
+            let (copy, cloth) = (index / scene.cloths.len().max(1), index % scene.cloths.len().max(1));
+            let calm = world.get::<Positions>(entity).map(|positions| positions.to_vec()).unwrap_or_default();
+            let rest_size = scene.cloths.get(cloth).map(|_| bounds(&calm)).map(|(low, high)| low.distance(high));
+            Puppet { entity, copy, offset: scene.copy_offset(copy), rest_size, calm, has_exploded: false }
+        };
+        let puppets = parts.into_iter().enumerate().map(puppet).collect();
+        let mut studio = Self { renderer, framing, aspect: size.x as f32 / size.y as f32, puppets };
+        // Puts up the lights, and shows now, not after the run, whether this adapter can draw the scene.
+        studio.renderer.app.update();
+        studio.aim(studio.framing.opening_view(scene, studio.aspect));
+        studio.renderer.render().map(|_| studio)
+    }
+
+    /// `vertices` are a [frame's](crate::export::Frame::vertices).
+    pub fn pose(&mut self, time: f64, vertices: &[Vec3]) {
+        let world = self.renderer.app.world_mut();
+        world.resource_mut::<SceneClock>().0 = time;
+        for (motion, mut transform) in world.query::<(&Motion, &mut Transform)>().iter_mut(world) {
+            transform.set_if_neq(motion.at(time));
+        }
+        let (mut parts, mut vertices) = (world.query::<(&ClothBody, &mut Positions)>(), vertices.iter());
+        for puppet in &mut self.puppets {
+            let Ok((body, mut positions)) = parts.get_mut(world, puppet.entity) else { continue };
+            for (&particle, &vertex) in body.model.particle_of().iter().zip(vertices.by_ref()) {
+                positions[particle as usize] = vertex - puppet.offset;
+            }
+            let Some(size) = puppet.rest_size else { continue };
+            puppet.has_exploded = has_exploded(&positions[..body.model.surface.used], size);
+            if puppet.has_exploded {
+                // As in the sandbox, where otherwise its triangles would fill the view.
+                for (position, &calm) in positions.iter_mut().zip(&puppet.calm) {
+                    *position = calm + blow_up::flight(*position - calm, size);
+                }
+            } else {
+                puppet.calm.copy_from_slice(&positions);
+            }
+        }
+    }
+
+    pub fn shoot(&mut self) -> Result<RgbImage, String> {
+        let world = self.renderer.app.world_mut();
+        let mut corners = Vec::new();
+        for puppet in &self.puppets {
+            let used = world.get::<ClothBody>(puppet.entity).map_or(0, |body| body.model.surface.used);
+            corners.extend(<[Vec3; 2]>::from(bounds(&puppet.calm[..used])).map(|corner| corner + puppet.offset));
+            if puppet.has_exploded {
+                world.resource_mut::<Details>().0[puppet.copy] = marks::BLEW_UP.into();
+            }
+        }
+        let view = self.framing.follow(&world.resource::<Session>().scene, bounds(&corners), self.aspect);
+        self.aim(view);
+        self.renderer.render()
+    }
+
+    fn aim(&mut self, Viewpoint { position, target }: Viewpoint) {
+        let (world, distance) = (self.renderer.app.world_mut(), position.distance(target));
+        let place = Transform::from_translation(position).looking_at(target, Vec3::Y);
+        if let Ok(eye) = world.query_filtered::<Entity, With<Camera3d>>().single(world) {
+            let lens = Projection::from(camera::lens(distance, self.aspect));
+            world.entity_mut(eye).insert((place, lens, stage::fog(distance)));
+        }
+        for mut shadows in world.query::<&mut CascadeShadowConfig>().iter_mut(world) {
+            *shadows = stage::shadows(distance);
+        }
+    }
+}
+
+/// With no solvers, which would double the memory of a run.
+fn spawn_cloths(world: &mut World, scene: &Scene) -> Vec<Entity> {
+    scene.colliders.iter().for_each(|collider| _ = scene::spawn_collider(world, collider));
+    let parts =
+        (0..scene.copies().len()).flat_map(|copy| (0..scene.cloths.len()).map(move |cloth| Part { copy, cloth }));
+    let body = |part: Part| ClothBody::bundle(scene.cloths[part.cloth].model.clone(), Vec3::ZERO);
+    parts.map(|part| world.spawn((part, body(part))).id()).collect()
+}
+
+fn details(scene: &Scene) -> Vec<String> {
+    let (copies, mut start) = (scene.copies(), None);
+    let details = copies.iter().enumerate().map(|(copy, variant)| {
+        let mode = match variant.solver.settings.substeps {
+            Substeps::Auto if copies.len() > 1 => start.get_or_insert_with(|| Headless::new(scene)).fastest_mode(copy),
+            _ => FastestMode::default(),
+        };
+        marks::step_text(&variant.solver, &mode)
+    });
+    details.collect()
+}
+
+fn annotate(
+    (mut egui, session, details): (EguiContexts, Res<Session>, Res<Details>),
+    camera: Single<(&Camera, &GlobalTransform)>,
+    cloths: Query<(&Part, &ClothBody, &DrawnMesh)>,
+    bobs: Query<(&Bob, &Transform)>,
+) -> Result {
+    let context = egui.ctx_mut()?;
+    let painter = Painter::new(context.clone(), LayerId::background(), context.viewport_rect());
+    let sheet = marks::Sheet { painter, camera: *camera };
+    for (part, body, drawn) in &cloths {
+        for vertices in session.scene.cloths.get(part.cloth).into_iter().flat_map(|entry| &entry.pinned) {
+            sheet.pins(drawn, vertices.iter().map(|&vertex| body.model.particle_of()[vertex as usize] as usize));
+        }
+    }
+    sheet.names_of_copies(&session.scene, &details.0, &bobs);
+    Ok(())
+}
