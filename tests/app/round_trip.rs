@@ -133,12 +133,21 @@ fn the_khronos_validator_finds_no_fault() {
 
 #[test]
 #[ignore = "needs Blender"]
-fn what_blender_exports_by_default_opens_where_it_stood() {
+fn an_object_from_blender_opens_where_it_stood_and_takes_its_point_cache_back() {
     let folder = Folder::new();
-    blender(&folder, "export.py", "");
-    let corners = y_up(&serde_json::from_str(&folder.text("sheet.json")).unwrap());
-    for mesh in ["sheet.obj", "sheet.glb"] {
-        folder.write("s.toml", format!("[[cloth]]\nmesh = '{mesh}'\n")).drape("run s.toml --seconds 0 --out a.pc2", 0);
-        assert_same(&corners, &folder.point_cache("a.pc2")[0], mesh);
+    let corners = |task: &str| {
+        blender(&folder, "sheet.py", task);
+        y_up(&serde_json::from_str(&folder.text("sheet.json")).unwrap())
+    };
+    let at_rest = corners("-- export");
+    for mesh in ["sheet.glb", "sheet.obj"] {
+        folder.write("s.toml", format!("[[cloth]]\nmesh = '{mesh}'\npins = [{{ top = 0.01 }}]\n"));
+        folder.drape("run s.toml --seconds 0.5 --fps 24 --out sheet.pc2", 0);
+        // Blender's glTF exporter has an order of its own.
+        let first = &folder.point_cache("sheet.pc2")[0];
+        assert!(at_rest.iter().all(|corner| first.iter().any(|ours| is_near(corner, ours))), "{mesh}: {first:?}");
     }
+    let last = &folder.point_cache("sheet.pc2")[12];
+    assert!(!is_near(&last[0], &at_rest[0]));
+    assert_same(&corners("-- play 12"), last, "the object's last frame");
 }
