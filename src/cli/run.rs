@@ -3,30 +3,45 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use bevy::prelude::Vec3;
+use bevy::prelude::{UVec2, Vec3};
 use serde_json::json;
 
 use super::tally::Tally;
 use super::{Failure, SceneArguments, all_written, interrupt, print, progress_bar};
 use crate::export::{Format, Frame, Output, check_room, check_targets};
 use crate::methods::why_unstable;
+use crate::sandbox;
 use crate::scene::{Headless, InputError, Sample, Scene, Variant};
 use crate::sim::Substeps;
 use crate::units::{count, duration, figure, percent};
+
+/// Every graphics adapter takes this many pixels a side.
+const LARGEST_SIDE: u32 = 8192;
 
 #[derive(clap::Args)]
 pub struct Options {
     #[command(flatten)]
     scene: SceneArguments,
-    /// Write a .csv table, a .svg plot, a .glb animation, a .pc2 point cache or the final .obj (a sequence if the name has ####)
+    /// A .glb animation, .pc2 point cache, final .obj (a sequence if the name has ####), .csv table, .svg plot,
+    /// .png of the last frame or .gif of the run; may be repeated
     #[arg(long, value_name = "FILE")]
     out: Vec<PathBuf>,
-    /// Frames a second in an animation [default: 30 in a .glb, else one a step]
+    /// Frames a second in an animation [default: 30 in a .glb, 25 in a .gif, else one a step]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     fps: Option<f64>,
+    /// Pixels in a picture [default: 1280x720 in a .png, 640x360 in a .gif]
+    #[arg(long, value_name = "WxH", value_parser = picture_size)]
+    size: Option<UVec2>,
     /// Print the summary as JSON
     #[arg(long)]
     json: bool,
+}
+
+fn picture_size(text: &str) -> Result<UVec2, String> {
+    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=LARGEST_SIDE).contains(side));
+    let size =
+        text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some(UVec2::new(side(width)?, side(height)?)));
+    size.ok_or_else(|| format!("give a width and a height from 1 to {LARGEST_SIDE}, such as 1280x720"))
 }
 
 pub fn run(options: &Options) -> Result<(), Failure> {
@@ -34,20 +49,26 @@ pub fn run(options: &Options) -> Result<(), Failure> {
     if let Some(fps) = options.fps.filter(|fps| !(0.01..=1e4).contains(fps)) {
         return Err(InputError::new(format!("--fps {fps}"), "it must be from 0.01 to 10000").into());
     }
-    check_targets(&options.out, &scene)?;
-    let fps = options.fps;
-    let targets = options.out.iter().map(|path| Ok((path.as_path(), Format::for_run(path, &scene, fps)?)));
-    let targets: Vec<(&Path, Format)> = targets.collect::<Result<_, InputError>>()?;
-    let open = || {
-        let outputs = targets.iter().map(|&(path, format)| format.open(path, &scene, fps)).collect::<Result<_, _>>()?;
-        let needs = targets.iter().map(|&(path, format)| (path, format.room_needed(path, &scene, fps)));
-        check_room(&needs.collect::<Vec<_>>())?;
-        for warning in targets.iter().filter_map(|&(path, format)| format.warning(path, &scene, fps)) {
-            eprintln!("warning: {warning}");
-        }
-        Ok(outputs)
+    simulate(&scene, || open_outputs(options, &scene), options.json)
+}
+
+/// Finds whatever can be found wrong with the outputs, the quickest checks first.
+fn open_outputs(options: &Options, scene: &Scene) -> Result<Vec<Box<dyn Output>>, Failure> {
+    let &Options { fps, size, .. } = options;
+    check_targets(&options.out, scene)?;
+    let targets = options.out.iter().map(|path| Ok((path.as_path(), Format::for_run(path, scene, fps)?)));
+    let mut targets: Vec<(&Path, Format)> = targets.collect::<Result<_, InputError>>()?;
+    check_room(&Vec::from_iter(targets.iter().map(|&(path, format)| (path, format.room_needed(path, scene, fps)))))?;
+    targets.sort_by_key(|(_, format)| format.is_picture());
+    let open = |&(path, format): &(&Path, Format)| match format.is_picture() {
+        true => sandbox::film(path, scene, fps, size),
+        false => format.open(path, scene, fps),
     };
-    simulate(&scene, open, options.json)
+    let outputs = targets.iter().map(open).collect::<Result<_, _>>()?;
+    for warning in targets.iter().filter_map(|&(path, format)| format.warning(path, scene, fps)) {
+        eprintln!("warning: {warning}");
+    }
+    Ok(outputs)
 }
 
 /// Runs to the end, to Ctrl-C or until every copy has diverged, into the outputs that `open` gives. Prints the summary.

@@ -24,6 +24,8 @@ pub enum Format {
     Obj,
     Pc2,
     Glb,
+    Png,
+    Gif,
 }
 
 /// An output that is refused.
@@ -32,8 +34,15 @@ pub fn refusal(path: &Path, cause: impl ToString) -> InputError {
 }
 
 impl Format {
-    const NAMED: [(&str, Self); 5] =
-        [("csv", Self::Csv), ("svg", Self::Svg), ("obj", Self::Obj), ("pc2", Self::Pc2), ("glb", Self::Glb)];
+    const NAMED: [(&str, Self); 7] = [
+        ("csv", Self::Csv),
+        ("svg", Self::Svg),
+        ("obj", Self::Obj),
+        ("pc2", Self::Pc2),
+        ("glb", Self::Glb),
+        ("png", Self::Png),
+        ("gif", Self::Gif),
+    ];
 
     /// By the extension, which must be one of `allowed`.
     pub fn of(path: &Path, allowed: &[Self]) -> Result<Self, InputError> {
@@ -61,6 +70,11 @@ impl Format {
         Ok(format)
     }
 
+    /// Whether it is rendered, and so opened by the sandbox and not by [`Self::open`].
+    pub fn is_picture(self) -> bool {
+        matches!(self, Self::Png | Self::Gif)
+    }
+
     fn frames(self, scene: &Scene, fps: Option<f64>) -> u64 {
         frame_count(scene, fps.or((self == Self::Glb).then_some(glb::DEFAULT_FPS)))
     }
@@ -76,6 +90,8 @@ impl Format {
             Self::Pc2 => 12.0 * vertex_count(scene) as f64 * frames as f64,
             // The frames are on the disk twice while the file is put together.
             Self::Glb => 2.0 * glb::size(scene, frames),
+            // There is no telling how well they will compress.
+            Self::Png | Self::Gif => 0.0,
         }
     }
 
@@ -104,6 +120,7 @@ impl Format {
                 let fps = fps.unwrap_or(glb::DEFAULT_FPS);
                 Box::new(Resampled::new(MorphAnimation::create(path, scene, fps)?, Some(fps)))
             }
+            Self::Png | Self::Gif => return Err(WriteError::new(path, "a picture needs the renderer")),
         })
     }
 }

@@ -11,8 +11,7 @@ use crate::units::brief;
 
 /// Refuses an output that would replace another output, or a file that the scene was read from.
 pub fn check_targets(paths: &[PathBuf], scene: &Scene) -> Result<(), InputError> {
-    let textures = scene.cloths.iter().filter_map(|cloth| cloth.texture.as_ref());
-    let inputs: Vec<PathBuf> = scene.files.iter().chain(textures).filter_map(|file| file.canonicalize().ok()).collect();
+    let inputs: Vec<PathBuf> = scene.files.iter().filter_map(|file| file.canonicalize().ok()).collect();
     let targets: Vec<PathBuf> = paths.iter().map(|path| destination(path)).collect();
     for (index, (path, target)) in paths.iter().zip(&targets).enumerate() {
         let pattern = Pattern::of(target);

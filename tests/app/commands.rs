@@ -158,3 +158,11 @@ fn the_plot_of_a_long_run_is_thinned_and_reaches_its_end() {
     let longest = lines.map(|points| points.split_whitespace().count()).max().unwrap();
     assert!((2000..=4000).contains(&longest) && folder.words_in_svg("a.svg").contains("1000"), "{longest} points");
 }
+
+#[test]
+fn a_size_that_is_no_size_is_bad_input() {
+    for size in ["640", "0x360", "640x", "640x9000", "64.5x36"] {
+        let said = Folder::new().drape(&format!("run ball --out a.png --size {size}"), 2);
+        assert!(said.err.contains("such as 1280x720"), "{}", said.err);
+    }
+}

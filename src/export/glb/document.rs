@@ -1,22 +1,16 @@
-//! The glTF document and its buffer, built a frame at a time.
+//! The glTF document, built a frame at a time.
 
 use std::io::{self, Write};
 
 use bevy::prelude::*;
 use serde_json::{Value, json};
 
+use super::buffer::{Buffer, FLOAT, Poses, UNSIGNED_INT, VERTEX_DATA};
+use super::material::{material, pictures, shown_picture};
 use super::mesh::{Layout, Pose};
-use crate::export::animation::write_floats;
 use crate::export::file::Spool;
 use crate::methods::describe;
 use crate::scene::{ClothEntry, Scene};
-
-const FLOAT: u32 = 5126;
-const UNSIGNED_INT: u32 = 5125;
-const VERTEX_DATA: u32 = 34962;
-const INDEX_DATA: u32 = 34963;
-/// Of a cloth that has neither a colour nor a picture.
-const UNDYED: Srgba = Srgba::rgb(0.8, 0.8, 0.8);
 
 /// One cloth of one copy.
 struct Part {
@@ -26,23 +20,6 @@ struct Part {
     /// All that is known of the mesh's one primitive before the first frame.
     primitive: Value,
     base: Option<Pose>,
-}
-
-/// The binary buffer, and the JSON that says what is where in it.
-struct Buffer {
-    bytes: Spool,
-    length: u64,
-    views: Vec<Value>,
-    /// The items of a JSON list. There are two for each part in each frame.
-    accessors: Spool,
-    accessor_count: u64,
-}
-
-/// Every pose is in one view: the parts' bases, then their morph targets frame by frame, each positions then normals.
-struct Poses {
-    view: usize,
-    start: u64,
-    first_accessor: u64,
 }
 
 pub struct Document {
@@ -55,100 +32,23 @@ pub struct Document {
     frames: u64,
 }
 
-impl Buffer {
-    /// Appends `bytes` as a view of their own, and returns its index.
-    fn view(&mut self, bytes: &[u8], target: Option<u32>) -> io::Result<usize> {
-        let mut view = json!({ "buffer": 0, "byteOffset": self.length, "byteLength": bytes.len() });
-        if let Some(target) = target {
-            view["target"] = target.into();
-        }
-        self.views.push(view);
-        let padded = bytes.len().next_multiple_of(4);
-        self.bytes.writer().write_all(bytes)?;
-        self.bytes.writer().write_all(&[0; 3][..padded - bytes.len()])?;
-        self.length += padded as u64;
-        Ok(self.views.len() - 1)
-    }
-
-    fn view_of_words(&mut self, words: impl Iterator<Item = u32>, target: Option<u32>) -> io::Result<usize> {
-        self.view(&words.flat_map(u32::to_le_bytes).collect::<Vec<u8>>(), target)
-    }
-
-    /// Returns its index.
-    fn accessor(&mut self, accessor: &Value) -> io::Result<u64> {
-        write!(self.accessors.writer(), "{}{accessor}", if self.accessor_count == 0 { "" } else { "," })?;
-        self.accessor_count += 1;
-        Ok(self.accessor_count - 1)
-    }
-
-    fn pose(&mut self, pose: &Pose, poses: &Poses) -> io::Result<()> {
-        for (vectors, is_bounded) in [(&pose.positions, true), (&pose.normals, false)] {
-            let mut accessor = json!({
-                "bufferView": poses.view, "byteOffset": self.length - poses.start,
-                "componentType": FLOAT, "type": "VEC3", "count": vectors.len(),
-            });
-            if is_bounded {
-                accessor["min"] = json!(vectors.iter().copied().fold(Vec3::MAX, Vec3::min).to_array());
-                accessor["max"] = json!(vectors.iter().copied().fold(Vec3::MIN, Vec3::max).to_array());
-            }
-            self.accessor(&accessor)?;
-            write_floats(self.bytes.writer(), bytemuck::cast_slice(vectors))?;
-            self.length += 12 * vectors.len() as u64;
-        }
-        Ok(())
-    }
-
-    fn primitive(&mut self, layout: &Layout, material: usize) -> io::Result<Value> {
-        let indices = layout.triangles.as_flattened();
-        let view = self.view_of_words(indices.iter().copied(), Some(INDEX_DATA))?;
-        let indices =
-            json!({ "bufferView": view, "componentType": UNSIGNED_INT, "type": "SCALAR", "count": indices.len() });
-        let mut primitive = json!({ "indices": self.accessor(&indices)?, "material": material, "attributes": {} });
-        if !layout.uvs.is_empty() {
-            let view = self.view_of_words(layout.uvs.as_flattened().iter().map(|x| x.to_bits()), Some(VERTEX_DATA))?;
-            let uvs = json!({ "bufferView": view, "componentType": FLOAT, "type": "VEC2", "count": layout.uvs.len() });
-            primitive["attributes"]["TEXCOORD_0"] = self.accessor(&uvs)?.into();
-        }
-        Ok(primitive)
-    }
-}
-
-/// The cloth's picture and its media type, if glTF can hold it as it is.
-fn picture(cloth: &ClothEntry) -> Option<(Vec<u8>, &'static str)> {
-    let bytes = std::fs::read(cloth.texture.as_ref()?).ok()?;
-    let kinds: [(&[u8], _); 2] = [(b"\x89PNG\r\n\x1a\n", "image/png"), (b"\xff\xd8\xff", "image/jpeg")];
-    kinds.into_iter().find(|(start, _)| bytes.starts_with(start)).map(|(_, kind)| (bytes, kind))
-}
-
-fn material(name: &str, colour: Option<Srgba>, texture: Option<usize>) -> Value {
-    let colour = colour.unwrap_or(if texture.is_some() { Srgba::WHITE } else { UNDYED });
-    let factor = LinearRgba::from(colour).to_f32_array().map(|part| part.clamp(0.0, 1.0));
-    let mut surface = json!({ "baseColorFactor": factor, "metallicFactor": 0, "roughnessFactor": 0.85 });
-    if let Some(texture) = texture {
-        surface["baseColorTexture"] = json!({ "index": texture });
-    }
-    json!({ "name": name, "doubleSided": true, "pbrMetallicRoughness": surface })
-}
-
 impl Document {
     /// Writes all that does not move.
     pub fn start(scene: &Scene, fps: f64, [bytes, accessors]: [Spool; 2]) -> io::Result<Self> {
         let mut buffer = Buffer { bytes, length: 0, views: Vec::new(), accessors, accessor_count: 0 };
-        let (mut parts, mut materials, mut images, mut textures) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        for cloth in &scene.cloths {
-            let picture = picture(cloth).filter(|_| cloth.mesh.uv_faces.iter().any(Option::is_some));
-            textures.push(picture.is_some().then_some(images.len()));
-            if let Some((bytes, kind)) = picture {
-                images.push(json!({ "bufferView": buffer.view(&bytes, None)?, "mimeType": kind }));
-            }
+        let (mut parts, mut materials, mut images, pictures) = (Vec::new(), Vec::new(), Vec::new(), pictures(scene));
+        for picture in &pictures {
+            let kind = if picture.extension == "png" { "image/png" } else { "image/jpeg" };
+            images.push(json!({ "bufferView": buffer.view(&picture.bytes, None)?, "mimeType": kind }));
         }
         for variant in scene.copies() {
             // Side by side, a copy wears its method's colour, as it does in the window.
             let by_method = (scene.variants.len() > 1).then(|| describe(variant.solver.settings.integrator).colour);
-            for (cloth, &texture) in scene.cloths.iter().zip(&textures) {
+            for cloth in &scene.cloths {
+                let texture = shown_picture(cloth).and_then(|own| pictures.iter().position(|it| it.bytes == own.bytes));
                 let label = by_method.map(|_| format!(" ({})", variant.title())).unwrap_or_default();
                 let (name, layout) = (format!("cloth_{}{label}", parts.len()), Layout::of(cloth));
-                materials.push(material(&name, by_method.map(Srgba::from_u8_array_no_alpha).or(cloth.colour), texture));
+                materials.push(material(&name, by_method.map(Srgba::from_u8_array_no_alpha).or(cloth.dye()), texture));
                 let primitive = buffer.primitive(&layout, parts.len())?;
                 parts.push(Part { name, cloth: cloth.clone(), layout, primitive, base: None });
             }

@@ -16,13 +16,13 @@ const LEAN: f32 = 0.002;
 pub struct Layout {
     /// The source vertex of each.
     pub sources: Vec<u32>,
-    /// From the top left, as in glTF. Empty if the source has none.
+    /// Places in the cloth's picture, from the top left as in glTF. Empty if the source has none.
     pub uvs: Vec<[f32; 2]>,
     pub triangles: Vec<[u32; 3]>,
 }
 
 impl Layout {
-    pub fn of(ClothEntry { mesh, model, .. }: &ClothEntry) -> Self {
+    pub fn of(cloth @ ClothEntry { mesh, model, .. }: &ClothEntry) -> Self {
         let mut sources: Vec<u32> = (0..mesh.shape.vertices().len() as u32).collect();
         // `None` until a triangle uses the vertex.
         let (mut uvs, mut copies) = (vec![None; sources.len()], HashMap::new());
@@ -45,7 +45,9 @@ impl Layout {
         // Blender drops a vertex that is in no triangle, and renumbers the rest. It drops these triangles instead.
         triangles.extend((0..).zip(&uvs).filter(|(_, uv)| uv.is_none()).map(|(vertex, _)| [vertex; 3]));
         let has_uvs = mesh.uv_faces.iter().any(Option::is_some);
-        let uvs = uvs.into_iter().filter(|_| has_uvs).map(Option::unwrap_or_default).collect();
+        let to_picture = cloth.picture.as_ref().map(|picture| picture.uv_transform).unwrap_or_default();
+        let place = |uv: Option<[f32; 2]>| to_picture.transform_point2(uv.unwrap_or_default().into()).to_array();
+        let uvs = uvs.into_iter().filter(|_| has_uvs).map(place).collect();
         Self { sources, uvs, triangles }
     }
 }

@@ -2,7 +2,9 @@
 //!
 //! The file's JSON comes before its data and depends on every frame, so both wait on the disk until the end.
 
+mod buffer;
 mod document;
+mod material;
 mod mesh;
 
 use std::io::{self, Write};
@@ -33,10 +35,11 @@ fn size_parts(scene: &Scene) -> (f64, f64) {
         a_frame += 24 * layout.sources.len() + 400;
     }
     let copies = scene.copies().len() as f64;
-    (copies * once as f64, copies * a_frame as f64)
+    let pictures: usize = material::pictures(scene).iter().map(|picture| picture.bytes.len()).sum();
+    (copies * once as f64 + pictures as f64, copies * a_frame as f64)
 }
 
-/// About how many bytes a file of `scene` takes, pictures aside.
+/// About how many bytes a file of `scene` takes.
 pub fn size(scene: &Scene, frames: u64) -> f64 {
     let (once, a_frame) = size_parts(scene);
     once + a_frame * frames as f64

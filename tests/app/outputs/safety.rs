@@ -17,8 +17,10 @@ fn a_shorter_sequence_removes_the_tail_of_ours_and_warns_of_other_files() {
 fn an_output_may_not_replace_an_input_or_another_output_by_any_name() {
     let folder = Folder::new();
     folder.write("f0003.obj", folder.text("square.obj"));
+    image::RgbImage::new(2, 2).save(folder.path("weave.png")).unwrap();
     for (arguments, cause) in [
         ("f0003.obj --out ./f####.obj", "f0003.obj would be lost"),
+        ("scene.toml --set cloth.0.texture=weave.png --out weave.png", "weave.png would be lost"),
         ("scene.toml --out a.csv --out ./a.csv", "given twice"),
         ("scene.toml --out g0001.obj --out g####.obj", "given twice"),
     ] {
