@@ -18,7 +18,8 @@ fn every_built_in_scene_runs_and_prints_as_a_file_that_runs_the_same() {
 #[test]
 fn a_version_1_file_with_every_key_opens() {
     let (folder, fixture) = (Folder::new(), include_str!("version-1.toml"));
-    let said = folder.write("all.toml", fixture).write("weave.png", b"\x89PNG").drape("run all.toml --json", 0);
+    image::RgbImage::new(2, 2).save(folder.path("weave.png")).unwrap();
+    let said = folder.write("all.toml", fixture).drape("run all.toml --json", 0);
     let summary: serde_json::Value = serde_json::from_str(&said.out).unwrap();
     assert_eq!(
         (said.err.as_str(), &summary["runs"][1]["integrator"], &summary["runs"][0]["steps"]),

@@ -92,3 +92,23 @@ fn a_glb_that_the_format_cannot_hold_is_refused_first() {
     let said = folder.drape("run swing --set cloth.0.grid.particles=[100,100] --seconds 600 --out a.glb", 2);
     assert!(said.err.contains("4.3 GB, over the limit of 4 GB"), "{}", said.err);
 }
+
+#[test]
+fn a_glb_holds_a_meshs_own_picture_once_and_places_it_as_its_material_did() {
+    let folder = Folder::new();
+    image::RgbImage::new(2, 3).save(folder.path("weave.png")).unwrap();
+    let mesh = "mtllib m.mtl\nusemtl m\nv 0 0 0\nv 1 0 0\nv 0 0 1\nvt 0 0\nvt 0.5 0\nvt 0 0.25\nf 1/1 2/2 3/3\n";
+    folder.write("m.obj", mesh).write("m.mtl", "newmtl m\nmap_Kd -s 4 2 weave.png\n");
+    folder.write("s.toml", "[[cloth]]\nmesh = 'm.obj'\n".repeat(2)).drape("run s.toml --seconds 0 --out a.glb", 0);
+
+    let file = gltf::Gltf::open(folder.path("a.glb")).unwrap();
+    assert_eq!((file.meshes().len(), file.images().len()), (2, 1));
+    for primitive in file.meshes().flat_map(|mesh| mesh.primitives()) {
+        let uvs = primitive.reader(|_| file.blob.as_deref()).read_tex_coords(0).unwrap().into_f32();
+        assert_eq!(uvs.collect::<Vec<_>>(), [[0.0, 1.0], [2.0, 1.0], [0.0, 0.5]]);
+        let texture = primitive.material().pbr_metallic_roughness().base_color_texture().unwrap().texture();
+        let gltf::image::Source::View { view, .. } = texture.source().source() else { panic!() };
+        let held = &file.blob.as_ref().unwrap()[view.offset()..][..view.length()];
+        assert_eq!(held, std::fs::read(folder.path("weave.png")).unwrap());
+    }
+}
