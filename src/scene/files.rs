@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
 use super::InputError;
-use super::text::{self, folded, nearest, printable};
+use super::text::{self, folded, nearest};
 
 /// Reads files, and keeps the list of them.
 #[derive(Default)]
@@ -15,7 +15,7 @@ pub struct Files(RefCell<Vec<PathBuf>>);
 impl Files {
     /// Refuses a file over `limit_mb` megabytes without reading it.
     pub fn bytes(&self, path: &Path, limit_mb: u64) -> Result<Vec<u8>, InputError> {
-        let fail = |cause: &str| InputError::new(printable(&path.to_string_lossy()), cause);
+        let fail = |cause: &str| InputError::new(path.display(), cause);
         let unreadable = |error: io::Error| fail(&why_unreadable(path, &error));
         let too_large = || fail(&format!("the file is over the limit of {limit_mb} MB"));
         let (limit, metadata) = (limit_mb * 1_000_000, std::fs::metadata(path).map_err(unreadable)?);
@@ -61,7 +61,7 @@ fn why_unreadable(path: &Path, error: &io::Error) -> String {
         .filter(|name| *name != wanted)
         .collect();
     let hint = nearest(&wanted, names.iter().map(String::as_str))
-        .map(|name| format!("; did you mean `{}`?", printable(name)))
+        .map(|name| format!("; did you mean `{name}`?"))
         .unwrap_or_default();
     format!("cannot be read: no such file{hint}")
 }
@@ -116,7 +116,9 @@ fn with_forward_slashes(written: &str) -> String {
 
 /// Each part of `path` as it is, or else the one entry that differs from it only in case or in how accents are stored.
 fn on_disk(folder: &Path, path: &str) -> Option<PathBuf> {
-    Path::new(path).components().filter(|part| *part != Component::CurDir).try_fold(folder.to_owned(), |here, part| {
+    let mut parts = Path::new(path).components().filter(|part| *part != Component::CurDir).peekable();
+    parts.peek()?;
+    parts.try_fold(folder.to_owned(), |here, part| {
         if here.join(part).exists() {
             return Some(here.join(part));
         }

@@ -7,6 +7,7 @@ use bevy::prelude::*;
 use super::document::Node;
 use super::files::folder_of;
 use super::library::Library;
+use super::write::quoted;
 use super::{ClothEntry, InputError, read};
 use crate::plugin::{to_vec3, to_vector};
 use crate::sim::Vector3;
@@ -21,7 +22,7 @@ const SHAPING_KEYS: [&str; 6] = ["mesh", "node", "up", "scale", "rotation", "pos
 
 /// As a scene file beside the mesh. The caller applies `overrides` to it; here they only shape the cloth.
 pub fn scene_text(path: &Path, overrides: &[(String, String)], library: &mut Library) -> Result<String, InputError> {
-    let file = toml::Value::from(path.file_name().unwrap_or_default().to_string_lossy().as_ref());
+    let file = quoted(&path.file_name().unwrap_or_default().to_string_lossy());
     let (name, header) = (path.to_string_lossy(), format!("[[cloth]]\nmesh = {file}\n"));
     let sets = |(assignment, _): &(String, String), key: &str| {
         let target = assignment.split('=').next().unwrap_or_default().trim().to_lowercase();

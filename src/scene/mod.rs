@@ -17,6 +17,8 @@ mod read_bodies;
 mod read_values;
 mod sample;
 mod spawn;
+#[cfg(test)]
+mod tests;
 mod text;
 mod write;
 
@@ -49,8 +51,9 @@ pub struct InputError {
 }
 
 impl InputError {
+    /// Either may quote the user's file, so control characters are kept from reaching the terminal.
     pub fn new(place: impl ToString, cause: impl ToString) -> Self {
-        Self { place: place.to_string(), cause: cause.to_string() }
+        Self { place: printable(&place.to_string()), cause: printable(&cause.to_string()) }
     }
 }
 

@@ -36,7 +36,9 @@ impl Picture {
             _ => return Err(format!("{name}: this is not a PNG or a JPEG")),
         };
         let size = ImageReader::with_format(Cursor::new(bytes), format).into_dimensions();
-        let size = UVec2::from(size.map_err(|error| format!("{name}: this picture is damaged ({error})"))?);
+        let size = UVec2::from(
+            size.map_err(|error| format!("{name}: this picture is damaged ({})", error.to_string().trim()))?,
+        );
         if size.max_element() > LARGEST {
             return Err(format!("{name}: {} × {} is over the limit of {LARGEST} pixels a side", size.x, size.y));
         }

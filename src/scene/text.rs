@@ -64,7 +64,7 @@ pub fn nearest<'a>(given: &str, mut known: impl Iterator<Item = &'a str> + Clone
     close.map(|(_, name)| name).or_else(|| known.find(|name| given.len() >= 4 && plain(name).contains(&given)))
 }
 
-/// `did you mean "x"?` if one of `known` is close to `given`, or else the whole list.
+/// ``did you mean `x`?`` if one of `known` is close to `given`, or else the whole list.
 pub fn suggestion<'a>(given: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
     match nearest(given, known.clone()) {
         Some(name) => format!("did you mean `{name}`?"),
@@ -74,7 +74,7 @@ pub fn suggestion<'a>(given: &str, known: impl Iterator<Item = &'a str> + Clone)
 
 /// With commas between them; of a long list, the start.
 pub fn listed<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
-    let first = names.by_ref().take(LISTED).map(printable).collect::<Vec<_>>().join(", ");
+    let first = names.by_ref().take(LISTED).map(|name| cut(name, 80)).collect::<Vec<_>>().join(", ");
     match names.count() {
         0 => first,
         more => format!("{first}, and {more} more"),
@@ -86,9 +86,9 @@ pub fn excerpt(text: &str) -> String {
     cut(text, 40)
 }
 
-/// The same for a name or a path, which must be whole to be of use.
+/// The same for a name, a path or a whole message, which must not be cut to be of use.
 pub fn printable(text: &str) -> String {
-    cut(text, 1000)
+    cut(text, 4000)
 }
 
 fn cut(text: &str, length: usize) -> String {

@@ -207,8 +207,9 @@ fn name_of<T: PartialEq>(value: T, named: &[(&str, T)]) -> String {
     quoted(named.iter().find(|(_, other)| *other == value).map_or("", |(name, _)| name))
 }
 
-fn quoted(text: &str) -> String {
-    toml::Value::from(text).to_string()
+/// On one line, so that it survives any change of line ends. JSON's escapes are TOML's, which also wants one for DEL.
+pub fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string().replace('\u{7F}', "\\u007f")
 }
 
 /// The shortest that reads back the same.

@@ -64,6 +64,7 @@ fn each_fault_is_named_with_its_place() {
     refuse("square.obj --out ./square.obj", "the scene reads this file");
     refuse("scene.toml --out square.obj", "the scene reads this file");
     refuse("swing --set cloth.1.fabric=silk", "`cloth` is a list of 1");
+    refuse("swing --set cloth.0.a\u{1B}b.0.c=1 --set cloth.0.a\u{1B}b.c=1", "`a?b` is a list of 1");
     refuse("spring --out b.obj", ".csv, .svg");
     let scenes = [
         ("fabric", "fabrik", "scene.toml:4:10: cloth.0.fabrik: unknown key; did you mean `fabric`?"),

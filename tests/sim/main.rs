@@ -4,6 +4,7 @@ mod behaviour;
 mod closed_forms;
 mod contact;
 mod drape_test;
+mod extremes;
 mod meshes;
 mod sheet;
 mod spring;

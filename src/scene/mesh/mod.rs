@@ -1,5 +1,6 @@
 //! Reads a mesh file, or one node of it, with the colour and picture that it brings.
 
+mod census;
 mod gltf;
 mod mtl;
 mod obj;
@@ -10,7 +11,7 @@ use std::path::PathBuf;
 use bevy::prelude::Srgba;
 
 use super::files::{Files, extension};
-use super::text::{excerpt, folded, listed, nearest, printable};
+use super::text::{excerpt, folded, listed, nearest};
 use super::{InputError, Picture, SourceMesh};
 use crate::sim::{MAX_PARTICLES, Vector3};
 use crate::units::brief;
@@ -92,7 +93,10 @@ impl Up {
 impl MeshFile {
     pub fn read(&self, role: Role, files: &Files) -> Result<LoadedMesh, InputError> {
         let mut loaded = match extension(&self.path).as_str() {
-            "obj" => obj::read(self, role, files)?,
+            "obj" => {
+                census::check_obj(&self.path).map_err(|cause| self.error(cause))?;
+                obj::read(self, role, files)?
+            }
             "gltf" | "glb" => gltf::read(self, role, files)?,
             _ if self.path.is_dir() => return Err(self.error("this is a folder, not a file")),
             _ => return Err(self.error("only .obj, .gltf and .glb meshes can be read; export this as one of them")),
@@ -102,7 +106,7 @@ impl MeshFile {
     }
 
     fn error(&self, cause: impl ToString) -> InputError {
-        InputError::new(printable(&self.path.to_string_lossy()), cause)
+        InputError::new(self.path.display(), cause)
     }
 }
 
@@ -132,7 +136,7 @@ fn find_name<'a>(
     names.clone().find(|name| *name == wanted).or(only_alike).ok_or_else(|| {
         let candidates = nodes.iter().map(|node| node.name.as_str());
         let guess = nearest(wanted, candidates.chain(names));
-        let guess = guess.map_or(".".into(), |name| format!("; did you mean `{}`?", printable(name)));
+        let guess = guess.map_or(".".into(), |name| format!("; did you mean `{name}`?"));
         format!("there is no node named `{}`{guess} {}", excerpt(wanted), offer(nodes))
     })
 }

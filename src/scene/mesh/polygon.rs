@@ -20,6 +20,10 @@ impl Splitter {
         self.triangles.clear();
         if utils3d::project3d_to_2d(&points, points.len(), &mut self.flat) {
             self.earcut.earcut_slice(&self.flat, &[], &mut self.triangles);
+            // An outline that crosses itself, as that of a much bent face does, would lose corners.
+            if earcut::deviation(self.flat.iter().copied(), &[], &self.triangles) > 1e-6 {
+                self.triangles.clear();
+            }
             // Ear cutting leaves slivers along straight sides. The repairs would drop them, and open a slit.
             self.refiner.refine(&mut self.triangles, &self.flat);
             // The projection winds the polygon anticlockwise.
@@ -30,7 +34,7 @@ impl Splitter {
                 }
             }
         }
-        // A polygon with no area is left for the repairs to count.
+        // A fan holds every corner, and if it has no area the repairs count it.
         if self.triangles.is_empty() {
             self.triangles.extend((2..points.len() as u32).flat_map(|last| [0, last - 1, last]));
         }

@@ -125,7 +125,7 @@ impl<'a> Sections<'a> {
         let (line, column) = (before.matches('\n').count() + error.line().max(1), indent + error.column());
         let message = error.to_string();
         let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
-        let cause = if error.is_eof() { "the file is cut short".into() } else { text::printable(message) };
+        let cause = if error.is_eof() { "the file is cut short" } else { message };
         InputError::new(format!("{}:{line}:{column}", self.file.path.display()), format!("{subject}: {cause}"))
     }
 }
