@@ -120,9 +120,13 @@ fn dispatch(cli: Cli) -> Result<(), Failure> {
             print(scene::built_in(&name).map_err(|hint| InputError::new(&name, hint))?.text)
         }
         None => {
+            let source = sandbox::Source { path: cli.scene.clone(), overrides: cli.changes.overrides() };
             let scene = SceneArguments { scene: cli.scene, changes: cli.changes }.load()?;
-            match sandbox::open(scene.clone(), cli.status_file) {
+            match sandbox::open(scene.clone(), source, cli.status_file) {
                 Ok(exit) if exit.is_success() => Ok(()),
+                Ok(exit) if exit == bevy::app::AppExit::from_code(interrupt::EXIT_STATUS) => {
+                    Err(Failure::Interrupted("the window is closed".into()))
+                }
                 Ok(_) => Err(Failure::Other("the window closed on an error".into())),
                 Err(sandbox::NoWindow(lack)) => {
                     eprintln!("{lack} Running the scene without a window.");
@@ -133,23 +137,30 @@ fn dispatch(cli: Cli) -> Result<(), Failure> {
     }
 }
 
-impl SceneArguments {
-    /// Also sets the thread count, and prints the scene's warnings.
-    fn load(&self) -> Result<Scene, Failure> {
-        let Changes { integrator, seconds, threads, set } = &self.changes;
-        if let Some(threads) = threads {
-            sim::threads::set_count(usize::from(*threads))
-                .map_err(|error| Failure::Other(format!("--threads: {error}")))?;
-        }
-        let overrides: Vec<(String, String)> = (set.iter().map(|set| (set.clone(), format!("--set {set}"))))
+impl Changes {
+    /// As [`scene::load`] takes them.
+    fn overrides(&self) -> Vec<(String, String)> {
+        let Self { integrator, seconds, set, .. } = self;
+        (set.iter().map(|set| (set.clone(), format!("--set {set}"))))
             .chain(integrator.iter().map(|name| (format!("solver.integrator={name}"), format!("--integrator {name}"))))
             .chain(
                 seconds
                     .iter()
                     .map(|seconds| (format!("seconds={seconds:?}").to_lowercase(), format!("--seconds {seconds}"))),
             )
-            .collect();
-        let scene = scene::load(&self.scene, &overrides)?;
+            .collect()
+    }
+}
+
+impl SceneArguments {
+    /// Also sets the thread count, and prints the scene's warnings.
+    fn load(&self) -> Result<Scene, Failure> {
+        let Changes { integrator, threads, .. } = &self.changes;
+        if let Some(threads) = threads {
+            sim::threads::set_count(usize::from(*threads))
+                .map_err(|error| Failure::Other(format!("--threads: {error}")))?;
+        }
+        let scene = scene::load(&self.scene, &self.changes.overrides())?;
         scene.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
         let mut methods = scene.variants.iter().map(|variant| variant.solver.settings.integrator);
         if integrator.is_some() && methods.any(|method| method != scene.solver.settings.integrator) {

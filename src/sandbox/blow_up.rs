@@ -30,6 +30,12 @@ pub struct Calm {
     state: [Vec<Vec3>; 2],
 }
 
+impl Calm {
+    pub fn positions(&self) -> &[Vec3] {
+        &self.state[0]
+    }
+}
+
 /// How far each particle flies from its calm place.
 #[derive(Component)]
 pub struct Burst(Vec<Vec3>);

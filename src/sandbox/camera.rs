@@ -47,6 +47,12 @@ pub fn frame(mut session: ResMut<Session>, camera: Single<(&mut PanOrbitCamera, 
     *projection = lens(radius, USUAL_ASPECT).into();
 }
 
+/// Where the user has put it.
+pub fn viewpoint_of(orbit: &PanOrbitCamera) -> Viewpoint {
+    let back = Quat::from_euler(EulerRot::YXZ, orbit.target_yaw, -orbit.target_pitch, 0.0) * Vec3::Z;
+    Viewpoint { position: orbit.target_focus + back * orbit.target_radius, target: orbit.target_focus }
+}
+
 /// For a subject at `distance`. A narrow picture sees more above and below, and no less to the sides.
 pub fn lens(distance: f32, aspect_ratio: f32) -> PerspectiveProjection {
     let fov = 2.0 * ((FIELD_OF_VIEW / 2.0).tan() * (USUAL_ASPECT / aspect_ratio).max(1.0)).atan();

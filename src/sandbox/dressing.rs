@@ -7,8 +7,9 @@ use bevy::math::Affine2;
 use bevy::mesh::{Indices, PrimitiveTopology};
 use bevy::prelude::*;
 
+use super::notices::{Notices, Tone, Topic};
 use super::session::Session;
-use super::textures::{self, CHECK_REPEAT, Textures};
+use super::textures::{CHECK_REPEAT, Pictures, Textures};
 use crate::methods::describe;
 use crate::plugin::{DrawnMesh, to_vec3};
 use crate::scene::{ClothEntry, Part};
@@ -29,16 +30,17 @@ pub fn dress_cloths(
     mut commands: Commands,
     (session, textures): (Res<Session>, Res<Textures>),
     (mut meshes, mut materials): (ResMut<Assets<Mesh>>, ResMut<Assets<StandardMaterial>>),
-    mut images: ResMut<Assets<Image>>,
+    (mut images, mut pictures, mut notices): (ResMut<Assets<Image>>, Local<Pictures>, ResMut<Notices>),
     parts: Query<(Entity, &Part, Option<&OwnMaterial>)>,
 ) {
     let scene = &session.scene;
+    pictures.keep_those_of(scene);
     for (entity, part, worn) in &parts {
         let Some(entry) = scene.cloths.get(part.cloth) else { continue };
         // Side by side, a copy wears its method's colour, which may change while it runs.
         let by_method =
             (scene.variants.len() > 1).then(|| describe(session.solver(part.copy).settings.integrator).colour);
-        let dye = by_method.map(Srgba::from_u8_array_no_alpha).or(entry.colour);
+        let dye = by_method.map(Srgba::from_u8_array_no_alpha).or(entry.dye());
         if let Some(OwnMaterial(worn)) = worn {
             if let Some(dye) = dye.filter(|&dye| materials.get(worn).is_some_and(|old| old.base_color != dye.into()))
                 && let Some(mut material) = materials.get_mut(worn)
@@ -47,21 +49,18 @@ pub fn dress_cloths(
             }
             continue;
         }
-        let picture = entry
-            .texture
-            .as_ref()
-            .and_then(|path| textures::read(path).map_err(|cause| warn!("{}: {cause}", path.display())).ok());
+        let picture = entry.picture.as_ref().and_then(|picture| {
+            let complain = |cause| notices.post(Topic::Picture, Tone::Warning, "Warning", cause);
+            Some((pictures.get(picture, &mut images).map_err(complain).ok()??, picture.uv_transform))
+        });
         let (mesh, particles, uv_size) = cloth_mesh(entry);
+        let usual_dye = if picture.is_some() { Srgba::WHITE } else { DYES[part.cloth % DYES.len()] };
+        let (texture, uv_transform) =
+            picture.unwrap_or_else(|| (textures.check.clone(), Affine2::from_scale(uv_size / CHECK_REPEAT)));
         let material = materials.add(StandardMaterial {
-            base_color: dye
-                .unwrap_or(if picture.is_some() { Srgba::WHITE } else { DYES[part.cloth % DYES.len()] })
-                .into(),
-            uv_transform: if picture.is_some() {
-                Affine2::IDENTITY
-            } else {
-                Affine2::from_scale(uv_size / CHECK_REPEAT)
-            },
-            base_color_texture: Some(picture.map_or_else(|| textures.check.clone(), |picture| images.add(picture))),
+            base_color: dye.unwrap_or(usual_dye).into(),
+            base_color_texture: Some(texture),
+            uv_transform,
             ..matte()
         });
         let mesh = meshes.add(mesh);

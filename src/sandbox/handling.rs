@@ -6,10 +6,11 @@ use bevy::prelude::*;
 use bevy_egui::EguiContexts;
 
 use super::hover::{Hover, Thing};
+use super::panel::Dialog;
 use super::session::{Request, Session};
 use super::spring_view::metres_per_unit;
 use crate::plugin::{Anchors, ClothBody, ClothReport, Grab, Pin, Positions, Simulation};
-use crate::scene::{Motion, Part, SceneClock, SceneEntity};
+use crate::scene::{self, Motion, Part, SceneClock, SceneEntity};
 
 /// Dragged pins and colliders cover at most this many times the scene's size in a second.
 const TOP_SPEED: f32 = 3.0;
@@ -238,13 +239,20 @@ pub fn steer_while_paused(
     }
 }
 
+/// No tick is coming to do it, and until then a new pin would be neither drawn nor saved.
+pub fn catch_pins_while_paused(world: &mut World, loose: &mut QueryState<(), (With<HandPin>, Without<Anchors>)>) {
+    if loose.iter(world).next().is_some() {
+        scene::tick(world, std::time::Duration::ZERO);
+    }
+}
+
 pub fn keys(
     mut commands: Commands,
     keys: Res<ButtonInput<KeyCode>>,
-    mut egui: EguiContexts,
+    (mut egui, dialog): (EguiContexts, Res<Dialog>),
     mut session: ResMut<Session>,
 ) {
-    if egui.ctx_mut().is_ok_and(|egui| egui.text_edit_focused()) {
+    if dialog.is_open() || egui.ctx_mut().is_ok_and(|egui| egui.text_edit_focused()) {
         return;
     }
     for key in keys.get_just_pressed() {

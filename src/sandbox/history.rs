@@ -6,7 +6,7 @@ use bevy::prelude::*;
 
 use super::blow_up::BlowUp;
 use crate::plugin::{ClothReport, Simulation};
-use crate::scene::{Island, Part, Sample, SceneClock, Spring, fastest};
+use crate::scene::{Island, Part, Sample, SceneClock, Spring, Variant, fastest};
 use crate::sim::{FastestMode, Outcome};
 
 /// Plots reach this far back, s.
@@ -21,8 +21,8 @@ pub struct History {
     pub copies: Vec<Log>,
     /// The ticks since the last frame, and the seconds that their steps took.
     pub frame_cost: (u32, f64),
-    /// As it was when these copies started.
-    pub spring: Option<Spring>,
+    /// The spring and its solvers, as they were when these copies started.
+    pub spring: Option<(Spring, Vec<Variant>)>,
     modes_found_at: Option<f64>,
 }
 
@@ -34,8 +34,17 @@ pub struct Log {
 }
 
 impl History {
-    pub fn new(copies: usize) -> Self {
-        Self { copies: (0..copies).map(|_| Log::default()).collect(), ..default() }
+    pub fn new(copies: usize, spring: Option<(Spring, Vec<Variant>)>) -> Self {
+        Self { copies: (0..copies).map(|_| Log::default()).collect(), spring, ..default() }
+    }
+
+    /// By copy, from a tick that ended at `clock`; `None` for one that took no step in it.
+    pub fn latest_samples(&self, clock: f64, islands: &Query<(&Part, Island)>) -> Vec<Option<Sample>> {
+        let sample = |copy: usize| {
+            let own = islands.iter().filter(move |(part, _)| part.copy == copy).map(|(_, island)| island);
+            Sample::take(own, clock, self.spring.as_ref().map(|&(spring, _)| spring))
+        };
+        (0..self.copies.len()).map(sample).collect()
     }
 
     /// Whether there is nothing left to run.
@@ -58,11 +67,11 @@ impl Log {
 }
 
 pub fn record(clock: Res<SceneClock>, mut history: ResMut<History>, islands: Query<(&Part, Island)>) {
-    let History { copies, frame_cost, spring, .. } = &mut *history;
+    let samples = history.latest_samples(clock.0, &islands);
+    let History { copies, frame_cost, .. } = &mut *history;
     frame_cost.0 += 1;
-    for (copy, log) in copies.iter_mut().enumerate() {
-        let own = islands.iter().filter(|(part, _)| part.copy == copy).map(|(_, island)| island);
-        let Some(sample) = Sample::take(own, clock.0, *spring) else { continue };
+    for (log, sample) in copies.iter_mut().zip(samples) {
+        let Some(sample) = sample else { continue };
         frame_cost.1 += sample.report.times.total.as_secs_f64();
         match log.samples.back_mut() {
             _ if sample.report.outcome >= Outcome::Diverged => {}

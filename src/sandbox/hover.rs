@@ -5,6 +5,7 @@ use bevy_egui::{EguiContexts, egui};
 
 use super::colliders::Likeness;
 use super::handling::Hand;
+use super::panel::Dialog;
 use super::spring_view::{BOB_RADIUS, Bob};
 use crate::plugin::{Anchors, ClothBody, DrawnMesh, to_vector, vectors};
 use crate::scene::Part;
@@ -33,7 +34,7 @@ pub struct Hover {
 }
 
 pub fn find(
-    (mut hover, hand, mut egui): (ResMut<Hover>, Res<Hand>, EguiContexts),
+    (mut hover, hand, mut egui, dialog): (ResMut<Hover>, Res<Hand>, EguiContexts, Res<Dialog>),
     window: Single<&Window>,
     camera: Single<(&Camera, &GlobalTransform), With<Camera3d>>,
     cloths: Query<(&Part, &ClothBody, &DrawnMesh)>,
@@ -46,8 +47,9 @@ pub fn find(
     hover.ray = cursor.and_then(|cursor| camera.viewport_to_world(eye, cursor).ok());
     hover.is_in_view = cursor.zip(egui.ctx_mut().ok()).is_some_and(|(cursor, egui)| {
         let layer = egui.layer_id_at(egui::pos2(cursor.x, cursor.y));
-        let is_covered =
-            egui::Popup::is_any_open(egui) || layer.is_some_and(|layer| layer.order != egui::Order::Background);
+        let is_covered = dialog.is_open()
+            || egui::Popup::is_any_open(egui)
+            || layer.is_some_and(|layer| layer.order != egui::Order::Background);
         !is_covered && camera.logical_viewport_rect().is_some_and(|view| view.contains(cursor))
     });
     let (Some(ray), Some(cursor), true) = (hover.ray, cursor, hover.is_in_view && hand.hold.is_none()) else {

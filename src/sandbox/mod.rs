@@ -4,10 +4,12 @@ mod blow_up;
 mod camera;
 mod colliders;
 mod dressing;
+mod files;
 mod film;
 mod handling;
 mod history;
 mod hover;
+mod notices;
 mod overlays;
 mod pace;
 mod panel;
@@ -16,16 +18,21 @@ mod session;
 mod spring_view;
 mod stage;
 mod status;
+#[cfg(test)]
+mod tests;
 mod textures;
 
 use std::path::PathBuf;
 
 use bevy::log::{Level, LogPlugin};
 use bevy::prelude::*;
+use bevy::render::RenderPlugin;
 use bevy_panorbit_camera::{PanOrbitCameraPlugin, PanOrbitCameraSystemSet};
 
 use crate::plugin::ClothSystems;
 use crate::scene::{Scene, ScenePlugin};
+pub use files::opening::Source;
+use files::{jobs, opening, recording};
 pub use film::film;
 use session::Session;
 
@@ -51,25 +58,29 @@ struct Dressing;
 fn scenery(app: &mut App) {
     let dress = (dressing::dress_cloths, colliders::dress, colliders::place, spring_view::dress, spring_view::place);
     app.add_plugins(ScenePlugin)
+        .init_resource::<notices::Notices>()
         .add_systems(Startup, (stage::light, textures::create))
         .add_systems(Update, dress.chain().in_set(Dressing));
 }
 
-/// Runs until the window is closed.
-pub fn open(scene: Scene, status_file: Option<PathBuf>) -> Result<AppExit, NoWindow> {
+fn main_window() -> Window {
+    Window { title: "Drape".into(), resolution: (1280, 720).into(), ..default() }
+}
+
+/// Shows `scene`, which was read from `source`, until the window is closed and every file is finished.
+pub fn open(scene: Scene, source: Source, status_file: Option<PathBuf>) -> Result<AppExit, NoWindow> {
     what_is_missing().map_or(Ok(()), |lack| Err(NoWindow(lack)))?;
-    let window = Window { title: "Drape".into(), resolution: (1280, 720).into(), ..default() };
     let mut app = App::new();
     // The window library panics when it cannot reach the display or load the X11 libraries.
     let usual_hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(|_| {}));
     let started = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
         app.add_plugins(
-            DefaultPlugins.set(WindowPlugin { primary_window: Some(window), ..default() }).set(LogPlugin {
-                level: Level::ERROR,
-                filter: "bevy_drape=warn".into(),
-                ..default()
-            }),
+            DefaultPlugins
+                // Or the scene would run, and be recorded, while the view is still blank.
+                .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() })
+                .set(WindowPlugin { primary_window: Some(main_window()), ..default() })
+                .set(LogPlugin { level: Level::ERROR, filter: "bevy_drape=warn".into(), ..default() }),
         );
     }));
     std::panic::set_hook(usual_hook);
@@ -77,8 +88,23 @@ pub fn open(scene: Scene, status_file: Option<PathBuf>) -> Result<AppExit, NoWin
         NoWindow("The display cannot be opened: check DISPLAY, and install libxkbcommon-x11-0, libxcursor1, libxi6 and libxrandr2.".into())
     })?;
 
+    furnish(&mut app, scene, source);
+    if let Some(path) = status_file {
+        app.insert_resource(status::StatusFile(path)).add_systems(Last, status::write);
+    }
+    Ok(app.run())
+}
+
+/// Adds everything but the engine.
+fn furnish(app: &mut App, scene: Scene, source: Source) {
+    let mut notices = notices::Notices::default();
+    notices.warn_of(&scene.warnings);
     app.add_plugins((scenery, PanOrbitCameraPlugin, panel::plugin))
+        .insert_resource(opening::Opener::new(source, &scene))
         .insert_resource(Session::new(scene))
+        .insert_resource(notices)
+        .init_resource::<jobs::Jobs>()
+        .init_resource::<recording::Recorder>()
         .init_resource::<history::History>()
         .init_resource::<hover::Hover>()
         .init_resource::<handling::Hand>()
@@ -87,12 +113,15 @@ pub fn open(scene: Scene, status_file: Option<PathBuf>) -> Result<AppExit, NoWin
         .add_systems(Startup, (camera::spawn, stage::spare_software_renderer).chain())
         .add_systems(FixedUpdate, (handling::steer, colliders::remember_poses))
         .add_systems(FixedPostUpdate, history::record.after(ClothSystems::Step))
-        .add_systems(FixedLast, blow_up::detect)
+        .add_systems(FixedLast, (blow_up::detect, recording::record_step).chain())
         .add_systems(
             Update,
             (
                 (hover::find, handling::handle, handling::steer_while_paused, handling::keys).chain(),
+                handling::catch_pins_while_paused.run_if(|session: Res<Session>| session.is_paused),
+                (opening::open_dropped_file, opening::reload_edited_files, opening::show_what_has_loaded).chain(),
                 (session::carry_out_requests, session::apply_settings, pace::regulate).chain(),
+                (recording::record_view, jobs::collect, notices::expire).chain(),
                 (history::watch_modes, blow_up::remember_calm, blow_up::burst).chain(),
                 (camera::frame, camera::yield_to_hand, stage::fit_to_view).chain(),
             )
@@ -106,8 +135,4 @@ pub fn open(scene: Scene, status_file: Option<PathBuf>) -> Result<AppExit, NoWin
                 .after(ClothSystems::Draw)
                 .before(bevy::asset::AssetEventSystems),
         );
-    if let Some(path) = status_file {
-        app.insert_resource(status::StatusFile(path)).add_systems(Last, status::write);
-    }
-    Ok(app.run())
 }

@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use bevy::prelude::*;
 
+use super::files::recording::Recorder;
 use super::history::History;
+use super::panel::Dialog;
 use super::session::Session;
 use crate::scene::{MAX_RATE, Scene, SceneClock, SolverChoice};
 use crate::sim::{FastestMode, Integrator, Substeps};
@@ -21,12 +23,13 @@ const SOLVE_COST: f64 = 8e-7;
 pub struct Pace {
     /// Simulated seconds for each real one, over the last second or so.
     pub real_time_ratio: f64,
+    pub is_stopped: bool,
     last_clock: f64,
 }
 
 impl Default for Pace {
     fn default() -> Self {
-        Self { real_time_ratio: 1.0, last_clock: 0.0 }
+        Self { real_time_ratio: 1.0, is_stopped: false, last_clock: 0.0 }
     }
 }
 
@@ -53,7 +56,7 @@ pub fn sliced(scene: &Scene, solver: SolverChoice, mode: &FastestMode) -> Solver
 }
 
 pub fn regulate(
-    session: Res<Session>,
+    (session, recorder, dialog): (Res<Session>, Res<Recorder>, Res<Dialog>),
     mut history: ResMut<History>,
     (real, clock): (Res<Time<Real>>, Res<SceneClock>),
     (mut time, mut fixed): (ResMut<Time<Virtual>>, ResMut<Time<Fixed>>),
@@ -62,7 +65,9 @@ pub fn regulate(
     let (frame, period) = (real.delta_secs_f64(), fixed.timestep());
     let (ticks, spent) = std::mem::take(&mut history.frame_cost);
     let simulated = clock.0 - std::mem::replace(&mut pace.last_clock, clock.0);
-    let is_stopped = session.is_paused || history.has_all_blown_up();
+    // Under a dialog too, so that what is exported is the moment that the user chose.
+    let is_stopped = session.is_paused || history.has_all_blown_up() || dialog.is_open();
+    pace.is_stopped = is_stopped;
     if !is_stopped && frame > 0.0 && simulated >= 0.0 {
         pace.real_time_ratio += (simulated / frame - pace.real_time_ratio) * (1.0 - (-frame / 0.7).exp());
     }
@@ -73,6 +78,8 @@ pub fn regulate(
     if ticks > 0 {
         let affordable = FRAME_BUDGET.max(frame - spent) / (spent / f64::from(ticks)).max(2e-5);
         let longest = affordable.max(1.0) * period.as_secs_f64() / f64::from(session.speed);
+        // A film gets all its pictures, however slowly they come.
+        let longest = longest.min(recorder.picture_interval().unwrap_or(0.25));
         time.set_max_delta(Duration::from_secs_f64(longest.clamp(1e-5, 0.25)));
     }
 }

@@ -6,17 +6,28 @@ use super::blow_up;
 use super::handling::{Hand, HandPin, hand_pin};
 use super::history::History;
 use super::session::Session;
-use crate::plugin::{Anchors, ClothCollider, Positions, Simulation, Velocities};
-use crate::scene::{self, ClothEntry, ClothSource, ColliderEntry, Motion, Part, Scene, SceneClock, SceneCollider};
+use crate::plugin::{Anchors, ClothCollider, Positions, Simulation, Velocities, to_vec3};
+use crate::scene::{
+    self, ClothEntry, ClothSource, ColliderEntry, Motion, Part, Path, PinEntry, Scene, SceneClock, SceneCollider,
+    Selector,
+};
+
+/// In a saved scene, a pin that was made by hand takes this long to reach its place, s.
+const PIN_TRAVEL_TIME: f64 = 1.0;
 
 /// From the start. Returns the parts, copy after copy.
 pub fn respawn(world: &mut World, session: &mut Session) -> Vec<Entity> {
     session.selected = session.selected.min(session.scene.copies().len() - 1);
     session.selected_collider = None;
-    world.insert_resource(History::new(session.scene.copies().len()));
+    world.insert_resource(History::new(session.scene.copies().len(), session.spring()));
     world.resource_mut::<Hand>().let_go_of_scene();
-    world.resource_mut::<History>().spring = session.scene.spring;
     scene::spawn(world, &session.scene)
+}
+
+/// Back to the start, with the colliders where the user has put them.
+pub fn reset(world: &mut World, session: &mut Session) {
+    keep_colliders(world, &mut session.scene);
+    respawn(world, session);
 }
 
 /// Writes the colliders, as the user has arranged them, back into the scene.
@@ -66,13 +77,13 @@ pub fn rebuild(world: &mut World, session: &mut Session, from: usize, longer_sid
 }
 
 /// How a cloth's pins differ from its scene's, by particle.
-struct PinEdits {
+pub struct PinEdits {
     released: Vec<usize>,
     added: Vec<usize>,
 }
 
 impl PinEdits {
-    fn find(world: &mut World, of: Part, entry: &ClothEntry) -> Self {
+    pub fn find(world: &mut World, of: Part, entry: &ClothEntry) -> Self {
         let mut pins = world.query::<(&Anchors, &ChildOf, Has<HandPin>)>();
         let (mut kept, mut added) = (Vec::new(), Vec::new());
         for (anchors, _, is_by_hand) in pins.iter(world).filter(|(_, cloth, _)| world.get(cloth.parent()) == Some(&of))
@@ -82,6 +93,31 @@ impl PinEdits {
         kept.sort_unstable();
         let in_scene = entry.pinned.iter().flatten().map(|&vertex| entry.model.particle_of()[vertex as usize] as usize);
         Self { released: in_scene.filter(|particle| kept.binary_search(particle).is_err()).collect(), added }
+    }
+
+    /// As a scene file can say it: each added pin carries its vertex from rest to its place among `positions`.
+    pub fn write_into(&self, entry: &mut ClothEntry, positions: &[Vec3]) {
+        let (particle_of, mut pins) = (entry.model.particle_of(), Vec::new());
+        for (pin, selected) in entry.pins.iter().zip(&entry.pinned) {
+            let is_held = |vertex: &u32| !self.released.contains(&(particle_of[*vertex as usize] as usize));
+            let held: Vec<u32> = selected.iter().copied().filter(is_held).collect();
+            if held.len() == selected.len() {
+                pins.push(pin.clone());
+            } else if !held.is_empty() {
+                pins.push(PinEntry { selector: Selector::Vertices(held), path: pin.path.clone() });
+            }
+        }
+        for &particle in &self.added {
+            let vertices: Vec<u32> = (0..)
+                .zip(particle_of)
+                .filter(|(_, own)| **own as usize == particle)
+                .map(|(vertex, _)| vertex)
+                .collect();
+            let offset = positions[particle] - to_vec3(entry.model.rest_positions()[particle]);
+            let path = if offset == Vec3::ZERO { Path::default() } else { Path([(PIN_TRAVEL_TIME, offset)].into()) };
+            pins.push(PinEntry { selector: Selector::Vertices(vertices), path });
+        }
+        entry.set_pins(pins);
     }
 
     /// To a `cloth` just spawned from `new`, at the vertices nearest to the edited ones at rest.

@@ -1,20 +1,29 @@
 //! The scene being shown, as the panel edits it, and how those edits reach the running world.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use bevy::prelude::*;
 
 use super::blow_up;
+use super::files::exports::Export;
+use super::files::{recording, saving};
 use super::history::History;
+use super::notices::Notices;
 use super::pace::sliced;
-use super::rebuilding::{keep_colliders, rebuild, respawn};
+use super::rebuilding::{rebuild, reset, respawn};
 use crate::plugin::{Cloth, ClothGravity, ClothSolver, Wind};
-use crate::scene::{self, ColliderEntry, Part, Scene, SolverChoice, Spring, Variant};
+use crate::scene::{self, ColliderEntry, Part, Scene, SolverChoice, Spring, Variant, Viewpoint};
 use crate::sim::{Integrator, Substeps};
 
 /// A change that needs more than new settings.
 pub enum Request {
-    Open(&'static str),
+    /// In place of the running scene, of which a reload is a later version.
+    Show {
+        scene: Box<Scene>,
+        is_reload: bool,
+    },
+    Save(PathBuf),
+    Export(&'static Export, PathBuf),
     /// Back to the start, with the settings and colliders as they now are.
     Reset,
     /// The list of variants has changed: rebuild, and carry over the state of what was copy `from`.
@@ -45,8 +54,6 @@ pub struct Session {
     pub requests: Vec<Request>,
     /// Set when the camera should frame the scene afresh.
     pub wants_framing: bool,
-    /// The spring and the solvers as last spawned.
-    spring_as_spawned: Option<(Spring, Vec<Variant>)>,
 }
 
 impl Session {
@@ -60,7 +67,6 @@ impl Session {
             speed: 1.0,
             requests: vec![Request::Reset],
             wants_framing: true,
-            spring_as_spawned: None,
         }
     }
 
@@ -77,6 +83,28 @@ impl Session {
         }
         if let Some(variant) = self.scene.variants.get_mut(copy) {
             variant.label = None;
+        }
+    }
+
+    /// The spring, and the solvers that run it.
+    pub fn spring(&self) -> Option<(Spring, Vec<Variant>)> {
+        self.scene.spring.map(|spring| (spring, self.scene.copies()))
+    }
+
+    /// Keeps the user's place through a reload, and the camera unless the edit was to that.
+    fn replace_scene(&mut self, scene: Scene, is_reload: bool) {
+        let view = |scene: &Scene| {
+            (
+                scene.camera.map(|Viewpoint { position, target }| [position, target]),
+                scene.spring.is_some(),
+                scene.variants.len(),
+            )
+        };
+        if is_reload {
+            self.wants_framing |= view(&scene) != view(&self.scene);
+            self.scene = scene;
+        } else {
+            *self = Self { requests: Vec::new(), ..Self::new(scene) };
         }
     }
 
@@ -98,24 +126,23 @@ impl Session {
 pub fn carry_out_requests(world: &mut World) {
     world.resource_scope(|world, mut session: Mut<Session>| {
         // The exact solution holds only from the start, so any change to the spring starts it again.
-        let spring = session.scene.spring.map(|spring| (spring, session.scene.copies()));
-        if session.spring_as_spawned != spring {
-            session.spring_as_spawned = spring;
+        if world.resource::<History>().spring != session.spring() {
             session.requests.push(Request::Reset);
         }
         for request in std::mem::take(&mut session.requests) {
+            // A file has room for the cloths that it was begun with.
+            if matches!(request, Request::Show { .. } | Request::Recopy { .. } | Request::Regrid(_)) {
+                recording::stop(world);
+            }
             match request {
-                Request::Open(name) => match scene::load(Path::new(name), &[]) {
-                    Ok(scene) => {
-                        *session = Session { requests: Vec::new(), ..Session::new(scene) };
-                        respawn(world, &mut session);
-                    }
-                    Err(error) => error!("{error}"),
-                },
-                Request::Reset => {
-                    keep_colliders(world, &mut session.scene);
+                Request::Show { scene, is_reload } => {
+                    world.resource_mut::<Notices>().warn_of(&scene.warnings);
+                    session.replace_scene(*scene, is_reload);
                     respawn(world, &mut session);
                 }
+                Request::Save(path) => saving::save(world, &mut session, &path),
+                Request::Export(export, path) => export.start(world, &mut session, path),
+                Request::Reset => reset(world, &mut session),
                 Request::Recopy { from, select } => {
                     rebuild(world, &mut session, from, None);
                     (session.selected, session.wants_framing) = (select, true);

@@ -7,10 +7,12 @@ use bevy::prelude::*;
 use bevy_egui::EguiContexts;
 use serde_json::{Map, Value, json};
 
+use super::files::recording::Recorder;
 use super::handling::Hand;
 use super::history::History;
 use super::hover::{Hover, Thing};
-use super::panel::take_landmarks;
+use super::notices::Notices;
+use super::panel::{Dialog, take_landmarks};
 use super::session::Session;
 use super::spring_view::Bob;
 use crate::export::PendingFile;
@@ -26,6 +28,7 @@ pub fn write(
     (file, frame, clock): (Res<StatusFile>, Res<FrameCount>, Res<SceneClock>),
     (session, history, hover, hand): (Res<Session>, Res<History>, Res<Hover>, Res<Hand>),
     (mut egui, camera): (EguiContexts, Single<(&Camera, &GlobalTransform), With<Camera3d>>),
+    (notices, recorder, dialog): (Res<Notices>, Res<Recorder>, Res<Dialog>),
     parts: Query<PartState>,
     colliders: Query<&Transform, With<SceneCollider>>,
     bobs: Query<&Transform, With<Bob>>,
@@ -62,6 +65,9 @@ pub fn write(
         "colliders": colliders.iter().map(|collider| place(collider.translation)).collect::<Vec<_>>(),
         "bobs": bobs.iter().map(|bob| place(bob.translation)).collect::<Vec<_>>(),
         "widgets": widgets,
+        "dialog": dialog.is_open(),
+        "recorded": recorder.recording.as_ref().map(|recording| recording.seconds),
+        "notices": notices.0.iter().map(|notice| format!("{}: {}", notice.title, notice.text)).collect::<Vec<_>>(),
     });
     let written = PendingFile::create(&file.0)
         .and_then(|mut out| out.write(|out| write!(out, "{status}")).and_then(|()| out.commit()));

@@ -1,12 +1,14 @@
-//! The cloth's check and the floor's grid, drawn by formula.
+//! The cloth's check and the floor's grid, drawn by formula, and the pictures that a scene brings.
 
 use std::f32::consts::TAU;
-use std::path::Path;
+use std::sync::Arc;
 
 use bevy::asset::RenderAssetUsages;
-use bevy::image::{CompressedImageFormats, ImageAddressMode, ImageSampler, ImageSamplerDescriptor, ImageType};
+use bevy::image::{ImageAddressMode, ImageSampler, ImageSamplerDescriptor};
 use bevy::prelude::*;
 use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat};
+
+use crate::scene::{Picture, Scene};
 
 const SIZE: usize = 512;
 /// The width of one repeat of the check, as a share of the cloth's size.
@@ -55,38 +57,52 @@ fn tile(brightness: impl Fn(f32, f32) -> f32) -> Image {
         };
         level = (0..half * half).map(mean).collect();
     }
-    let extent = Extent3d { width: SIZE as u32, height: SIZE as u32, depth_or_array_layers: 1 };
+    repeating(UVec2::splat(SIZE as u32), bytes)
+}
+
+/// From the sRGB pixels of every mip level, the largest first.
+fn repeating(size: UVec2, levels: Vec<u8>) -> Image {
+    let extent = Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 };
     let mut image =
         Image::new_uninit(extent, TextureDimension::D2, TextureFormat::Rgba8UnormSrgb, RenderAssetUsages::RENDER_WORLD);
+    let mut sampler = ImageSamplerDescriptor::linear();
+    sampler.set_address_mode(ImageAddressMode::Repeat);
     (image.data, image.texture_descriptor.mip_level_count, image.sampler) =
-        (Some(bytes), SIZE.ilog2() + 1, repeating());
+        (Some(levels), size.max_element().ilog2() + 1, ImageSampler::Descriptor(sampler));
     image
 }
 
-fn repeating() -> ImageSampler {
-    let mut sampler = ImageSamplerDescriptor::linear();
-    sampler.set_address_mode(ImageAddressMode::Repeat);
-    ImageSampler::Descriptor(sampler)
+/// The scene's own pictures, each decoded once however many cloths wear it and however often they are reset.
+#[derive(Default)]
+pub struct Pictures(Vec<(Picture, Option<Handle<Image>>)>);
+
+impl Pictures {
+    /// An error comes only the first time; after that, a picture that cannot be decoded is `None`.
+    pub fn get(&mut self, picture: &Picture, images: &mut Assets<Image>) -> Result<Option<Handle<Image>>, String> {
+        if let Some((_, image)) = self.0.iter().find(|(known, _)| Arc::ptr_eq(&known.bytes, &picture.bytes)) {
+            return Ok(image.clone());
+        }
+        let image = decode(picture).map(|image| images.add(image));
+        self.0.push((picture.clone(), image.clone().ok()));
+        image.map(Some)
+    }
+
+    pub fn keep_those_of(&mut self, scene: &Scene) {
+        let worn = || scene.cloths.iter().filter_map(|cloth| cloth.picture.as_ref());
+        self.0.retain(|(known, _)| worn().any(|picture| Arc::ptr_eq(&known.bytes, &picture.bytes)));
+    }
 }
 
-/// A user's PNG or JPEG. The asset server is no use here, as it refuses paths outside its own folder.
-pub fn read(path: &Path) -> Result<Image, String> {
-    /// Every graphics adapter takes this many pixels a side.
-    const LARGEST: u32 = 8192;
-    let bytes = std::fs::read(path).map_err(|error| error.to_string())?;
-    let kind = ImageType::Extension(if bytes.starts_with(b"\x89PNG") { "png" } else { "jpg" });
-    let image = Image::from_buffer(
-        &bytes,
-        kind,
-        CompressedImageFormats::NONE,
-        true,
-        repeating(),
-        RenderAssetUsages::RENDER_WORLD,
-    );
-    let image = image.map_err(|error| format!("it is not a PNG or JPEG that can be read ({error})"))?;
-    if image.size().max_element() > LARGEST {
-        Err(format!("it is over the limit of {LARGEST} pixels a side"))
-    } else {
-        Ok(image)
+fn decode(picture: &Picture) -> Result<Image, String> {
+    let decoded = image::load_from_memory(&picture.bytes);
+    let decoded =
+        decoded.map_err(|error| format!("{}: this picture is damaged ({error}); it is left off", picture.name))?;
+    let mut level = decoded.into_rgba8();
+    let (size, mut bytes) = (UVec2::from(level.dimensions()), level.to_vec());
+    for halvings in 1..=size.max_element().ilog2() {
+        let half = (size >> halvings).max(UVec2::ONE);
+        level = image::imageops::thumbnail(&level, half.x, half.y);
+        bytes.extend_from_slice(&level);
     }
+    Ok(repeating(size, bytes))
 }

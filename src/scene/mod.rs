@@ -33,7 +33,7 @@ pub use builtin::{BUILT_IN, built_in};
 pub use cloth::{ClothEntry, ClothSource, PinEntry, Selector, SourceMesh};
 pub use headless::Headless;
 pub use load::load;
-pub use mesh::{LoadedMesh, likely_unit};
+pub use mesh::{LoadedMesh, Up, likely_unit};
 pub use motion::{Motion, Path, SceneClock, ScenePlugin};
 pub use picture::Picture;
 pub use read::{MAX_RATE, integrator_named};

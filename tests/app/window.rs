@@ -1,5 +1,7 @@
 //! The real window, with real mouse and key events. Run these under a display with `--ignored`.
 
+mod files;
+
 use bevy::math::Vec2;
 use serde_json::Value;
 
@@ -158,6 +160,7 @@ fn the_spring_opens_from_the_menu_and_its_bob_is_dragged() {
     let mut window = Window::open("flag");
     window.click("Scene");
     window.click("spring");
+    window.until("it has opened", |status| status["scene"] == "spring");
     window.send("key space");
     let bob = pixel(&window.send("key r")["bobs"][0]["screen"]);
     window.point_at(bob);

@@ -17,7 +17,7 @@ static DISPLAY: Mutex<()> = Mutex::new(());
 
 pub struct Window {
     process: Child,
-    folder: Folder,
+    pub folder: Folder,
     _turn: MutexGuard<'static, ()>,
 }
 
@@ -34,11 +34,12 @@ pub fn pixel(value: &Value) -> Vec2 {
 }
 
 impl Window {
+    /// In a new [`Folder`].
     pub fn open(arguments: &str) -> Self {
         let (turn, folder) = (DISPLAY.lock().unwrap_or_else(PoisonError::into_inner), Folder::new());
         let mut command = Command::new(env!("CARGO_BIN_EXE_drape"));
         command.args(arguments.split_whitespace()).arg("--status-file").arg(folder.path("status.json"));
-        let mut window = Self { process: command.spawn().unwrap(), folder, _turn: turn };
+        let mut window = Self { process: command.current_dir(folder.path("")).spawn().unwrap(), folder, _turn: turn };
         window
             .until("the panel is up", |status| status["widgets"]["Reset"].is_array() && number(&status["frame"]) > 5.0);
         // With no window manager, nothing else gives it the keyboard.
@@ -85,6 +86,26 @@ impl Window {
         self.point_at(pixel(&settled["widgets"][widget]) + Vec2::X * offset);
         self.send("mousedown 1");
         self.send("mouseup 1")
+    }
+
+    /// Types into the open dialog, and presses Enter.
+    pub fn enter(&mut self, text: &str) -> Value {
+        self.until("the dialog is open", |status| status["dialog"] == true);
+        self.send(&format!("type {text}"));
+        self.send("key Return")
+    }
+
+    /// Waits for a notice with these words.
+    pub fn notice(&mut self, words: &str) -> Value {
+        self.until(&format!("a notice says `{words}`"), |status| status["notices"].to_string().contains(words))
+    }
+
+    /// Sends Ctrl-C, and returns the exit status.
+    pub fn interrupt(&mut self) -> Option<i32> {
+        assert!(
+            Command::new("sh").args(["-c", &format!("kill -INT {}", self.process.id())]).status().unwrap().success()
+        );
+        self.process.wait().unwrap().code()
     }
 
     /// Waits for `seconds` of simulated time.

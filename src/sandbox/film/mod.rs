@@ -19,11 +19,11 @@ pub use gif_writer::{GifWriter, MAX_GIF_FPS};
 use studio::Studio;
 
 const PNG_SIZE: UVec2 = UVec2::new(1280, 720);
-pub const GIF_SIZE: UVec2 = UVec2::new(640, 360);
+pub const GIF_SIZE: UVec2 = UVec2::new(600, 400);
 /// A GIF's delays are whole hundredths of a second, and this rate needs no rounding.
 const GIF_FPS: f64 = 25.0;
 /// Every graphics adapter takes this many pixels a side.
-pub const LARGEST_SIDE: u32 = 8192;
+const LARGEST_SIDE: u32 = 8192;
 
 /// A GIF if `path` ends in `.gif`, and otherwise a PNG. Fails at once if it could not be rendered or written.
 pub fn film(path: &Path, scene: &Scene, fps: Option<f64>, size: Option<UVec2>) -> Result<Box<dyn Output>, WriteError> {

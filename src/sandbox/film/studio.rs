@@ -10,6 +10,7 @@ use image::RgbImage;
 use super::framing::{Framing, bounds, has_exploded};
 use super::renderer::Renderer;
 use crate::plugin::{ClothBody, DrawnMesh, Positions};
+use crate::sandbox::notices::Notices;
 use crate::sandbox::panel::{self, marks};
 use crate::sandbox::session::Session;
 use crate::sandbox::spring_view::Bob;
@@ -70,7 +71,10 @@ impl Studio {
         // Puts up the lights, and shows now, not after the run, whether this adapter can draw the scene.
         studio.renderer.app.update();
         studio.aim(studio.framing.opening_view(scene, studio.aspect));
-        studio.renderer.render().map(|_| studio)
+        studio.renderer.render()?;
+        let notices = &studio.renderer.app.world().resource::<Notices>().0;
+        notices.iter().for_each(|notice| eprintln!("warning: {}", notice.text));
+        Ok(studio)
     }
 
     /// `vertices` are a [frame's](crate::export::Frame::vertices).

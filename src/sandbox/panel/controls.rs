@@ -1,29 +1,19 @@
-//! The first view of the panel: scene, method, and the transport buttons.
+//! The first view of the panel: the method, and the transport buttons.
 
 use bevy_egui::egui::{self, Button, RichText, Ui};
 
-use super::widgets::{self, Dial, Marked, colour_of, item, menu, rgb, row, section};
+use super::widgets::{self, Dial, Marked, colour_of, menu, rgb, row, section};
 use crate::methods::describe;
 use crate::sandbox::history::History;
 use crate::sandbox::overlays::{self, Overlays};
 use crate::sandbox::session::{Request, Session};
-use crate::scene::{BUILT_IN, Variant};
+use crate::scene::Variant;
 use crate::sim::{Integrator, Substeps};
 
 /// The panel adds copies up to this many; a file may list more.
 const MOST_COPIES: usize = 4;
 
 pub fn show(ui: &mut Ui, session: &mut Session, history: &History) {
-    ui.label(RichText::new("Drape").size(22.0).strong());
-    let file_name = session.scene.name.rsplit(['/', '\\']).next().unwrap_or_default().to_owned();
-    menu(ui, "Scene", "Open a built-in scene", file_name, |ui| {
-        for scene in BUILT_IN {
-            if item(ui, scene.name, scene.summary(), session.scene.name == scene.name) {
-                session.requests.push(Request::Open(scene.name));
-            }
-        }
-    });
-    ui.separator();
     choose_copy(ui, session, history);
     choose_method(ui, session);
     ui.separator();

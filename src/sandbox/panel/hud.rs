@@ -1,6 +1,7 @@
 //! What is drawn over the view: names, pins, the pointer's mark, the hint, and the card after a blow-up.
 
 use bevy::prelude::*;
+use bevy::render::view::screenshot::Screenshot;
 use bevy_egui::EguiContexts;
 use bevy_egui::egui::{self, Align2, Color32, FontId, LayerId, Painter, Pos2, RichText, Stroke, vec2};
 
@@ -10,6 +11,7 @@ use super::widgets::{ALARM, Marked, PANEL, TEXT, colour_of, rgb};
 use crate::methods::describe;
 use crate::plugin::{Anchors, DrawnMesh};
 use crate::sandbox::blow_up::BURST_TIME;
+use crate::sandbox::files::recording::Recorder;
 use crate::sandbox::handling::Hand;
 use crate::sandbox::history::{History, Log};
 use crate::sandbox::hover::{Hover, Thing};
@@ -23,6 +25,7 @@ use crate::units::count;
 const CLOTH_HINT: &str = "Drag the cloth  ·  Shift-click to pin  ·  Drag the background to orbit, right-drag to pan  ·  Space pauses  ·  R resets";
 const HOLDING_HINT: &str = "Turn the wheel to move it nearer or farther  ·  Let go while moving to throw";
 const COLLIDER_HINT: &str = "Drag to move  ·  Shift and the wheel to resize  ·  Shift-click to delete";
+const DROP_HINT: &str = "Drop a scene (.toml) or a mesh (.obj, .gltf, .glb) to open it";
 const SPRING_HINT: &str = "Drag a bob  ·  Blue is the exact solution  ·  Space pauses  ·  R resets";
 
 pub fn show(
@@ -72,17 +75,37 @@ pub fn show(
         stretch_legend(painter, view);
     }
 
-    let hint = match (pointed_at, &hand.hold) {
+    blow_up_card(context, view, &mut session, &history);
+    Ok(())
+}
+
+/// What the mouse can do here. It is left out of pictures of the view.
+pub fn hint(
+    (mut egui, layout, session): (EguiContexts, Res<Layout>, Res<Session>),
+    (hover, hand, recorder): (Res<Hover>, Res<Hand>, Res<Recorder>),
+    screenshots: Query<(), With<Screenshot>>,
+    (mut drags, mut is_file_over): (MessageReader<FileDragAndDrop>, Local<bool>),
+) -> Result {
+    *is_file_over =
+        drags.read().last().map_or(*is_file_over, |drag| matches!(drag, FileDragAndDrop::HoveredFile { .. }));
+    let is_captured = !screenshots.is_empty() || recorder.picture_interval().is_some();
+    let (context, Some(view), false) = (egui.ctx_mut()?, layout.view, is_captured) else { return Ok(()) };
+    let hint = match (hover.thing, &hand.hold) {
+        _ if *is_file_over => DROP_HINT,
         _ if session.scene.spring.is_some() => SPRING_HINT,
         (_, Some(_)) => HOLDING_HINT,
-        (Some(Thing::Collider(_)), _) => COLLIDER_HINT,
+        (Some((Thing::Collider(_), _)), _) => COLLIDER_HINT,
         _ => CLOTH_HINT,
     };
+    let painter = Painter::new(context.clone(), LayerId::background(), view);
+    if *is_file_over {
+        let outline = Stroke::new(3.0, context.global_style().visuals.selection.bg_fill);
+        painter.rect_stroke(view.shrink(4.0), 8.0, outline, egui::StrokeKind::Inside);
+    }
     let text = painter.layout_no_wrap(hint.into(), FontId::proportional(13.0), TEXT);
     let place = Align2::CENTER_BOTTOM.anchor_size(view.center_bottom() - vec2(0.0, 14.0), text.size());
     painter.rect_filled(place.expand2(vec2(12.0, 5.0)), 12.0, PANEL.gamma_multiply(0.8));
     painter.galley(place.min, text, TEXT);
-    blow_up_card(context, view, &mut session, &history);
     Ok(())
 }
 

@@ -1,7 +1,7 @@
 //! What is simulated: the fabric, its resolution and its surroundings, or the spring's constants.
 
 use bevy::prelude::{Vec3, Vec3Swizzles};
-use bevy_egui::egui::{Id, Ui};
+use bevy_egui::egui::Ui;
 
 use super::widgets::{Dial, item, menu, section};
 use crate::sandbox::session::{Request, Session};
@@ -71,18 +71,14 @@ fn fabric(ui: &mut Ui, session: &mut Session) {
     }
 }
 
-/// The cloth is rebuilt when the slider is let go, not at each value on the way.
 fn resolution(ui: &mut Ui, session: &mut Session) {
     let longer_side = session.scene.cloths.iter().find_map(|entry| match entry.source {
         ClothSource::Grid { particles, .. } => Some(particles[0].max(particles[1])),
         ClothSource::Mesh(_) => None,
     });
-    let (Some(current), id) = (longer_side, Id::new("resolution")) else { return };
-    let mut wanted = ui.data_mut(|data| data.remove_temp(id)).unwrap_or(current);
+    let Some(current) = longer_side else { return };
     let tip = "Particles along the longer side. Twice as many halve the stable explicit step.";
-    if Dial::logarithmic("Resolution", "a side", tip).show(ui, &mut wanted, 4..=160).dragged() {
-        ui.data_mut(|data| data.insert_temp(id, wanted));
-    } else if wanted != current {
+    if let Some(wanted) = Dial::logarithmic("Resolution", "a side", tip).show_until_let_go(ui, current, 4..=160) {
         session.requests.push(Request::Regrid(wanted));
     }
 }

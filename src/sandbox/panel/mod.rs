@@ -2,10 +2,14 @@
 
 mod colliders;
 mod controls;
+mod dialog;
+mod files;
 mod hud;
 mod inside;
 pub mod marks;
 mod material;
+mod mesh;
+mod notices;
 mod plots;
 mod readout;
 mod solver;
@@ -18,15 +22,18 @@ use bevy_egui::egui::{self, LayerId, Ui, UiBuilder};
 use bevy_egui::{EguiContexts, EguiPlugin, EguiPostUpdateSet, EguiPrimaryContextPass};
 
 use super::history::History;
+use super::notices::Notices;
 use super::overlays::Overlays;
 use super::pace::Pace;
 use super::session::Session;
 use crate::plugin::ClothSystems;
 use crate::scene::SceneClock;
+pub use dialog::Dialog;
 use widgets::Marked;
 pub use widgets::take_landmarks;
 
 const CONTROLS_WIDTH: f32 = 300.0;
+const GUTTER: i8 = 10;
 const LAB_HEIGHT: f32 = 250.0;
 
 /// egui, run late enough to draw over this frame's cloth.
@@ -38,8 +45,11 @@ pub fn egui_plugin(app: &mut App) {
 pub fn plugin(app: &mut App) {
     app.add_plugins(egui_plugin)
         .init_resource::<Layout>()
-        .add_systems(EguiPrimaryContextPass, (show_panels, hud::show).chain())
-        .add_systems(Update, fit_viewport);
+        .init_resource::<Dialog>()
+        .add_systems(EguiPrimaryContextPass, (show_panels, hud::show, hud::hint, dialog::show).chain())
+        .add_systems(Update, fit_viewport)
+        // After egui, or the dialog would take the letter as the start of a search.
+        .add_systems(Last, files::shortcuts);
 }
 
 /// The pages of the lab.
@@ -63,6 +73,7 @@ fn show_panels(
     (mut egui, mut layout): (EguiContexts, ResMut<Layout>),
     (mut session, mut overlays): (ResMut<Session>, ResMut<Overlays>),
     (history, pace, clock): (Res<History>, Res<Pace>, Res<SceneClock>),
+    (mut files, mut notices): (files::Files, ResMut<Notices>),
     mut colliders: colliders::Colliders,
     mut inside: inside::Inside,
     mut regions: Local<stability::Regions>,
@@ -81,9 +92,19 @@ fn show_panels(
         UiBuilder::new().layer_id(LayerId::background()).max_rect(context.viewport_rect()),
     );
     let frame = egui::Frame::new().fill(widgets::PANEL).inner_margin(12);
+    // The scroll bar runs in the right margin, and covers no control.
+    let column = frame.inner_margin(egui::Margin { right: 12 - GUTTER, ..frame.inner_margin });
 
-    egui::Panel::left("controls").resizable(false).exact_size(CONTROLS_WIDTH).frame(frame).show(&mut root, |ui| {
+    egui::Panel::left("controls").resizable(false).exact_size(CONTROLS_WIDTH).frame(column).show(&mut root, |ui| {
+        let busy = files.work_in_progress();
+        if !busy.is_empty() || !notices.0.is_empty() {
+            let foot = egui::Panel::bottom("notices").resizable(false).show_separator_line(false);
+            let frame = egui::Frame::new().inner_margin(egui::Margin { top: 8, right: GUTTER, ..default() });
+            foot.frame(frame).show(ui, |ui| notices::show(ui, &mut notices, &busy, &files.opener.folder()));
+        }
         egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            ui.set_max_width(ui.available_width() - f32::from(GUTTER));
+            files::show(ui, &mut session, &mut files);
             controls::show(ui, &mut session, &history);
             readout::show(ui, &session, &history, &pace, clock.0);
             ui.horizontal(|ui| choose_page(ui, &mut layout.page));

@@ -24,7 +24,7 @@ pub fn show(ui: &mut Ui, session: &Session, history: &History, pace: &Pace, time
         let mut line = |name: &str, tip: &str, text: String, is_alarming: bool| {
             row(ui, name, tip, |ui| ui.label(RichText::new(text).color(if is_alarming { ALARM } else { TEXT })).on_hover_text(tip));
         };
-        let is_stopped = session.is_paused || history.has_all_blown_up();
+        let is_stopped = pace.is_stopped;
         let speed = if is_stopped { "stopped".into() } else { format!("{:.2}× real time", pace.real_time_ratio) };
         let is_behind = !is_stopped && pace.real_time_ratio < 0.9 * f64::from(session.speed);
         line("Time", "Simulated time. A machine that cannot keep up runs it slower.", format!("{time:.2} s, {speed}"), is_behind);

@@ -19,7 +19,7 @@ const PIXELS: usize = 560;
 /// A mode farther out than this is marked at this distance, by an arrowhead.
 const FARTHEST_MARK: f64 = 3.3;
 
-/// A picture of each method's region, filled or in outline, made when it is first shown.
+/// A picture of each method's region, filled or in outline, kept while it is shown.
 #[derive(Default)]
 pub struct Regions(HashMap<(Integrator, bool), TextureHandle>);
 
@@ -60,6 +60,7 @@ pub fn show(ui: &mut Ui, session: &Session, history: &History, regions: &mut Reg
             regions.0.entry((method, is_filled)).or_insert_with(load).id()
         };
         let textures: Vec<_> = marks.iter().enumerate().map(texture).collect();
+        regions.0.retain(|_, texture| textures.contains(&texture.id()));
         let tip = "A mode that goes as exp(λt) is stable where hλ is in the shaded region. \
             The mark is this scene's fastest mode; a triangle means that it lies beyond the plot.";
         let region = plot(plane, "Stable region in the hλ plane", tip);

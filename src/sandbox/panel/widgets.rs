@@ -16,6 +16,7 @@ pub const PANEL: Color32 = Color32::from_rgb(24, 26, 32);
 pub const TEXT: Color32 = Color32::from_rgb(222, 225, 232);
 pub const FAINT: Color32 = Color32::from_rgb(150, 156, 168);
 pub const ALARM: Color32 = Color32::from_rgb(255, 150, 90);
+pub const RECORDING: Color32 = Color32::from_rgb(150, 45, 45);
 const LABEL_WIDTH: f32 = 84.0;
 const SLIDER_WIDTH: f32 = 88.0;
 const FIELD_WIDTH: f32 = 190.0;
@@ -130,6 +131,22 @@ impl<'a> Dial<'a> {
             }
             response.explained(self.name, self.tip)
         })
+    }
+
+    /// For a value that is dear to change: the new one once the slider is let go, and not each on the way.
+    pub fn show_until_let_go<N: Numeric + Default + Send + Sync>(
+        &self,
+        ui: &mut Ui,
+        current: N,
+        range: RangeInclusive<N>,
+    ) -> Option<N> {
+        let id = Id::new(self.name);
+        let mut wanted = ui.data_mut(|data| data.remove_temp(id)).unwrap_or(current);
+        if self.show(ui, &mut wanted, range).dragged() {
+            ui.data_mut(|data| data.insert_temp(id, wanted));
+            return None;
+        }
+        (wanted != current).then_some(wanted)
     }
 }
 

@@ -1,0 +1,150 @@
+//! Opens scenes and meshes, and opens them again when they are edited.
+
+use std::path::{Path, PathBuf};
+use std::thread::JoinHandle;
+
+use bevy::prelude::*;
+
+use super::file_name;
+use super::watch::Watch;
+use crate::sandbox::notices::{Notices, Tone, Topic};
+use crate::sandbox::session::{Request, Session};
+use crate::scene::{self, InputError, Scene};
+
+/// The files are looked at this often, in real seconds.
+const WATCH_INTERVAL: f64 = 0.2;
+pub const MESH_EXTENSIONS: [&str; 3] = ["obj", "gltf", "glb"];
+
+/// What a scene is read from.
+#[derive(Clone, PartialEq)]
+pub struct Source {
+    /// Or a built-in name.
+    pub path: PathBuf,
+    /// As [`scene::load`] takes them.
+    pub overrides: Vec<(String, String)>,
+}
+
+impl Source {
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into(), overrides: Vec::new() }
+    }
+
+    pub fn is_mesh(&self) -> bool {
+        self.path
+            .extension()
+            .is_some_and(|own| MESH_EXTENSIONS.iter().any(|extension| own.eq_ignore_ascii_case(extension)))
+    }
+
+    /// With `key` overridden, or with `None` left as the file has it. Messages call it `name`.
+    pub fn with(&self, key: &str, name: &str, value: Option<toml::Value>) -> Self {
+        let mut changed = self.clone();
+        changed.overrides.retain(|(assignment, _)| assignment.split('=').next().map(str::trim) != Some(key));
+        changed.overrides.extend(value.map(|value| (format!("{key}={value}"), name.to_owned())));
+        changed
+    }
+}
+
+struct Loading {
+    source: Source,
+    is_reload: bool,
+    thread: JoinHandle<Result<Scene, InputError>>,
+}
+
+#[derive(Resource)]
+pub struct Opener {
+    /// Of the running scene.
+    pub source: Source,
+    loading: Option<Loading>,
+    watch: Watch,
+    looked_at: f64,
+}
+
+impl Opener {
+    pub fn new(source: Source, scene: &Scene) -> Self {
+        Self { source, loading: None, watch: Watch::of(&scene.files), looked_at: 0.0 }
+    }
+
+    /// In place of anything that is still being read.
+    pub fn open(&mut self, source: Source) {
+        self.start(source, false);
+    }
+
+    pub fn reload(&mut self) {
+        self.watch.catch_up();
+        self.start(self.source.clone(), true);
+    }
+
+    /// The running scene has just been written to `path`, overrides and all.
+    pub fn adopt(&mut self, path: &Path, scene: &mut Scene) {
+        // An earlier scene file is no longer read, but a hung mesh is.
+        let is_replaced = |file: &PathBuf| *file == self.source.path && !self.source.is_mesh();
+        scene.files.retain(|file| !is_replaced(file) && file != path);
+        scene.files.insert(0, path.into());
+        scene.name = path.to_string_lossy().into();
+        (self.source, self.watch) = (Source::new(path), Watch::of(&scene.files));
+    }
+
+    pub fn file_being_read(&self) -> Option<&Path> {
+        self.loading.as_ref().map(|loading| &*loading.source.path)
+    }
+
+    /// Of the scene's file; for a built-in scene, the working folder.
+    pub fn folder(&self) -> PathBuf {
+        let path = std::path::absolute(&self.source.path).unwrap_or_default();
+        path.parent().map(Into::into).unwrap_or_default()
+    }
+
+    fn start(&mut self, source: Source, is_reload: bool) {
+        let own = source.clone();
+        let thread = std::thread::spawn(move || scene::load(&own.path, &own.overrides));
+        self.loading = Some(Loading { source, is_reload, thread });
+    }
+}
+
+pub fn open_dropped_file(mut drops: MessageReader<FileDragAndDrop>, mut opener: ResMut<Opener>) {
+    let paths = drops.read().filter_map(|drop| match drop {
+        FileDragAndDrop::DroppedFile { path_buf, .. } => Some(Source::new(path_buf)),
+        _ => None,
+    });
+    // A mesh is often dragged along with its material and its pictures, and a scene with its meshes.
+    let rank = |source: &Source| {
+        (source.path.extension().is_some_and(|own| own.eq_ignore_ascii_case("toml")), source.is_mesh())
+    };
+    if let Some(source) = paths.max_by_key(rank) {
+        opener.open(source);
+    }
+}
+
+pub fn reload_edited_files(real: Res<Time<Real>>, mut opener: ResMut<Opener>) {
+    if opener.loading.is_none() && real.elapsed_secs_f64() - opener.looked_at >= WATCH_INTERVAL {
+        opener.looked_at = real.elapsed_secs_f64();
+        if opener.watch.has_settled_on_an_edit() {
+            opener.reload();
+        }
+    }
+}
+
+pub fn show_what_has_loaded(mut opener: ResMut<Opener>, mut session: ResMut<Session>, mut notices: ResMut<Notices>) {
+    let Some(Loading { source, is_reload, thread }) = opener.loading.take_if(|loading| loading.thread.is_finished())
+    else {
+        return;
+    };
+    let name = file_name(&source.path);
+    match thread.join().unwrap_or_else(|_| Err(InputError::new(&name, "the reader stopped unexpectedly"))) {
+        Ok(scene) => {
+            notices.withdraw(Topic::Opening);
+            if is_reload {
+                notices.post(Topic::Opening, Tone::News, format!("Reloaded {name}"), "");
+            } else {
+                opener.watch = Watch::default();
+            }
+            opener.source = source;
+            opener.watch.only(&scene.files);
+            session.requests.push(Request::Show { scene: Box::new(scene), is_reload });
+        }
+        Err(error) => {
+            let title = if is_reload { format!("{name} was not reloaded") } else { format!("{name} was not opened") };
+            notices.post(Topic::Opening, Tone::Error, title, error);
+        }
+    }
+}

@@ -1,0 +1,192 @@
+//! Writes what happens in the window to a file, as it happens.
+
+use std::path::Path;
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+
+use bevy::prelude::*;
+
+use super::capture::{self, Capture};
+use super::exports::Shapes;
+use super::jobs::{Job, Jobs, Written};
+use crate::export::{Format, Frame, PendingFile};
+use crate::sandbox::film::{GIF_SIZE, GifWriter, MAX_GIF_FPS};
+use crate::sandbox::history::History;
+use crate::sandbox::rebuilding::reset;
+use crate::sandbox::session::Session;
+use crate::scene::{Island, Part, Sample, Scene, SceneClock};
+use crate::sim::Outcome;
+
+/// The window waits once the writer is this many frames behind, so that memory stays flat.
+const QUEUE_LENGTH: usize = 8;
+
+#[derive(Resource)]
+pub struct Recorder {
+    pub fps: u32,
+    /// Whether a recording restarts the scene and lasts for its `seconds`, or goes from now until it is stopped.
+    pub takes_whole_run: bool,
+    pub recording: Option<Recording>,
+}
+
+impl Default for Recorder {
+    fn default() -> Self {
+        Self { fps: 30, takes_whole_run: false, recording: None }
+    }
+}
+
+pub struct Recording {
+    /// Before `job`, which when dropped waits for the writer, which waits for this to be dropped.
+    writer: SyncSender<Piece>,
+    pub job: Job,
+    /// Simulated seconds so far, and in all if that is known.
+    pub seconds: f64,
+    pub length: Option<f64>,
+    /// Real seconds for which time has been running.
+    pub spent: f64,
+    medium: Medium,
+}
+
+enum Medium {
+    Steps {
+        wants_vertices: bool,
+    },
+    /// `clock` is the film's, on which slow motion stays slow and a slow machine does not.
+    Film {
+        fps: f64,
+        clock: f64,
+        frames_due: f64,
+    },
+}
+
+enum Piece {
+    Step { time: f64, samples: Vec<Option<Sample>>, vertices: Vec<Vec3> },
+    Picture { time: f64, capture: Capture },
+}
+
+impl Recorder {
+    /// The seconds between the pictures of a film that is being recorded.
+    pub fn picture_interval(&self) -> Option<f64> {
+        match self.recording.as_ref()?.medium {
+            Medium::Film { fps, .. } => Some(fps.recip()),
+            Medium::Steps { .. } => None,
+        }
+    }
+
+    /// The file is finished in the background.
+    pub fn stop(&mut self, jobs: &mut Jobs) {
+        jobs.0.extend(self.recording.take().map(|recording| recording.job));
+    }
+}
+
+pub fn stop(world: &mut World) {
+    world.resource_scope(|world, mut recorder: Mut<Recorder>| recorder.stop(&mut world.resource_mut()));
+}
+
+/// With no `format`, a GIF.
+pub fn start(world: &mut World, session: &mut Session, path: &Path, format: Option<Format>) {
+    stop(world);
+    let &Recorder { fps, takes_whole_run, .. } = world.resource();
+    if takes_whole_run {
+        reset(world, session);
+        session.is_paused = false;
+    }
+    let (fps, (writer, pieces)) = (f64::from(fps), sync_channel(QUEUE_LENGTH));
+    let (job, medium) = if let Some(format) = format {
+        let (scene, wants_vertices) = (session.scene.clone(), format != Format::Csv);
+        let history = world.resource::<History>().copies.iter();
+        let samples = history.map(|log| log.samples.back().copied()).collect();
+        let vertices = Shapes::vertices_in(world, &scene);
+        _ = writer.send(Piece::Step { time: 0.0, samples, vertices });
+        (Job::start(path, move |path| write_steps(path, format, scene, fps, &pieces)), Medium::Steps { wants_vertices })
+    } else {
+        let (view, fps) = (capture::view(world).size().as_vec2(), fps.min(MAX_GIF_FPS));
+        let size = (view * (GIF_SIZE.x as f32 / view.max_element()).min(1.0)).as_uvec2().max(UVec2::ONE);
+        (
+            Job::start(path, move |path| write_film(path, size, fps, &pieces)),
+            Medium::Film { fps, clock: 0.0, frames_due: 0.0 },
+        )
+    };
+    let length = takes_whole_run.then_some(session.scene.seconds);
+    world.resource_mut::<Recorder>().recording =
+        Some(Recording { writer, job, seconds: 0.0, length, spent: 0.0, medium });
+}
+
+fn write_steps(path: &Path, format: Format, scene: Scene, fps: f64, pieces: &Receiver<Piece>) -> Written {
+    let (mut output, mut seconds) = (format.open(path, &scene, Some(fps))?, 0.0);
+    for piece in pieces {
+        let Piece::Step { time, samples, vertices } = piece else { continue };
+        match output.record(&Frame { time, samples: &samples, vertices: &vertices }) {
+            Ok(()) => seconds = time,
+            // It has reached its limit, and the frames before this one are sound.
+            Err(error) if format == Format::Glb => {
+                return output.finish().map(|()| Some(format!("The recording ends after {seconds:.1} s: {error}")));
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    output.finish()?;
+    Ok((format == Format::Glb).then(|| format.warning(path, &Scene { seconds, ..scene }, Some(fps))).flatten())
+}
+
+fn write_film(path: &Path, size: UVec2, fps: f64, pieces: &Receiver<Piece>) -> Written {
+    let (mut gif, mut latest) = (GifWriter::new(PendingFile::create(path)?, size)?, None);
+    for piece in pieces {
+        // One that has been overtaken on its way back from the renderer is left out.
+        if let Piece::Picture { time, capture } = piece
+            && latest < Some(time)
+        {
+            let picture = capture.picture_of_size(size).map_err(|cause| gif.error(cause))?;
+            gif.add(&picture, time)?;
+            latest = Some(time);
+        }
+    }
+    let latest = latest.ok_or_else(|| gif.error("the recording was stopped before its first picture"))?;
+    gif.finish(latest + fps.recip()).map(|()| None)
+}
+
+pub fn record_step(
+    (mut recorder, mut jobs): (ResMut<Recorder>, ResMut<Jobs>),
+    (session, history, clock, fixed): (Res<Session>, Res<History>, Res<SceneClock>, Res<Time<Fixed>>),
+    (islands, shapes): (Query<(&Part, Island)>, Shapes),
+) {
+    let Some(recording) = &mut recorder.recording else { return };
+    // The clock rounds its period to nanoseconds, which must not cost a run its last frame.
+    let period = 1e3 / (1e3 / fixed.timestep().as_secs_f64()).round();
+    recording.seconds += period;
+    if let Medium::Steps { wants_vertices } = recording.medium {
+        let samples = history.latest_samples(clock.0, &islands).into_iter();
+        let samples = samples.map(|sample| sample.filter(|sample| sample.report.outcome < Outcome::Diverged)).collect();
+        let vertices = if wants_vertices { shapes.vertices(&session.scene) } else { Vec::new() };
+        // A writer that has failed is noticed below.
+        _ = recording.writer.send(Piece::Step { time: recording.seconds, samples, vertices });
+    }
+    if recording.length.is_some_and(|length| recording.seconds + period / 2.0 > length) {
+        recorder.stop(&mut jobs);
+    }
+}
+
+pub fn record_view(
+    mut commands: Commands,
+    (mut recorder, mut jobs): (ResMut<Recorder>, ResMut<Jobs>),
+    (real, time, session): (Res<Time<Real>>, Res<Time<Virtual>>, Res<Session>),
+) {
+    let Some(recording) = &mut recorder.recording else { return };
+    if recording.job.is_over() {
+        return recorder.stop(&mut jobs);
+    }
+    recording.spent += if time.delta().is_zero() { 0.0 } else { real.delta_secs_f64() };
+    let Medium::Film { fps, clock, frames_due } = &mut recording.medium else { return };
+    *clock += if *frames_due == 0.0 { 0.0 } else { time.delta_secs_f64() / f64::from(session.speed) };
+    let (time, frame) = (*clock, (*clock * *fps + 1e-3).floor());
+    if frame < std::mem::replace(frames_due, frame + 1.0) {
+        return;
+    }
+    let path = recording.job.path.clone();
+    commands.queue(move |world: &mut World| {
+        capture::take(world, move |world, capture| {
+            if let Some(recording) = world.resource::<Recorder>().recording.as_ref().filter(|own| own.job.path == path)
+            {
+                _ = recording.writer.send(Piece::Picture { time, capture });
+            }
+        });
+    });
+}

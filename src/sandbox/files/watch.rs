@@ -1,0 +1,83 @@
+//! Notices when files have been edited. It polls, which works on any file system and with any editor's way of saving.
+
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+/// `None` for a file that is not there.
+type Stamp = Option<(Option<SystemTime>, u64)>;
+
+struct Watched {
+    path: PathBuf,
+    when_read: Stamp,
+    latest: Stamp,
+}
+
+#[derive(Default)]
+pub struct Watch(Vec<Watched>);
+
+fn stamp(path: &Path) -> Stamp {
+    path.metadata().ok().map(|file| (file.modified().ok(), file.len()))
+}
+
+impl Watch {
+    pub fn of(paths: &[PathBuf]) -> Self {
+        let mut watch = Self::default();
+        watch.only(paths);
+        watch
+    }
+
+    /// Watches these files and no others. One that was watched before keeps its stamp, so that an edit made while
+    /// it was being read is not missed.
+    pub fn only(&mut self, paths: &[PathBuf]) {
+        let watched = paths.iter().cloned().map(|path| {
+            let when_read =
+                self.0.iter().find(|old| old.path == path).map_or_else(|| stamp(&path), |old| old.when_read);
+            Watched { path, when_read, latest: when_read }
+        });
+        self.0 = watched.collect();
+    }
+
+    /// The files are about to be read as they now are.
+    pub fn catch_up(&mut self) {
+        for file in &mut self.0 {
+            file.when_read = stamp(&file.path);
+            file.latest = file.when_read;
+        }
+    }
+
+    /// Whether a file has changed, and all have stood still since the last call: one may be half written.
+    pub fn has_settled_on_an_edit(&mut self) -> bool {
+        let mut is_still = true;
+        for file in &mut self.0 {
+            let now = stamp(&file.path);
+            is_still &= std::mem::replace(&mut file.latest, now) == now;
+        }
+        is_still && self.0.iter().any(|file| file.latest != file.when_read)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_edit_counts_once_it_is_whole_and_is_not_lost_to_a_slow_read() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, mut watch) = (folder.path().join("scene.toml"), Watch::default());
+        let write = |text: &str| std::fs::write(&path, text).unwrap();
+        write("a");
+        watch.only(std::slice::from_ref(&path));
+        assert!(!watch.has_settled_on_an_edit());
+        for partial in ["", "ab", "abc"] {
+            write(partial);
+            assert!(!watch.has_settled_on_an_edit());
+        }
+        assert!(watch.has_settled_on_an_edit());
+
+        watch.catch_up();
+        assert!(!watch.has_settled_on_an_edit());
+        write("abcd");
+        watch.only(std::slice::from_ref(&path));
+        assert_eq!([(); 2].map(|()| watch.has_settled_on_an_edit()), [false, true]);
+    }
+}

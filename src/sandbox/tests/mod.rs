@@ -1,0 +1,5 @@
+//! The whole sandbox, panel included, with no renderer and no display.
+
+mod files;
+mod rig;
+mod soak;

@@ -1,0 +1,197 @@
+//! Random use for a long time. `DRAPE_SOAK_MINUTES` sets how long, in simulated time.
+
+use bevy::input::ButtonState;
+use bevy::prelude::*;
+use proptest::prelude::Rng;
+use proptest::test_runner::{RngAlgorithm, TestRng};
+
+use super::rig::{Rig, source};
+use crate::plugin::{Anchors, Positions, Velocities};
+use crate::sandbox::colliders::Likeness;
+use crate::sandbox::handling::Hand;
+use crate::sandbox::history::History;
+use crate::sandbox::overlays::Overlays;
+use crate::sandbox::session::Request;
+use crate::sandbox::spring_view::Bob;
+use crate::scene::{self, BUILT_IN};
+
+const ROUNDS: usize = 12;
+/// Tables, fonts and buffers have reached their sizes after this many rounds.
+const WARM_UP_ROUNDS: usize = 4;
+/// Bytes. One leaked scene is about half of this, and there are dozens of them even in a short soak.
+const MOST_GROWTH: i64 = 500_000;
+/// These open dialogs, read on other threads, or make a step so dear that the soak would take hours.
+const LEFT_ALONE: [&str; 8] = ["Scene", "Open", "Save", "Export", "Record", "Resolution", "Rate", "Substeps"];
+
+struct Monkey {
+    rig: Rig,
+    random: TestRng,
+    /// How often each kind of thing really happened.
+    tally: std::collections::BTreeMap<&'static str, u32>,
+}
+
+impl Monkey {
+    fn count(&mut self, what: &'static str, has_happened: bool) {
+        *self.tally.entry(what).or_default() += u32::from(has_happened);
+    }
+
+    fn pick<T: Clone>(&mut self, choices: &[T]) -> Option<T> {
+        (!choices.is_empty()).then(|| choices[self.random.random_range(0..choices.len())].clone())
+    }
+
+    fn somewhere(&mut self) -> Vec2 {
+        Vec2::new(self.random.random_range(310.0..1275.0), self.random.random_range(5.0..715.0))
+    }
+
+    /// Usually on a particle, a pin, a collider or a bob.
+    fn on_something(&mut self) -> Vec2 {
+        let (drawn, world) = (self.rig.drawn(), self.rig.world());
+        let mut solids = world.query_filtered::<&Transform, Or<(With<Likeness>, With<Bob>)>>();
+        let solids: Vec<Vec3> = solids.iter(world).map(|solid| solid.translation).collect();
+        let mut pins = world.query::<&Anchors>();
+        let pins =
+            pins.iter(world).flat_map(|pin| &pin.0).filter_map(|&(particle, _)| drawn.get(particle).copied()).collect();
+        let kind = self.pick(&[drawn.clone(), drawn, solids, pins]).unwrap();
+        let place = self.pick(&kind).and_then(|place| self.rig.on_screen(place));
+        place.filter(|place| Rect::new(310.0, 5.0, 1275.0, 715.0).contains(*place)).unwrap_or_else(|| self.somewhere())
+    }
+
+    fn show(&mut self, name: &str, side: u32) {
+        let mut scene = scene::load(name.as_ref(), &[]).unwrap();
+        scene.cloths.iter_mut().for_each(|cloth| *cloth = cloth.regridded([side; 2]).unwrap());
+        self.rig.session().requests.push(Request::Show { scene: Box::new(scene), is_reload: false });
+    }
+
+    /// Sometimes with a key pressed or the scene replaced before the button is let go.
+    fn drag(&mut self) {
+        let (from, to) = (self.on_something(), self.somewhere());
+        let button = self.pick(&[MouseButton::Left, MouseButton::Left, MouseButton::Left, MouseButton::Right]).unwrap();
+        self.rig.point_at(from);
+        self.rig.button(button, ButtonState::Pressed);
+        let is_holding = self.rig.world().resource::<Hand>().hold.is_some();
+        self.count("things dragged", is_holding);
+        let frames = self.random.random_range(1..25);
+        for frame in 1..=frames {
+            self.rig.point_at(from.lerp(to, frame as f32 / frames as f32));
+            match self.random.random_range(0..60) {
+                0..4 => self.rig.wheel(self.random.random_range(-4.0..4.0)),
+                4 => self.press_a_key(),
+                5 => self.change_scene(),
+                _ => {}
+            }
+        }
+        self.rig.button(button, ButtonState::Released);
+    }
+
+    fn press_a_key(&mut self) {
+        let key = self.pick(&[KeyCode::KeyR, KeyCode::Space, KeyCode::Period, KeyCode::KeyF, KeyCode::Delete]).unwrap();
+        self.rig.press(key);
+        self.count("resets", key == KeyCode::KeyR);
+    }
+
+    fn change_scene(&mut self) {
+        let (name, side) =
+            (BUILT_IN[self.random.random_range(0..BUILT_IN.len())].name, self.random.random_range(4..=9));
+        self.show(name, side);
+        self.count("scene changes", true);
+    }
+
+    fn act(&mut self) {
+        match self.random.random_range(0..20) {
+            0..5 => self.drag(),
+            5..7 => {
+                let place = self.on_something();
+                self.rig.shift_click_at(place);
+            }
+            7..9 => self.press_a_key(),
+            9..11 => self.change_scene(),
+            11 => self.rig.session().requests.push(Request::Regrid(self.random.random_range(4..=9))),
+            _ => {
+                let offered = self.rig.widgets.iter().filter(|(name, _)| !LEFT_ALONE.contains(&name.as_str()));
+                let places: Vec<Vec2> = offered.map(|(_, &place)| place).collect();
+                let place = self.pick(&places).unwrap();
+                self.rig.click_at(place);
+                self.count("clicks on the panel", true);
+            }
+        }
+        // Or most of the time would be spent paused.
+        self.rig.session().is_paused &= self.random.random_bool(0.6);
+        self.rig.run(self.random.random_range(4..20));
+        let has_blown_up = self.rig.world().resource::<History>().copies.iter().any(|log| log.blow_up.is_some());
+        self.count("actions", true);
+        self.count("actions with a copy blown up", has_blown_up);
+    }
+
+    fn assert_finite(&mut self) {
+        let world = self.rig.world();
+        assert!(
+            world
+                .query::<(&Positions, &Velocities)>()
+                .iter(world)
+                .all(|(x, v)| x.iter().chain(v.iter()).all(|part| part.is_finite()))
+        );
+        assert!(world.query::<&Transform>().iter(world).all(Transform::is_finite));
+        for (_, mesh) in world.resource::<Assets<Mesh>>().iter() {
+            for attribute in [Mesh::ATTRIBUTE_POSITION, Mesh::ATTRIBUTE_NORMAL] {
+                let values = mesh.attribute(attribute).and_then(|values| values.as_float3()).unwrap();
+                assert!(values.as_flattened().iter().all(|value| value.is_finite()));
+            }
+        }
+        let samples = world.resource::<History>().copies.iter().flat_map(|log| &log.samples);
+        assert!(samples.into_iter().all(|sample| sample.report.energy().is_finite()));
+    }
+
+    /// Back in one and the same state: the entities, meshes, materials and images.
+    fn census(&mut self) -> [usize; 4] {
+        self.show("ball", 6);
+        // The map's one material stays once it has been made.
+        *self.rig.world().resource_mut() = Overlays { stretch: true, ..default() };
+        // The first click may only close a menu.
+        ["Reset", "Plots", "Stability", "Inside the solve"].into_iter().for_each(|widget| self.rig.click(widget));
+        self.rig.run(6);
+        *self.rig.world().resource_mut() = Overlays::default();
+        let world = self.rig.app.world();
+        let [meshes, materials, images] = [
+            world.resource::<Assets<Mesh>>().len(),
+            world.resource::<Assets<StandardMaterial>>().len(),
+            world.resource::<Assets<Image>>().len(),
+        ];
+        [world.entities().count_spawned() as usize, meshes, materials, images]
+    }
+
+    fn simulated_minutes(&self) -> f64 {
+        self.rig.app.world().resource::<Time<Virtual>>().elapsed_secs_f64() / 60.0
+    }
+}
+
+fn soak(minutes: f64) {
+    let random = TestRng::from_seed(RngAlgorithm::ChaCha, &[7; 32]);
+    let mut monkey = Monkey { rig: Rig::new(source("spring", &[])), random, tally: default() };
+    let (mut heap, mut rounds) = (0, Vec::with_capacity(ROUNDS));
+    for round in 1..=ROUNDS {
+        let mut census = [0; 4];
+        heap += allocation_counter::measure(|| {
+            while monkey.simulated_minutes() < minutes * round as f64 / ROUNDS as f64 {
+                monkey.act();
+                monkey.assert_finite();
+            }
+            census = monkey.census();
+        })
+        .bytes_current;
+        let time = monkey.simulated_minutes();
+        println!("{time:5.1} min: entities, meshes, materials and images {census:?}; heap {:+} kB", heap / 1000);
+        rounds.push((census, heap));
+    }
+    println!("{:?}", monkey.tally);
+    assert!(monkey.tally.values().all(|&count| count > 0), "{:?}", monkey.tally);
+    let (settled, rounds) = (rounds[WARM_UP_ROUNDS - 1], &rounds[WARM_UP_ROUNDS..]);
+    assert!(rounds.iter().all(|(census, _)| *census == settled.0), "{rounds:?}");
+    assert!(rounds.iter().all(|(_, heap)| heap - settled.1 < MOST_GROWTH), "{rounds:?}");
+}
+
+#[test]
+fn random_use_leaves_no_nan_and_nothing_behind() {
+    let minutes = std::env::var("DRAPE_SOAK_MINUTES").map_or(2.0, |minutes| minutes.parse().unwrap());
+    // Allocations are counted on one thread.
+    rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(8 << 20).build().unwrap().install(|| soak(minutes));
+}
