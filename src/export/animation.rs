@@ -39,7 +39,7 @@ pub trait Animation {
 
 /// Feeds an animation every step, or else frames at `fps` on straight lines between the steps.
 pub struct Resampled<A> {
-    animation: A,
+    pub animation: A,
     fps: Option<f64>,
     frames: u64,
     /// The time of the first step recorded, which is frame 0.

@@ -41,7 +41,7 @@ pub fn film(path: &Path, scene: &Scene, fps: Option<f64>, size: Option<UVec2>) -
     }
     let fps = fps.unwrap_or(GIF_FPS).min(MAX_GIF_FPS);
     let reel = Reel { studio, gif: GifWriter::new(file, size)?, fps, frames: 0 };
-    Ok(Box::new(Resampled::new(reel, Some(fps))))
+    Ok(Box::new(Movie(Resampled::new(reel, Some(fps)))))
 }
 
 pub fn write_png(mut file: PendingFile, picture: &RgbImage) -> Result<(), WriteError> {
@@ -66,6 +66,7 @@ impl Output for Still {
     }
 
     fn record(&mut self, frame: &Frame) -> Result<(), WriteError> {
+        self.studio.note_blow_ups(frame);
         self.studio.pose(frame.time, frame.vertices);
         Ok(())
     }
@@ -76,7 +77,25 @@ impl Output for Still {
     }
 }
 
-/// Every frame, written as it comes.
+/// The whole run.
+struct Movie(Resampled<Reel>);
+
+impl Output for Movie {
+    fn wants_vertices(&self) -> bool {
+        true
+    }
+
+    fn record(&mut self, frame: &Frame) -> Result<(), WriteError> {
+        self.0.animation.studio.note_blow_ups(frame);
+        self.0.record(frame)
+    }
+
+    fn finish(self: Box<Self>) -> Result<(), WriteError> {
+        Box::new(self.0).finish()
+    }
+}
+
+/// Renders and writes each frame as it comes.
 struct Reel {
     studio: Studio,
     gif: GifWriter,

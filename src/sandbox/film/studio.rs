@@ -9,6 +9,7 @@ use image::RgbImage;
 
 use super::framing::{Framing, bounds, has_exploded};
 use super::renderer::Renderer;
+use crate::export::Frame;
 use crate::plugin::{ClothBody, DrawnMesh, Positions};
 use crate::sandbox::notices::Notices;
 use crate::sandbox::panel::{self, marks};
@@ -27,17 +28,17 @@ pub struct Studio {
     aspect: f32,
     /// In the order of a frame's vertices.
     puppets: Vec<Puppet>,
+    /// For each copy, the time by which it will have taken another step, unless it has diverged.
+    deadlines: Vec<f64>,
 }
 
 struct Puppet {
     entity: Entity,
-    copy: usize,
     offset: Vec3,
     /// The diagonal of the box around it at rest; `None` for the spring.
     rest_size: Option<f32>,
     /// Its latest positions before any explosion.
     calm: Vec<Vec3>,
-    has_exploded: bool,
 }
 
 /// The line under each copy's name.
@@ -64,10 +65,11 @@ impl Studio {
             let (copy, cloth) = (index / scene.cloths.len().max(1), index % scene.cloths.len().max(1));
             let calm = world.get::<Positions>(entity).map(|positions| positions.to_vec()).unwrap_or_default();
             let rest_size = scene.cloths.get(cloth).map(|_| bounds(&calm)).map(|(low, high)| low.distance(high));
-            Puppet { entity, copy, offset: scene.copy_offset(copy), rest_size, calm, has_exploded: false }
+            Puppet { entity, offset: scene.copy_offset(copy), rest_size, calm }
         };
         let puppets = parts.into_iter().enumerate().map(puppet).collect();
-        let mut studio = Self { renderer, framing, aspect: size.x as f32 / size.y as f32, puppets };
+        let deadlines = vec![0.0; scene.copies().len()];
+        let mut studio = Self { renderer, framing, aspect: size.x as f32 / size.y as f32, puppets, deadlines };
         // Puts up the lights, and shows now, not after the run, whether this adapter can draw the scene.
         studio.renderer.app.update();
         studio.aim(studio.framing.opening_view(scene, studio.aspect));
@@ -77,7 +79,19 @@ impl Studio {
         Ok(studio)
     }
 
-    /// `vertices` are a [frame's](crate::export::Frame::vertices).
+    /// Marks each copy that has stopped for good.
+    pub fn note_blow_ups(&mut self, frame: &Frame) {
+        let world = self.renderer.app.world_mut();
+        for (copy, (sample, deadline)) in frame.samples.iter().zip(&mut self.deadlines).enumerate() {
+            match sample {
+                Some(sample) => *deadline = sample.time + 0.5 / world.resource::<Session>().solver(copy).rate,
+                None if frame.time > *deadline => world.resource_mut::<Details>().0[copy] = marks::BLEW_UP.into(),
+                None => {}
+            }
+        }
+    }
+
+    /// `vertices` are a [`Frame`]'s.
     pub fn pose(&mut self, time: f64, vertices: &[Vec3]) {
         let world = self.renderer.app.world_mut();
         world.resource_mut::<SceneClock>().0 = time;
@@ -91,8 +105,7 @@ impl Studio {
                 positions[particle as usize] = vertex - puppet.offset;
             }
             let Some(size) = puppet.rest_size else { continue };
-            puppet.has_exploded = has_exploded(&positions[..body.model.surface.used], size);
-            if puppet.has_exploded {
+            if has_exploded(&positions[..body.model.surface.used], size) {
                 // As in the sandbox, where otherwise its triangles would fill the view.
                 for (position, &calm) in positions.iter_mut().zip(&puppet.calm) {
                     *position = calm + blow_up::flight(*position - calm, size);
@@ -109,9 +122,6 @@ impl Studio {
         for puppet in &self.puppets {
             let used = world.get::<ClothBody>(puppet.entity).map_or(0, |body| body.model.surface.used);
             corners.extend(<[Vec3; 2]>::from(bounds(&puppet.calm[..used])).map(|corner| corner + puppet.offset));
-            if puppet.has_exploded {
-                world.resource_mut::<Details>().0[puppet.copy] = marks::BLEW_UP.into();
-            }
         }
         let view = self.framing.follow(&world.resource::<Session>().scene, bounds(&corners), self.aspect);
         self.aim(view);
