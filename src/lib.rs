@@ -55,9 +55,6 @@ pub use cli::main as drape_main;
 /// What a game needs.
 pub mod prelude {
     #[cfg(feature = "plugin")]
-    pub use crate::plugin::{
-        Cloth, ClothBody, ClothCollider, ClothGravity, ClothPlugin, ClothReport, ClothSolver, ClothSystems,
-        DefaultClothSolver, Grab, Pin, Positions, Velocities, Wind,
-    };
+    pub use crate::plugin::*;
     pub use crate::sim::{ColliderShape, Fabric, Integrator, Outcome, Preconditioner, SolverSettings, Substeps};
 }

@@ -5,29 +5,46 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
-use crate::sim::{Fabric, Model, StepReport, Vector3};
+use super::ClothForces;
+use super::wearer::Rig;
+use crate::sim::{ClothError, Fabric, Model, StepReport, Vector3};
 
-/// Makes an entity's `Mesh3d` cloth, at the size and place that its transform gives it.
+/// Makes an entity's mesh cloth, at the size and place that its transform or its skin gives it.
 ///
-/// The mesh may still be loading, and may be shared: the cloth draws its own copy. Removing this
-/// component gives the entity its mesh back. [`Pin`](super::Pin)s are its children.
-#[derive(Component, Clone, Debug, Default, PartialEq)]
-#[require(Transform, Positions, Velocities, ClothReport)]
+/// The mesh is the entity's `Mesh3d`. If it has none, the cloth is sewn from the meshes of its
+/// nearest generation of descendants that has any, such as the primitives of a glTF node. Their
+/// vertices, one mesh after another, are the cloth's *source vertices*.
+///
+/// A mesh may still be loading, and may be shared: the cloth draws its own copy. Removing this
+/// component gives the meshes back. [`Pin`](super::Pin)s are its children.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_drape::prelude::*;
+/// fn dress(mut commands: Commands, cape_node: Entity) {
+///     let cape = Cloth::new(Fabric::WOOL).with_settling(1.0);
+///     commands.entity(cape_node).insert(cape).with_child(Pin::band(Dir3::Y, 0.1));
+/// }
+/// ```
+#[derive(Component, Clone, Debug, Default, PartialEq, Reflect)]
+#[reflect(Component, Default)]
+#[require(Transform, Positions, Velocities, ClothReport, ClothForces)]
 #[non_exhaustive]
 pub struct Cloth {
     /// May be changed while the cloth runs.
     pub fabric: Fabric,
-    /// Whether the cloth collides with itself, and by default with other cloths that turn this on.
-    ///
-    /// How such cloths are grouped may change. Now they are all solved together, under the solver
-    /// settings of one of them, so give them the same.
+    /// Whether the cloth collides with itself, and with the others of its [`ClothGroup`](super::ClothGroup).
     pub self_collision: bool,
+    /// Seconds that are simulated before the cloth is first drawn, and after a [reset](super::ResetCloth); at most 60.
+    ///
+    /// Their steps are all taken in one frame.
+    pub settling: f32,
 }
 
 impl Cloth {
     /// Cloth of this fabric that does not collide with itself.
     pub fn new(fabric: Fabric) -> Self {
-        Self { fabric, self_collision: false }
+        Self { fabric, ..default() }
     }
 
     /// Turns on [`Self::self_collision`].
@@ -35,17 +52,25 @@ impl Cloth {
     pub fn with_self_collision(self) -> Self {
         Self { self_collision: true, ..self }
     }
+
+    /// Sets [`Self::settling`].
+    #[must_use]
+    pub fn with_settling(self, seconds: f32) -> Self {
+        Self { settling: seconds, ..self }
+    }
 }
 
 /// Each particle's position in world space, m. Empty until the cloth is built.
 ///
 /// This is the state itself: what a system writes here is where the next step starts.
-/// [`ClothBody::particle_of`] finds the particle of a mesh vertex.
-#[derive(Component, Clone, Debug, Default)]
+/// [`ClothBody::particle_of`] finds the particle of a source vertex.
+#[derive(Component, Clone, Debug, Default, Reflect)]
+#[reflect(Component, Default)]
 pub struct Positions(pub(crate) Vec<Vec3>);
 
 /// Each particle's velocity in world space, m/s. See [`Positions`].
-#[derive(Component, Clone, Debug, Default)]
+#[derive(Component, Clone, Debug, Default, Reflect)]
+#[reflect(Component, Default)]
 pub struct Velocities(pub(crate) Vec<Vec3>);
 
 /// Slices, so that the number of particles cannot be changed.
@@ -68,15 +93,36 @@ macro_rules! deref_to_slice {
 deref_to_slice!(Positions, Velocities);
 
 /// The report of the cloth's latest step. Cloths that are solved together share one.
-///
-/// After a step that diverged, the cloth stands still until its positions or solver settings change.
-#[derive(Component, Clone, Copy, Debug, Default, Deref)]
+#[derive(Component, Clone, Copy, Debug, Default, Deref, Reflect)]
+#[reflect(Component, Default)]
 pub struct ClothReport(pub(crate) StepReport);
+
+/// A cloth's step has diverged. It stands still until it is reset, or its positions or solver settings change.
+///
+/// It is both triggered on the cloth and written as a message.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_drape::prelude::*;
+/// App::new().add_observer(|diverged: On<ClothDiverged>, mut commands: Commands| {
+///     commands.entity(diverged.entity).insert(ResetCloth);
+/// });
+/// ```
+#[derive(EntityEvent, Message, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[non_exhaustive]
+pub struct ClothDiverged {
+    /// The entity with the [`Cloth`].
+    pub entity: Entity,
+}
 
 /// Appears on a [`Cloth`] once it has been built from its mesh.
 #[derive(Component)]
+#[require(Rig)]
 pub struct ClothBody {
     pub(crate) model: Arc<Model>,
+    /// The particle of each source vertex, and a source vertex for each particle.
+    pub(crate) particles: Vec<u32>,
+    pub(crate) vertices: Vec<u32>,
     /// The positions before the latest steps, which took `span` seconds; drawing starts from these.
     pub(crate) previous: Vec<Vec3>,
     pub(crate) span: f64,
@@ -86,25 +132,38 @@ pub struct ClothBody {
 
 impl ClothBody {
     pub(crate) fn new(model: Arc<Model>) -> Self {
-        Self { model, previous: Vec::new(), span: 0.0, lead: 0.0 }
+        let (particles, vertices) = (model.particle_of().to_vec(), model.surface.first_vertices());
+        Self { model, particles, vertices, previous: Vec::new(), span: 0.0, lead: 0.0 }
     }
 
-    /// The index in [`Positions`] and [`Velocities`] of a vertex of the source mesh.
+    /// The index in [`Positions`] and [`Velocities`] of a source vertex. With a proxy, it is the nearest particle.
     pub fn particle_of(&self, vertex: usize) -> Option<usize> {
-        self.model.particle_of().get(vertex).map(|&particle| particle as usize)
+        self.particles.get(vertex).map(|&particle| particle as usize)
     }
 
-    /// The rest shape, in world space as it was when the cloth was built.
+    /// A source vertex at a particle, or with a proxy the nearest.
+    pub fn vertex_of(&self, particle: usize) -> Option<usize> {
+        self.vertices.get(particle).map(|&vertex| vertex as usize)
+    }
+
+    /// The rest shape of what is simulated, in world space as it was when the cloth was built.
     pub fn model(&self) -> &Model {
         &self.model
     }
 
+    pub(crate) fn find_particle(&self, vertex: usize) -> Result<usize, ClothError> {
+        self.particle_of(vertex).ok_or(ClothError::NoSuchVertex { index: vertex, count: self.particles.len() })
+    }
+
+    pub(crate) fn rest(&self) -> &[Vec3] {
+        bytemuck::cast_slice(self.model.rest_positions())
+    }
+
     /// The components of a cloth at rest in the model's shape, and moving at `velocity`.
-    pub(crate) fn bundle(model: Arc<Model>, velocity: Vec3) -> (Self, Positions, Velocities) {
-        let positions: Vec<Vec3> = bytemuck::cast_slice(model.rest_positions()).to_vec();
-        let mut velocities = vec![Vec3::ZERO; positions.len()];
-        velocities[..model.surface.used].fill(velocity);
-        (Self::new(model), Positions(positions), Velocities(velocities))
+    pub(crate) fn with_state(self, velocity: Vec3) -> (Self, Positions, Velocities) {
+        let (positions, mut velocities) = (self.rest().to_vec(), vec![Vec3::ZERO; self.rest().len()]);
+        velocities[..self.model.surface.used].fill(velocity);
+        (self, Positions(positions), Velocities(velocities))
     }
 }
 

@@ -1,26 +1,78 @@
 //! Solid things that cloth rests on.
 
+use bevy::math::Affine3A;
 use bevy::prelude::*;
-use bevy::transform::helper::TransformHelper;
 
-use super::{Simulation, label, to_vector};
-use crate::sim::{ColliderShape, Obstacle, Pose, UnitQuaternion};
+use super::clock::Tick;
+use super::mesh::read_triangles;
+use super::poses::{Poses, Tracker};
+use super::wearer::Rig;
+use super::{Positions, Simulation, Velocities, label, to_vec3, to_vector};
+use crate::sim::{ClothError, ColliderMesh, ColliderShape, Obstacle, Pose, Shape, UnitQuaternion};
 
-/// Makes an entity solid to every cloth. It moves, turns and scales with the entity's transform.
-#[derive(Component, Clone, Debug)]
+/// Makes an entity solid to cloth. It moves, turns and scales with the entity's transform.
+///
+/// To ride on a joint, spawn it as a child of the joint:
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_drape::prelude::*;
+/// fn pad_thigh(mut commands: Commands, hip: Entity) {
+///     commands.spawn((ClothCollider::limb(Vec3::ZERO, Vec3::Y * 0.4, 0.09), ChildOf(hip)));
+/// }
+/// ```
+#[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[reflect(Component)]
 #[require(Transform)]
 #[non_exhaustive]
 pub struct ClothCollider {
     /// In the entity's own frame.
+    #[reflect(ignore, default = "plane")]
     pub shape: ColliderShape,
     /// Coulomb coefficient against cloth.
     pub friction: f32,
+}
+fn plane() -> ColliderShape {
+    ColliderShape::Plane
 }
 
 impl ClothCollider {
     /// This shape, with a friction of 0.5.
     pub fn new(shape: ColliderShape) -> Self {
         Self { shape, friction: Obstacle::USUAL_FRICTION }
+    }
+
+    /// Solid everywhere below the entity's XZ plane.
+    pub fn plane() -> Self {
+        Self::new(ColliderShape::Plane)
+    }
+
+    /// A ball.
+    pub fn sphere(radius: f32) -> Self {
+        Self::new(ColliderShape::Sphere { radius })
+    }
+
+    /// Along Y, with `length` between the centres of its caps.
+    pub fn capsule(radius: f32, length: f32) -> Self {
+        Self::new(ColliderShape::Capsule { radius, length })
+    }
+
+    /// A box with sides of these whole lengths.
+    pub fn cuboid(size: Vec3) -> Self {
+        Self::new(ColliderShape::Box { size: size.to_array().into() })
+    }
+
+    /// A capsule between two points of its parent's frame, and the transform that puts it there.
+    pub fn limb(from: Vec3, to: Vec3, radius: f32) -> (Self, Transform) {
+        let along = Quat::from_rotation_arc(Vec3::Y, (to - from).normalize_or(Vec3::Y));
+        (Self::capsule(radius, from.distance(to)), Transform::from_translation(from.midpoint(to)).with_rotation(along))
+    }
+
+    /// The triangles of `mesh`: a solid if they close, and otherwise a sheet with two sides.
+    pub fn from_mesh(mesh: &Mesh) -> Result<Self, ClothError> {
+        let (points, triangles) = read_triangles(mesh)?;
+        let shape = Shape::new(points.iter().copied().map(to_vector).collect(), triangles);
+        Ok(Self::new(ColliderShape::Mesh(ColliderMesh::new(&shape)?)))
     }
 
     /// Sets [`Self::friction`].
@@ -30,33 +82,137 @@ impl ClothCollider {
     }
 }
 
-/// Lists each collider where it is now. The step finds where it came from.
-pub fn gather(
-    mut simulations: Query<&mut Simulation>,
-    colliders: Query<(Entity, Ref<ClothCollider>, Option<&Name>)>,
-    transforms: TransformHelper,
-    mut obstacles: Local<Vec<Obstacle>>,
-) {
-    obstacles.clear();
-    for (entity, collider, name) in &colliders {
-        let frame = transforms.compute_global_transform(entity).unwrap_or_default();
-        // Scaling to nothing is a usual way to hide a thing.
-        if !frame.affine().matrix3.determinant().is_normal() {
-            continue;
-        }
-        let (scale, rotation, position) = frame.to_scale_rotation_translation();
-        let pose =
-            Pose::new(to_vector(position), UnitQuaternion::new_normalize(rotation.to_array().into()), to_vector(scale));
-        let obstacle =
-            Obstacle { friction: collider.friction, ..Obstacle::new(entity.to_bits(), collider.shape.clone(), pose) };
-        match obstacle.validate() {
-            Ok(()) => obstacles.push(obstacle),
+/// Which colliders a cloth meets, as bit masks. Put it on either; each must be in a layer that the other lets through.
+///
+/// ```
+/// # use bevy_drape::prelude::*;
+/// const LIMBS: u32 = 1 << 1;
+/// let arm = (ClothCollider::capsule(0.05, 0.3), ClothLayers::new(LIMBS, ClothLayers::ALL));
+/// let cape_that_meets_only_limbs = (Cloth::default(), ClothLayers::new(ClothLayers::DEFAULT, LIMBS));
+/// ```
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[reflect(Component, Default)]
+pub struct ClothLayers {
+    /// The layers that it is in. The default is the first.
+    pub memberships: u32,
+    /// The layers that it meets. The default is all of them.
+    pub filters: u32,
+}
+
+impl ClothLayers {
+    /// The first layer, which everything is in by default.
+    pub const DEFAULT: u32 = 1;
+    /// Every layer.
+    pub const ALL: u32 = u32::MAX;
+    /// In no layer and meeting none.
+    pub const NONE: Self = Self::new(0, 0);
+
+    /// In the layers `memberships`, and meeting the layers `filters`.
+    pub const fn new(memberships: u32, filters: u32) -> Self {
+        Self { memberships, filters }
+    }
+
+    fn meets(self, other: Self) -> bool {
+        self.memberships & other.filters != 0 && other.memberships & self.filters != 0
+    }
+}
+
+impl Default for ClothLayers {
+    fn default() -> Self {
+        Self::new(Self::DEFAULT, Self::ALL)
+    }
+}
+
+/// Every collider of this tick.
+#[derive(Resource, Default)]
+pub struct Solids(pub Vec<Solid>);
+
+pub struct Solid {
+    /// From where it was at the last tick.
+    pub obstacle: Obstacle,
+    layers: ClothLayers,
+    /// m/s; infinite if its path is not known.
+    speed: f32,
+}
+
+impl Solid {
+    /// `place` gives the shape's frame from its entity's.
+    pub fn new(
+        (id, collider, layers): (u64, &ClothCollider, ClothLayers),
+        poses: &Poses,
+        place: impl Fn(Affine3A) -> Affine3A,
+        tick: &Tick,
+    ) -> Self {
+        let [from, to] = [poses.before, poses.now].map(|frame| {
+            let (scale, rotation, position) = place(frame).to_scale_rotation_translation();
+            Pose::new(to_vector(position), UnitQuaternion::new_normalize(rotation.to_array().into()), to_vector(scale))
+        });
+        let (travel, drift) = ((to.position - from.position).norm(), poses.drift.linear.length());
+        let is_lost = drift > 0.0 && tick.is_after_hitch();
+        let speed = if is_lost { f32::INFINITY } else { drift.max(travel / tick.seconds as f32) };
+        let obstacle = Obstacle { from, friction: collider.friction, ..Obstacle::new(id, collider.shape.clone(), to) };
+        Self { obstacle, layers, speed }
+    }
+}
+
+type Listed<'a> = (Entity, Ref<'a, ClothCollider>, Option<&'a ClothLayers>, Option<&'a Name>);
+
+pub fn list(mut solids: ResMut<Solids>, colliders: Query<Listed>, mut tracker: Tracker) {
+    solids.0.clear();
+    for (entity, collider, layers, name) in &colliders {
+        let Some(poses) = tracker.poses(entity) else { continue };
+        let what = (entity.to_bits(), &*collider, layers.copied().unwrap_or_default());
+        let solid = Solid::new(what, &poses, |frame| frame, &tracker.tick);
+        match solid.obstacle.validate() {
+            Ok(()) => solids.0.push(solid),
             Err(error) if collider.is_changed() => error!("collider {} is left out: {error}", label(entity, name)),
             Err(_) => {}
         }
     }
-    obstacles.sort_unstable_by_key(|obstacle| std::cmp::Reverse(obstacle.id));
-    for mut simulation in &mut simulations {
-        simulation.goal.obstacles.clone_from(&obstacles);
+}
+
+/// Gives each simulation the colliders that are in its layers and within its reach.
+pub fn gather(
+    tick: Res<Tick>,
+    mut solids: ResMut<Solids>,
+    mut simulations: Query<(&mut Simulation, Option<&ClothLayers>, Option<&Rig>)>,
+    cloths: Query<(&Positions, &Velocities)>,
+) {
+    solids.0.sort_unstable_by_key(|solid| std::cmp::Reverse(solid.obstacle.id));
+    for (simulation, layers, rig) in &mut simulations {
+        let simulation = simulation.into_inner();
+        simulation.goal.obstacles.clear();
+        if solids.0.is_empty() {
+            continue;
+        }
+        let (centre, reach) = simulation.reach(&cloths, tick.seconds as f32);
+        let teleport_speed = rig.and_then(|rig| rig.journey.settings).map(|motion| motion.teleport_speed);
+        for solid in solids.0.iter().filter(|solid| solid.layers.meets(layers.copied().unwrap_or_default())) {
+            let mut obstacle = solid.obstacle.clone();
+            if teleport_speed.is_some_and(|most| solid.speed > most) {
+                simulation.surroundings.obstacles.retain(|known| known.id != obstacle.id);
+                obstacle.from = obstacle.to;
+            }
+            if obstacle.is_near(to_vector(centre), reach) {
+                simulation.goal.obstacles.push(obstacle);
+            }
+        }
+    }
+}
+
+impl Simulation {
+    /// A ball that the cloth will not leave in its next steps, with room to spare.
+    fn reach(&self, cloths: &Query<(&Positions, &Velocities)>, tick: f32) -> (Vec3, f32) {
+        let targets = self.goal.pins.iter().map(|pin| to_vec3(pin.position));
+        let points =
+            cloths.iter_many(&self.members).flat_map(|(positions, _)| positions.iter().copied()).chain(targets);
+        let (low, high) = points.fold((Vec3::MAX, Vec3::MIN), |(low, high), point| (low.min(point), high.max(point)));
+        let speeds =
+            cloths.iter_many(&self.members).flat_map(|(_, velocities)| velocities.iter().map(|v| v.length_squared()));
+        let seconds = self.choice.rate.map_or(0.0, f32::recip).max(tick) + self.settling;
+        let travel =
+            (2.0 * speeds.fold(0.0, f32::max).sqrt() + self.goal.air.wind.norm() + self.goal.gravity.norm() * seconds)
+                * seconds;
+        (low.midpoint(high), low.distance(high) + travel)
     }
 }

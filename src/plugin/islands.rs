@@ -5,11 +5,14 @@ use std::collections::BTreeMap;
 use bevy::prelude::*;
 
 use super::{Cloth, ClothBody, ClothReport, ClothSolver, label};
-use crate::sim::{ClothError, Fabric, Outcome, Solver, Surroundings};
+use crate::sim::{ClothError, Fabric, Outcome, Solver, Surroundings, Vector3};
 
-/// Cloths collide only within a group. The sandbox's copies of a scene overlap, and each has its own.
-#[derive(Component, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct CollisionGroup(pub usize);
+/// Cloths with the same number, and with [`Cloth::self_collision`] on, collide with each other.
+///
+/// They are solved as one, and so share the solver settings, wind, layers and motion of one of them. Give them the same.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Reflect)]
+#[reflect(Component)]
+pub struct ClothGroup(pub u64);
 
 /// The solver of an island, on its first cloth.
 #[derive(Component)]
@@ -22,6 +25,12 @@ pub struct Simulation {
     pub goal: Surroundings,
     /// Those of the latest step, which may have been one of several in a tick.
     pub surroundings: Surroundings,
+    /// Particles, and what they are to gain in the next steps, N·s.
+    pub impulses: Vec<(usize, Vector3<f32>)>,
+    /// Seconds that it has yet to settle for.
+    pub settling: f32,
+    pub(super) colliders_have_jumped: bool,
+    pub(super) sits_out: bool,
     /// The choice under which it diverged.
     pub halted_under: Option<ClothSolver>,
     /// Held still from outside, whatever is written to its positions.
@@ -50,6 +59,10 @@ impl Simulation {
             choice,
             goal,
             surroundings,
+            impulses: Vec::new(),
+            settling: 0.0,
+            colliders_have_jumped: true,
+            sits_out: false,
             halted_under: None,
             is_frozen: false,
             has_reported: false,
@@ -61,11 +74,6 @@ impl Simulation {
     /// The components of something that is not cloth, and is stepped alone.
     pub fn bundle(solver: Solver, entity: Entity) -> impl Bundle {
         (Self::new(solver, vec![entity]), Membership { leader: entity, first_particle: 0 })
-    }
-
-    /// The colliders are taken to have jumped to where they next are, and not to have swept there.
-    pub fn forget_colliders(&mut self) {
-        self.surroundings.obstacles.clear();
     }
 
     /// Logs an error unless it is the same as the last, since it will come again at every step.
@@ -85,11 +93,11 @@ pub struct NeedsRegrouping(bool);
 #[derive(Component)]
 pub struct SoundFabric(Fabric);
 
-pub fn notice_removal(_: On<Remove, ClothBody>, mut needed: ResMut<NeedsRegrouping>) {
+pub fn notice_removal(_: On<Remove, (ClothBody, ClothGroup)>, mut needed: ResMut<NeedsRegrouping>) {
     needed.0 = true;
 }
 
-type Edited = (With<ClothBody>, Or<(Changed<Cloth>, Added<ClothBody>)>);
+type Edited = (With<ClothBody>, Or<(Changed<Cloth>, Changed<ClothGroup>, Added<ClothBody>)>);
 
 pub fn accept_edits(
     mut commands: Commands,
@@ -108,7 +116,7 @@ pub fn accept_edits(
     }
 }
 
-type Candidate<'a> = (Entity, &'a Cloth, &'a SoundFabric, Ref<'a, ClothBody>, Option<&'a CollisionGroup>);
+type Candidate<'a> = (Entity, &'a Cloth, &'a SoundFabric, Ref<'a, ClothBody>, Option<&'a ClothGroup>);
 
 /// An island whose members are the same keeps its solver, and only takes up their fabrics.
 pub fn regroup(
@@ -120,17 +128,17 @@ pub fn regroup(
     if !std::mem::take(&mut needed.0) {
         return Ok(());
     }
-    let mut islands: BTreeMap<Result<CollisionGroup, Entity>, Vec<Candidate>> = BTreeMap::new();
+    let mut islands: BTreeMap<Result<ClothGroup, Entity>, Vec<Candidate>> = BTreeMap::new();
     for candidate @ (entity, cloth, _, _, group) in &cloths {
-        let key = if cloth.self_collision { Ok(group.copied().unwrap_or_default()) } else { Err(entity) };
+        let key = group.copied().filter(|_| cloth.self_collision).ok_or(entity);
         islands.entry(key).or_default().push(candidate);
     }
-    for (key, mut island) in islands {
+    for mut island in islands.into_values() {
         island.sort_by_key(|(entity, ..)| entity.index_u32());
         let members: Vec<Entity> = island.iter().map(|(entity, ..)| *entity).collect();
         let is_new = island.iter().any(|(.., body, _)| body.is_added());
         if let Some(mut kept) = simulations.get_mut(members[0]).ok().filter(|old| old.members == members && !is_new) {
-            kept.goal.self_collision = key.is_ok();
+            kept.goal.self_collision = island[0].1.self_collision;
             for (piece, (_, _, fabric, ..)) in island.iter().enumerate() {
                 kept.solver.set_piece_fabric(piece, fabric.0)?;
             }
@@ -138,7 +146,7 @@ pub fn regroup(
         }
         let pieces = island.iter().map(|(_, _, fabric, body, _)| (body.model.clone(), fabric.0));
         let mut simulation = Simulation::new(Solver::for_island(pieces.collect())?, members.clone());
-        simulation.goal.self_collision = key.is_ok();
+        simulation.goal.self_collision = island[0].1.self_collision;
         let mut first_particle = 0;
         for (entity, .., body, _) in &island {
             let membership = Membership { leader: members[0], first_particle };

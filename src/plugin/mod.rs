@@ -1,75 +1,49 @@
-//! Components and systems that put [`sim`](crate::sim) in a Bevy app.
+//! Components and systems that put [`sim`](crate::sim) in a Bevy app. The [crate's guide](crate) shows them in use.
 
+mod approach;
+#[cfg(feature = "avian")]
+mod avian;
+mod clock;
 mod cloth;
 mod collider;
-mod drawing;
+#[cfg(feature = "debug-plugin")]
+mod debug;
+mod diagnostics;
+mod forces;
+mod grab;
 mod islands;
-mod mesh_source;
+mod mesh;
+mod paint;
 mod pin;
+mod poses;
+mod schedule;
 mod step;
+mod wearer;
 mod world;
 
 use bevy::prelude::*;
 
-pub use cloth::{Cloth, ClothBody, ClothReport, Positions, Velocities};
-pub use collider::ClothCollider;
-pub use pin::{Grab, Pin};
-pub use world::{ClothGravity, ClothSolver, DefaultClothSolver, Wind};
+pub use cloth::{Cloth, ClothBody, ClothDiverged, ClothReport, Positions, Velocities};
+pub use collider::{ClothCollider, ClothLayers};
+#[cfg(feature = "debug-plugin")]
+pub use debug::{ClothDebugPlugin, ClothGizmos};
+pub use diagnostics::ClothDiagnosticsPlugin;
+pub use forces::ClothForces;
+pub use grab::{ClothHit, ClothRayCast, Grab};
+pub use islands::ClothGroup;
+pub use mesh::ClothProxy;
+pub use paint::Paint;
+pub use pin::Pin;
+pub use schedule::{ClothPlugin, ClothSystems};
+pub use wearer::{Backstop, ClothMotion, MaxDistance, ResetCloth, TeleportCloth};
+pub use world::{ClothGravity, ClothSolver, ClothWind, DefaultClothSolver, Wind};
 pub(crate) use {
     cloth::{to_vec3, to_vector, vectors},
-    drawing::DrawnMesh,
-    islands::{CollisionGroup, Membership, Simulation},
+    islands::{Membership, Simulation},
+    mesh::DrawnMesh,
     pin::Anchors,
     step::MAX_RATE,
 };
-
-/// Steps every [`Cloth`] in `FixedPostUpdate`, and updates its mesh in `PostUpdate`.
-///
-/// It never changes the app's clocks.
-#[derive(Default)]
-#[non_exhaustive]
-pub struct ClothPlugin {}
-
-/// The plugin's systems, to order your own against.
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum ClothSystems {
-    /// In the fixed schedule: builds new cloths, and reads pins, grabs, colliders and wind.
-    Prepare,
-    /// In the fixed schedule: advances [`Positions`] and [`Velocities`], and writes [`ClothReport`].
-    Step,
-    /// In `PostUpdate`: writes each mesh, interpolated between the last two steps.
-    Draw,
-}
-
-impl Plugin for ClothPlugin {
-    fn build(&self, app: &mut App) {
-        let prepare = (
-            mesh_source::follow_replaced_meshes,
-            mesh_source::build_bodies,
-            islands::accept_edits,
-            islands::regroup,
-            pin::anchor,
-            world::gather,
-            pin::gather,
-            collider::gather,
-        );
-        app.init_resource::<ClothGravity>()
-            .init_resource::<Wind>()
-            .init_resource::<islands::NeedsRegrouping>()
-            .init_resource::<DefaultClothSolver>()
-            .configure_sets(FixedPostUpdate, (ClothSystems::Prepare, ClothSystems::Step).chain())
-            .configure_sets(PostUpdate, ClothSystems::Draw.after(TransformSystems::Propagate))
-            .add_systems(FixedPostUpdate, prepare.chain().in_set(ClothSystems::Prepare))
-            .add_systems(
-                FixedPostUpdate,
-                (step::step_lone_cloths, step::step_islands).chain().in_set(ClothSystems::Step),
-            )
-            .add_systems(PostUpdate, drawing::draw.in_set(ClothSystems::Draw).before(bevy::asset::AssetEventSystems))
-            .add_observer(mesh_source::give_mesh_back)
-            .add_observer(islands::notice_removal);
-    }
-}
 
 /// An entity as an error message names it.
 fn label(entity: Entity, name: Option<&Name>) -> String {

@@ -1,151 +1,211 @@
-//! Pins, which hold particles exactly, and grabs, which pull on them.
+//! Pins, which hold particles exactly.
 
+use bevy::math::Affine3A;
 use bevy::prelude::*;
-use bevy::transform::helper::TransformHelper;
 
-use super::{ClothBody, Membership, Positions, Simulation, label, to_vec3, to_vector};
-use crate::sim::{ClothError, Target};
+use super::mesh::Source;
+use super::poses::Tracker;
+use super::wearer::{Joint, Skeleton};
+use super::{ClothBody, DrawnMesh, Paint, Positions, label};
+use crate::sim::ClothError;
 
 /// [`Pin::side`] takes the vertices within this share of the cloth's extent from the farthest.
 const SIDE_DEPTH: f32 = 1e-3;
 
-/// A child of a [`Cloth`](super::Cloth) that holds some of its vertices.
+/// Holds some vertices of a [`Cloth`](super::Cloth). Spawn it as a child of the cloth, and despawn it to let them go.
 ///
-/// They are caught where they are when the pin appears, and from then on move with the pin's
-/// transform, which includes the cloth's. Despawn the pin to let them go.
-#[derive(Component, Clone, Debug)]
+/// The vertices are caught where they are when the pin appears, and from then on move with the
+/// pin's own transform, which includes the cloth's. On a skinned cloth they follow the skin instead.
+/// Either way they are drawn with no lag. A cloth that needs only one pin may carry it itself.
+///
+/// Directions and places are in the cloth entity's axes, and refer to the mesh as it was made.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_drape::prelude::*;
+/// fn pick_up(mut commands: Commands, cloth: Entity, hand: Entity) {
+///     commands.spawn((Pin::near(Vec3::new(0.5, 0.0, 0.5), 0.05).following(hand), ChildOf(cloth)));
+/// }
+/// ```
+#[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[reflect(Component)]
 #[require(Transform)]
-pub struct Pin(Selection);
+pub struct Pin {
+    selection: Selection,
+    #[entities]
+    leader: Option<Entity>,
+}
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Reflect)]
 enum Selection {
     Vertices(Vec<usize>),
-    Side(Dir3),
+    Band { direction: Dir3, share: f32 },
+    Box { low: Vec3, high: Vec3 },
+    Ball { centre: Vec3, radius: f32 },
+    Painted(Paint),
 }
 
 impl Pin {
-    /// These vertices of the source mesh, counted from 0.
-    pub fn vertices(vertices: impl IntoIterator<Item = usize>) -> Self {
-        Self(Selection::Vertices(vertices.into_iter().collect()))
+    fn new(selection: Selection) -> Self {
+        Self { selection, leader: None }
     }
 
-    /// The vertices that lie farthest in `direction` at rest, in the mesh's own axes.
+    /// These source vertices, counted from 0. In a cloth of several meshes, each mesh's follow the last one's.
+    pub fn vertices(vertices: impl IntoIterator<Item = usize>) -> Self {
+        Self::new(Selection::Vertices(vertices.into_iter().collect()))
+    }
+
+    /// The vertices that lie farthest in `direction`: a straight edge, or a corner.
     pub fn side(direction: Dir3) -> Self {
-        Self(Selection::Side(direction))
+        Self::band(direction, SIDE_DEPTH)
+    }
+
+    /// The vertices in the last `share` of the cloth's extent along `direction`. `Pin::band(Dir3::Y, 0.1)` is the top tenth.
+    pub fn band(direction: Dir3, share: f32) -> Self {
+        Self::new(Selection::Band { direction, share })
+    }
+
+    /// The vertices in the box between two opposite corners.
+    pub fn inside(corner: Vec3, opposite: Vec3) -> Self {
+        Self::new(Selection::Box { low: corner.min(opposite), high: corner.max(opposite) })
+    }
+
+    /// The vertices within `radius` of a point.
+    pub fn near(point: Vec3, radius: f32) -> Self {
+        Self::new(Selection::Ball { centre: point, radius })
+    }
+
+    /// The vertices whose paint is over a half.
+    pub fn painted(paint: impl Into<Paint>) -> Self {
+        Self::new(Selection::Painted(paint.into()))
+    }
+
+    /// Makes the vertices move with `entity`, such as a joint, in place of the pin's transform or the skin.
+    /// They are let go if it is despawned.
+    #[must_use]
+    pub fn following(self, entity: Entity) -> Self {
+        Self { leader: Some(entity), ..self }
     }
 }
 
-/// A pin's particles, each with its place in the pin's frame.
+/// A pin's particles, each with its place in the frame that it follows.
 #[derive(Component)]
 pub struct Anchors(pub Vec<(usize, Vec3)>);
 
-/// The cloth's transform at the time that it was built, if its rest shape includes one.
+/// What a pin's [`Anchors`] were caught for.
 #[derive(Component)]
-pub struct BuiltAt(pub GlobalTransform);
-
-/// Pulls one vertex towards a point, with a spring whose force is capped at ten times the cloth's weight.
-#[derive(Component, Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Grab {
-    /// The entity with the [`Cloth`](super::Cloth).
+pub struct Hold {
     pub cloth: Entity,
-    /// A vertex of the source mesh.
-    pub vertex: usize,
-    /// In world space. Move it to drag the cloth.
-    pub target: Vec3,
+    /// What they follow; `None` for the skin.
+    pub joint: Option<Joint>,
 }
 
-impl Grab {
-    /// A grab, to spawn on any entity. Despawn it to let go.
-    pub fn new(cloth: Entity, vertex: usize, target: Vec3) -> Self {
-        Self { cloth, vertex, target }
-    }
-}
-
-type Holder<'a> = (Ref<'a, ClothBody>, &'a Positions, Option<&'a BuiltAt>, Option<&'a Name>);
+type Holder<'a> = (Ref<'a, ClothBody>, &'a Positions, Option<(&'a mut Source, &'a Skeleton, &'a DrawnMesh)>);
+type Placed<'a> = (Entity, Ref<'a, Pin>, Option<&'a ChildOf>, Option<(&'a mut Anchors, &'a Hold)>);
 
 pub fn anchor(
     mut commands: Commands,
-    pins: Query<(Entity, Ref<Pin>, &ChildOf, Has<Anchors>)>,
-    cloths: Query<Holder>,
-    transforms: TransformHelper,
+    mut pins: Query<Placed>,
+    mut cloths: Query<Holder>,
+    names: Query<&Name>,
+    mut tracker: Tracker,
 ) {
-    for (entity, pin, child_of, is_anchored) in &pins {
-        let Ok((body, positions, built_at, name)) = cloths.get(child_of.parent()) else { continue };
-        if is_anchored && !pin.is_changed() && !body.is_added() {
+    for (entity, pin, child_of, caught) in &mut pins {
+        let cloth = child_of.filter(|_| !cloths.contains(entity)).map_or(entity, ChildOf::parent);
+        let Ok((body, positions, mut worn)) = cloths.get_mut(cloth) else { continue };
+        if let Some((mut anchors, hold)) = caught
+            && hold.cloth == cloth
+            && !pin.is_changed()
+            && !body.is_added()
+        {
+            if !anchors.0.is_empty() && pin.leader.is_some_and(|leader| !tracker.has(leader)) {
+                anchors.0.clear();
+            }
             continue;
         }
-        let particles = pin.0.particles(&body, built_at).unwrap_or_else(|error| {
-            error!("a pin of cloth {}: {error}", label(child_of.parent(), name));
+        let leader = pin.leader.unwrap_or(entity);
+        // Hidden by a scale of zero, it has no frame to catch anything in yet.
+        let Some(poses) = tracker.poses(leader).or((!tracker.has(leader)).then(default)) else { continue };
+        let selected = match &mut worn {
+            _ if !tracker.has(leader) => Err(format!("{leader}, which it is to follow, is gone or has no `Transform`")),
+            Some((source, _, drawn)) => {
+                pin.selection.vertices(source).map(|vertices| drawn.particles_for(&vertices, &body))
+            }
+            None => Ok(pin.selection.listed().iter().filter_map(|&vertex| body.particle_of(vertex)).collect()),
+        };
+        let mut particles = selected.unwrap_or_else(|cause| {
+            error!("a pin of cloth {} holds nothing: {cause}", label(cloth, names.get(cloth).ok()));
             Vec::new()
         });
-        let to_local = transforms.compute_global_transform(entity).unwrap_or_default().affine().inverse();
-        let placed = particles.into_iter().filter_map(|particle| Some((particle, *positions.get(particle)?)));
-        let anchors = placed.map(|(particle, position)| (particle, to_local.transform_point3(position)));
-        commands.entity(entity).try_insert(Anchors(anchors.collect()));
+        particles.sort_unstable();
+        particles.dedup();
+
+        let (skeleton, is_new) = (worn.as_ref().map(|(_, skeleton, _)| *skeleton), body.is_added());
+        let to_leader = poses.of_particles(is_new).inverse();
+        let skin: Vec<Affine3A> = (skeleton.iter().flat_map(|skeleton| &skeleton.joints))
+            .map(|joint| tracker.poses(joint.entity).unwrap_or_default().of_particles(is_new) * joint.bind)
+            .collect();
+        let place = |particle: usize| match skeleton {
+            // A skinned cloth that has just been built has yet to take up its pose.
+            Some(skeleton) if is_new && skeleton.is_skinned => {
+                Some(skeleton.blends[particle].place(&skin, body.rest()[particle].into()).into())
+            }
+            _ => positions.get(particle).copied(),
+        };
+        let anchors =
+            particles.iter().filter_map(|&particle| Some((particle, to_leader.transform_point3(place(particle)?))));
+        let anchors: Vec<(usize, Vec3)> = anchors.collect();
+        let bind =
+            skin.first().map_or(Affine3A::IDENTITY, |&to_world| fit(to_leader * to_world, &anchors, body.rest()));
+        let follows_skin = pin.leader.is_none() && skeleton.is_some_and(|skeleton| skeleton.is_skinned);
+        let joint = (!follows_skin).then_some(Joint { entity: leader, bind });
+        commands.entity(entity).try_insert((Anchors(anchors), Hold { cloth, joint }));
     }
+}
+
+/// `bind`, shifted so that it takes the rest shape to the anchors on average. A reset puts the cloth there.
+fn fit(bind: Affine3A, anchors: &[(usize, Vec3)], rest: &[Vec3]) -> Affine3A {
+    let misses = anchors.iter().map(|&(particle, anchor)| anchor - bind.transform_point3(rest[particle]));
+    Affine3A::from_translation(misses.sum::<Vec3>() / anchors.len().max(1) as f32) * bind
 }
 
 impl Selection {
-    fn particles(&self, body: &ClothBody, built_at: Option<&BuiltAt>) -> Result<Vec<usize>, ClothError> {
-        let mut particles = match self {
-            Self::Vertices(vertices) => {
-                let missing = |index| ClothError::NoSuchVertex { index, count: body.model.particle_of().len() };
-                let particles = vertices.iter().map(|&vertex| body.particle_of(vertex).ok_or_else(|| missing(vertex)));
-                particles.collect::<Result<Vec<_>, _>>()?
-            }
-            Self::Side(direction) => {
-                let to_local = built_at.map(|built_at| built_at.0.affine().inverse()).unwrap_or_default();
-                let used = &body.model.rest_positions()[..body.model.surface.used];
-                let heights = used.iter().map(|&point| to_local.transform_point3(to_vec3(point)).dot(**direction));
-                let (low, high) =
-                    heights.clone().fold((f32::MAX, f32::MIN), |(low, high), y| (low.min(y), high.max(y)));
-                heights
-                    .enumerate()
-                    .filter(|&(_, y)| y >= high - SIDE_DEPTH * (high - low))
-                    .map(|(index, _)| index)
-                    .collect()
-            }
-        };
-        particles.sort_unstable();
-        particles.dedup();
-        Ok(particles)
+    fn listed(&self) -> &[usize] {
+        if let Self::Vertices(vertices) = self { vertices } else { &[] }
     }
-}
 
-pub fn gather(
-    mut simulations: Query<&mut Simulation>,
-    pins: Query<(Entity, &Anchors, &ChildOf), With<Pin>>,
-    grabs: Query<&Grab>,
-    cloths: Query<(&Membership, &ClothBody)>,
-    transforms: TransformHelper,
-) {
-    for mut simulation in &mut simulations {
-        simulation.goal.pins.clear();
-        simulation.goal.grabs.clear();
-    }
-    for (entity, anchors, child_of) in &pins {
-        if let Ok((membership, _)) = cloths.get(child_of.parent())
-            && let Ok(mut simulation) = simulations.get_mut(membership.leader)
-            && let Ok(frame) = transforms.compute_global_transform(entity)
-        {
-            simulation.goal.pins.extend(anchors.0.iter().map(|&(particle, local)| {
-                Target::new(membership.first_particle + particle, to_vector(frame.transform_point(local)))
-            }));
-        }
-    }
-    for grab in &grabs {
-        if let Ok((membership, body)) = cloths.get(grab.cloth)
-            && let Ok(mut simulation) = simulations.get_mut(membership.leader)
-        {
-            match body.particle_of(grab.vertex) {
-                Some(particle) => simulation
-                    .goal
-                    .grabs
-                    .push(Target::new(membership.first_particle + particle, to_vector(grab.target))),
-                None => simulation
-                    .complain(ClothError::NoSuchVertex { index: grab.vertex, count: body.model.particle_of().len() }),
+    fn vertices(&self, source: &mut Source) -> Result<Vec<usize>, String> {
+        let count = source.points.len();
+        let mut used: Vec<usize> = source.triangles.as_flattened().iter().map(|&vertex| vertex as usize).collect();
+        used.sort_unstable();
+        used.dedup();
+        // A vertex meant to lie on a region's edge must not be lost to rounding.
+        let slack = 1e-6 * source.points.iter().fold(0.0, |most, point| point.length().max(most));
+        match *self {
+            Self::Vertices(ref vertices) => {
+                let missing = vertices.iter().find(|&&vertex| vertex >= count);
+                return missing
+                    .map_or(Ok(vertices.clone()), |&index| Err(ClothError::NoSuchVertex { index, count }.to_string()));
+            }
+            Self::Band { direction, share } => {
+                let height = |&vertex: &usize| source.points[vertex].dot(*direction);
+                let (low, high) =
+                    used.iter().map(height).fold((f32::MAX, f32::MIN), |(low, high), y| (low.min(y), high.max(y)));
+                used.retain(|vertex| height(vertex) >= high - share * (high - low) - slack);
+            }
+            Self::Box { low, high } => {
+                used.retain(|&vertex| {
+                    source.points[vertex].distance(source.points[vertex].max(low).min(high)) <= slack
+                });
+            }
+            Self::Ball { centre, radius } => {
+                used.retain(|&vertex| source.points[vertex].distance(centre) <= radius + slack)
+            }
+            Self::Painted(ref paint) => {
+                let values = paint.read(source)?;
+                used.retain(|&vertex| values[vertex] > 0.5);
             }
         }
+        if used.is_empty() { Err("no vertex is in its region or has its paint".into()) } else { Ok(used) }
     }
 }

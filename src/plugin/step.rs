@@ -2,57 +2,103 @@
 
 use bevy::prelude::*;
 
-use super::{ClothBody, ClothReport, Positions, Simulation, Velocities};
-use crate::sim::{ClothError, Obstacle, Outcome, StepReport, Target, Vector3, check_range, threads};
+use super::mesh::Source;
+use super::wearer::{Carry, Rig};
+use super::{ClothBody, ClothDiverged, ClothReport, Positions, Simulation, Velocities, label};
+use crate::sim::{ClothError, Outcome, StepReport, Vector3, check_range, threads};
 
 /// Steps a second.
 pub const MAX_RATE: f32 = 1e5;
 /// The fixed clock rounds its period to nanoseconds. A lead under this share of a step is that rounding.
 const CLOCK_SLACK: f64 = 1e-3;
+/// The longest that a cloth is settled for, s.
+const MOST_SETTLING: f32 = 60.0;
 
-type State<'a> = (&'a mut ClothBody, &'a mut Positions, &'a mut Velocities, &'a mut ClothReport);
+type State<'a> = (&'a mut ClothBody, &'a mut Rig, &'a mut Positions, &'a mut Velocities, &'a mut ClothReport);
 
 /// Steps the cloths that have a solver to themselves, in place and spread over the threads.
 pub fn step_lone_cloths(time: Res<Time>, mut cloths: Query<(&mut Simulation, State)>) {
     let tick = time.delta_secs_f64();
     let mut jobs: Vec<_> = cloths.iter_mut().filter(|(simulation, _)| simulation.members.len() == 1).collect();
-    threads::for_each(&mut jobs, |(simulation, (body, positions, velocities, report))| {
+    threads::for_each(&mut jobs, |(simulation, (body, rig, positions, velocities, report))| {
         let Some(plan) = simulation.plan(tick, body.lead, positions.is_changed()) else { return };
-        plan.begin(body, positions);
-        if let Some(stepped) = simulation.run(&plan, positions, velocities) {
+        let carry = plan.begin(body, rig, positions);
+        if let Some(stepped) = simulation.run(&plan, carry, positions, velocities) {
             report.0 = stepped;
         }
     });
 }
 
-/// Steps the cloths that share a solver, which takes their particles in one array.
+/// Steps the cloths that share a solver.
 pub fn step_islands(
     time: Res<Time>,
     mut islands: Query<&mut Simulation>,
     mut cloths: Query<State>,
-    mut joined: Local<(Positions, Velocities)>,
+    mut joined: Local<Joined>,
 ) {
-    let (positions, velocities) = &mut *joined;
     for mut simulation in islands.iter_mut().filter(|simulation| simulation.members.len() > 1) {
-        let members = simulation.members.clone();
-        let was_edited = members.iter().any(|&member| cloths.get_mut(member).is_ok_and(|(_, x, ..)| x.is_changed()));
+        let members = &simulation.members;
+        let was_edited = members.iter().any(|&member| cloths.get_mut(member).is_ok_and(|(_, _, x, ..)| x.is_changed()));
         let lead = cloths.get(members[0]).map_or(0.0, |(body, ..)| body.lead);
-        let Some(plan) = simulation.plan(time.delta_secs_f64(), lead, was_edited) else { continue };
+        if let Some(plan) = simulation.plan(time.delta_secs_f64(), lead, was_edited) {
+            joined.run(&mut simulation, &plan, &mut cloths);
+        }
+    }
+}
+
+/// Runs the cloths that have just started through their settling time, while everything else stands still.
+pub fn settle(clock: Option<Res<Time<Fixed>>>, mut simulations: Query<&mut Simulation>, mut cloths: Query<State>) {
+    for mut simulation in simulations.iter_mut().filter(|simulation| simulation.settling > 0.0) {
+        let tick = clock.as_deref().copied().unwrap_or_default().timestep().as_secs_f64();
+        let dt = simulation.rate().map_or(tick, f64::recip);
+        let seconds = std::mem::take(&mut simulation.settling).min(MOST_SETTLING);
+        let plan = Plan { steps: (f64::from(seconds) / dt).ceil() as u32, dt, lead_after: 0.0 };
+        Joined::default().run(&mut simulation, &plan, &mut cloths);
+        let mut states = cloths.iter_many_mut(&simulation.members);
+        while let Some((mut body, ..)) = states.fetch_next() {
+            body.span = 0.0;
+        }
+    }
+}
+
+type Reported<'a> = (Entity, &'a ClothReport, Option<&'a Name>, Has<Source>);
+
+pub fn announce_divergence(
+    mut commands: Commands,
+    cloths: Query<Reported, Changed<ClothReport>>,
+    mut messages: MessageWriter<ClothDiverged>,
+) {
+    for (entity, _, name, is_in_game) in cloths.iter().filter(|(_, report, ..)| report.outcome == Outcome::Diverged) {
+        if is_in_game {
+            warn!("cloth {} has diverged, and stands still until it is reset", label(entity, name));
+        }
+        messages.write(ClothDiverged { entity });
+        commands.trigger(ClothDiverged { entity });
+    }
+}
+
+/// The particles of several cloths in one array, as their solver takes them.
+#[derive(Default)]
+pub struct Joined(Positions, Velocities);
+
+impl Joined {
+    fn run(&mut self, simulation: &mut Simulation, plan: &Plan, cloths: &mut Query<State>) {
+        let Self(positions, velocities) = self;
         positions.0.clear();
         velocities.0.clear();
-        let mut states = cloths.iter_many_mut(&members);
-        while let Some((mut body, x, v, _)) = states.fetch_next() {
-            plan.begin(&mut body, &x);
+        // Cloths that touch must be carried alike, so the first speaks for all.
+        let (mut states, mut carry) = (cloths.iter_many_mut(&simulation.members), None);
+        while let Some((mut body, mut rig, x, v, _)) = states.fetch_next() {
+            carry.get_or_insert(plan.begin(&mut body, &mut rig, &x));
             // A wrong length is passed on as none, for the solver to refuse, so that two cannot cancel.
-            if [x.len(), v.len()] != [body.model.rest_positions().len(); 2] {
-                continue;
+            if [x.len(), v.len()] == [body.rest().len(); 2] {
+                positions.0.extend_from_slice(&x);
+                velocities.0.extend_from_slice(&v);
             }
-            positions.0.extend_from_slice(&x);
-            velocities.0.extend_from_slice(&v);
         }
-        let Some(stepped) = simulation.run(&plan, positions, velocities) else { continue };
-        let (mut states, mut first) = (cloths.iter_many_mut(&members), 0);
-        while let Some((_, mut x, mut v, mut report)) = states.fetch_next() {
+        let Some(stepped) = simulation.run(plan, carry.flatten(), positions, velocities) else { return };
+        let (mut states, mut first) = (cloths.iter_many_mut(&simulation.members), 0);
+        while let Some((_, _, mut x, mut v, mut report)) = states.fetch_next() {
             report.0 = stepped;
             let own = first..first + x.len();
             first = own.end;
@@ -73,30 +119,44 @@ struct Plan {
 }
 
 impl Plan {
-    fn begin(&self, body: &mut ClothBody, positions: &Positions) {
+    fn span(&self) -> f64 {
+        f64::from(self.steps) * self.dt
+    }
+
+    fn begin(&self, body: &mut ClothBody, rig: &mut Rig, positions: &Positions) -> Option<Carry> {
         body.lead = self.lead_after;
-        if self.steps > 0 {
-            body.previous.clone_from(&positions.0);
-            body.span = f64::from(self.steps) * self.dt;
+        if self.steps == 0 {
+            return None;
         }
+        body.previous.clone_from(&positions.0);
+        body.span = self.span();
+        rig.begin_steps(body.span)
     }
 }
 
 impl Simulation {
+    /// Its own rate, if that is one that it can keep.
+    fn rate(&self) -> Option<f64> {
+        self.choice.rate.filter(|rate| (1.0..=MAX_RATE).contains(rate)).map(f64::from)
+    }
+
     /// As many steps as bring the cloth level with the clock or just past it; `None` if it cannot go on.
     fn plan(&mut self, tick: f64, lead: f64, was_edited: bool) -> Option<Plan> {
         if was_edited || self.halted_under != Some(self.choice) {
             self.halted_under = None;
         }
+        self.has_news = false;
         if self.halted_under.is_some() || self.is_frozen {
-            self.has_news = false;
+            self.impulses.clear();
             self.forget_colliders();
             return None;
         }
-        let Some(rate) = self.choice.rate.filter(|rate| (1.0..=MAX_RATE).contains(rate)) else {
+        if std::mem::take(&mut self.sits_out) {
+            return None;
+        }
+        let Some(dt) = self.rate().map(f64::recip) else {
             return Some(Plan { steps: u32::from(tick > 0.0), dt: tick, lead_after: 0.0 });
         };
-        let dt = f64::from(rate).recip();
         let steps = ((tick - lead) / dt - CLOCK_SLACK).ceil().max(0.0);
         let lead_after = lead - tick + steps * dt;
         Some(Plan {
@@ -107,8 +167,20 @@ impl Simulation {
     }
 
     /// The report of the last step, with the costs and the worst outcome of all of them.
-    fn run(&mut self, plan: &Plan, positions: &mut [Vec3], velocities: &mut [Vec3]) -> Option<StepReport> {
+    fn run(
+        &mut self,
+        plan: &Plan,
+        carry: Option<Carry>,
+        positions: &mut [Vec3],
+        velocities: &mut [Vec3],
+    ) -> Option<StepReport> {
         let (x, v) = (bytemuck::cast_slice_mut(positions), bytemuck::cast_slice_mut(velocities));
+        if plan.steps > 0 {
+            self.depart(carry.as_ref(), plan.span() as f32);
+        }
+        if let Some(carry) = carry {
+            self.solver.carry(x, v, |x, v| (carry.point(x), carry.velocity(v)));
+        }
         let report = self.try_run(plan, x, v).unwrap_or_else(|error| {
             self.complain(error);
             self.forget_colliders();
@@ -140,26 +212,5 @@ impl Simulation {
             report = Some(self.solver.measure(x, v, &self.surroundings)?);
         }
         Ok(report)
-    }
-
-    /// Sets up a step in which pins and colliders cover `share` of their way to the goal.
-    fn approach_goal(&mut self, share: f32, x: &[Vector3<f32>]) {
-        let Self { goal, surroundings, .. } = self;
-        (surroundings.gravity, surroundings.air, surroundings.self_collision) =
-            (goal.gravity, goal.air, goal.self_collision);
-        surroundings.grabs.clone_from(&goal.grabs);
-        surroundings.pins.clear();
-        surroundings.pins.extend(goal.pins.iter().map(|&pin| match x.get(pin.particle) {
-            Some(now) if share < 1.0 => Target::new(pin.particle, now + (pin.position - now) * share),
-            _ => pin,
-        }));
-        // The new list is built behind the old, which says where each collider came from.
-        let known = surroundings.obstacles.len();
-        for obstacle in &goal.obstacles {
-            let old = surroundings.obstacles[..known].iter().find(|old| old.id == obstacle.id);
-            let from = old.map_or(obstacle.to, |old| old.to);
-            surroundings.obstacles.push(Obstacle { from, to: from.towards(&obstacle.to, share), ..obstacle.clone() });
-        }
-        surroundings.obstacles.drain(..known);
     }
 }

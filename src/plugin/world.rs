@@ -6,7 +6,8 @@ use super::{Simulation, to_vector};
 use crate::sim::{Air, SolverSettings};
 
 /// The acceleration of free fall for cloth, m/s².
-#[derive(Resource, Clone, Copy, Debug, PartialEq)]
+#[derive(Resource, Clone, Copy, Debug, PartialEq, Reflect)]
+#[reflect(Resource, Default)]
 pub struct ClothGravity(pub Vec3);
 
 impl Default for ClothGravity {
@@ -15,8 +16,9 @@ impl Default for ClothGravity {
     }
 }
 
-/// The air that every cloth moves through.
-#[derive(Resource, Clone, Copy, Debug, PartialEq)]
+/// The air that cloth moves through, unless it has a [`ClothWind`].
+#[derive(Resource, Clone, Copy, Debug, PartialEq, Reflect)]
+#[reflect(Resource, Default)]
 #[non_exhaustive]
 pub struct Wind {
     /// m/s
@@ -50,8 +52,14 @@ impl Default for Wind {
     }
 }
 
+/// One cloth's air, in place of the [`Wind`] resource. `ClothWind::default()` is a calm, as for a curtain indoors.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut, Reflect)]
+#[reflect(Component, Default)]
+pub struct ClothWind(pub Wind);
+
 /// One cloth's solver, in place of the [`DefaultClothSolver`].
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[reflect(Component, Default)]
 #[non_exhaustive]
 pub struct ClothSolver {
     /// The method, its substeps and its linear solver.
@@ -68,18 +76,19 @@ impl ClothSolver {
 }
 
 /// The solver of every cloth that has no [`ClothSolver`].
-#[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
+#[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut, Reflect)]
+#[reflect(Resource, Default)]
 pub struct DefaultClothSolver(pub ClothSolver);
 
 pub fn gather(
     gravity: Res<ClothGravity>,
     wind: Res<Wind>,
     default: Res<DefaultClothSolver>,
-    mut simulations: Query<(&mut Simulation, Option<&ClothSolver>)>,
+    mut simulations: Query<(&mut Simulation, Option<&ClothSolver>, Option<&ClothWind>)>,
 ) {
-    for (mut simulation, own) in &mut simulations {
+    for (mut simulation, own, own_wind) in &mut simulations {
         simulation.choice = *own.unwrap_or(&default);
         simulation.goal.gravity = to_vector(gravity.0);
-        simulation.goal.air = wind.air();
+        simulation.goal.air = own_wind.map_or(&*wind, |own| own).air();
     }
 }

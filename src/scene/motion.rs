@@ -11,7 +11,7 @@ pub struct ScenePlugin;
 
 impl Plugin for ScenePlugin {
     fn build(&self, app: &mut App) {
-        app.add_plugins(ClothPlugin::default())
+        app.add_plugins(ClothPlugin::for_scenes())
             .init_resource::<SceneClock>()
             .add_systems(FixedPostUpdate, advance.before(ClothSystems::Prepare));
     }

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 
 use super::{ColliderEntry, Motion, Scene, SceneClock, SolverChoice, Spring};
 use crate::plugin::{
-    ClothBody, ClothGravity, ClothReport, ClothSolver, CollisionGroup, Pin, Positions, Simulation, Velocities,
+    ClothBody, ClothGravity, ClothGroup, ClothReport, ClothSolver, Pin, Positions, Simulation, Velocities,
 };
 use crate::sim::Solver;
 
@@ -46,10 +46,10 @@ pub fn spawn(world: &mut World, scene: &Scene) -> Vec<Entity> {
     let mut parts = Vec::new();
     for (copy, variant) in scene.copies().iter().enumerate() {
         let common =
-            |cloth: usize| (Part { copy, cloth }, CollisionGroup(copy), variant.solver.component(scene.solver.rate));
+            |cloth: usize| (Part { copy, cloth }, ClothGroup(copy as u64), variant.solver.component(scene.solver.rate));
         parts.extend(scene.spring.and_then(|spring| spawn_spring(world, spring, common(0))));
         for (index, entry) in scene.cloths.iter().enumerate() {
-            let body = ClothBody::bundle(entry.model.clone(), entry.velocity);
+            let body = ClothBody::new(entry.model.clone()).with_state(entry.velocity);
             let cloth = world.spawn((entry.cloth.clone(), body, common(index))).id();
             for (pin, vertices) in entry.pins.iter().zip(&entry.pinned) {
                 let motion = Motion { path: pin.path.clone(), ..default() };

@@ -33,6 +33,9 @@ pub enum ClothError {
     /// Nothing is left to simulate.
     #[error("the mesh has no face with any area")]
     NoFaces,
+    /// The triangles of an engine's mesh cannot be read, for this reason.
+    #[error("the mesh {0}")]
+    UnreadableMesh(&'static str),
     /// A slice of positions or velocities has the wrong length.
     #[error("{given} positions or velocities were given for {particles} particles")]
     #[non_exhaustive]

@@ -11,6 +11,7 @@ use super::error::{ClothError, check_range};
 /// sailcloth.stretch = 8000.0;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "plugin", derive(bevy::reflect::Reflect))]
 #[non_exhaustive]
 pub struct Fabric {
     /// Mass per area, kg/m².

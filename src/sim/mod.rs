@@ -33,7 +33,7 @@ mod linear;
 mod model;
 mod oscillator;
 mod report;
-mod rows;
+pub(crate) mod rows;
 mod settings;
 pub(crate) mod shape;
 mod solver;
@@ -55,4 +55,8 @@ pub use settings::{Integrator, MAX_SUBSTEPS, Preconditioner, SolverSettings, Sub
 pub use shape::{MAX_PARTICLES, Repairs, Shape};
 pub use solver::Solver;
 pub use surroundings::{Air, Surroundings, Target};
-pub(crate) use {error::check_range, integrators::stability::growth};
+pub(crate) use {
+    contact::{Fence, Side},
+    error::check_range,
+    integrators::stability::growth,
+};

@@ -9,6 +9,7 @@ use super::contact::Obstacle;
 use super::elements::{Elements, Piece, lay_out};
 use super::error::{ClothError, check_range};
 use super::fabric::Fabric;
+use super::forces::pushes::Push;
 use super::forces::tethers::{Grab, Link};
 use super::integrators::Stepper;
 use super::integrators::stability::FastestMode;
@@ -157,6 +158,23 @@ impl Solver {
         Ok(self.with_gauges(self.stepper.report))
     }
 
+    /// Moves the cloth as a whole. Unlike after an edit of the state, the next step builds on the last.
+    ///
+    /// `carry` takes and gives a particle's position and velocity.
+    pub(crate) fn carry(
+        &mut self,
+        positions: &mut [Vector3<f32>],
+        velocities: &mut [Vector3<f32>],
+        carry: impl Fn(Vector3<f32>, Vector3<f32>) -> (Vector3<f32>, Vector3<f32>),
+    ) {
+        positions.iter_mut().zip(velocities).for_each(|(x, v)| (*x, *v) = carry(*x, *v));
+        self.stepper.carry(|x, v| {
+            let (x, v) = carry(x.into(), v.into());
+            (x.into(), v.into())
+        });
+        (self.is_measured, self.calm_time) = (false, 0.0);
+    }
+
     /// The energies and stretch of a state, with no step taken.
     pub fn measure(
         &mut self,
@@ -216,6 +234,10 @@ impl Solver {
         }
         system.loads.grabs.clear();
         system.loads.grabs.extend(surroundings.grabs.iter().filter_map(|grab| grab_on(&self.pieces, grab)));
+        system.loads.pushes.clear();
+        let push =
+            |&(particle, force): &(usize, Vector3<f32>)| Some(Push { node: row_of(particle)?, force: force.into() });
+        system.loads.pushes.extend(surroundings.forces.iter().filter_map(push));
         system.loads.gravity = surroundings.gravity.into();
 
         if was_edited {
@@ -254,7 +276,7 @@ impl Solver {
 
     fn advance(&mut self, dt: f32) {
         let Self { stepper, surroundings, rows, pieces, .. } = self;
-        stepper.contacts.meet(surroundings, pieces, &stepper.system);
+        stepper.contacts.meet(surroundings, pieces, rows, &stepper.system);
         let pins = surroundings.pins.iter().map(|pin| (rows[pin.particle], Vec3a::from(pin.position)));
         let pins = pins.filter(|&(row, _)| row != NO_ROW).map(|(row, target)| (row as usize, target));
         for (row, target) in pins.clone() {

@@ -2,7 +2,7 @@
 
 use nalgebra::Vector3;
 
-use super::contact::Obstacle;
+use super::contact::{Fence, Obstacle};
 use super::error::{ClothError, check_range};
 
 /// The air around a cloth.
@@ -65,6 +65,10 @@ pub struct Surroundings {
     pub obstacles: Vec<Obstacle>,
     /// Whether the cloth is kept from passing through itself.
     pub self_collision: bool,
+    /// By [`Side`](super::Side). A particle has at most one of each.
+    pub(crate) fences: [Vec<Fence>; 2],
+    /// Particles, and a force on each, N.
+    pub(crate) forces: Vec<(usize, Vector3<f32>)>,
 }
 
 impl Default for Surroundings {
@@ -77,6 +81,8 @@ impl Default for Surroundings {
             grabs: Vec::new(),
             obstacles: Vec::new(),
             self_collision: false,
+            fences: Default::default(),
+            forces: Vec::new(),
         }
     }
 }
@@ -96,10 +102,12 @@ impl Surroundings {
 
     /// Like `clone_from`, which would allocate if derived.
     pub(crate) fn copy_from(&mut self, other: &Self) {
-        let Self { gravity, air, pins, grabs, obstacles, self_collision } = other;
+        let Self { gravity, air, pins, grabs, obstacles, self_collision, fences, forces } = other;
         (self.gravity, self.air, self.self_collision) = (*gravity, *air, *self_collision);
         self.pins.clone_from(pins);
         self.grabs.clone_from(grabs);
         self.obstacles.clone_from(obstacles);
+        self.fences.clone_from(fences);
+        self.forces.clone_from(forces);
     }
 }

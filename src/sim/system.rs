@@ -7,6 +7,7 @@ use fearless_simd::dispatch;
 use super::elements::{Elements, owned_by};
 use super::forces::air::Airflow;
 use super::forces::hinges::{self, Hinge};
+use super::forces::pushes::Push;
 use super::forces::springs::{self, Strain};
 use super::forces::straights::{self, Straight};
 use super::forces::tethers::Grab;
@@ -67,6 +68,7 @@ pub struct Loads {
     pub air_density: f32,
     pub airflow: Airflow,
     pub grabs: Vec<Grab>,
+    pub pushes: Vec<Push>,
 }
 
 pub struct System {
@@ -85,7 +87,13 @@ pub struct System {
 impl System {
     pub fn new(elements: Elements, matrix: BlockMatrix) -> Self {
         let rows = matrix.size();
-        let loads = Loads { gravity: Vec3a::ZERO, air_density: 0.0, airflow: Airflow::new(rows), grabs: Vec::new() };
+        let loads = Loads {
+            gravity: Vec3a::ZERO,
+            air_density: 0.0,
+            airflow: Airflow::new(rows),
+            grabs: Vec::new(),
+            pushes: Vec::new(),
+        };
         let mobility = elements.masses.iter().map(|mass| mass.recip()).collect();
         let force = vec![Vec3a::ZERO; rows];
         Self { elements, loads, mobility, pinned: Vec::new(), pinned_slots: Vec::new(), force, matrix }
@@ -130,6 +138,7 @@ impl System {
         let mut out = Assembly { window, row_offsets, weights };
         elements.links.iter().for_each(|link| link.assemble(motion, &mut out));
         loads.grabs.iter().for_each(|grab| grab.assemble(motion.x, &mut out));
+        loads.pushes.iter().for_each(|push| *out.force(push.node) += push.force);
         let links: f64 = elements.links.iter().map(|link| link.energy(motion.x)).sum();
         cloth + links + self.tether_terms(motion)
     }
@@ -169,7 +178,7 @@ impl System {
     }
 
     /// The function of an implicit step's end state whose gradient is minus the forces of the
-    /// elements and grabs. `strain` must come from [`Self::measure`] at `motion`.
+    /// elements, grabs and pushes. `strain` must come from [`Self::measure`] at `motion`.
     pub fn objective(&self, motion: Motion, strain: &Strain) -> f64 {
         strain.energy + strain.dissipation + self.tether_terms(motion)
     }
@@ -177,7 +186,8 @@ impl System {
     fn tether_terms(&self, motion: Motion) -> f64 {
         let time = if let Lengthening::Since { time, .. } = motion.lengthening { time } else { 0.0 };
         let links = self.elements.links.iter().map(|link| link.dissipation(motion.v, time));
-        links.chain(self.loads.grabs.iter().map(|grab| grab.energy(motion.x))).sum()
+        let pushes = self.loads.pushes.iter().map(|push| push.objective(motion.v, time));
+        links.chain(self.loads.grabs.iter().map(|grab| grab.energy(motion.x))).chain(pushes).sum()
     }
 
     pub fn kinematics(&self, state: &State) -> Kinematics {

@@ -43,17 +43,17 @@ pub struct Detector<'a> {
 }
 
 /// Where two things touch.
-struct Site<'a> {
-    touch: Touch,
-    meeting: Meeting,
-    nodes: &'a [u32],
-    weights: &'a [f32],
-    normal: Vec3a,
+pub struct Site<'a> {
+    pub touch: Touch,
+    pub meeting: Meeting,
+    pub nodes: &'a [u32],
+    pub weights: &'a [f32],
+    pub normal: Vec3a,
     /// Along `normal`, at the end of the step.
-    gap: f32,
-    carry: Vec3a,
-    thickness: f32,
-    friction: f32,
+    pub gap: f32,
+    pub carry: Vec3a,
+    pub thickness: f32,
+    pub friction: f32,
 }
 
 /// Whether features that do not hit are too far apart to matter, at `gap` thicknesses.
@@ -181,7 +181,7 @@ impl Detector<'_> {
 
     /// Goes past the earlier contacts before `touch`, or all of them, which this search has not found.
     #[inline(always)]
-    fn pass_earlier(&mut self, touch: Option<Touch>) {
+    pub fn pass_earlier(&mut self, touch: Option<Touch>) {
         while let Some((first, rest)) = self.earlier.split_first()
             && touch.is_none_or(|touch| first.touch < touch)
         {
@@ -194,7 +194,7 @@ impl Detector<'_> {
 
     /// Keeps the contact if it is a hit, is too close, or was pushing.
     #[inline(always)]
-    fn add(&mut self, Site { touch, meeting, nodes, weights, normal, gap, carry, thickness, friction }: Site) {
+    pub fn add(&mut self, Site { touch, meeting, nodes, weights, normal, gap, carry, thickness, friction }: Site) {
         self.pass_earlier(Some(touch));
         let earlier = self.earlier.first().filter(|earlier| earlier.touch == touch);
         let (force, grip, stiffness) =

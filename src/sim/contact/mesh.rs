@@ -9,7 +9,7 @@ use parry3d::math::Vector;
 use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhNode};
 
 use super::burial::chord_of_box;
-use super::closest::vertex_triangle;
+use super::closest::{Closest, vertex_triangle};
 use super::features::Features;
 use crate::sim::error::ClothError;
 use crate::sim::linear::Vec3a;
@@ -21,6 +21,7 @@ const RAYS: [Vec3a; 3] =
 
 /// The triangles of a collider and their search tree. Clones share them, and only clones are equal.
 #[derive(Clone)]
+#[cfg_attr(feature = "plugin", derive(bevy::reflect::Reflect), reflect(opaque, Clone, Debug, PartialEq))]
 pub struct ColliderMesh(Arc<Data>);
 
 struct Data {
@@ -54,6 +55,12 @@ impl ColliderMesh {
 
     pub(super) fn is_closed(&self) -> bool {
         self.features().border.is_empty()
+    }
+
+    /// How far from its origin it reaches, at most.
+    pub(super) fn radius(&self) -> f32 {
+        let [low, high] = self.extent();
+        high.max(-low).norm()
     }
 
     /// The lowest and highest corner of its box.
@@ -92,6 +99,18 @@ impl ColliderMesh {
 
     /// The distance and the direction from `point` to the surface, once that is scaled by `scale`.
     pub(super) fn way_out(&self, point: Vec3a, scale: Vec3a) -> Option<(f32, Vec3a)> {
+        let (_, Closest { distance, normal, .. }) = self.nearest_triangle(point, scale)?;
+        (distance > 0.0).then(|| (distance, -normal))
+    }
+
+    /// The point of the surface that is nearest to `point`: a triangle's corners, and their weights.
+    pub(crate) fn nearest(&self, point: Vector3<f32>) -> Option<([u32; 3], [f32; 3])> {
+        let (triangle, closest) = self.nearest_triangle(point.into(), Vec3a::new(1.0, 1.0, 1.0))?;
+        let [_, weights @ ..] = closest.weights;
+        Some((self.triangles()[triangle as usize], weights.map(|weight| -weight)))
+    }
+
+    fn nearest_triangle(&self, point: Vec3a, scale: Vec3a) -> Option<(u32, Closest)> {
         let closest = |triangle: u32| {
             let [a, b, c] = self.corners_of(triangle).map(|corner| corner.times(scale));
             vertex_triangle([point, a, b, c])
@@ -100,9 +119,8 @@ impl ColliderMesh {
             let [low, high] = corners(node.aabb()).map(|corner| corner.times(scale));
             (point.max(low).min(high) - point).norm()
         };
-        let (triangle, distance) =
-            self.0.tree.find_best(f32::MAX, to_box, |triangle, _| Some(closest(triangle).distance))?;
-        (distance > 0.0).then(|| (distance, -closest(triangle).normal))
+        let (triangle, _) = self.0.tree.find_best(f32::MAX, to_box, |triangle, _| Some(closest(triangle).distance))?;
+        Some((triangle, closest(triangle)))
     }
 
     fn corners_of(&self, triangle: u32) -> [Vec3a; 3] {

@@ -13,6 +13,7 @@ mod closest;
 mod constraint;
 mod detect;
 mod features;
+mod fences;
 mod groups;
 mod impulses;
 mod mesh;
@@ -34,6 +35,7 @@ use candidates::Candidates;
 use closest::Meeting;
 use constraint::Contact;
 use detect::{Detector, SAG_GAP};
+pub use fences::{Fence, Side};
 pub use mesh::ColliderMesh;
 pub use obstacle::{ColliderShape, Obstacle, Pose};
 use skin::Skin;
@@ -47,6 +49,10 @@ pub struct Contacts {
     /// The positions at the start of the substep, and its length.
     start: Vec<Vec3a>,
     h: f32,
+    /// The substep's start and end as shares of the whole step.
+    span: [f32; 2],
+    /// By [`Side`], in the order of their rows.
+    fences: [Vec<Fence>; 2],
     /// Each row's factor on the stiffness of its contacts; see [`response`].
     boosts: Vec<f32>,
     spare: Vec<Contact>,
@@ -58,10 +64,19 @@ pub struct Contacts {
     impulses: Vec<(f32, Vec3a)>,
 }
 
-/// Something that the cloth can touch: an obstacle, or itself.
+/// Something that the cloth can touch.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Role {
+    #[default]
+    Itself,
+    /// By its id.
+    Obstacle(u64),
+    Fences(Side),
+}
+
 #[derive(Default)]
 struct Partner {
-    /// `None` for the cloth itself.
+    role: Role,
     obstacle: Option<Obstacle>,
     body: Option<Body>,
     burial: Burial,
@@ -77,14 +92,22 @@ struct Partner {
 
 impl Contacts {
     /// Takes in what there is to touch during a step. Obstacles that it knew keep their contacts.
-    pub fn meet(&mut self, surroundings: &Surroundings, pieces: &[Piece], system: &System) {
-        let itself = surroundings.self_collision.then_some(None);
+    pub fn meet(&mut self, surroundings: &Surroundings, pieces: &[Piece], rows: &[u32], system: &System) {
+        for (own, given) in self.fences.iter_mut().zip(&surroundings.fences) {
+            own.clear();
+            let by_row = given.iter().map(|fence| Fence { particle: rows[fence.particle] as usize, ..*fence });
+            own.extend(by_row.filter(|fence| fence.particle < system.mobility.len()));
+            own.sort_unstable_by_key(|fence| fence.particle);
+        }
+        let itself = surroundings.self_collision.then_some((Role::Itself, None));
+        let obstacles = surroundings.obstacles.iter().map(|obstacle| (Role::Obstacle(obstacle.id), Some(obstacle)));
+        // Fences come last, so that they give way where a collider leaves no room.
+        let sides = Side::BOTH.into_iter().filter(|&side| !surroundings.fences[side as usize].is_empty());
         let mut count = 0;
-        for obstacle in itself.into_iter().chain(surroundings.obstacles.iter().map(Some)) {
-            let id = obstacle.map(|obstacle| obstacle.id);
-            let is_same = |partner: &Partner| partner.obstacle.as_ref().map(|obstacle| obstacle.id) == id;
-            let place = self.partners[count..].iter().position(is_same).unwrap_or_else(|| {
-                self.partners.push(Partner::default());
+        for (role, obstacle) in itself.into_iter().chain(obstacles).chain(sides.map(|side| (Role::Fences(side), None)))
+        {
+            let place = self.partners[count..].iter().position(|partner| partner.role == role).unwrap_or_else(|| {
+                self.partners.push(Partner { role, ..Partner::default() });
                 self.skin.iter_mut().for_each(Skin::forget);
                 self.partners.len() - 1 - count
             });
@@ -125,11 +148,11 @@ impl Contacts {
     pub fn begin(&mut self, system: &System, x: &[Vec3a], h: f32, span: [f32; 2], max_ratio: f32) -> bool {
         let Some(skin) = &self.skin else { return false };
         x.clone_into(&mut self.start);
-        self.h = h;
+        (self.h, self.span) = (h, span);
         let mut longest_edge = None;
         for partner in &mut self.partners {
             let Some(obstacle) = &partner.obstacle else {
-                partner.has_features = true;
+                partner.has_features = partner.role == Role::Itself;
                 continue;
             };
             let body = Body::new(obstacle, span);
@@ -161,15 +184,15 @@ impl Contacts {
     }
 
     fn search(&mut self, system: &System, end: &[Vec3a], keeps_pushing: bool) {
-        let Self { skin: Some(skin), partners, start, h, spare, .. } = self else { return };
+        let Self { skin: Some(skin), partners, start, h, span, fences, spare, .. } = self else { return };
         // Every box would meet every other. The step is about to be reported as diverged.
         if !end.iter().zip(&*start).all(|(&end, &start)| (end - start).norm_squared() < 1e12) {
             return partners.iter_mut().for_each(|partner| partner.contacts.clear());
         }
         if partners.iter().any(|partner| partner.has_features) {
-            skin.refit(start, end, partners[0].obstacle.is_none());
+            skin.refit(start, end, partners[0].role == Role::Itself);
         }
-        for Partner { body, burial, candidates, contacts, has_features, is_searched, .. } in partners {
+        for Partner { role, body, burial, candidates, contacts, has_features, is_searched, .. } in partners {
             spare.clone_from(contacts);
             contacts.clear();
             let (masses, mobility) = (&system.elements.masses[..], &system.mobility[..]);
@@ -180,6 +203,8 @@ impl Contacts {
                     candidates.search_body(skin, body, !std::mem::replace(is_searched, true));
                 }
                 detector.against(body, burial, candidates);
+            } else if let Role::Fences(side) = *role {
+                detector.against_fences(&fences[side as usize], side, *span);
             } else {
                 candidates.search_cloth(skin);
                 detector.within_cloth(candidates);

@@ -110,6 +110,20 @@ impl Obstacle {
         self.from != self.to
     }
 
+    /// Whether it may come within `reach` of `point` during the step.
+    pub(crate) fn is_near(&self, point: Vector3<f32>, reach: f32) -> bool {
+        let radius = match &self.shape {
+            ColliderShape::Plane => return true,
+            ColliderShape::Sphere { radius } => *radius,
+            ColliderShape::Capsule { radius, length } => radius + length / 2.0,
+            ColliderShape::Box { size } => size.norm() / 2.0,
+            ColliderShape::Mesh(mesh) => mesh.radius(),
+        };
+        let Self { from, to, .. } = self;
+        let own = radius * from.scale.amax().max(to.scale.amax()) + (to.position - from.position).norm();
+        (to.position - point).norm() <= own + reach
+    }
+
     pub(crate) fn validate(&self) -> Result<(), ClothError> {
         let check_size = |name, size| check_range(name, size, 0.0, 1e6);
         match self.shape {

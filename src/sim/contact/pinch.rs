@@ -10,7 +10,7 @@
 use super::body::Body;
 use super::closest::Meeting;
 use super::constraint::Contact;
-use super::{ColliderShape, Contacts, Partner};
+use super::{ColliderShape, Contacts, Partner, Role};
 use crate::sim::linear::Vec3a;
 use crate::sim::system::System;
 
@@ -60,7 +60,7 @@ impl Contacts {
     /// Weakens the contacts, just found at `x`, that oppose those of an earlier obstacle. Planes come first.
     pub(super) fn relieve_pinches(&mut self, x: &[Vec3a]) {
         let Self { partners, start, supports, .. } = self;
-        let is_touched = |partner: &Partner| partner.body.is_some() && !partner.contacts.is_empty();
+        let is_touched = |partner: &Partner| partner.role != Role::Itself && !partner.contacts.is_empty();
         if partners.iter().filter(|partner| is_touched(partner)).count() < 2 {
             return;
         }
@@ -69,7 +69,7 @@ impl Contacts {
         let is_plane = |partner: &Partner| partner.body.as_ref().is_some_and(|body| body.shape == ColliderShape::Plane);
         for planes in [true, false] {
             for partner in partners.iter_mut().filter(|partner| is_touched(partner) && is_plane(partner) == planes) {
-                let is_moving = partner.body.as_ref().is_some_and(Body::is_moving);
+                let is_moving = partner.body.as_ref().is_none_or(Body::is_moving);
                 let support = |contact: &Contact| Support {
                     normal: contact.normal,
                     overlaps: [x, start].map(|x| contact.overlap(contact.shift(start, x))),

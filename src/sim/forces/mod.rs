@@ -2,6 +2,7 @@
 
 pub mod air;
 pub mod hinges;
+pub mod pushes;
 pub mod springs;
 pub mod straights;
 #[cfg(test)]

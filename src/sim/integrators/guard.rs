@@ -1,6 +1,6 @@
 //! Stops a poorly solved step from creating energy.
 //!
-//! A step may gain the work that wind, pins, grabs and colliders put in, and a small reserve that later
+//! A step may gain the work that wind, pins, grabs, pushes and colliders put in, and a small reserve that later
 //! losses refill. Past that its motion is scaled back, and the report says so. Ordinary motion
 //! never comes near the limit; a violent drag does.
 
@@ -93,6 +93,7 @@ fn work_put_in(stepper: &mut Stepper, h: f32) -> f64 {
         let pull = grab.force(&state.x).norm().max(grab.force(&start.state.x).norm());
         work += given(pull * moved(grab.node).norm());
     }
+    work += system.loads.pushes.iter().map(|push| given(push.force.dot(moved(push.node)))).sum::<f64>();
     if system.pinned.iter().any(|&row| moved(row).norm_squared() > 0.0) {
         system.evaluate(state.motion(), None);
         work += system.pinned.iter().map(|&row| given(-system.force[row as usize].dot(moved(row)))).sum::<f64>();

@@ -148,6 +148,13 @@ impl Stepper {
         self.reserve = f64::INFINITY;
     }
 
+    /// Puts each particle's position and velocity through `carry`, in the past that a method builds on as well.
+    pub fn carry(&mut self, carry: impl Fn(Vec3a, Vec3a) -> (Vec3a, Vec3a)) {
+        for State { x, v } in [&mut self.state, &mut self.earlier.state] {
+            x.iter_mut().zip(v).for_each(|(x, v)| (*x, *v) = carry(*x, *v));
+        }
+    }
+
     /// Does `work` on the contacts, if there is anything to touch.
     fn touch<R: Default>(&mut self, work: impl FnOnce(&mut Contacts, &System, &mut State) -> R) -> R {
         if !self.contacts.is_on() {

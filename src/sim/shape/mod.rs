@@ -2,6 +2,7 @@
 
 mod cells;
 mod query;
+mod simplify;
 mod surface;
 mod weld;
 
@@ -10,6 +11,7 @@ use nalgebra::Vector3;
 use super::error::{ClothError, check_range};
 pub(crate) use cells::Cells;
 pub(crate) use query::{cast_ray, vertex_normals};
+pub(crate) use simplify::simplify;
 pub use surface::Repairs;
 pub(crate) use surface::{Edge, Surface, edges_of};
 

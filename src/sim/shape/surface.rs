@@ -117,6 +117,15 @@ impl Surface {
         Ok(surface)
     }
 
+    /// For each particle, the first source vertex that is on it.
+    pub fn first_vertices(&self) -> Vec<u32> {
+        let mut vertices = vec![0; self.points.len()];
+        for (vertex, &particle) in self.particle_of.iter().enumerate().rev() {
+            vertices[particle as usize] = vertex as u32;
+        }
+        vertices
+    }
+
     /// Leaves `triangles` as indices of source vertices.
     fn keep_sound_triangles(&mut self, shape: &Shape, twins: &[u32]) {
         let mut seen = std::collections::HashSet::with_capacity(2 * shape.faces.len());

@@ -1,60 +1,14 @@
-//! The plugin on a headless `App`, used as a game would use it.
-#![cfg(feature = "plugin")]
+//! State, solvers, colliders and bad input.
 
 use std::time::Duration;
 
 use bevy::asset::RenderAssetUsages;
-use bevy::mesh::PrimitiveTopology;
+use bevy::mesh::{Indices, PrimitiveTopology};
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use bevy_drape::prelude::*;
 
-/// Each update after this is one tick of the 64 Hz clock.
-fn game() -> App {
-    let mut app = App::new();
-    app.add_plugins((MinimalPlugins, TransformPlugin, AssetPlugin::default(), ClothPlugin::default()))
-        .init_asset::<Mesh>()
-        .insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
-    app.update();
-    app
-}
-
-fn run(app: &mut App, updates: u32) {
-    (0..updates).for_each(|_| app.update());
-}
-
-/// A level square metre of 9 × 9 vertices.
-fn square() -> Mesh {
-    Plane3d::default().mesh().size(1.0, 1.0).subdivisions(7).build()
-}
-
-fn add(app: &mut App, mesh: Mesh) -> Mesh3d {
-    Mesh3d(app.world_mut().resource_mut::<Assets<Mesh>>().add(mesh))
-}
-
-fn hang(app: &mut App, more: impl Bundle) -> Entity {
-    let mesh = add(app, square());
-    app.world_mut().spawn((mesh, Cloth::new(Fabric::COTTON), children![Pin::side(Dir3::NEG_Z)])).insert(more).id()
-}
-
-fn positions(app: &App, cloth: Entity) -> Vec<Vec3> {
-    app.world().get::<Positions>(cloth).unwrap().to_vec()
-}
-
-fn outcome(app: &App, cloth: Entity) -> Outcome {
-    app.world().get::<ClothReport>(cloth).unwrap().outcome
-}
-
-fn drawn(app: &App, cloth: Entity, attribute: bevy::mesh::MeshVertexAttribute) -> Vec<Vec3> {
-    let mesh = app.world().resource::<Assets<Mesh>>().get(app.world().get::<Mesh3d>(cloth).unwrap()).unwrap();
-    mesh.attribute(attribute).unwrap().as_float3().unwrap().iter().map(|&value| value.into()).collect()
-}
-
-fn solver(integrator: Integrator, rate: Option<f32>) -> ClothSolver {
-    let mut solver = ClothSolver::default();
-    (solver.settings.integrator, solver.rate) = (integrator, rate);
-    solver
-}
+use crate::game::*;
 
 #[test]
 fn a_mesh_hangs_from_its_pins_and_is_drawn_in_its_own_frame() {
@@ -86,31 +40,50 @@ fn the_components_are_the_state() {
 }
 
 #[test]
-fn drawing_interpolates_and_the_frame_rate_does_not_change_the_state() {
-    let states = [30, 144].map(|frames| {
+fn loose_cloth_is_drawn_between_its_steps_one_tick_behind() {
+    for frames in [30, 144] {
+        let mut app = in_space(game());
+        let mesh = add(&mut app, square());
+        let cloth = app.world_mut().spawn((mesh, Cloth::default())).id();
+        run(&mut app, 1);
+        app.world_mut().get_mut::<Velocities>(cloth).unwrap().fill(Vec3::Y);
+        for frame in 1..=frames {
+            frame_of(&mut app, 1.0 / f64::from(frames));
+            let behind = (frame as f32 / frames as f32 - 1.0 / 64.0).max(0.0);
+            assert!((seen(&app, cloth)[0].y - behind).abs() < 1e-5, "frame {frame}");
+        }
+    }
+}
+
+#[test]
+fn frame_rate_hitches_pauses_and_slow_motion_do_not_change_the_state() {
+    let states = [(30.0, false), (144.0, false), (30.0, true), (144.0, true)].map(|(frames, is_rough)| {
         let mut app = game();
-        app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f64(1.0 / f64::from(frames))));
         app.insert_resource(Wind::new(Vec3::X * 4.0).with_gusts(0.5));
         let flag = hang(&mut app, ());
-        // Carried at a steady 1 m/s, so a pin must be drawn exactly one tick behind real time.
         app.add_systems(FixedUpdate, |time: Res<Time>, mut pin: Single<&mut Transform, With<Pin>>| {
-            pin.translation.y = time.elapsed_secs() - time.delta_secs();
+            pin.translation.y = time.elapsed_secs().sin();
         });
-        for frame in 1..=frames + 1 {
-            app.update();
-            let behind = frame as f32 / frames as f32 - 2.0 / 64.0;
-            assert!(
-                behind < 0.0 || (drawn(&app, flag, Mesh::ATTRIBUTE_POSITION)[0].y - behind).abs() < 1e-5,
-                "frame {frame}"
-            );
+        for frame in 0..30 {
+            let mut clock = app.world_mut().resource_mut::<Time<Virtual>>();
+            match frame {
+                10 if is_rough => clock.pause(),
+                15 => clock.unpause(),
+                20 if is_rough => clock.set_relative_speed(0.1),
+                29 => clock.set_relative_speed(1.0),
+                _ => {}
+            }
+            frame_of(&mut app, if is_rough && frame == 5 { 0.25 } else { 1.0 / frames });
         }
         app.insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
         while app.world().resource::<Time<Fixed>>().elapsed_secs() < 1.5 {
             app.update();
         }
+        assert_eq!(app.world().resource::<Time<Fixed>>().timestep(), Time::<Fixed>::default().timestep());
+        assert_eq!(app.world().resource::<Time<Virtual>>().max_delta(), Time::<Virtual>::default().max_delta());
         positions(&app, flag)
     });
-    assert_eq!(states[0], states[1]);
+    assert!(states.iter().all(|state| *state == states[0]));
 }
 
 #[test]
@@ -194,9 +167,14 @@ fn bad_input_leaves_the_other_cloths_running() {
     let mut without_data = square();
     without_data.asset_usage = RenderAssetUsages::RENDER_WORLD;
     without_data.take_gpu_data().unwrap();
-    let refused = [lines, Mesh::new(PrimitiveTopology::TriangleList, default()), without_data].map(|mesh| {
+    let past_the_end = square().with_inserted_indices(Indices::U32(vec![0, 1, 81]));
+    let empty = Mesh::new(PrimitiveTopology::TriangleList, default());
+    let faults = [("Lines", lines), ("Empty", empty), ("On the GPU", without_data), ("Past the end", past_the_end)];
+    let names = faults.each_ref().map(|(name, _)| *name);
+    let refused = faults.map(|(name, mesh)| {
         let mesh = add(&mut app, mesh);
-        hang(&mut app, mesh)
+        assert!(errors_naming(name).is_empty());
+        hang(&mut app, (mesh, Name::new(name)))
     });
     let mut weightless = Fabric::COTTON;
     weightless.density = 0.0;
@@ -212,13 +190,14 @@ fn bad_input_leaves_the_other_cloths_running() {
     app.world_mut().spawn((Pin::vertices([5000]), ChildOf(good)));
     app.world_mut().spawn(Grab::new(good, 5000, Vec3::ZERO));
     run(&mut app, 30);
+    assert_eq!(names.map(|name| errors_naming(name).len()), [1; 4]);
     assert!(refused.iter().all(|&cloth| app.world().get::<ClothBody>(cloth).is_none()));
     assert!(refused.iter().chain(&unstepped).all(|&cloth| outcome(&app, cloth) == Outcome::Refused));
     assert!(positions(&app, good)[80].y < -0.3);
 
     // A running cloth keeps its last good fabric, even when its solver is built anew.
-    app.world_mut().entity_mut(good).insert(Cloth::new(weightless).with_self_collision());
-    hang(&mut app, (Cloth::default().with_self_collision(), Transform::from_xyz(5.0, 0.0, 0.0)));
+    app.world_mut().entity_mut(good).insert((Cloth::new(weightless).with_self_collision(), ClothGroup(0)));
+    hang(&mut app, (Cloth::default().with_self_collision(), ClothGroup(0), Transform::from_xyz(5.0, 0.0, 0.0)));
     run(&mut app, 3);
     assert_eq!(outcome(&app, good), Outcome::Converged);
     app.world_mut().entity_mut(good).insert(Velocities::default());
@@ -231,9 +210,8 @@ fn colliders_follow_their_transforms_and_carry_cloth() {
     let mut app = game();
     let mesh = add(&mut app, square());
     let cloth = app.world_mut().spawn((mesh, Cloth::default(), Transform::from_xyz(0.0, 0.6, 0.0))).id();
-    let shape = ColliderShape::Box { size: [1.0; 3].into() };
     let table =
-        app.world_mut().spawn((ClothCollider::new(shape), Transform::from_scale(Vec3::new(3.0, 1.0, 3.0)))).id();
+        app.world_mut().spawn((ClothCollider::cuboid(Vec3::ONE), Transform::from_scale(Vec3::new(3.0, 1.0, 3.0)))).id();
     run(&mut app, 64);
     for _ in 0..128 {
         app.world_mut().get_mut::<Transform>(table).unwrap().translation += Vec3::new(0.2, 0.1, 0.0) / 128.0;
@@ -243,15 +221,18 @@ fn colliders_follow_their_transforms_and_carry_cloth() {
 }
 
 #[test]
-fn cloths_collide_while_both_ask_to() {
+fn cloths_collide_while_they_share_a_group() {
     let mut app = game();
     let mesh = add(&mut app, square());
     let pins = children![Pin::side(Dir3::X), Pin::side(Dir3::NEG_X), Pin::side(Dir3::Z), Pin::side(Dir3::NEG_Z)];
-    let net = app.world_mut().spawn((mesh.clone(), Cloth::default().with_self_collision(), pins)).id();
+    let net = app.world_mut().spawn((mesh.clone(), Cloth::default().with_self_collision(), ClothGroup(1), pins)).id();
     let above = Transform::from_xyz(0.03, 0.1, 0.02).with_scale(Vec3::splat(0.4));
-    let caught = app.world_mut().spawn((mesh, Cloth::default().with_self_collision(), above)).id();
+    let caught =
+        app.world_mut().spawn((mesh.clone(), Cloth::default().with_self_collision(), ClothGroup(1), above)).id();
+    let stranger = app.world_mut().spawn((mesh, Cloth::default().with_self_collision(), above)).id();
     run(&mut app, 64);
     assert!(positions(&app, caught).iter().all(|position| position.y > -0.1));
+    assert!(positions(&app, stranger).iter().all(|position| position.y < -0.5));
     // Several frames now pass between two ticks, and the despawn must not be missed in them.
     app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(2)));
     app.world_mut().despawn(net);

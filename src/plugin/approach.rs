@@ -1,0 +1,62 @@
+//! Takes a simulation's surroundings to their goal, over however many steps a tick holds.
+
+use super::Simulation;
+use super::wearer::Carry;
+use crate::sim::{Fence, Obstacle, Target, Vector3};
+
+impl Simulation {
+    /// The colliders are taken to have jumped to where they next are, and not to have swept there.
+    pub fn forget_colliders(&mut self) {
+        self.colliders_have_jumped = true;
+    }
+
+    /// Takes no step in this tick, whose motion the cloth has been given whole.
+    pub fn sit_out(&mut self) {
+        self.sits_out = true;
+        self.surroundings.obstacles.clear();
+    }
+
+    /// Before steps of `span` seconds in all: sets where the goal's colliders and fences come from, and the forces.
+    pub(super) fn depart(&mut self, carry: Option<&Carry>, span: f32) {
+        let Self { goal, surroundings, impulses, .. } = self;
+        let have_jumped = std::mem::take(&mut self.colliders_have_jumped);
+        for obstacle in &mut goal.obstacles {
+            // A cloth with a low rate last saw it several ticks ago.
+            let known = surroundings.obstacles.iter().find(|known| known.id == obstacle.id);
+            let from = known.map_or(obstacle.from, |known| known.to);
+            obstacle.from = if have_jumped { obstacle.to } else { carry.map_or(from, |carry| carry.pose(from)) };
+        }
+        if let Some(carry) = carry {
+            goal.fences.iter_mut().flatten().for_each(|fence| fence.from = carry.point(fence.from));
+        }
+        surroundings.forces.clear();
+        surroundings.forces.extend(impulses.drain(..).map(|(particle, impulse)| (particle, impulse / span)));
+    }
+
+    /// Sets up a step in which pins, colliders and fences cover `share` of the way that is left to the goal.
+    pub(super) fn approach_goal(&mut self, share: f32, x: &[Vector3<f32>]) {
+        let Self { goal, surroundings, .. } = self;
+        (surroundings.gravity, surroundings.air, surroundings.self_collision) =
+            (goal.gravity, goal.air, goal.self_collision);
+        surroundings.grabs.clone_from(&goal.grabs);
+        surroundings.pins.clear();
+        surroundings.pins.extend(goal.pins.iter().map(|&pin| match x.get(pin.particle) {
+            Some(now) if share < 1.0 => Target::new(pin.particle, now + (pin.position - now) * share),
+            _ => pin,
+        }));
+        surroundings.obstacles.clear();
+        for obstacle in &mut goal.obstacles {
+            let to = obstacle.from.towards(&obstacle.to, share);
+            surroundings.obstacles.push(Obstacle { to, ..obstacle.clone() });
+            obstacle.from = to;
+        }
+        for (fences, goals) in surroundings.fences.iter_mut().zip(&mut goal.fences) {
+            fences.clear();
+            for fence in goals {
+                let to = fence.centre(share);
+                fences.push(Fence { to, ..*fence });
+                fence.from = to;
+            }
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! Lets avian's colliders push cloth. They feel nothing in return.
+
+use avian3d::parry::shape::{SharedShape, TypedShape};
+use avian3d::prelude::{Collider, ColliderDisabled, ColliderOf, CollisionLayers, Friction, Sensor};
+use bevy::ecs::entity::EntityHashMap;
+use bevy::math::Affine3A;
+use bevy::prelude::*;
+
+use super::collider::{Solid, Solids};
+use super::poses::Tracker;
+use super::{Cloth, ClothCollider, ClothLayers, label, to_vector};
+use crate::sim::{ColliderMesh, ColliderShape, Obstacle, Shape};
+
+/// The shapes that make up a collider, each with its place in the collider's frame.
+type Pieces = Vec<(ClothCollider, Affine3A)>;
+
+type Body<'a> = (Entity, Ref<'a, Collider>, Option<&'a ColliderOf>, Option<&'a Name>);
+type Layers<'a> = (Option<&'a ClothLayers>, Option<&'a CollisionLayers>);
+/// A [`ClothCollider`] on the same entity takes the place of avian's.
+type Solidity = (Without<Sensor>, Without<ColliderDisabled>, Without<ClothCollider>, Without<Cloth>);
+
+pub fn list(
+    mut solids: ResMut<Solids>,
+    colliders: Query<(Body, Layers), Solidity>,
+    (frictions, cloths): (Query<&Friction>, Query<(), With<Cloth>>),
+    mut tracker: Tracker,
+    mut converted: Local<EntityHashMap<Pieces>>,
+) {
+    // A game with no cloth at the moment pays nothing.
+    converted.retain(|&entity, _| colliders.get(entity).is_ok_and(|((_, collider, ..), _)| !collider.is_changed()));
+    if cloths.is_empty() {
+        return;
+    }
+    for ((entity, collider, body, name), (own_layers, layers)) in &colliders {
+        let layers = layers.map(|layers| ClothLayers::new(layers.memberships.0, layers.filters.0));
+        let layers = own_layers.copied().or(layers).unwrap_or_default();
+        let Some(poses) = tracker.poses(entity).filter(|_| layers != ClothLayers::NONE) else { continue };
+        let pieces = converted.entry(entity).or_insert_with(|| {
+            let mut pieces = Pieces::new();
+            if let Err(cause) = convert(collider.shape_scaled(), Affine3A::IDENTITY, &mut pieces) {
+                warn!("cloth passes through some of collider {}: {cause}", label(entity, name));
+            }
+            pieces
+        });
+        let friction = frictions.iter_many(std::iter::once(entity).chain(body.map(|body| body.body))).next();
+        for (index, (piece, place)) in (0u64..).zip(pieces) {
+            piece.friction =
+                friction.map_or(Obstacle::USUAL_FRICTION, |friction| friction.dynamic_coefficient.clamp(0.0, 10.0));
+            // avian has already scaled the shape.
+            let unscaled = |frame: Affine3A| {
+                let (_, rotation, translation) = frame.to_scale_rotation_translation();
+                Affine3A::from_rotation_translation(rotation, translation) * *place
+            };
+            let id = entity.to_bits().wrapping_add(index.reverse_bits());
+            let solid = Solid::new((id, piece, layers), &poses, unscaled, &tracker.tick);
+            solids.0.extend(solid.obstacle.validate().is_ok().then_some(solid));
+        }
+    }
+}
+
+/// The shapes that cloth knows stay exact. Any other becomes triangles.
+fn convert(shape: &SharedShape, place: Affine3A, pieces: &mut Pieces) -> Result<(), String> {
+    let (collider, transform) = match shape.as_typed_shape() {
+        TypedShape::Ball(ball) => (ClothCollider::sphere(ball.radius), Transform::IDENTITY),
+        TypedShape::Cuboid(cuboid) => (ClothCollider::cuboid(2.0 * cuboid.half_extents), Transform::IDENTITY),
+        TypedShape::Capsule(capsule) => ClothCollider::limb(capsule.segment.a, capsule.segment.b, capsule.radius),
+        TypedShape::HalfSpace(half) => {
+            let upright = Quat::from_rotation_arc(Vec3::Y, half.normal.normalize_or(Vec3::Y));
+            (ClothCollider::plane(), Transform::from_rotation(upright))
+        }
+        TypedShape::Compound(compound) => {
+            let within = |(pose, shape): &(avian3d::parry::math::Pose, SharedShape)| {
+                convert(shape, place * Affine3A::from_rotation_translation(pose.rotation, pose.translation), pieces)
+            };
+            return compound.shapes().iter().map(within).fold(Ok(()), Result::and);
+        }
+        _ => {
+            let mesh = Collider::from(shape.clone()).trimesh_builder().build().map_err(|error| error.to_string())?;
+            let shape = Shape::new(mesh.vertices.into_iter().map(to_vector).collect(), mesh.indices);
+            let mesh = ColliderMesh::new(&shape).map_err(|error| error.to_string())?;
+            (ClothCollider::new(ColliderShape::Mesh(mesh)), Transform::IDENTITY)
+        }
+    };
+    pieces.push((collider, place * transform.compute_affine()));
+    Ok(())
+}

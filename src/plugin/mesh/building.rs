@@ -1,0 +1,219 @@
+//! Builds a cloth from its entity's meshes, and gives them back when it stops being cloth.
+
+use std::sync::Arc;
+
+use bevy::ecs::system::SystemParam;
+use bevy::math::{Affine3A, Vec3A};
+use bevy::mesh::VertexAttributeValues;
+use bevy::mesh::skinning::{SkinnedMesh, SkinnedMeshInverseBindposes};
+use bevy::prelude::*;
+
+use super::drawing::Sheet;
+use super::source::Part;
+use super::{ClothProxy, DrawnMesh, Source, proxy};
+use crate::plugin::islands::SoundFabric;
+use crate::plugin::poses::Tracker;
+use crate::plugin::wearer::limits::{Fences, Limits};
+use crate::plugin::wearer::{Rig, Skeleton, Skinning};
+use crate::plugin::{
+    Cloth, ClothBody, ClothCollider, ClothReport, Membership, Pin, Positions, Simulation, Velocities, label, to_vector,
+};
+use crate::sim::{ClothError, Model, Outcome, Shape, StepReport};
+
+/// What a cloth was built from, or refused for. It is tried again when this changes.
+#[derive(Component, PartialEq)]
+pub struct Attempt {
+    /// Each mesh, and its number of vertices.
+    meshes: Vec<(AssetId<Mesh>, usize)>,
+    proxy: Option<ClothProxy>,
+}
+
+/// Everything that building a cloth adds.
+type Built =
+    (Attempt, Source, DrawnMesh, ClothBody, (Skeleton, Rig, Limits, Fences), SoundFabric, Simulation, Membership);
+type NoPart = Or<(With<Cloth>, With<Pin>, With<ClothCollider>)>;
+type Found<'a> = (Entity, &'a Mesh3d, Option<&'a SkinnedMesh>);
+
+#[derive(SystemParam)]
+pub struct Hierarchy<'w, 's> {
+    meshes: Query<'w, 's, Found<'static>>,
+    children: Query<'w, 's, &'static Children>,
+    transforms: Query<'w, 's, &'static Transform>,
+    others: Query<'w, 's, (), NoPart>,
+}
+
+impl Hierarchy<'_, '_> {
+    /// The nearest generation of `cloth` and its descendants that has any meshes, each with its frame in the cloth's.
+    fn parts(&self, cloth: Entity) -> Vec<(Found<'_>, Affine3A)> {
+        let mut generation = vec![(cloth, Affine3A::IDENTITY)];
+        loop {
+            let found = generation.iter().filter_map(|&(entity, frame)| Some((self.meshes.get(entity).ok()?, frame)));
+            let found: Vec<_> = found.collect();
+            if !found.is_empty() || generation.is_empty() {
+                return found;
+            }
+            let children = generation.iter().flat_map(|&(parent, frame)| {
+                let own =
+                    self.children.get(parent).into_iter().flatten().filter(|&&child| !self.others.contains(child));
+                own.filter_map(move |&child| Some((child, frame * self.transforms.get(child).ok()?.compute_affine())))
+            });
+            generation = children.collect();
+        }
+    }
+}
+
+type Unbuilt<'a> = (Entity, Option<&'a ClothProxy>, Option<&'a Attempt>, Option<&'a Name>);
+
+pub fn build_bodies(
+    mut commands: Commands,
+    cloths: Query<Unbuilt, (With<Cloth>, Without<ClothBody>)>,
+    (meshes, bind_poses): (Option<ResMut<Assets<Mesh>>>, Option<Res<Assets<SkinnedMeshInverseBindposes>>>),
+    hierarchy: Hierarchy,
+    mut tracker: Tracker,
+) {
+    let Some(mut meshes) = meshes else { return };
+    for (entity, proxy, refused, name) in &cloths {
+        let parts = hierarchy.parts(entity);
+        let handles = parts.iter().map(|((_, mesh, _), _)| &mesh.0).chain(proxy.and_then(ClothProxy::mesh));
+        let loaded = handles.map(|handle| Some((handle.id(), vertex_count(meshes.get(handle)?))));
+        let is_loading =
+            |skin: &SkinnedMesh| bind_poses.as_ref().is_some_and(|all| !all.contains(&skin.inverse_bindposes));
+        let is_ready = !parts.is_empty() && !parts.iter().filter_map(|((.., skin), _)| *skin).any(is_loading);
+        let attempt = loaded.collect::<Option<_>>().map(|meshes| Attempt { meshes, proxy: proxy.cloned() });
+        let Some(attempt) = attempt.filter(|attempt| is_ready && refused != Some(attempt)) else { continue };
+
+        let built = read(&parts, &meshes).map_err(|error| error.to_string()).and_then(|source| {
+            let skinning = Skinning::read(entity, &source, bind_poses.as_deref())?;
+            let main = skinning.main_joint();
+            let poses =
+                tracker.poses(main.entity).ok_or("its transform, or a joint's, is missing, flat or not finite")?;
+            let placement = poses.now * main.bind;
+            let (body, mut drawn) = shape(&source, proxy, &meshes, &placement)?;
+            for part in &source.parts {
+                let copy = meshes.add(part.drawn_copy());
+                drawn.sheets.push(part.sheet(copy.id(), &placement));
+                commands.entity(part.entity).try_insert(Mesh3d(copy)).try_remove::<SkinnedMesh>();
+            }
+            let worn = (skinning.skeleton(&body, &placement), Limits::default(), Fences::default());
+            Ok((body.with_state(Vec3::ZERO), drawn, source, worn, ClothReport::default()))
+        });
+        match built {
+            Ok(built) => _ = commands.entity(entity).try_insert((built, attempt)),
+            Err(cause) => {
+                error!("{} cannot be cloth: {cause}", label(entity, name));
+                let report = ClothReport(StepReport { outcome: Outcome::Refused, ..default() });
+                commands.entity(entity).try_insert((attempt, report));
+            }
+        }
+    }
+}
+
+fn vertex_count(mesh: &Mesh) -> usize {
+    mesh.try_attribute(Mesh::ATTRIBUTE_POSITION).map_or(0, VertexAttributeValues::len)
+}
+
+fn read(parts: &[(Found, Affine3A)], meshes: &Assets<Mesh>) -> Result<Source, ClothError> {
+    let mut source = Source::default();
+    for &(found @ (_, mesh, skin), frame) in parts {
+        // A skinned mesh is placed by its joints alone.
+        let to_cloth = if skin.is_some() { Affine3A::IDENTITY } else { frame };
+        source.add(found, meshes.get(mesh).ok_or(ClothError::UnreadableMesh("is gone"))?, to_cloth)?;
+    }
+    Ok(source)
+}
+
+/// The body, and how the source's vertices follow it.
+fn shape(
+    source: &Source,
+    proxy: Option<&ClothProxy>,
+    meshes: &Assets<Mesh>,
+    placement: &Affine3A,
+) -> Result<(ClothBody, DrawnMesh), String> {
+    let place = |point: Vec3| placement.transform_point3(point);
+    let fine = Shape::new(source.points.iter().map(|&point| to_vector(place(point))).collect(), &source.triangles);
+    let coarse = proxy.map_or(Ok(None), |proxy| proxy.shape(&fine, meshes, place));
+    let coarse = coarse.map_err(|cause| format!("for its proxy, {cause}"))?;
+    let model = Model::new(coarse.as_ref().unwrap_or(&fine)).map_err(|error| error.to_string())?;
+    let (mut body, mut drawn) = (ClothBody::new(Arc::new(model)), DrawnMesh::default());
+    if let Some(coarse) = &coarse {
+        (drawn.seats, body.vertices) = proxy::seat(&fine, coarse, &body.model).map_err(|error| error.to_string())?;
+        body.particles = drawn.seats.iter().map(proxy::Seat::nearest_particle).collect();
+    }
+    drawn.particles.clone_from(&body.particles);
+    Ok((body, drawn))
+}
+
+impl Part {
+    /// The mesh that the cloth writes. The cloth does the skinning, so the GPU must not.
+    fn drawn_copy(&self) -> Mesh {
+        let mut copy = self.mesh.clone();
+        (copy.asset_usage, copy.final_aabb) = default();
+        copy.set_skinned_mesh_bounds(None);
+        copy.remove_attribute(Mesh::ATTRIBUTE_JOINT_INDEX);
+        copy.remove_attribute(Mesh::ATTRIBUTE_JOINT_WEIGHT);
+        if !copy.contains_attribute(Mesh::ATTRIBUTE_NORMAL) {
+            copy.insert_attribute(Mesh::ATTRIBUTE_NORMAL, vec![Vec3::Y; self.vertices.len()]);
+        }
+        copy
+    }
+
+    fn sheet(&self, copy: AssetId<Mesh>, placement: &Affine3A) -> Sheet {
+        let to_world = (*placement * self.to_cloth).matrix3;
+        let normal_to_world = to_world.inverse().transpose();
+        let normals = self.mesh.attribute(Mesh::ATTRIBUTE_NORMAL).and_then(VertexAttributeValues::as_float3);
+        let tangents = match self.mesh.attribute(Mesh::ATTRIBUTE_TANGENT) {
+            Some(VertexAttributeValues::Float32x4(tangents)) => &tangents[..],
+            _ => &[],
+        };
+        Sheet {
+            entity: Some(self.entity),
+            mesh: copy,
+            vertices: self.vertices.clone(),
+            normals: normals.unwrap_or_default().iter().map(|&normal| normal_to_world * Vec3A::from(normal)).collect(),
+            tangents: tangents.iter().map(|tangent| to_world * Vec3A::from_slice(tangent)).collect(),
+            is_mirrored: placement.matrix3.determinant() < 0.0,
+            written_for: None,
+        }
+    }
+}
+
+/// A cloth that is given another mesh or proxy, or loses a part, is built again.
+pub fn notice_changes(
+    mut commands: Commands,
+    cloths: Query<(Entity, &Attempt, &DrawnMesh, Option<&ClothProxy>)>,
+    meshes: Query<&Mesh3d>,
+) {
+    for (entity, attempt, drawn, proxy) in &cloths {
+        if attempt.proxy.as_ref() != proxy || !drawn.sheets.iter().all(|sheet| sheet.is_worn(&meshes)) {
+            commands.entity(entity).try_remove::<Built>();
+        }
+    }
+}
+
+impl Sheet {
+    fn is_worn(&self, meshes: &Query<&Mesh3d>) -> bool {
+        self.entity.and_then(|entity| meshes.get(entity).ok()).is_some_and(|worn| worn.id() == self.mesh)
+    }
+}
+
+pub fn unbuild(removed: On<Remove, Cloth>, mut commands: Commands) {
+    commands.entity(removed.entity).try_remove::<Built>().try_insert((Positions::default(), Velocities::default()));
+}
+
+pub fn give_meshes_back(
+    removed: On<Remove, Source>,
+    mut commands: Commands,
+    cloths: Query<(&Source, &DrawnMesh)>,
+    meshes: Query<&Mesh3d>,
+) {
+    let Ok((source, drawn)) = cloths.get(removed.entity) else { return };
+    for (part, sheet) in source.parts.iter().zip(&drawn.sheets).filter(|(part, _)| meshes.contains(part.entity)) {
+        let mut entity = commands.entity(part.entity);
+        if sheet.is_worn(&meshes) {
+            entity.try_insert(Mesh3d(part.original.clone()));
+        }
+        if let Some(skin) = &part.skin {
+            entity.try_insert_if_new(skin.clone());
+        }
+    }
+}

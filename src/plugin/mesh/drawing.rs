@@ -1,0 +1,227 @@
+//! Writes each cloth's meshes, at a moment between its last two steps.
+
+use std::ops::Range;
+
+use bevy::math::{Affine3A, Vec3A};
+use bevy::mesh::{MeshVertexAttribute, VertexAttributeValues};
+use bevy::prelude::*;
+
+use super::Source;
+use super::deformation::Deformation;
+use super::proxy::Seat;
+use crate::plugin::clock::Tick;
+use crate::plugin::poses::is_sound;
+use crate::plugin::wearer::Rig;
+use crate::plugin::{ClothBody, Positions};
+use crate::sim::Model;
+use crate::sim::shape::vertex_normals;
+
+/// How the vertices of a cloth's meshes follow its particles.
+#[derive(Component, Default)]
+pub struct DrawnMesh {
+    pub(super) sheets: Vec<Sheet>,
+    /// The particle of each vertex, mesh after mesh.
+    pub particles: Vec<u32>,
+    /// The same for a cloth with a proxy, and otherwise empty.
+    pub(super) seats: Vec<Seat>,
+    /// The cloth is drawn this far from where it is simulated.
+    pub offset: Vec3,
+    /// Each particle as last drawn, in world space and without the offset.
+    pub shown: Vec<Vec3>,
+    scratch: Vec<Vec3>,
+    deformation: Option<Deformation>,
+}
+
+/// One mesh that a cloth writes, which is its own copy.
+#[derive(Default)]
+pub struct Sheet {
+    /// `None` for the cloth's entity.
+    pub entity: Option<Entity>,
+    pub mesh: AssetId<Mesh>,
+    pub vertices: Range<usize>,
+    /// At rest, in world space. With no normals, it is given smooth ones.
+    pub normals: Vec<Vec3A>,
+    pub tangents: Vec<Vec3A>,
+    /// Whether the rest shape is a mirror image of the mesh, which turns its faces over.
+    pub is_mirrored: bool,
+    /// From the world, less the offset, to the mesh's axes, when it was last written.
+    pub written_for: Option<Affine3A>,
+}
+
+impl DrawnMesh {
+    /// For one mesh on the cloth's own entity, to be shaded smoothly.
+    pub fn new(mesh: AssetId<Mesh>, particles: Vec<u32>) -> Self {
+        Self { sheets: vec![Sheet { mesh, vertices: 0..particles.len(), ..default() }], particles, ..default() }
+    }
+
+    /// The particles to hold so that these vertices are held.
+    pub fn particles_for(&self, vertices: &[usize], body: &ClothBody) -> Vec<usize> {
+        let nearest = |&vertex: &usize| self.particles[vertex] as usize;
+        if self.seats.is_empty() {
+            return vertices.iter().map(nearest).collect();
+        }
+        // Those that lie on one of the vertices. The nearest to each would reach a row too far into the cloth.
+        let mut is_chosen = vec![false; self.seats.len()];
+        vertices.iter().for_each(|&vertex| is_chosen[vertex] = true);
+        let is_held = |particle: u32| is_chosen[body.vertices[particle as usize] as usize];
+        let loose = vertices.iter().filter(|&&vertex| !self.seats[vertex].particles.into_iter().any(is_held));
+        (0..body.vertices.len()).filter(|&particle| is_held(particle as u32)).chain(loose.map(nearest)).collect()
+    }
+
+    /// Where a particle was last drawn.
+    pub fn place_of(&self, particle: usize) -> Option<Vec3> {
+        self.shown.get(particle).map(|&position| position + self.offset)
+    }
+
+    fn deform(&mut self, model: &Model) {
+        for sheet in self.sheets.iter_mut().filter(|sheet| sheet.normals.is_empty()) {
+            let mut smooth = Vec::new();
+            vertex_normals(model.triangles(), model.rest_positions(), &mut smooth);
+            let (particles, front) =
+                (self.particles[sheet.vertices.clone()].iter(), if sheet.is_mirrored { -1.0 } else { 1.0 });
+            sheet.normals =
+                particles.map(|&particle| front * Vec3A::from_array(smooth[particle as usize].into())).collect();
+        }
+        self.deformation.get_or_insert_with(|| Deformation::new(model)).update(&self.shown);
+    }
+
+    fn write(&self, sheet: &Sheet, mesh: &mut Mesh, to_local: &Affine3A) {
+        let Some(Deformation { gradients, .. }) = &self.deformation else { return };
+        if self.seats.is_empty() {
+            let particles = self.particles[sheet.vertices.clone()].iter().map(|&particle| particle as usize);
+            let points = particles.clone().map(|particle| self.shown[particle].into());
+            return sheet.write(mesh, to_local, points, particles.map(|particle| gradients[particle]));
+        }
+        let seats = self.seats[sheet.vertices.clone()].iter();
+        let points = seats.clone().map(|Seat { particles, weights, arms }| {
+            // Measured from one corner, so that rounding does not grow with the distance from the origin.
+            let origin = Vec3A::from(self.shown[particles[0] as usize]);
+            let reach = |corner: usize| {
+                let particle = particles[corner] as usize;
+                (Vec3A::from(self.shown[particle]) - origin + gradients[particle] * arms[corner]) * weights[corner]
+            };
+            origin + (reach(0) + reach(1) + reach(2))
+        });
+        let blended = seats.map(|Seat { particles, weights, .. }| {
+            let share = |corner: usize| gradients[particles[corner] as usize] * weights[corner];
+            share(0) + share(1) + share(2)
+        });
+        sheet.write(mesh, to_local, points, blended);
+    }
+}
+
+impl Sheet {
+    fn write(
+        &self,
+        mesh: &mut Mesh,
+        to_local: &Affine3A,
+        points: impl Iterator<Item = Vec3A>,
+        gradients: impl Iterator<Item = Mat3A> + Clone,
+    ) {
+        let normal_to_local = to_local.matrix3.inverse().transpose();
+        for (out, point) in triples(mesh, Mesh::ATTRIBUTE_POSITION).iter_mut().zip(points) {
+            *out = to_local.transform_point3a(point).into();
+        }
+        let normals = self.normals.iter().zip(gradients.clone()).map(|(&normal, gradient)| gradient * normal);
+        for (out, normal) in triples(mesh, Mesh::ATTRIBUTE_NORMAL).iter_mut().zip(normals) {
+            *out = (normal_to_local * normal).normalize_or(Vec3A::Y).into();
+        }
+        if let Ok(VertexAttributeValues::Float32x4(out)) = mesh.try_attribute_mut(Mesh::ATTRIBUTE_TANGENT) {
+            for (out, (&tangent, gradient)) in out.iter_mut().zip(self.tangents.iter().zip(gradients)) {
+                *out = (to_local.matrix3 * (gradient * tangent)).normalize_or(Vec3A::X).extend(out[3]).into();
+            }
+        }
+    }
+}
+
+fn triples(mesh: &mut Mesh, attribute: MeshVertexAttribute) -> &mut [[f32; 3]] {
+    match mesh.try_attribute_mut(attribute) {
+        Ok(VertexAttributeValues::Float32x3(values)) => values,
+        _ => &mut [],
+    }
+}
+
+impl ClothBody {
+    /// The particles one tick behind the clock, a moment whose neighbouring states are both known.
+    pub(crate) fn interpolate(&self, positions: &[Vec3], clock: &Time<Fixed>) -> impl Iterator<Item = Vec3> {
+        self.before_tick_end(positions, until_next_tick(clock))
+    }
+
+    /// The particles this many seconds before the end of the latest tick.
+    pub(crate) fn before_tick_end(&self, positions: &[Vec3], seconds: f64) -> impl Iterator<Item = Vec3> {
+        let (before, back) = self.way_back(seconds);
+        positions
+            .iter()
+            .enumerate()
+            .map(move |(index, &now)| before.get(index).map_or(now, |&then| now + (then - now) * back))
+    }
+
+    /// The previous positions, if any, and the share of the way back to them that such a moment lies.
+    fn way_back(&self, seconds: f64) -> (&[Vec3], f32) {
+        if self.span > 0.0 {
+            (&self.previous, ((seconds + self.lead) / self.span).clamp(0.0, 1.0) as f32)
+        } else {
+            (&[], 0.0)
+        }
+    }
+}
+
+fn until_next_tick(clock: &Time<Fixed>) -> f64 {
+    clock.timestep().as_secs_f64() - clock.overstep().as_secs_f64()
+}
+
+pub fn draw(
+    (clock, tick): (Option<Res<Time<Fixed>>>, Res<Tick>),
+    meshes: Option<ResMut<Assets<Mesh>>>,
+    mut cloths: Query<(Entity, &ClothBody, &Positions, Option<&mut Rig>, &mut DrawnMesh)>,
+    frames: Query<&GlobalTransform>,
+) {
+    let Some(mut meshes) = meshes else { return };
+    let behind = clock.filter(|_| tick.is_fixed).map_or(0.0, |clock| until_next_tick(&clock));
+    let frame_of = |entity: Entity| frames.get(entity).ok().map(GlobalTransform::affine).filter(is_sound);
+    for (entity, body, positions, rig, drawn) in &mut cloths {
+        if positions.len() != body.model.rest_positions().len() {
+            continue;
+        }
+        let drawn = drawn.into_inner();
+        drawn.scratch.clear();
+        if !rig.is_some_and(|mut rig| rig.catch_up(frame_of, positions, body.way_back(behind), &mut drawn.scratch)) {
+            drawn.scratch.extend(body.before_tick_end(positions, behind));
+        }
+        let has_moved = drawn.scratch != drawn.shown && drawn.scratch.iter().all(|point| point.is_finite());
+        if has_moved {
+            std::mem::swap(&mut drawn.shown, &mut drawn.scratch);
+            drawn.deform(&body.model);
+        }
+        for index in 0..drawn.sheets.len() {
+            let sheet = &drawn.sheets[index];
+            let frame = frame_of(sheet.entity.unwrap_or(entity));
+            let Some(to_local) = frame.map(|frame| frame.inverse() * Affine3A::from_translation(drawn.offset)) else {
+                continue;
+            };
+            if (has_moved || sheet.written_for != Some(to_local))
+                && let Some(mut mesh) = meshes.get_mut(sheet.mesh)
+            {
+                drawn.write(sheet, &mut mesh, &to_local);
+                drawn.sheets[index].written_for = Some(to_local);
+            }
+        }
+    }
+}
+
+/// Takes the colours that have been used as paint out of the drawn meshes.
+pub fn hide_paint(meshes: Option<ResMut<Assets<Mesh>>>, cloths: Query<(&Source, &DrawnMesh), Changed<Source>>) {
+    let Some(mut meshes) = meshes else { return };
+    for (source, drawn) in cloths.iter().filter(|(source, _)| source.hides_colour || source.hides_alpha) {
+        for sheet in &drawn.sheets {
+            let Some(mut mesh) = meshes.get_mut(sheet.mesh) else { continue };
+            let Ok(VertexAttributeValues::Float32x4(colours)) = mesh.try_attribute_mut(Mesh::ATTRIBUTE_COLOR) else {
+                continue;
+            };
+            colours.iter_mut().for_each(|colour| colour[3] = 1.0);
+            if source.hides_colour {
+                _ = mesh.try_remove_attribute(Mesh::ATTRIBUTE_COLOR);
+            }
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! A coarse cloth that is simulated in place of a fine mesh.
+
+use bevy::math::Vec3A;
+use bevy::prelude::*;
+
+use super::read_triangles;
+use crate::plugin::{to_vec3, to_vector};
+use crate::sim::shape::{Surface, simplify};
+use crate::sim::{ClothError, ColliderMesh, Model, Shape};
+
+/// Simulates a coarse cloth, which the entity's own meshes then follow smoothly with their detail kept.
+///
+/// Pins, paint, grabs and forces still name vertices of the drawn meshes, and act on the particle
+/// nearest to each. Only the coarse cloth collides. Changing this builds the cloth again.
+///
+/// ```
+/// # use bevy_drape::prelude::*;
+/// let cape = (Cloth::new(Fabric::WOOL), ClothProxy::Particles(500));
+/// ```
+#[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[reflect(Component)]
+#[non_exhaustive]
+pub enum ClothProxy {
+    /// The cloth's own shape, cut down to this many particles, or to as few as its outline allows.
+    Particles(usize),
+    /// This mesh, in the cloth entity's axes. One made of quads can shear, and so drapes more softly.
+    Mesh(Handle<Mesh>),
+}
+
+/// Where a vertex of the fine mesh sits on the coarse one.
+#[derive(Clone, Copy)]
+pub struct Seat {
+    pub particles: [u32; 3],
+    pub weights: [f32; 3],
+    /// From the surface to the vertex, plus half the way from each corner to that point of the surface.
+    /// Turning these with their corners rounds off the coarse triangles (James, "Phong Deformation", 2020).
+    pub arms: [Vec3A; 3],
+}
+
+impl Seat {
+    pub fn nearest_particle(&self) -> u32 {
+        let heaviest = (0..3).max_by(|&a, &b| self.weights[a].total_cmp(&self.weights[b]));
+        self.particles[heaviest.unwrap_or(0)]
+    }
+}
+
+impl ClothProxy {
+    pub(super) fn mesh(&self) -> Option<&Handle<Mesh>> {
+        if let Self::Mesh(mesh) = self { Some(mesh) } else { None }
+    }
+
+    /// The shape to simulate in place of `fine`; `None` if that is coarse enough. `place` takes the cloth's axes to the world.
+    pub(super) fn shape(
+        &self,
+        fine: &Shape,
+        meshes: &Assets<Mesh>,
+        place: impl Fn(Vec3) -> Vec3,
+    ) -> Result<Option<Shape>, ClothError> {
+        match self {
+            Self::Particles(most) => {
+                let surface = Surface::new(fine)?;
+                Ok((surface.used > *most).then(|| simplify(&surface, *most)))
+            }
+            Self::Mesh(mesh) => {
+                let (points, triangles) =
+                    read_triangles(meshes.get(mesh).ok_or(ClothError::UnreadableMesh("is gone"))?)?;
+                Ok(Some(Shape::new(points.iter().map(|&point| to_vector(place(point))).collect(), triangles)))
+            }
+        }
+    }
+}
+
+/// A seat on `model` for each vertex of `fine`, and the nearest vertex of `fine` to each particle.
+pub fn seat(fine: &Shape, coarse: &Shape, model: &Model) -> Result<(Vec<Seat>, Vec<u32>), ClothError> {
+    // Built from the same shape, the search tree numbers its points as the model does.
+    let (on_coarse, rest) = (ColliderMesh::new(coarse)?, model.rest_positions());
+    let seats = fine.vertices().iter().map(|&vertex| {
+        let (particles, weights) = on_coarse.nearest(vertex).ok_or(ClothError::NoFaces)?;
+        let reaches = particles.map(|particle| Vec3A::from(to_vec3(vertex - rest[particle as usize])));
+        let offset: Vec3A = reaches.iter().zip(weights).map(|(reach, weight)| reach * weight).sum();
+        Ok(Seat { particles, weights, arms: reaches.map(|reach| 0.5 * (reach + offset)) })
+    });
+    let seats = seats.collect::<Result<Vec<_>, _>>()?;
+
+    let (on_fine, surface) = (ColliderMesh::new(fine)?, Surface::new(fine)?);
+    let vertex_of = surface.first_vertices();
+    let vertices = rest.iter().map(|&point| {
+        let (corners, _) = on_fine.nearest(point).ok_or(ClothError::NoFaces)?;
+        let distances = corners.map(|corner| (surface.points[corner as usize] - point).norm_squared());
+        Ok(vertex_of[corners[Vec3::from(distances).min_position()] as usize])
+    });
+    Ok((seats, vertices.collect::<Result<_, _>>()?))
+}

@@ -1,0 +1,145 @@
+//! The plugin itself: which system runs when.
+
+use bevy::asset::AssetEventSystems;
+use bevy::ecs::intern::Interned;
+use bevy::ecs::schedule::{ScheduleLabel, SingleThreadedExecutor};
+use bevy::prelude::*;
+
+use super::clock::{self, Tick};
+use super::mesh::building::{self, Attempt};
+use super::mesh::drawing;
+use super::wearer::{Skeleton, limits, motion, rig};
+use super::*;
+
+/// Steps every [`Cloth`], and updates its meshes in `PostUpdate`. It never changes the app's clocks.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_drape::prelude::*;
+/// // The default is `FixedPostUpdate`.
+/// App::new().add_plugins(ClothPlugin::new(FixedUpdate));
+/// ```
+pub struct ClothPlugin {
+    schedule: Interned<dyn ScheduleLabel>,
+    plays_back_frames: bool,
+}
+
+impl ClothPlugin {
+    /// Steps in `schedule`, by the time that passes in it.
+    ///
+    /// In one that runs once a frame, steps are as uneven as frames unless [`ClothSolver::rate`] is set.
+    pub fn new(schedule: impl ScheduleLabel) -> Self {
+        Self { schedule: schedule.intern(), plays_back_frames: true }
+    }
+
+    /// For a world in which only the fixed clock moves things, and any other change of a transform is an edit.
+    pub(crate) fn for_scenes() -> Self {
+        Self { plays_back_frames: false, ..default() }
+    }
+}
+
+impl Default for ClothPlugin {
+    fn default() -> Self {
+        Self::new(FixedPostUpdate)
+    }
+}
+
+/// The plugin's systems, to order your own against.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ClothSystems {
+    /// In the plugin's schedule: builds new cloths, and reads pins, grabs, forces, colliders and wind.
+    Prepare,
+    /// In the plugin's schedule: advances [`Positions`] and [`Velocities`], and writes [`ClothReport`].
+    Step,
+    /// In `PostUpdate`, after transforms are propagated: writes the meshes. A cloth that is new is built first.
+    Draw,
+}
+
+/// A schedule of its own, since it also runs before drawing when a cloth has to start.
+#[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
+struct Preparation;
+
+impl Plugin for ClothPlugin {
+    fn build(&self, app: &mut App) {
+        register_types(app);
+        app.init_resource::<ClothGravity>()
+            .init_resource::<Wind>()
+            .init_resource::<DefaultClothSolver>()
+            .init_resource::<islands::NeedsRegrouping>()
+            .init_resource::<Tick>()
+            .init_resource::<poses::Tracks>()
+            .init_resource::<collider::Solids>()
+            .add_message::<ClothDiverged>()
+            .add_observer(building::unbuild)
+            .add_observer(building::give_meshes_back)
+            .add_observer(islands::notice_removal)
+            .add_schedule(preparation());
+
+        let steps = (step::step_lone_cloths, step::step_islands, step::announce_divergence);
+        let sets = (ClothSystems::Prepare, ClothSystems::Step).chain();
+        app.configure_sets(self.schedule, sets.after(TransformSystems::Propagate).before(ClothSystems::Draw))
+            .add_systems(
+                self.schedule,
+                (prepare.in_set(ClothSystems::Prepare), steps.chain().in_set(ClothSystems::Step)),
+            )
+            .configure_sets(PostUpdate, ClothSystems::Draw.after(TransformSystems::Propagate).before(AssetEventSystems))
+            .add_systems(
+                PostUpdate,
+                (start_now.run_if(any_must_start), drawing::draw).chain().in_set(ClothSystems::Draw),
+            )
+            .add_systems(FixedFirst, clock::enter_fixed_loop.before(ClothSystems::Prepare))
+            .add_systems(FixedLast, clock::leave_fixed_loop.after(ClothSystems::Step))
+            .add_systems(Last, clock::end_frame);
+        if self.plays_back_frames {
+            app.add_systems(FixedPreUpdate, poses::measure_drift.before(ClothSystems::Prepare))
+                .add_systems(FixedLast, poses::take_baselines.after(ClothSystems::Step));
+        }
+        #[cfg(feature = "avian")]
+        app.configure_sets(self.schedule, ClothSystems::Prepare.after(avian3d::prelude::PhysicsSystems::Writeback));
+    }
+}
+
+fn preparation() -> Schedule {
+    let build = (
+        poses::forget_unused,
+        building::notice_changes,
+        building::build_bodies,
+        islands::accept_edits,
+        islands::regroup,
+    );
+    let hold =
+        (pin::anchor, limits::accept, drawing::hide_paint, rig::assemble, rig::aim, motion::start, motion::follow);
+    let gather = (world::gather, rig::gather, limits::gather, grab::gather, forces::gather, collider::list);
+    let mut schedule = Schedule::new(Preparation);
+    schedule.set_executor(SingleThreadedExecutor::new());
+    schedule.add_systems((build.chain(), hold.chain(), gather.chain(), collider::gather, step::settle).chain());
+    #[cfg(feature = "avian")]
+    schedule.add_systems(avian::list.after(collider::list).before(collider::gather));
+    schedule
+}
+
+fn prepare(world: &mut World) {
+    Tick::begin(world);
+    world.run_schedule(Preparation);
+}
+
+type MustStart = Or<((With<Cloth>, Without<ClothBody>, Without<Attempt>), (With<ResetCloth>, With<Skeleton>))>;
+
+fn any_must_start(cloths: Query<(), MustStart>) -> bool {
+    !cloths.is_empty()
+}
+
+/// A frame may hold no tick, and must not show a cloth before it has settled.
+fn start_now(world: &mut World) {
+    Tick::begin_still(world);
+    world.run_schedule(Preparation);
+}
+
+/// Games need not have automatic registration turned on.
+fn register_types(app: &mut App) {
+    app.register_type::<(Cloth, Positions, Velocities, ClothReport, ClothForces, ClothProxy, ClothGroup)>()
+        .register_type::<(Pin, Grab, ClothCollider, ClothLayers)>()
+        .register_type::<(MaxDistance, Backstop, ClothMotion, TeleportCloth, ResetCloth)>()
+        .register_type::<(Wind, ClothWind, ClothGravity, ClothSolver, DefaultClothSolver)>();
+}

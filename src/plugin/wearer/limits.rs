@@ -1,0 +1,161 @@
+//! How far a cloth may leave the pose that its skin or its transform gives it.
+
+use bevy::math::Vec3A;
+use bevy::prelude::*;
+
+use super::{Rig, Skeleton};
+use crate::plugin::mesh::Source;
+use crate::plugin::{ClothBody, Membership, Paint, Simulation, label, to_vector};
+use crate::sim::{ClothError, Fence, Side, check_range};
+
+/// A particle that may stray by less than this is pinned, m.
+const LEAST_DISTANCE: f32 = 1e-3;
+const MOST_DISTANCE: f32 = 1e4;
+
+/// Keeps each vertex within a distance of where it would be if the mesh were not cloth.
+///
+/// A vertex whose distance is under 1 mm is pinned there. Colliders win where they disagree with it.
+///
+/// ```
+/// # use bevy_drape::prelude::*;
+/// // Black follows the skin, and full red may swing 30 cm from it.
+/// let skirt = (Cloth::default(), MaxDistance::new(0.3).scaled_by(Paint::Red), Backstop::new(0.01));
+/// ```
+#[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[reflect(Component)]
+#[non_exhaustive]
+pub struct MaxDistance {
+    /// m
+    pub distance: f32,
+    /// Multiplies the distance at each vertex.
+    pub paint: Option<Paint>,
+}
+
+impl MaxDistance {
+    /// The same distance for every vertex.
+    pub fn new(distance: f32) -> Self {
+        Self { distance, paint: None }
+    }
+
+    /// Sets [`Self::paint`].
+    #[must_use]
+    pub fn scaled_by(self, paint: impl Into<Paint>) -> Self {
+        Self { paint: Some(paint.into()), ..self }
+    }
+}
+
+/// Keeps each vertex out of a ball just behind where it would be if the mesh were not cloth.
+///
+/// It stands in for the body under a garment, with no colliders. Behind is away from the front of the mesh's faces.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[reflect(Component)]
+#[non_exhaustive]
+pub struct Backstop {
+    /// How far behind its pose a vertex may go, m.
+    pub distance: f32,
+    /// Of the ball, m. A vertex that may stray further than this can slip round it.
+    pub radius: f32,
+}
+
+impl Backstop {
+    /// With a radius of 0.25 m, about that of a torso.
+    pub fn new(distance: f32) -> Self {
+        Self { distance, radius: 0.25 }
+    }
+
+    /// Sets [`Self::radius`].
+    #[must_use]
+    pub fn with_radius(self, radius: f32) -> Self {
+        Self { radius, ..self }
+    }
+
+    fn validate(&self) -> Result<(), ClothError> {
+        check_range("distance", self.distance, -MOST_DISTANCE, MOST_DISTANCE)?;
+        check_range("radius", self.radius, LEAST_DISTANCE, MOST_DISTANCE)
+    }
+}
+
+/// What a cloth's [`MaxDistance`] means for its [`Rig`]. Marked as changed only when that must be made again.
+#[derive(Component, Default, PartialEq)]
+pub struct Limits {
+    pub pinned: Vec<usize>,
+    pub has_leashes: bool,
+}
+
+/// The limits that have been accepted.
+#[derive(Component, Default)]
+pub struct Fences {
+    /// Whether the cloth had each component when they were last read.
+    had: [bool; 2],
+    /// Particles, and how far each may stray.
+    leashes: Vec<(usize, f32)>,
+    backstop: Option<Backstop>,
+}
+
+type Limited<'a> = (Entity, &'a ClothBody, &'a mut Source, &'a mut Limits, &'a mut Fences, Option<&'a Name>);
+
+/// Whether a component has been added, changed or removed since it was last asked.
+fn is_news<T>(component: &Option<Ref<T>>, had: &mut bool) -> bool {
+    std::mem::replace(had, component.is_some()) != component.is_some()
+        || component.as_ref().is_some_and(Ref::is_changed)
+}
+
+type Asked<'a> = (Option<Ref<'a, MaxDistance>>, Option<Ref<'a, Backstop>>);
+
+pub fn accept(mut cloths: Query<(Limited, Asked)>) {
+    for ((entity, body, mut source, mut limits, mut fences, name), (distance, backstop)) in &mut cloths {
+        let refuse =
+            |what: &str, cause: String| error!("the {what} of cloth {} is left out: {cause}", label(entity, name));
+        if is_news(&backstop, &mut fences.had[0]) {
+            let is_sound = |backstop: &Backstop| {
+                backstop.validate().map_err(|error| refuse("backstop", error.to_string())).is_ok()
+            };
+            fences.backstop = backstop.as_deref().copied().filter(is_sound);
+        }
+        if is_news(&distance, &mut fences.had[1]) {
+            let distances =
+                distance.as_ref().map_or(Ok(Vec::new()), |distance| distance.by_particle(body, &mut source));
+            let distances = distances.map_err(|cause| refuse("maximum distance", cause)).unwrap_or_default();
+            let (pinned, leashes): (Vec<_>, Vec<_>) =
+                distances.into_iter().enumerate().partition(|&(_, distance)| distance < LEAST_DISTANCE);
+            let pinned = pinned.into_iter().map(|(particle, _)| particle).collect();
+            limits.set_if_neq(Limits { pinned, has_leashes: !leashes.is_empty() });
+            fences.leashes = leashes;
+        }
+    }
+}
+
+impl MaxDistance {
+    fn by_particle(&self, body: &ClothBody, source: &mut Source) -> Result<Vec<f32>, String> {
+        check_range("distance", self.distance, 0.0, MOST_DISTANCE).map_err(|error| error.to_string())?;
+        let paint = self.paint.as_ref().map(|paint| paint.read(source)).transpose()?;
+        let scale = |&vertex: &u32| paint.as_ref().map_or(1.0, |paint| paint[vertex as usize]);
+        Ok(body.vertices[..body.model.surface.used].iter().map(|vertex| self.distance * scale(vertex)).collect())
+    }
+}
+
+pub fn gather(
+    mut simulations: Query<&mut Simulation>,
+    mut cloths: Query<(&Membership, &ClothBody, &Skeleton, &Fences, &mut Rig)>,
+) {
+    simulations.iter_mut().for_each(|mut simulation| simulation.goal.fences.iter_mut().for_each(Vec::clear));
+    for (membership, body, skeleton, fences, mut rig) in &mut cloths {
+        let Ok(mut simulation) = simulations.get_mut(membership.leader) else { continue };
+        let matrices = rig.skin_matrices();
+        let fence = |particle: usize, radius: f32, behind: f32| {
+            let [from, to] = matrices.map(|matrices| {
+                let blend = &skeleton.blends[particle];
+                let outward = blend.mix(|joint| matrices[joint].matrix3 * skeleton.outward[particle]);
+                let back = if behind == 0.0 { Vec3A::ZERO } else { outward.normalize_or_zero() * behind };
+                to_vector((blend.place(matrices, body.rest()[particle].into()) - back).into())
+            });
+            Fence { particle: membership.first_particle + particle, from, to, radius }
+        };
+        let leashes = fences.leashes.iter().map(|&(particle, distance)| fence(particle, distance, 0.0));
+        simulation.goal.fences[Side::Inside as usize].extend(leashes);
+        if let Some(Backstop { distance, radius }) = fences.backstop {
+            let balls = (0..body.model.surface.used).map(|particle| fence(particle, radius, distance + radius));
+            simulation.goal.fences[Side::Outside as usize].extend(balls);
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! Where each particle would be if its mesh were not cloth. A mesh with no skin has one joint: its entity.
+
+use std::ops::{Add, Mul};
+
+use bevy::math::{Affine3A, Vec3A};
+use bevy::mesh::VertexAttributeValues;
+use bevy::mesh::skinning::SkinnedMeshInverseBindposes;
+use bevy::prelude::*;
+
+use crate::plugin::ClothBody;
+use crate::plugin::mesh::Source;
+use crate::sim::shape::vertex_normals;
+
+/// Up to four frames, heaviest first, and weights that add up to one.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Blend([(u32, f32); 4]);
+
+impl Blend {
+    pub fn one(frame: usize) -> Self {
+        Self([(frame as u32, 1.0), (0, 0.0), (0, 0.0), (0, 0.0)])
+    }
+
+    /// The four heaviest of `terms`; `None` if none has any weight.
+    pub fn heaviest(terms: impl Iterator<Item = (usize, f32)>) -> Option<Self> {
+        let mut kept = [(0, 0.0f32); 4];
+        for (frame, weight) in terms.filter(|(_, weight)| weight.is_finite()) {
+            if let Some(place) = kept.iter().position(|&(_, other)| weight > other) {
+                kept[place..].rotate_right(1);
+                kept[place] = (frame as u32, weight);
+            }
+        }
+        let total: f32 = kept.iter().map(|(_, weight)| weight).sum();
+        total.is_normal().then(|| Self(kept.map(|(frame, weight)| (frame, weight / total))))
+    }
+
+    pub fn terms(&self) -> impl Iterator<Item = (usize, f32)> {
+        self.0.iter().take_while(|(_, weight)| *weight > 0.0).map(|&(frame, weight)| (frame as usize, weight))
+    }
+
+    /// `Σ weight · value(frame)`
+    #[inline]
+    pub fn mix<T: Add<Output = T> + Mul<f32, Output = T>>(&self, value: impl Fn(usize) -> T) -> T {
+        let (first, weight) = self.0[0];
+        self.terms().skip(1).fold(value(first as usize) * weight, |sum, (frame, weight)| sum + value(frame) * weight)
+    }
+
+    #[inline]
+    pub fn place(&self, matrices: &[Affine3A], point: Vec3A) -> Vec3A {
+        self.mix(|frame| matrices[frame].transform_point3a(point))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Joint {
+    pub entity: Entity,
+    /// Into the entity's frame: from the cloth's axes in a [`Skinning`], and otherwise from the rest shape.
+    pub bind: Affine3A,
+}
+
+/// A source's skin, by source vertex, with only the joints that it uses.
+pub struct Skinning {
+    pub joints: Vec<Joint>,
+    blends: Vec<Blend>,
+    is_skinned: bool,
+}
+
+#[derive(Component)]
+pub struct Skeleton {
+    pub joints: Vec<Joint>,
+    /// By particle.
+    pub blends: Vec<Blend>,
+    /// Each particle's normal at rest, on the front of the mesh.
+    pub outward: Vec<Vec3A>,
+    pub is_skinned: bool,
+}
+
+impl Skinning {
+    pub fn read(
+        cloth: Entity,
+        source: &Source,
+        bind_poses: Option<&Assets<SkinnedMeshInverseBindposes>>,
+    ) -> Result<Self, String> {
+        let mut skinning = Self { joints: Vec::new(), blends: Vec::new(), is_skinned: false };
+        for part in &source.parts {
+            if let Some(skin) = &part.skin {
+                let (
+                    Some(VertexAttributeValues::Uint16x4(indices)),
+                    Some(VertexAttributeValues::Float32x4(weights)),
+                    Some(binds),
+                ) = (
+                    part.mesh.attribute(Mesh::ATTRIBUTE_JOINT_INDEX),
+                    part.mesh.attribute(Mesh::ATTRIBUTE_JOINT_WEIGHT),
+                    bind_poses.and_then(|assets| assets.get(&skin.inverse_bindposes)),
+                )
+                else {
+                    return Err("it has a `SkinnedMesh`, but no joint indices, weights or bind poses".into());
+                };
+                let joints = skin.joints.iter().zip(binds.iter());
+                let joints: Vec<_> =
+                    joints.map(|(&entity, &bind)| Joint { entity, bind: Affine3A::from_mat4(bind) }).collect();
+                for (indices, weights) in indices.iter().zip(weights).take(part.vertices.len()) {
+                    skinning.add_vertex(&joints, indices.iter().map(|&index| index.into()).zip(*weights))?;
+                }
+                skinning.is_skinned = true;
+            }
+            if skinning.blends.len() < part.vertices.end {
+                let own = Blend::one(skinning.index_of(Joint { entity: cloth, bind: Affine3A::IDENTITY }));
+                skinning.blends.resize(part.vertices.end, own);
+            }
+        }
+        Ok(skinning)
+    }
+
+    /// A vertex with no weight at all goes with its first joint.
+    fn add_vertex(
+        &mut self,
+        joints: &[Joint],
+        terms: impl Iterator<Item = (usize, f32)> + Clone,
+    ) -> Result<(), String> {
+        let first = terms.clone().next().map_or(0, |(joint, _)| joint);
+        let mut blend = Blend::heaviest(terms).unwrap_or(Blend::one(first));
+        for (index, _) in blend.0.iter_mut().filter(|(_, weight)| *weight > 0.0) {
+            let missing = || format!("a vertex follows joint {index}, but its skin has {}", joints.len());
+            *index = self.index_of(*joints.get(*index as usize).ok_or_else(missing)?) as u32;
+        }
+        self.blends.push(blend);
+        Ok(())
+    }
+
+    fn index_of(&mut self, joint: Joint) -> usize {
+        self.joints.iter().position(|known| *known == joint).unwrap_or_else(|| {
+            self.joints.push(joint);
+            self.joints.len() - 1
+        })
+    }
+
+    /// The joint that bears most of the mesh. The rest shape is the bind pose, placed by this one alone.
+    pub fn main_joint(&self) -> Joint {
+        let mut totals = vec![0.0; self.joints.len()];
+        self.blends.iter().flat_map(Blend::terms).for_each(|(joint, weight)| totals[joint] += weight);
+        self.joints[(0..totals.len()).max_by(|&a, &b| f32::total_cmp(&totals[a], &totals[b])).unwrap_or(0)]
+    }
+
+    /// For a `body` whose rest shape is the source moved by `placement`.
+    pub fn skeleton(&self, body: &ClothBody, placement: &Affine3A) -> Skeleton {
+        let (mut normals, front) = (Vec::new(), placement.matrix3.determinant().signum());
+        vertex_normals(body.model.triangles(), body.model.rest_positions(), &mut normals);
+        Skeleton {
+            joints: self
+                .joints
+                .iter()
+                .map(|&joint| Joint { bind: joint.bind * placement.inverse(), ..joint })
+                .collect(),
+            blends: body.vertices.iter().map(|&vertex| self.blends[vertex as usize]).collect(),
+            outward: normals.into_iter().map(|normal| Vec3A::from_array(normal.into()) * front).collect(),
+            is_skinned: self.is_skinned,
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! Balls that one particle each is kept inside or outside: a garment's maximum distances and its backstop.
+//!
+//! They are contacts with no friction, so the solve knows of them and a limit stretches no thread.
+
+use nalgebra::Vector3;
+
+use super::candidates::Touch;
+use super::closest::Meeting;
+use super::constraint::REACH;
+use super::detect::{Detector, Site};
+use crate::sim::linear::Vec3a;
+
+/// A ball whose centre moves at a steady speed through the step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Fence {
+    /// A particle; within [`Contacts`](super::Contacts), its row.
+    pub particle: usize,
+    pub from: Vector3<f32>,
+    pub to: Vector3<f32>,
+    /// m
+    pub radius: f32,
+}
+
+/// The side of a [`Fence`] on which its particle is kept. Indexes the lists of them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Outside,
+    Inside,
+}
+
+impl Side {
+    pub const BOTH: [Self; 2] = [Self::Outside, Self::Inside];
+}
+
+impl Fence {
+    /// The centre `share` of the way through the step.
+    pub fn centre(&self, share: f32) -> Vector3<f32> {
+        if share >= 1.0 { self.to } else { self.from + (self.to - self.from) * share }
+    }
+}
+
+impl Detector<'_> {
+    /// `fences` are in the order of their rows, and `span` is the substep's start and end as shares of the step.
+    pub fn against_fences(&mut self, fences: &[Fence], side: Side, span: [f32; 2]) {
+        for fence @ &Fence { particle: row, radius, .. } in fences {
+            let [first, last] = span.map(|share| Vec3a::from(fence.centre(share)));
+            let (offset, thickness) = (self.end[row] - last, self.skin.thickness[row].min(0.5 * radius));
+            let distance = offset.norm();
+            // A contact rests at a gap of one thickness: just within a leash, and right on a backstop.
+            let (gap, outward) = match side {
+                Side::Inside => (radius - distance, -1.0),
+                Side::Outside => (distance - radius + thickness, 1.0),
+            };
+            if distance > 0.0 && gap <= REACH * thickness {
+                self.add(Site {
+                    touch: Touch::Vertex(row as u32),
+                    meeting: Meeting::Near,
+                    nodes: &[row as u32],
+                    weights: &[1.0],
+                    normal: offset * (outward / distance),
+                    gap,
+                    carry: last - first,
+                    thickness,
+                    friction: 0.0,
+                });
+            }
+        }
+        self.pass_earlier(None);
+    }
+}

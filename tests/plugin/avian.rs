@@ -1,0 +1,79 @@
+//! avian's colliders.
+
+use avian3d::prelude::*;
+use bevy::prelude::*;
+use bevy_drape::prelude::*;
+
+use crate::game::*;
+
+/// The height at which the middle of a small sheet, dropped from 1.2 m, is after a second.
+fn resting_height(solid: impl Bundle) -> f32 {
+    let mut app = game_with((ClothPlugin::default(), PhysicsPlugins::default()));
+    app.world_mut().spawn((RigidBody::Static, solid));
+    let (mesh, frame) = (add(&mut app, square()), Transform::from_xyz(0.0, 1.2, 0.0).with_scale(Vec3::splat(0.3)));
+    let cloth = app.world_mut().spawn((mesh, Cloth::new(Fabric::DENIM), frame, ClothLayers::new(1, !0b10))).id();
+    run(&mut app, 64);
+    positions(&app, cloth)[40].y - Fabric::DENIM.thickness
+}
+
+#[test]
+fn cloth_rests_on_top_of_every_kind_of_shape() {
+    let lying = Quat::from_rotation_z(std::f32::consts::FRAC_PI_2);
+    let tray = Collider::trimesh(
+        vec![Vec3::new(-2.0, 0.5, -2.0), Vec3::new(2.0, 0.5, -2.0), Vec3::new(0.0, 0.5, 3.0)],
+        vec![[0, 1, 2]],
+    );
+    let cases = [
+        (Collider::sphere(0.5), Transform::from_scale(Vec3::splat(2.0)), 1.0),
+        (Collider::cuboid(1.0, 0.4, 1.0), Transform::from_scale(Vec3::new(1.0, 3.0, 1.0)), 0.6),
+        (
+            Collider::capsule_endpoints(0.4, Vec3::new(-1.0, 0.3, 0.0), Vec3::new(1.0, 0.3, 0.0)),
+            Transform::IDENTITY,
+            0.7,
+        ),
+        (Collider::half_space(Vec3::X), Transform::from_xyz(0.0, 0.2, 0.0).with_rotation(lying), 0.2),
+        (Collider::cylinder(0.5, 1.0), Transform::IDENTITY, 0.5),
+        (
+            Collider::compound(vec![
+                (Vec3::X * 9.0, lying, Collider::sphere(0.1)),
+                (Vec3::Y * 0.3, lying, Collider::cuboid(0.2, 1.0, 1.0)),
+            ]),
+            Transform::IDENTITY,
+            0.4,
+        ),
+        (tray, Transform::IDENTITY, 0.5),
+    ];
+    for (index, (collider, frame, top)) in cases.into_iter().enumerate() {
+        let height = resting_height((collider, frame));
+        assert!((height - top).abs() < 3e-3, "shape {index}: {height}");
+    }
+}
+
+#[test]
+fn cloth_passes_through_sensors_and_what_is_disabled_or_in_other_layers() {
+    let floor = || (Collider::half_space(Vec3::Y), Transform::from_xyz(0.0, 1.0, 0.0));
+    assert!(resting_height((floor(), Sensor)) < 0.0);
+    assert!(resting_height((floor(), ColliderDisabled)) < 0.0);
+    assert!(resting_height((floor(), CollisionLayers::new(0b10, LayerMask::ALL))) < 0.0);
+    assert!(resting_height((floor(), ClothLayers::NONE)) < 0.0);
+}
+
+#[test]
+fn a_moving_body_pushes_cloth_in_the_same_tick() {
+    let mut app = game_with((ClothPlugin::default(), PhysicsPlugins::default()));
+    let mesh = add(&mut app, cape(16));
+    let cloth = app.world_mut().spawn((mesh, Cloth::default(), Pin::side(Dir3::Y))).id();
+    let body = (
+        RigidBody::Kinematic,
+        Collider::sphere(0.2),
+        LinearVelocity(Vec3::Z * 2.0),
+        Transform::from_xyz(0.0, -0.6, -0.5),
+    );
+    let ball = app.world_mut().spawn(body).id();
+    for _ in 0..24 {
+        run(&mut app, 1);
+        let centre = app.world().get::<Position>(ball).unwrap().0;
+        assert!(positions(&app, cloth).iter().all(|point| point.distance(centre) > 0.2));
+    }
+    assert!(positions(&app, cloth).iter().any(|point| point.z > 0.4));
+}

@@ -1,0 +1,13 @@
+//! The plugin on a headless `App`, used as a game would use it.
+#![cfg(feature = "plugin")]
+
+#[cfg(feature = "avian")]
+mod avian;
+mod basics;
+mod game;
+mod guest;
+mod meshes;
+mod pins;
+mod proxy;
+mod skins;
+mod wearers;
