@@ -92,7 +92,7 @@ pub fn contact(_: &Path) -> Table {
         ("The same with self-collision, and nothing touching", apart),
         ("On a sphere, 64²", on_sphere.clone()),
         ("The same for twelve seconds, by when it rests", Scene { frames: 720, ..on_sphere }),
-        ("On a box, 64²", Scene::drop_on(64, ColliderShape::Box { size: Vector3::repeat(0.4) }, 0.2)),
+        ("On a box, 64²", Scene::drop_on(64, ColliderShape::Box { size: [0.4; 3] }, 0.2)),
         ("The pile, 32²", Scene::pile(32)),
         ("The pile, 64²", Scene::pile(64)),
     ];

@@ -56,10 +56,8 @@ fn dress(
     ready: On<WorldInstanceReady>,
     mut commands: Commands,
     (character, graph, transforms): (Res<Character>, Single<&AnimationGraphHandle, With<Runner>>, TransformHelper),
-    (mut players, nodes): (
-        Query<(Entity, &mut AnimationPlayer)>,
-        Query<(Entity, &Name, Option<&Children>), Without<Mesh3d>>,
-    ),
+    mut players: Query<(Entity, &mut AnimationPlayer)>,
+    nodes: Query<(Entity, &Name, Option<&Children>), Without<Mesh3d>>,
     (mut meshes, mut materials, drawn): (ResMut<Assets<Mesh>>, ResMut<Assets<StandardMaterial>>, Query<&Mesh3d>),
 ) -> Result {
     for (entity, mut player) in &mut players {
@@ -92,7 +90,8 @@ fn dress(
 fn pad_bones(
     _: On<WorldInstanceReady>,
     mut commands: Commands,
-    (skins, names, character): (Query<(&Mesh3d, &SkinnedMesh, &ChildOf)>, Query<&Name>, Res<Character>),
+    skins: Query<(&Mesh3d, &SkinnedMesh, &ChildOf)>,
+    (names, character): (Query<&Name>, Res<Character>),
     (meshes, bind_poses): (Res<Assets<Mesh>>, Res<Assets<SkinnedMeshInverseBindposes>>),
 ) {
     let mut flesh: HashMap<Entity, Vec<Vec3>> = HashMap::new();

@@ -71,7 +71,7 @@ fn collider(entry: &ColliderEntry, index: usize, scene: &Scene) -> Vec<String> {
         ColliderShape::Capsule { radius, length } => {
             format!("capsule, {}", extent((Vec3::Y * *length + 2.0 * radius) * scale))
         }
-        ColliderShape::Box { size } => format!("box, {}", extent(to_vec3(size * scale))),
+        ColliderShape::Box { size } => format!("box, {}", extent(Vec3::from(*size) * scale)),
         ColliderShape::Mesh(mesh) => {
             let (low, high) = bounds(mesh.points());
             let size = to_vec3((high - low) * scale);

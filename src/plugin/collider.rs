@@ -27,13 +27,9 @@ use crate::sim::{ClothError, ColliderMesh, ColliderShape, Obstacle, Pose, Shape,
 #[non_exhaustive]
 pub struct ClothCollider {
     /// In the entity's own frame.
-    #[reflect(ignore, default = "plane")]
     pub shape: ColliderShape,
     /// Coulomb coefficient against cloth.
     pub friction: f32,
-}
-fn plane() -> ColliderShape {
-    ColliderShape::Plane
 }
 
 impl ClothCollider {
@@ -59,7 +55,7 @@ impl ClothCollider {
 
     /// A box with sides of these whole lengths.
     pub fn cuboid(size: Vec3) -> Self {
-        Self::new(ColliderShape::Box { size: size.to_array().into() })
+        Self::new(ColliderShape::Box { size: size.into() })
     }
 
     /// A capsule between two points of its parent's frame, and the transform that puts it there.

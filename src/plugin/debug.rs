@@ -111,9 +111,7 @@ fn draw_colliders(mut gizmos: Gizmos<ClothGizmos>, solids: Res<Solids>) {
                 let capsule = Capsule3d::new(radius * scale.xz().abs().max_element(), length * scale.y.abs());
                 gizmos.primitive_3d(&capsule, place, colour);
             }
-            ColliderShape::Box { size } => {
-                gizmos.cube(frame * Transform::from_scale(Vec3::from_slice(size.as_slice())), colour)
-            }
+            ColliderShape::Box { size } => gizmos.cube(frame * Transform::from_scale((*size).into()), colour),
             ColliderShape::Mesh(mesh) => {
                 let (low, high) = crate::sim::shape::bounds(mesh.points());
                 let around = Transform::from_translation(to_vec3(low + high) / 2.0).with_scale(to_vec3(high - low));

@@ -103,7 +103,7 @@ fn solid_mesh(shape: &ColliderShape) -> Option<Mesh> {
         ColliderShape::Plane => return None,
         ColliderShape::Sphere { radius } => Sphere::new(*radius).mesh().uv(48, 32),
         ColliderShape::Capsule { radius, length } => Capsule3d::new(*radius, *length).into(),
-        ColliderShape::Box { size } => Cuboid::from_size(to_vec3(*size)).into(),
+        ColliderShape::Box { size } => Cuboid::from_size((*size).into()).into(),
         ColliderShape::Mesh(mesh) => Mesh::new(PrimitiveTopology::TriangleList, default())
             .with_inserted_attribute(
                 Mesh::ATTRIBUTE_POSITION,

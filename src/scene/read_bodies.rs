@@ -85,6 +85,7 @@ impl<'a> Bodies<'a> {
             placement: self.placement(table)?,
             velocity: table.optional("velocity", Field::vec3)?.unwrap_or_default(),
             cloth: Cloth {
+                settling: 0.0,
                 fabric: table.optional("fabric", fabric)?.unwrap_or_default(),
                 self_collision: table.optional("self_collision", Field::flag)?.unwrap_or_default(),
             },
@@ -134,9 +135,7 @@ impl<'a> Bodies<'a> {
             }
             "box" => {
                 field.allow(&["size"])?;
-                ColliderShape::Box {
-                    size: field.optional("size", |size| size.array(length))?.unwrap_or([0.5; 3]).into(),
-                }
+                ColliderShape::Box { size: field.optional("size", |size| size.array(length))?.unwrap_or([0.5; 3]) }
             }
             _ => ColliderShape::Mesh(self.collider_mesh(&field, table)?),
         };

@@ -138,7 +138,7 @@ impl BodyWriter<'_> {
             ColliderShape::Capsule { radius, length } => {
                 shape("capsule", Table::default().with("radius", number(*radius)).with("length", number(*length)))
             }
-            ColliderShape::Box { size } => shape("box", Table::default().with("size", vector(to_vec3(*size)))),
+            ColliderShape::Box { size } => shape("box", Table::default().with("size", vector((*size).into()))),
             ColliderShape::Mesh(mesh) => self.mesh(&self.scene.source_of(mesh)?.file),
         };
         let spin =

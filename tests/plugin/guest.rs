@@ -65,7 +65,7 @@ fn forces_and_impulses_give_the_momentum_that_newton_says() {
             }
             run(&mut app, 1);
         }
-        let share = |index: usize| if index % 8 == 0 { 0.5 / 8.0 } else { 1.0 / 8.0 };
+        let share = |index: usize| if index.is_multiple_of(8) { 0.5 / 8.0 } else { 1.0 / 8.0 };
         let velocities = app.world().get::<Velocities>(cloth).unwrap().iter().enumerate();
         let momentum: Vec3 =
             velocities.map(|(index, v)| v * share(index % 9) * share(index / 9) * Fabric::COTTON.density).sum();

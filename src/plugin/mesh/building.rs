@@ -67,7 +67,8 @@ type Unbuilt<'a> = (Entity, Option<&'a ClothProxy>, Option<&'a Attempt>, Option<
 pub fn build_bodies(
     mut commands: Commands,
     cloths: Query<Unbuilt, (With<Cloth>, Without<ClothBody>)>,
-    (meshes, bind_poses): (Option<ResMut<Assets<Mesh>>>, Option<Res<Assets<SkinnedMeshInverseBindposes>>>),
+    meshes: Option<ResMut<Assets<Mesh>>>,
+    bind_poses: Option<Res<Assets<SkinnedMeshInverseBindposes>>>,
     hierarchy: Hierarchy,
     mut tracker: Tracker,
 ) {

@@ -129,17 +129,19 @@ pub fn start(
     }
 }
 
+type Asked<'a> = (Option<&'a ClothMotion>, Has<TeleportCloth>);
+
 /// Measures each wearer's stride, and takes the cloth along at once if that is a jump.
 pub fn follow(
     mut commands: Commands,
     tick: Res<Tick>,
-    mut cloths: Query<(Worn, Option<&ClothMotion>, Has<TeleportCloth>), With<Skeleton>>,
+    mut cloths: Query<(Worn, Asked), With<Skeleton>>,
     mut simulations: Query<&mut Simulation>,
 ) {
     if tick.seconds == 0.0 {
         return;
     }
-    for ((entity, rig, mut body, mut positions, mut velocities, membership), settings, is_teleported) in &mut cloths {
+    for ((entity, rig, mut body, mut positions, mut velocities, membership), (settings, is_teleported)) in &mut cloths {
         let rig = rig.into_inner();
         let (stride, drift) = rig.stride(&positions).unzip();
         let (journey, drift) = (&mut rig.journey, drift.unwrap_or_default());

@@ -146,7 +146,7 @@ fn spawn_cloths(world: &mut World, scene: &Scene) -> Vec<Entity> {
     scene.colliders.iter().for_each(|collider| _ = scene::spawn_collider(world, collider));
     let parts =
         (0..scene.copies().len()).flat_map(|copy| (0..scene.cloths.len()).map(move |cloth| Part { copy, cloth }));
-    let body = |part: Part| ClothBody::bundle(scene.cloths[part.cloth].model.clone(), Vec3::ZERO);
+    let body = |part: Part| ClothBody::new(scene.cloths[part.cloth].model.clone()).with_state(Vec3::ZERO);
     parts.map(|part| world.spawn((part, body(part))).id()).collect()
 }
 

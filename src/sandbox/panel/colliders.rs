@@ -8,7 +8,7 @@ use super::widgets::{Dial, Marked, row, section};
 use crate::plugin::{ClothCollider, Positions};
 use crate::sandbox::session::{Request, Session};
 use crate::scene::{ColliderEntry, Motion};
-use crate::sim::{ColliderShape, Vector3};
+use crate::sim::ColliderShape;
 
 #[derive(SystemParam)]
 pub struct Colliders<'w, 's> {
@@ -66,7 +66,7 @@ fn add_buttons(ui: &mut Ui, session: &mut Session, world: &Colliders) {
     let radius = 0.09 * low.distance(high);
     let shapes = [
         ("Ball", ColliderShape::Sphere { radius }),
-        ("Box", ColliderShape::Box { size: Vector3::repeat(1.7 * radius) }),
+        ("Box", ColliderShape::Box { size: [1.7 * radius; 3] }),
         ("Capsule", ColliderShape::Capsule { radius: 0.45 * radius, length: 2.5 * radius }),
     ];
     row(ui, "Add", "A new collider, in front of the cloth", |ui| {

@@ -108,7 +108,7 @@ impl Body {
             ColliderShape::Plane => Some([Solid::Plane; 2]),
             ColliderShape::Sphere { radius } => rounded(Vec3a::ZERO, radius),
             ColliderShape::Capsule { radius, length } => rounded(Vec3a::new(0.0, length / 2.0, 0.0), radius),
-            ColliderShape::Box { size } => rounded((size / 2.0).into(), 0.0),
+            ColliderShape::Box { size } => rounded((Vector3::from(size) / 2.0).into(), 0.0),
             ColliderShape::Mesh(_) => None,
         };
         Self { shape, friction: obstacle.friction, frames, unspun, solids, is_moving: frames[0] != frames[1] }
@@ -160,7 +160,7 @@ impl Body {
         let sign = |axis: usize| if point & AXIS_BITS[axis] == 0 { -0.5 } else { 0.5 };
         let local = match &self.shape {
             ColliderShape::Mesh(mesh) => mesh.points()[point as usize].into(),
-            ColliderShape::Box { size } => Vec3a::new(sign(0), sign(1), sign(2)).times((*size).into()),
+            ColliderShape::Box { size } => Vec3a::new(sign(0), sign(1), sign(2)).times(Vector3::from(*size).into()),
             ColliderShape::Capsule { length, .. } => Vec3a::new(0.0, sign(1) * length, 0.0),
             ColliderShape::Plane | ColliderShape::Sphere { .. } => Vec3a::ZERO,
         };

@@ -7,6 +7,7 @@ use crate::sim::error::{ClothError, check_range};
 
 /// The form of a collider, centred on its local origin. Sizes are in metres.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "plugin", derive(bevy::reflect::Reflect))]
 #[non_exhaustive]
 pub enum ColliderShape {
     /// Solid everywhere below local Y = 0.
@@ -26,7 +27,7 @@ pub enum ColliderShape {
     /// With sharp edges.
     Box {
         /// The whole length of each side, m.
-        size: Vector3<f32>,
+        size: [f32; 3],
     },
     /// Triangles: a solid if they close, and otherwise a sheet with two sides.
     Mesh(ColliderMesh),
@@ -116,7 +117,7 @@ impl Obstacle {
             ColliderShape::Plane => return true,
             ColliderShape::Sphere { radius } => *radius,
             ColliderShape::Capsule { radius, length } => radius + length / 2.0,
-            ColliderShape::Box { size } => size.norm() / 2.0,
+            ColliderShape::Box { size } => Vector3::from(*size).norm() / 2.0,
             ColliderShape::Mesh(mesh) => mesh.radius(),
         };
         let Self { from, to, .. } = self;

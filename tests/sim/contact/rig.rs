@@ -57,7 +57,7 @@ pub fn boxes(size: V) -> [ColliderShape; 2] {
     let side = |bit: u32| if bit == 0 { -0.5 } else { 0.5 };
     let corners = (0..8).map(|bits| v(side(bits & 4), side(bits & 2), side(bits & 1)).component_mul(&size));
     let faces = [[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]];
-    [ColliderShape::Box { size }, mesh(&Shape::new(corners.collect(), faces))]
+    [ColliderShape::Box { size: size.into() }, mesh(&Shape::new(corners.collect(), faces))]
 }
 
 /// A sphere of quads, with `rings` from pole to pole.

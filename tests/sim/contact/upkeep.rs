@@ -36,7 +36,7 @@ fn bad_obstacles_are_refused() {
         |obstacle| obstacle.to.rotation = turn([f32::NAN; 3]),
         |obstacle| obstacle.shape = ball(-1.0),
         |obstacle| obstacle.shape = ColliderShape::Capsule { radius: 1.0, length: f32::NAN },
-        |obstacle| obstacle.shape = ColliderShape::Box { size: v(1.0, -1.0, 1.0) },
+        |obstacle| obstacle.shape = ColliderShape::Box { size: [1.0, -1.0, 1.0] },
     ];
     for spoil in spoilers {
         let Rig { mut solver, mut x, mut v, settings, mut world, .. } = asleep_on_a_floor();
@@ -49,7 +49,7 @@ fn bad_obstacles_are_refused() {
 #[test]
 fn degenerate_obstacles_are_harmless() {
     let [solid, hollow] = boxes(V::repeat(0.2));
-    let flat = ColliderShape::Box { size: V::zeros() };
+    let flat = ColliderShape::Box { size: [0.0; 3] };
     for shape in [solid, hollow, flat, ball(0.0), ball(0.1), ColliderShape::Capsule { radius: 0.0, length: 0.0 }] {
         for scale in [V::zeros(), v(1.0, 0.0, 1.0), V::repeat(-1.0)] {
             let obstacle = Obstacle::new(0, shape.clone(), Pose::new(V::zeros(), UnitQuaternion::identity(), scale));
