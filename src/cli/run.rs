@@ -100,6 +100,10 @@ pub fn simulate(
     for step in 0..=scene.steps() {
         if step > 0 {
             if interrupt::is_requested() {
+                if step == 1 {
+                    // The initial state is not worth an earlier bake.
+                    return Err(Failure::Interrupted("no step had been taken, so nothing was written".into()));
+                }
                 tallies.iter_mut().for_each(|tally| tally.is_interrupted = true);
                 break;
             }

@@ -107,6 +107,18 @@ mod unix {
     }
 
     #[test]
+    fn an_early_ctrl_c_never_trades_earlier_work_for_the_initial_state() {
+        let folder = Folder::new();
+        let arguments = "run swing --set cloth.0.grid.particles=[200,200] --seconds 1000 --out a.csv";
+        let mut child = start(folder.write("a.csv", "earlier work"), arguments);
+        wait_for_work(&folder, &mut child, 0);
+        signal(&child, "INT");
+        let is_untouched = interrupted(child)[1].contains("nothing was written");
+        assert_eq!(folder.text("a.csv") == "earlier work", is_untouched);
+        assert!(is_untouched || folder.table("a.csv").len() > 1);
+    }
+
+    #[test]
     fn a_second_ctrl_c_ends_a_long_step_and_leaves_only_earlier_work() {
         let folder = Folder::new();
         let slow = "--integrator rk4 --set solver.rate=1 --set solver.substeps=10000 --set cloth.0.fabric.stretch=1 \
