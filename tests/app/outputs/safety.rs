@@ -86,10 +86,11 @@ mod unix {
     #[test]
     fn ctrl_c_leaves_the_files_that_a_run_of_that_length_writes() {
         const NAMES: [&str; 6] = ["a.csv", "a.svg", "a.pc2", "a.glb", "a.obj", "f####.obj"];
-        let arguments = format!("run scene.toml --json --fps 6 --out {}", NAMES.join(" --out "));
+        let slowly = "--set solver.sleep=false --set solver.substeps=100";
+        let arguments = format!("run scene.toml {slowly} --json --fps 6 --out {}", NAMES.join(" --out "));
         for name in ["INT", "TERM"] {
             let (folder, whole) = (Folder::new(), Folder::new());
-            let mut child = start(&folder, &format!("{arguments} --seconds 10000"));
+            let mut child = start(&folder, &format!("{arguments} --seconds 1000"));
             wait_for_work(&folder, &mut child, 5000);
             signal(&child, name);
             let [out, err] = interrupted(child);
