@@ -8,6 +8,9 @@ use super::text::{excerpt, suggestion};
 use crate::sim::ClothError;
 use crate::units::figure;
 
+/// No part of a vector is larger.
+pub const LARGEST: f32 = 1e5;
+
 pub type Read<T> = Result<T, InputError>;
 
 /// A value, and its path from the top, such as `cloth.0.fabric`.
@@ -180,7 +183,7 @@ impl<'a> Field<'a> {
     }
 
     pub fn vec3(&self) -> Read<Vec3> {
-        self.array(|part| Ok(part.within(-1e5, 1e5)? as f32)).map(Vec3::from_array)
+        self.array(|part| Ok(part.within((-LARGEST).into(), LARGEST.into())? as f32)).map(Vec3::from_array)
     }
 
     pub fn flag(&self) -> Read<bool> {

@@ -5,6 +5,7 @@ use std::path::Path;
 use bevy::prelude::*;
 
 use super::document::Node;
+use super::fields::LARGEST;
 use super::files::folder_of;
 use super::library::Library;
 use super::write::quoted;
@@ -20,8 +21,8 @@ const FLOOR_DEPTH: f32 = 1.05;
 /// The keys that decide what is hung and where, and so where its pins and its floor go.
 const SHAPING_KEYS: [&str; 6] = ["mesh", "node", "up", "scale", "rotation", "position"];
 
-/// As a scene file beside the mesh. The caller applies `overrides` to it; here they only shape the cloth.
-pub fn scene_text(path: &Path, overrides: &[(String, String)], library: &mut Library) -> Result<String, InputError> {
+/// As if from a scene file beside the mesh. The caller applies `overrides` to it; here they only shape the cloth.
+pub fn document(path: &Path, overrides: &[(String, String)], library: &mut Library) -> Result<Node, InputError> {
     let file = quoted(&path.file_name().unwrap_or_default().to_string_lossy());
     let (name, header) = (path.to_string_lossy(), format!("[[cloth]]\nmesh = {file}\n"));
     let sets = |(assignment, _): &(String, String), key: &str| {
@@ -33,7 +34,7 @@ pub fn scene_text(path: &Path, overrides: &[(String, String)], library: &mut Lib
     let document = Node::parse_implied(&name, &header)?.with(&shaping)?;
     let scene = read::scene(&document, &name, folder_of(path), library)?;
     let may_turn = !shaping.iter().any(|set| sets(set, "rotation"));
-    Ok(header + &hanging(&scene.cloths[0], may_turn))
+    Node::parse_implied(&name, &(header + &hanging(&scene.cloths[0], may_turn)))
 }
 
 /// The rest of the cloth's table, and the floor.
@@ -60,5 +61,8 @@ fn hanging(cloth: &ClothEntry, may_turn: bool) -> String {
 
 fn floor_under((low, high): (Vector3<f32>, Vector3<f32>)) -> String {
     let (middle, depth) = ((low + high) / 2.0, high.y - FLOOR_DEPTH * (high - low).norm());
-    format!("[[collider]]\nplane = {{}}\nposition = {:?}\n", [middle.x, depth, middle.z].map(|x| x.clamp(-1e5, 1e5)))
+    format!(
+        "[[collider]]\nplane = {{}}\nposition = {:?}\n",
+        [middle.x, depth, middle.z].map(|x| x.clamp(-LARGEST, LARGEST))
+    )
 }

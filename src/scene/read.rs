@@ -5,7 +5,7 @@ use std::path::Path;
 use bevy::prelude::Vec3;
 
 use super::document::Node;
-use super::fields::{Field, Read, choose};
+use super::fields::{Field, LARGEST, Read, choose};
 use super::library::Library;
 use super::read_bodies::Bodies;
 use super::{Scene, SolverChoice, Spring, Variant, Viewpoint};
@@ -114,7 +114,9 @@ fn air(table: &Field) -> Read<Wind> {
 fn camera(table: &Field) -> Read<Viewpoint> {
     table.allow(&["position", "target"])?;
     let target = table.optional("target", Field::vec3)?.unwrap_or_default();
-    let position = table.optional("position", Field::vec3)?.unwrap_or(target + Vec3::new(2.0, 1.0, 3.0));
+    let position = table
+        .optional("position", Field::vec3)?
+        .unwrap_or((target + Vec3::new(2.0, 1.0, 3.0)).min(Vec3::splat(LARGEST)));
     if position == target {
         Err(table.error("`position` and `target` must differ"))
     } else {

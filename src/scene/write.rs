@@ -6,6 +6,7 @@ use std::path::Path;
 use bevy::prelude::*;
 
 use super::cloth::{ClothEntry, ClothSource, PinEntry, Selector};
+use super::fields::LARGEST;
 use super::files::written_from;
 use super::mesh::{MeshFile, Up};
 use super::motion::Path as KeyedPath;
@@ -221,8 +222,9 @@ fn number<T: Copy + Display + LowerExp + Into<f64>>(value: T) -> String {
     }
 }
 
+/// Within what the reader takes, wherever the camera or a collider has been dragged.
 fn vector(vector: Vec3) -> String {
-    list(vector.to_array().map(number))
+    list(vector.to_array().map(|part| number(part.clamp(-LARGEST, LARGEST))))
 }
 
 fn list(items: impl IntoIterator<Item = impl Display>) -> String {

@@ -127,4 +127,22 @@ proptest! {
             world.obstacles.iter_mut().for_each(|obstacle| obstacle.from = obstacle.to);
         }
     }
+
+    #[test]
+    fn so_is_a_step_of_the_spring(
+        (mass, stiffness, damping) in (ends(1e-6, 1.0, 1e6), ends(0.0, 40.0, 1e9), ends(0.0, 0.1, 1e9)),
+        (x0, v0, dt) in (ends(0.0, 0.5, 1e5), ends(-1e5, 0.0, 1e5), ends(1e-5, 1.0 / 60.0, 1.0)),
+        settings in settings(),
+    ) {
+        let (oscillator, mut world) = (Oscillator::new(mass, stiffness, damping), Surroundings::default());
+        (world.gravity, world.pins) = (V::zeros(), vec![Target::new(0, V::zeros())]);
+        let mut solver = Solver::for_oscillator(oscillator).unwrap();
+        let (mut x, mut v) = ([V::zeros(), V::x() * x0], [V::zeros(), V::x() * v0]);
+        for step in 1..=4u8 {
+            let report = solver.step(&mut x, &mut v, dt, &settings, &world).unwrap();
+            let exact = oscillator.exact(x0.into(), v0.into(), f64::from(dt) * f64::from(step));
+            prop_assert!([x[1].x.into(), v[1].x.into(), exact.0, exact.1].iter().all(|part| part.is_finite()), "{report:?} {exact:?}");
+            prop_assert!(report.outcome == Outcome::Diverged || report.energy().is_finite(), "{report:?}");
+        }
+    }
 }

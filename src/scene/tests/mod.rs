@@ -34,6 +34,8 @@ impl Desk {
 
     fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> &Self {
         std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        // Some file systems go to the disk each time that a file is overwritten.
+        _ = std::fs::remove_file(self.path(name));
         std::fs::write(self.path(name), contents).unwrap();
         self
     }

@@ -107,6 +107,15 @@ spin = [0, 30, 0]
     assert_eq!(to_toml(&desk.open("scenes/a.toml", text).unwrap(), &desk.path("scenes")), text);
 }
 
+#[test]
+fn a_scene_at_the_edge_of_the_world_still_opens() {
+    let desk = Desk::new();
+    let mut scene = desk.open("a.toml", "camera.target = [99999, 0, 0]\ncollider.plane = {}\n[[cloth]]").unwrap();
+    assert_same(&scene, &reopened(&scene, &desk), 0.0);
+    scene.colliders[0].motion.start.translation.y = -3e5;
+    assert_eq!(reopened(&scene, &desk).colliders[0].motion.start.translation.y, -1e5);
+}
+
 #[cfg(unix)]
 #[test]
 fn a_path_holds_from_a_linked_folder_and_with_any_name() {

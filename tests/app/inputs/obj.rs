@@ -109,7 +109,10 @@ fn the_material_that_covers_most_gives_the_colour_or_the_picture() {
         assert_says(&said.out, "Red Weave.png, 5 × 4 png");
         assert!(!said.out.contains("#000000") && said.err.is_empty(), "{}{}", said.out, said.err);
     }
-    assert_says(&describe("my cloth.mtl", "map_Kd gone.png").err, "the picture is left off: gone.png: cannot be read");
+    assert_says(
+        &describe("my cloth.mtl", "map_Kd gone.png").err,
+        "warning: a.obj: the picture is left off: gone.png: cannot be read",
+    );
     assert_says(&describe("gone.mtl other.mtl", "").out, "cannot be read");
     assert_says(&describe("other.mtl", "").out, "no material named `Material #2`");
     folder.write("wide.png", png(8193, 1));

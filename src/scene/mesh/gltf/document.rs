@@ -11,7 +11,7 @@ use crate::scene::InputError;
 use crate::scene::mesh::MeshFile;
 use crate::scene::text::{self, excerpt};
 
-/// Parsed JSON takes many times the memory of its text. A character with 75 clips has about 200,000 values.
+/// Parsed JSON takes many times the memory of its text. A character with dozens of clips is far below this.
 const MAX_VALUES: usize = 5_000_000;
 const GLB_HEADER: usize = 12;
 /// Extensions that start with one of these are read, or change only how a mesh is drawn.
