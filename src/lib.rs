@@ -4,6 +4,8 @@
 //! |---|---|
 //! | none | [`sim`]: the physics, with no Bevy |
 //! | `plugin` | `plugin`: components and systems, with no renderer, window or panel |
+//! | `debug-plugin` | gizmos that show what the solver sees |
+//! | `avian` (default) | avian's colliders push cloth |
 //! | `sandbox` (default) | the `drape` binary |
 //!
 //! A game turns the defaults off and takes `plugin`. A flag is then:
@@ -25,6 +27,18 @@
 //! App::new().add_plugins(ClothPlugin::default()).add_systems(Startup, hoist);
 //! # }
 //! ```
+//!
+//! | To | See, in `plugin` |
+//! |---|---|
+//! | Make cloth of a mesh or a glTF node | `Cloth`, `ClothProxy` |
+//! | Hold it | `Pin`, `Paint`, `Grab`, `ClothRayCast` |
+//! | Dress a character | `MaxDistance`, `Backstop`, `ClothMotion`, `TeleportCloth`, `ResetCloth` |
+//! | Make it touch things | `ClothCollider`, `ClothLayers`, `ClothGroup` |
+//! | Blow or push it | `Wind`, `ClothWind`, `ClothForces`, `Positions`, `Velocities` |
+//! | Choose how and when it is solved | `ClothSolver`, `ClothPlugin`, `ClothSystems` |
+//! | See how it is doing | `ClothReport`, `ClothDiverged`, `ClothDebugPlugin`, `ClothDiagnosticsPlugin` |
+//!
+//! The guide in `docs/plugin.md` goes through these, and answers questions by symptom.
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
 // Some of `sim` and `plugin` is there for the sandbox alone.

@@ -12,15 +12,22 @@ use crate::table::Table;
 
 const FRAMES: u32 = 120;
 
-/// A whole update with `count` swinging cloths, and the seconds of it that their solvers took.
-fn time_updates(count: u32, side: u32, may_sleep: bool) -> (Timing, f64) {
+/// Each update is one tick at 60 Hz.
+pub fn empty_app() -> App {
     let mut app = App::new();
     app.add_plugins((MinimalPlugins, TransformPlugin, AssetPlugin::default(), ClothPlugin::default()))
         .init_asset::<Mesh>();
     app.insert_resource(Time::<Fixed>::from_hz(60.0)).insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
+    app
+}
+
+fn time_swings(count: u32, side: u32, may_sleep: bool) -> (Timing, f64) {
+    let mut app = empty_app();
     let world = app.world_mut();
     world.resource_mut::<Wind>().air_density = 0.0;
     world.resource_mut::<DefaultClothSolver>().settings.sleep = may_sleep;
+    // The same steps as in the races.
+    world.resource_mut::<DefaultClothSolver>().stretch_goal = f32::INFINITY;
     if may_sleep {
         world.insert_resource(ClothGravity(Vec3::ZERO));
     }
@@ -29,6 +36,12 @@ fn time_updates(count: u32, side: u32, may_sleep: bool) -> (Timing, f64) {
         world.spawn((Mesh3d(mesh), Cloth::new(fabric()), children![Pin::vertices([0, side as usize - 1])]));
     }
     (0..if may_sleep { 60 } else { 2 }).for_each(|_| app.update());
+    time_updates(&mut app)
+}
+
+/// A whole update, and the seconds of it that the solvers took.
+pub fn time_updates(app: &mut App) -> (Timing, f64) {
+    let count = app.world_mut().query::<&Cloth>().iter(app.world()).count() as u32;
     let (mut reports, mut timing, mut solving) =
         (app.world_mut().query::<&ClothReport>(), Timing { seconds: 0.0, stretch: 0.0 }, 0.0);
     for _ in 0..FRAMES {
@@ -45,7 +58,7 @@ fn time_updates(count: u32, side: u32, may_sleep: bool) -> (Timing, f64) {
 
 pub fn overheads(_: &Path) -> Table {
     let best = |count: u32, side: u32, may_sleep: bool| {
-        let runs = (0..REPEATS).map(|_| time_updates(count, side, may_sleep));
+        let runs = (0..REPEATS).map(|_| time_swings(count, side, may_sleep));
         runs.min_by(|a, b| a.0.seconds.total_cmp(&b.0.seconds)).expect("at least one run")
     };
     let empty = best(0, 2, false).0.seconds;

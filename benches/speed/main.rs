@@ -2,6 +2,7 @@
 //!
 //! Prints Markdown tables, and writes them and a plot to a folder that it names. Sleeping is off throughout.
 
+mod capes;
 mod game;
 mod kernels;
 mod peers;
@@ -16,12 +17,13 @@ use table::Table;
 
 type Group = (&'static str, fn(&Path) -> Table);
 
-const GROUPS: [Group; 7] = [
+const GROUPS: [Group; 8] = [
     ("swing", races::stretch_race),
     ("accuracy", races::accuracy_race),
     ("contact", races::contact),
     ("mesh", races::irregular_mesh),
     ("game", game::overheads),
+    ("cape", capes::proxies),
     ("memory", kernels::memory),
     ("kernels", kernels::kernels),
 ];

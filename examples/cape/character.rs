@@ -111,7 +111,7 @@ fn pad_bones(
     for (joint, points) in flesh {
         let bounds = Aabb3d::from_point_cloud(Isometry3d::IDENTITY, points.into_iter());
         let (centre, half) = (Vec3::from(bounds.center()), Vec3::from(bounds.half_size()));
-        let radius = (half.element_sum() - half.max_element()) / 2.0;
+        let radius = half.element_sum() - half.max_element() - half.min_element();
         let reach = Vec3::AXES[half.max_position()] * (half.max_element() - radius);
         if radius > LEAST_RADIUS {
             commands.spawn((ClothCollider::limb(centre - reach, centre + reach, radius), ChildOf(joint)));

@@ -40,7 +40,7 @@ fn main() -> AppExit {
 
 /// All that makes a mesh a cape. Its collar is pinned, and it feels some of its wearer's motion.
 fn cape() -> impl Bundle {
-    (Cloth::new(Fabric::COTTON).with_settling(1.0), ClothMotion::share(0.7), Pin::band(Dir3::Y, 0.08))
+    (Cloth::new(Fabric::COTTON).with_settling(1.0), ClothMotion::share(0.7), Pin::band(Dir3::Y, 0.14))
 }
 
 fn set_stage(
@@ -72,7 +72,7 @@ fn run(
     place.rotation = Quat::from_rotation_y(runner.angle);
     place.translation = place.rotation * Vec3::NEG_X * RING;
     let (eye, chest) =
-        (place.transform_point(Vec3::new(-3.0, 1.8, -2.4)), place.transform_point(Vec3::new(0.0, 1.05, -0.3)));
+        (place.transform_point(Vec3::new(-2.0, 1.8, -2.8)), place.transform_point(Vec3::new(0.0, 1.05, -0.3)));
     **camera = Transform::from_translation(eye).looking_at(chest, Vec3::Y);
 }
 

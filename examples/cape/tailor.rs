@@ -10,7 +10,7 @@ pub fn cut(meshes: &mut Assets<Mesh>, materials: &mut Assets<StandardMaterial>) 
         for point in points {
             let (round, down) = (2.2 * point[0], 0.5 - point[1]);
             let shoulder = 1.0 - (-12.0 * down).exp();
-            let (width, depth) = (0.13 + 0.1 * shoulder + 0.2 * down, 0.12 + 0.1 * shoulder + 0.15 * down);
+            let (width, depth) = (0.17 + 0.15 * shoulder + 0.25 * down, 0.15 + 0.09 * shoulder + 0.15 * down);
             *point = [width * round.sin(), 1.53 - 1.05 * down, -0.02 - depth * round.cos()];
         }
     }

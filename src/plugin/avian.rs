@@ -51,8 +51,7 @@ pub fn list(
                 let (_, rotation, translation) = frame.to_scale_rotation_translation();
                 Affine3A::from_rotation_translation(rotation, translation) * *place
             };
-            let id = entity.to_bits().wrapping_add(index.reverse_bits());
-            let solid = Solid::new((id, piece, layers), &poses, unscaled, &tracker.tick);
+            let solid = Solid::new((entity, index), (piece, layers), &poses, unscaled, &tracker.tick);
             solids.0.extend(solid.obstacle.validate().is_ok().then_some(solid));
         }
     }

@@ -126,15 +126,18 @@ pub struct Solids(pub Vec<Solid>);
 pub struct Solid {
     /// From where it was at the last tick.
     pub obstacle: Obstacle,
+    /// Its entity, and the frame of that at the end of the tick.
+    pub frame: (Entity, Affine3A),
     layers: ClothLayers,
     /// m/s; infinite if its path is not known.
     speed: f32,
 }
 
 impl Solid {
-    /// `place` gives the shape's frame from its entity's.
+    /// One `part` of an entity's collider. `place` gives its frame from the entity's.
     pub fn new(
-        (id, collider, layers): (u64, &ClothCollider, ClothLayers),
+        (entity, part): (Entity, u64),
+        (collider, layers): (&ClothCollider, ClothLayers),
         poses: &Poses,
         place: impl Fn(Affine3A) -> Affine3A,
         tick: &Tick,
@@ -146,8 +149,9 @@ impl Solid {
         let (travel, drift) = ((to.position - from.position).norm(), poses.drift.linear.length());
         let is_lost = drift > 0.0 && tick.is_after_hitch();
         let speed = if is_lost { f32::INFINITY } else { drift.max(travel / tick.seconds as f32) };
+        let id = entity.to_bits().wrapping_add(part.reverse_bits());
         let obstacle = Obstacle { from, friction: collider.friction, ..Obstacle::new(id, collider.shape.clone(), to) };
-        Self { obstacle, layers, speed }
+        Self { obstacle, frame: (entity, poses.now), layers, speed }
     }
 }
 
@@ -157,8 +161,8 @@ pub fn list(mut solids: ResMut<Solids>, colliders: Query<Listed>, mut tracker: T
     solids.0.clear();
     for (entity, collider, layers, name) in &colliders {
         let Some(poses) = tracker.poses(entity) else { continue };
-        let what = (entity.to_bits(), &*collider, layers.copied().unwrap_or_default());
-        let solid = Solid::new(what, &poses, |frame| frame, &tracker.tick);
+        let what = (&*collider, layers.copied().unwrap_or_default());
+        let solid = Solid::new((entity, 0), what, &poses, |frame| frame, &tracker.tick);
         match solid.obstacle.validate() {
             Ok(()) => solids.0.push(solid),
             Err(error) if collider.is_changed() => error!("collider {} is left out: {error}", label(entity, name)),

@@ -4,7 +4,8 @@ use bevy::gizmos::config::GizmoConfig;
 use bevy::math::Isometry3d;
 use bevy::prelude::*;
 
-use super::collider::Solids;
+use super::collider::{Solid, Solids};
+use super::poses::moved;
 use super::wearer::Rig;
 use super::{ClothBody, ClothSystems, DrawnMesh, Simulation, to_vec3};
 use crate::sim::{ColliderShape, Obstacle, Side};
@@ -21,7 +22,7 @@ pub struct ClothDebugPlugin;
 
 /// The colour of each thing that [`ClothDebugPlugin`] draws, or `None` to leave it out. It is in the `GizmoConfigStore`.
 ///
-/// Threads and pins are where the cloth is drawn. The rest are as of the latest step, so they trail a moving wearer.
+/// Contacts and limits are as of the latest step, so they trail a moving wearer.
 #[derive(Clone, Debug, Reflect, GizmoConfigGroup)]
 #[reflect(Default)]
 #[non_exhaustive]
@@ -95,11 +96,15 @@ fn draw_solves(mut gizmos: Gizmos<ClothGizmos>, simulations: Query<&Simulation>)
     }
 }
 
-fn draw_colliders(mut gizmos: Gizmos<ClothGizmos>, solids: Res<Solids>) {
+fn draw_colliders(mut gizmos: Gizmos<ClothGizmos>, solids: Res<Solids>, frames: Query<&GlobalTransform>) {
     let Some(colour) = gizmos.config_ext.colliders else { return };
-    for Obstacle { shape, to: pose, .. } in solids.0.iter().map(|solid| &solid.obstacle) {
+    for Solid { obstacle: Obstacle { shape, to: pose, .. }, frame: (entity, then), .. } in &solids.0 {
+        let since = frames.get(*entity).map(|now| moved(then, &now.affine())).unwrap_or_default();
         let (scale, rotation) = (to_vec3(pose.scale), Quat::from_array(pose.rotation.coords.into()));
-        let place = Isometry3d::new(to_vec3(pose.position), rotation);
+        let place = Isometry3d::new(
+            since.transform_point3(to_vec3(pose.position)),
+            since.to_scale_rotation_translation().1 * rotation,
+        );
         let frame = Transform::from_isometry(place).with_scale(scale);
         match shape {
             ColliderShape::Plane => {

@@ -52,6 +52,11 @@ pub fn is_sound(frame: &Affine3A) -> bool {
     frame.matrix3.determinant().is_normal() && frame.translation.is_finite()
 }
 
+/// Takes what was fixed to a frame at `from` to where it is at `to`.
+pub fn moved(from: &Affine3A, to: &Affine3A) -> Affine3A {
+    if from == to { Affine3A::IDENTITY } else { *to * from.inverse() }
+}
+
 /// The turn from one frame to another, the short way round.
 pub fn turn_between(from: &Affine3A, to: &Affine3A) -> Quat {
     let [from, to] = [from, to].map(|frame| frame.to_scale_rotation_translation().1);

@@ -58,7 +58,7 @@ impl Default for Wind {
 pub struct ClothWind(pub Wind);
 
 /// One cloth's solver, in place of the [`DefaultClothSolver`].
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[non_exhaustive]
 pub struct ClothSolver {
@@ -66,12 +66,23 @@ pub struct ClothSolver {
     pub settings: SolverSettings,
     /// Steps a second, from 1 to 100,000. `None` takes one step for each tick of the fixed clock.
     pub rate: Option<f32>,
+    /// A step in which a thread suddenly stretches by more than this share takes up to five solves in place of one.
+    ///
+    /// That removes the false stretch of a cracking hem or a jerked collar, and none that the fabric really gives.
+    /// The default is 0.03, and infinity turns it off. Only implicit Euler and BDF2 use it.
+    pub stretch_goal: f32,
 }
 
 impl ClothSolver {
     /// These settings, at the rate of the fixed clock.
     pub fn new(settings: SolverSettings) -> Self {
-        Self { settings, rate: None }
+        Self { settings, rate: None, stretch_goal: 0.03 }
+    }
+}
+
+impl Default for ClothSolver {
+    fn default() -> Self {
+        Self::new(default())
     }
 }
 
@@ -87,7 +98,9 @@ pub fn gather(
     mut simulations: Query<(&mut Simulation, Option<&ClothSolver>, Option<&ClothWind>)>,
 ) {
     for (mut simulation, own, own_wind) in &mut simulations {
-        simulation.choice = *own.unwrap_or(&default);
+        let choice = *own.unwrap_or(&default);
+        simulation.choice = choice;
+        simulation.solver.set_stretch_goal(choice.stretch_goal);
         simulation.goal.gravity = to_vector(gravity.0);
         simulation.goal.air = own_wind.map_or(&*wind, |own| own).air();
     }

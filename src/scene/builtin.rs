@@ -15,7 +15,7 @@ macro_rules! embed {
 
 /// The first is the one that the sandbox opens on.
 pub const BUILT_IN: &[BuiltIn] =
-    embed!["curtain", "flag", "swing", "spring", "side-by-side", "ball", "table", "pile", "layers"];
+    embed!["curtain", "flag", "swing", "spring", "side-by-side", "ball", "table", "pile", "layers", "cape"];
 
 impl BuiltIn {
     /// The comment on the file's first line.

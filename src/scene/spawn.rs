@@ -29,7 +29,9 @@ pub struct SceneCollider;
 impl SolverChoice {
     /// The component for a cloth in a world whose clock ticks at `clock_rate`.
     pub fn component(&self, clock_rate: f64) -> ClothSolver {
-        ClothSolver { settings: self.settings, rate: (self.rate != clock_rate).then_some(self.rate as f32) }
+        // A scene shows each method as it is.
+        let (rate, stretch_goal) = ((self.rate != clock_rate).then_some(self.rate as f32), f32::INFINITY);
+        ClothSolver { settings: self.settings, rate, stretch_goal }
     }
 }
 

@@ -117,6 +117,11 @@ impl Solver {
         Ok(())
     }
 
+    /// Steps in which a thread suddenly stretches by more than this share are solved more closely. There is none at first.
+    pub(crate) fn set_stretch_goal(&mut self, goal: f32) {
+        self.stepper.stretch_goal = goal;
+    }
+
     /// Advances `positions` and `velocities`, one of each for every particle, by `dt` seconds.
     ///
     /// Either may be changed between steps. If the step diverges they are left as they were, and

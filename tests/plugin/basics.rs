@@ -61,6 +61,7 @@ fn frame_rate_hitches_pauses_and_slow_motion_do_not_change_the_state() {
         let mut app = game();
         app.insert_resource(Wind::new(Vec3::X * 4.0).with_gusts(0.5));
         let flag = hang(&mut app, ());
+        frame_of(&mut app, 0.0);
         app.add_systems(FixedUpdate, |time: Res<Time>, mut pin: Single<&mut Transform, With<Pin>>| {
             pin.translation.y = time.elapsed_secs().sin();
         });

@@ -104,7 +104,7 @@ fn each_vertex_keeps_within_its_maximum_distance() {
             (reached, stretch) = (reached.max(furthest(&now, &pose)), stretch.max(report(&app, cloth).max_stretch));
         }
         println!("{distance} m by {integrator}: over by {:.1} mm, stretch {:.1}%", 1e3 * excess, 100.0 * stretch);
-        assert!(excess < 3e-3 && reached > 0.9 * distance && stretch < 0.05);
+        assert!(excess < 1e-4 && reached > 0.9 * distance && stretch < 0.05);
     }
 }
 
@@ -120,7 +120,8 @@ fn a_backstop_holds_cloth_off_the_side_behind_it_alone() {
         run(&mut app, 100);
         let depths = || seen(&app, cloth).into_iter().map(|point| point.z);
         if wind > 0.0 {
-            assert!((depths().fold(0.0, f32::max) - 0.03).abs() < 2e-3);
+            let deepest = depths().fold(0.0, f32::max);
+            assert!((deepest - 0.03).abs() < 2e-3, "{deepest}");
         } else {
             assert!(depths().fold(0.0, f32::min) < -0.5);
         }

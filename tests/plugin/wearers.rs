@@ -85,7 +85,7 @@ fn steady_motion_made_once_a_frame_is_felt_as_steady() {
 
 #[test]
 fn a_sprint_stretches_a_cotton_cape_by_under_a_twentieth() {
-    for (side, frames) in [(12, 64.0), (22, 144.0), (32, 30.0)] {
+    for (side, frames) in [(12, 64.0), (16, 60.0), (22, 144.0), (22, 60.0), (32, 30.0), (45, 60.0)] {
         let mut app = game();
         app.add_systems(Update, follow_route);
         let (_, cape) = wear(&mut app, side, |time| sprint(time, 8.0), ());

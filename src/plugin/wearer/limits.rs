@@ -53,14 +53,14 @@ impl MaxDistance {
 pub struct Backstop {
     /// How far behind its pose a vertex may go, m.
     pub distance: f32,
-    /// Of the ball, m. A vertex that may stray further than this can slip round it.
+    /// Of the ball, m. A vertex that is pressed on a small one slips round it, unless a [`MaxDistance`] holds it.
     pub radius: f32,
 }
 
 impl Backstop {
-    /// With a radius of 0.25 m, about that of a torso.
+    /// With a radius of 10 m, which is all but flat.
     pub fn new(distance: f32) -> Self {
-        Self { distance, radius: 0.25 }
+        Self { distance, radius: 10.0 }
     }
 
     /// Sets [`Self::radius`].

@@ -7,7 +7,7 @@ use super::limits::Limits;
 use super::motion::Journey;
 use super::skeleton::{Blend, Joint, Skeleton};
 use crate::plugin::pin::{Anchors, Hold, Pin};
-use crate::plugin::poses::{Drift, Tracker};
+use crate::plugin::poses::{Drift, Tracker, moved};
 use crate::plugin::{ClothBody, Membership, Simulation, to_vector};
 use crate::sim::Target;
 
@@ -48,11 +48,6 @@ pub struct Rig {
     pins: Vec<Entity>,
     /// Working memory, by frame.
     matrices: [Vec<Affine3A>; 3],
-}
-
-/// Takes what was fixed to a frame at `from` to where it is at `to`.
-pub fn moved(from: &Affine3A, to: &Affine3A) -> Affine3A {
-    if from == to { Affine3A::IDENTITY } else { *to * from.inverse() }
 }
 
 fn fill(matrices: &mut Vec<Affine3A>, values: impl Iterator<Item = Affine3A>) {

@@ -4,8 +4,7 @@ use bevy::math::Vec3A;
 use bevy::prelude::*;
 
 use super::Rig;
-use super::rig::moved;
-use crate::plugin::poses::turn_between;
+use crate::plugin::poses::{moved, turn_between};
 use crate::plugin::{to_vec3, to_vector};
 use crate::sim::{Pose, UnitQuaternion, Vector3};
 

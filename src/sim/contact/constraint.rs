@@ -45,6 +45,8 @@ pub struct Contact {
     /// On a round solid the nearest point rolls as the cloth tilts, which resists the tilt. This is
     /// that stiffness for each newton of `force`, 1/m. Left out of the Jacobian, it makes the cloth rock.
     pub rolling: f32,
+    /// The same across the normal, for a particle inside a ball. Left out, it circles a small one for ever.
+    pub curving: f32,
     /// Coulomb's `μ`.
     pub friction: f32,
     /// `N` after the latest solve, N.
@@ -121,6 +123,6 @@ impl Contact {
     /// `−∂f/∂u`
     #[inline(always)]
     pub fn block(&self) -> Block {
-        Block::axial(self.normal, self.stiffness, self.hold * GRIP_SHARE * self.stiffness)
+        Block::axial(self.normal, self.stiffness, self.hold * GRIP_SHARE * self.stiffness + self.curving * self.force)
     }
 }

@@ -233,6 +233,7 @@ impl Detector<'_> {
             mass: lightness.recip(),
             stiffness,
             rolling: 0.0,
+            curving: 0.0,
             friction: if is_buried { 0.0 } else { friction },
             force,
             bearing: earlier.map_or(1.0, |earlier| earlier.bearing),

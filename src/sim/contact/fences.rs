@@ -8,7 +8,9 @@ use super::candidates::Touch;
 use super::closest::Meeting;
 use super::constraint::REACH;
 use super::detect::{Detector, Site};
+use super::{Contacts, Role};
 use crate::sim::linear::Vec3a;
+use crate::sim::system::{State, System};
 
 /// A ball whose centre moves at a steady speed through the step.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -64,7 +66,36 @@ impl Detector<'_> {
                     friction: 0.0,
                 });
             }
+            let own = self.found.last_mut().filter(|contact| contact.touch == Touch::Vertex(row as u32));
+            if let Some(contact) = own.filter(|_| side == Side::Inside) {
+                contact.curving = radius.recip();
+            }
         }
         self.pass_earlier(None);
+    }
+}
+
+impl Contacts {
+    /// Puts back the particles that the solves have left outside their balls, unless something else is touching
+    /// them. A solve sees each ball as a plane, which is a poor likeness of a small one. Returns whether there were any.
+    pub fn rein_in(&mut self, system: &System, state: &mut State) -> bool {
+        let Self { partners, fences, is_touched, h, span, .. } = self;
+        if fences[Side::Inside as usize].is_empty() {
+            return false;
+        }
+        is_touched.clear();
+        is_touched.resize(state.x.len(), false);
+        for partner in partners.iter().filter(|partner| !matches!(partner.role, Role::Fences(_))) {
+            partner.contacts.iter().flat_map(|contact| contact.terms()).for_each(|(row, _)| is_touched[row] = true);
+        }
+        let mut has_moved = false;
+        for fence @ &Fence { particle: row, radius, .. } in &fences[Side::Inside as usize] {
+            let offset = state.x[row] - fence.centre(span[1]).into();
+            if offset.norm() > radius && system.mobility[row] > 0.0 && !is_touched[row] {
+                let pull = offset * (radius / offset.norm() - 1.0);
+                (state.x[row], state.v[row], has_moved) = (state.x[row] + pull, state.v[row] + pull * h.recip(), true);
+            }
+        }
+        has_moved
     }
 }

@@ -60,6 +60,8 @@ pub struct Contacts {
     supports: Vec<Option<pinch::Support>>,
     /// By row; empty if none is.
     snagged: Vec<bool>,
+    /// Working memory of [`Self::rein_in`], by row.
+    is_touched: Vec<bool>,
     zones: net::Zones,
     impulses: Vec<(f32, Vec3a)>,
 }

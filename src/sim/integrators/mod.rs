@@ -23,6 +23,8 @@ pub struct Stepper {
     pub system: System,
     pub state: State,
     pub settings: SolverSettings,
+    /// Newton iterates again for a thread that has suddenly stretched by more than this.
+    pub stretch_goal: f32,
     /// Of the step being taken.
     pub report: StepReport,
     /// Of `state`, after [`Self::measure`] or a Newton step.
@@ -76,6 +78,7 @@ impl Stepper {
         Self {
             state: State::zero(rows),
             settings: SolverSettings::default(),
+            stretch_goal: f32::INFINITY,
             report: StepReport::default(),
             gauges: Gauges::default(),
             contacts: Contacts::default(),

@@ -6,6 +6,7 @@
 //! positions, is what lets one iteration follow a turning sheet without damping it.
 
 use super::{Stepper, guard};
+use crate::sim::contact::Contacts;
 use crate::sim::forces::{Lengthening, Motion, Weights};
 use crate::sim::linear::Vec3a;
 use crate::sim::report::{Outcome, timed};
@@ -16,6 +17,10 @@ const MOST_ITERATIONS: u32 = 8;
 const MOST_HALVINGS: u32 = 8;
 /// A spring longer than this times its rest length means that the linearisation was poor.
 const OVERSTRETCHED: f32 = 1.5;
+/// A thread over the stepper's stretch goal calls for more iterations, up to this many, if its stretch has risen by this
+/// factor in the step. One that a steady load holds there does not.
+const STRETCH_ITERATIONS: u32 = 5;
+const STRETCH_RISE: f32 = 1.1;
 /// Contacts that take more than this share of the kinetic energy make the step an impact.
 const IMPACT_SHARE: f64 = 0.01;
 /// Contact tightens CG's tolerance by this factor. Without it, light cloth buckles into the wrong folds.
@@ -49,7 +54,7 @@ pub fn step(stepper: &mut Stepper, h: f32, mut tau: f32, mut least_iterations: u
     }
 
     stepper.delta.copy_from_slice(&stepper.last_change);
-    let mut scale = 0.0;
+    let (mut scale, mut tolerated) = (0.0, STRETCH_RISE * before.strain.max_stretch);
     for iteration in 1..=MOST_ITERATIONS {
         let (objective, [without_contacts, with_contacts]) = linearise(stepper, tau);
         scale = if with_contacts == without_contacts {
@@ -74,7 +79,13 @@ pub fn step(stepper: &mut Stepper, h: f32, mut tau: f32, mut least_iterations: u
             contacts.update(system, &state.x, iteration);
             contacts.solves_wanted(&state.x)
         });
-        if iteration >= least_iterations.max(wanted) && is_settled {
+        // A thread that turns fast is lengthened by the linearisation, and another iteration takes that back.
+        let stretch = stepper.gauges.strain.max_stretch;
+        let is_overlong = iteration < STRETCH_ITERATIONS && stretch > stepper.stretch_goal.max(tolerated);
+        if is_overlong {
+            (scale, tolerated) = (0.0, 0.0);
+        }
+        if iteration >= least_iterations.max(wanted) && is_settled && !is_overlong {
             break;
         }
         if iteration == MOST_ITERATIONS {
@@ -84,7 +95,11 @@ pub fn step(stepper: &mut Stepper, h: f32, mut tau: f32, mut least_iterations: u
     }
 
     let was_cut = guard::limit(stepper, h, &before);
-    if was_cut {
+    let was_reined = stepper.touch(Contacts::rein_in);
+    if was_reined {
+        stepper.measure();
+    }
+    if was_cut || was_reined {
         stepper.touch(|contacts, system, state| contacts.detect(system, &state.x));
     }
     let was_caught = stepper.contacts.has_hits();
