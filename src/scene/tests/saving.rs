@@ -12,7 +12,7 @@ use crate::plugin::ClothCollider;
 use crate::scene::{
     self, BUILT_IN, ColliderEntry, Motion, PinEntry, Scene, Selector, Variant, Viewpoint, load, to_toml,
 };
-use crate::sim::{ColliderShape, Fabric, Integrator, Preconditioner, Substeps, Vector3};
+use crate::sim::{ColliderShape, Fabric, Integrator, Preconditioner, Substeps};
 
 /// Saves `scene` in another folder than its own, and opens that.
 pub fn reopened(scene: &Scene, desk: &Desk) -> Scene {
@@ -184,7 +184,7 @@ impl Hand {
 
     fn collider(&mut self) -> ColliderEntry {
         let (radius, length, size) =
-            (self.size(1e-3, 9.0), self.size(1e-3, 9.0), Vector3::repeat(self.size(1e-3, 9.0)));
+            (self.size(1e-3, 9.0), self.size(1e-3, 9.0), [(); 3].map(|()| self.size(1e-3, 9.0)));
         use ColliderShape::{Box, Capsule, Plane, Sphere};
         let shape = self.one_of(&[Plane, Sphere { radius }, Capsule { radius, length }, Box { size }]);
         // A quarter turn about Y is where Euler angles are singular.
