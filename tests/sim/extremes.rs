@@ -62,7 +62,7 @@ prop_compose! {
             0 => ColliderShape::Plane,
             1 => ColliderShape::Sphere { radius: size },
             2 => ColliderShape::Capsule { radius: size, length: 0.0 },
-            3 => ColliderShape::Box { size: V::new(size, 0.6, 0.6) },
+            3 => ColliderShape::Box { size: [size, 0.6, 0.6] },
             _ => ColliderShape::Mesh(ColliderMesh::new(&Shape::grid([size; 2], [3, 3]).unwrap()).unwrap()),
         };
         let pose = |height: f32| Pose::new(V::y() * height, UnitQuaternion::identity(), V::repeat(scale));
