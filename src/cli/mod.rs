@@ -122,11 +122,10 @@ fn dispatch(cli: Cli) -> Result<(), Failure> {
         None => {
             let source = sandbox::Source { path: cli.scene.clone(), overrides: cli.changes.overrides() };
             let scene = SceneArguments { scene: cli.scene, changes: cli.changes }.load()?;
-            match sandbox::open(scene.clone(), source, cli.status_file) {
+            interrupt::watch(&indicatif::ProgressBar::hidden());
+            match sandbox::open(scene.clone(), source, cli.status_file, interrupt::is_requested) {
+                Ok(_) if interrupt::is_requested() => Err(Failure::Interrupted("the window is closed".into())),
                 Ok(exit) if exit.is_success() => Ok(()),
-                Ok(exit) if exit == bevy::app::AppExit::from_code(interrupt::EXIT_STATUS) => {
-                    Err(Failure::Interrupted("the window is closed".into()))
-                }
                 Ok(_) => Err(Failure::Other("the window closed on an error".into())),
                 Err(sandbox::NoWindow(lack)) => {
                     eprintln!("{lack} Running the scene without a window.");

@@ -24,6 +24,7 @@ mod textures;
 
 use std::path::PathBuf;
 
+use bevy::app::TerminalCtrlCHandlerPlugin;
 use bevy::log::{Level, LogPlugin};
 use bevy::prelude::*;
 use bevy::render::RenderPlugin;
@@ -67,8 +68,14 @@ fn main_window() -> Window {
     Window { title: "Drape".into(), resolution: (1280, 720).into(), ..default() }
 }
 
-/// Shows `scene`, which was read from `source`, until the window is closed and every file is finished.
-pub fn open(scene: Scene, source: Source, status_file: Option<PathBuf>) -> Result<AppExit, NoWindow> {
+/// Shows `scene`, which was read from `source`, until the window is closed or `must_stop`.
+/// Every file is finished before this returns.
+pub fn open(
+    scene: Scene,
+    source: Source,
+    status_file: Option<PathBuf>,
+    must_stop: fn() -> bool,
+) -> Result<AppExit, NoWindow> {
     what_is_missing().map_or(Ok(()), |lack| Err(NoWindow(lack)))?;
     let mut app = App::new();
     // The window library panics when it cannot reach the display or load the X11 libraries.
@@ -77,6 +84,9 @@ pub fn open(scene: Scene, source: Source, status_file: Option<PathBuf>) -> Resul
     let started = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
         app.add_plugins(
             DefaultPlugins
+                .build()
+                // It would take the echo of one Ctrl-C for a second, and quit with a recording unfinished.
+                .disable::<TerminalCtrlCHandlerPlugin>()
                 // Or the scene would run, and be recorded, while the view is still blank.
                 .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() })
                 .set(WindowPlugin { primary_window: Some(main_window()), ..default() })
@@ -89,6 +99,7 @@ pub fn open(scene: Scene, source: Source, status_file: Option<PathBuf>) -> Resul
     })?;
 
     furnish(&mut app, scene, source);
+    app.add_systems(Last, (|mut exit: MessageWriter<AppExit>| _ = exit.write_default()).run_if(must_stop));
     if let Some(path) = status_file {
         app.insert_resource(status::StatusFile(path)).add_systems(Last, status::write);
     }

@@ -78,9 +78,12 @@ pub fn regulate(
     if ticks > 0 {
         let affordable = FRAME_BUDGET.max(frame - spent) / (spent / f64::from(ticks)).max(2e-5);
         let longest = affordable.max(1.0) * period.as_secs_f64() / f64::from(session.speed);
-        // A film gets all its pictures, however slowly they come.
-        let longest = longest.min(recorder.picture_interval().unwrap_or(0.25));
         time.set_max_delta(Duration::from_secs_f64(longest.clamp(1e-5, 0.25)));
+    }
+    // A film gets all its pictures, however slowly they come.
+    if let Some(interval) = recorder.picture_interval() {
+        let longest = time.max_delta().min(Duration::from_secs_f64(interval));
+        time.set_max_delta(longest);
     }
 }
 

@@ -100,10 +100,14 @@ impl Window {
         self.until(&format!("a notice says `{words}`"), |status| status["notices"].to_string().contains(words))
     }
 
-    /// Sends Ctrl-C, and returns the exit status.
+    /// Sends Ctrl-C twice at once, as a closing terminal may, and returns the exit status.
     pub fn interrupt(&mut self) -> Option<i32> {
         assert!(
-            Command::new("sh").args(["-c", &format!("kill -INT {}", self.process.id())]).status().unwrap().success()
+            Command::new("sh")
+                .args(["-c", &format!("kill -INT {0}; sleep 0.02; kill -INT {0}", self.process.id())])
+                .status()
+                .unwrap()
+                .success()
         );
         self.process.wait().unwrap().code()
     }

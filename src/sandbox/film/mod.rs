@@ -19,7 +19,7 @@ pub use gif_writer::{GifWriter, MAX_GIF_FPS};
 use studio::Studio;
 
 const PNG_SIZE: UVec2 = UVec2::new(1280, 720);
-pub const GIF_SIZE: UVec2 = UVec2::new(600, 400);
+pub const GIF_SIZE: UVec2 = UVec2::new(640, 360);
 /// A GIF's delays are whole hundredths of a second, and this rate needs no rounding.
 const GIF_FPS: f64 = 25.0;
 /// Every graphics adapter takes this many pixels a side.

@@ -39,7 +39,9 @@ const LAB_HEIGHT: f32 = 250.0;
 /// egui, run late enough to draw over this frame's cloth.
 pub fn egui_plugin(app: &mut App) {
     app.add_plugins(EguiPlugin::default())
-        .configure_sets(PostUpdate, EguiPostUpdateSet::EndPass.after(ClothSystems::Draw));
+        .configure_sets(PostUpdate, EguiPostUpdateSet::EndPass.after(ClothSystems::Draw))
+        // Or in the frame when the font's texture grows, the renderer has none, and nothing of egui is drawn.
+        .configure_sets(PostUpdate, EguiPostUpdateSet::PostProcessOutput.before(bevy::asset::AssetEventSystems));
 }
 
 pub fn plugin(app: &mut App) {

@@ -13,12 +13,13 @@ use crate::sandbox::history::History;
 use crate::sandbox::overlays::Overlays;
 use crate::sandbox::session::Request;
 use crate::sandbox::spring_view::Bob;
-use crate::scene::{self, BUILT_IN};
+use crate::scene::{self, BUILT_IN, Part, SceneCollider};
 
 const ROUNDS: usize = 12;
 /// Tables, fonts and buffers have reached their sizes after this many rounds.
 const WARM_UP_ROUNDS: usize = 4;
-/// Bytes. One leaked scene is about half of this, and there are dozens of them even in a short soak.
+/// Bytes, at any length: tables and caches keep the size of their fullest moment. In an hour, a leak of 15 bytes a
+/// frame goes over it.
 const MOST_GROWTH: i64 = 500_000;
 /// These open dialogs, read on other threads, or make a step so dear that the soak would take hours.
 const LEFT_ALONE: [&str; 8] = ["Scene", "Open", "Save", "Export", "Record", "Resolution", "Rate", "Substeps"];
@@ -26,6 +27,7 @@ const LEFT_ALONE: [&str; 8] = ["Scene", "Open", "Save", "Export", "Record", "Res
 struct Monkey {
     rig: Rig,
     random: TestRng,
+    folder: tempfile::TempDir,
     /// How often each kind of thing really happened.
     tally: std::collections::BTreeMap<&'static str, u32>,
 }
@@ -96,8 +98,23 @@ impl Monkey {
         self.count("scene changes", true);
     }
 
+    /// Whatever has been done to the scene, its file opens, with as many pins and colliders.
+    fn save(&mut self) {
+        let path = self.folder.path().join("saved.toml");
+        self.rig.session().requests.push(Request::Save(path.clone()));
+        self.rig.run(1);
+        let (saved, selected, world) =
+            (scene::load(&path, &[]).unwrap(), self.rig.session().selected, self.rig.world());
+        assert_eq!(saved.colliders.len(), world.query::<&SceneCollider>().iter(world).count());
+        let mut pins = world.query::<(&Anchors, &ChildOf)>();
+        let own = pins.iter(world).filter(|(_, of)| world.get::<Part>(of.parent()).unwrap().copy == selected);
+        let in_file: usize = saved.cloths.iter().flat_map(|cloth| &cloth.pinned).map(Vec::len).sum();
+        assert!(saved.spring.is_some() || in_file == own.map(|(anchors, _)| anchors.0.len()).sum::<usize>());
+        self.count("saves", true);
+    }
+
     fn act(&mut self) {
-        match self.random.random_range(0..20) {
+        match self.random.random_range(0..21) {
             0..5 => self.drag(),
             5..7 => {
                 let place = self.on_something();
@@ -106,6 +123,7 @@ impl Monkey {
             7..9 => self.press_a_key(),
             9..11 => self.change_scene(),
             11 => self.rig.session().requests.push(Request::Regrid(self.random.random_range(4..=9))),
+            12 => self.save(),
             _ => {
                 let offered = self.rig.widgets.iter().filter(|(name, _)| !LEFT_ALONE.contains(&name.as_str()));
                 let places: Vec<Vec2> = offered.map(|(_, &place)| place).collect();
@@ -166,7 +184,8 @@ impl Monkey {
 
 fn soak(minutes: f64) {
     let random = TestRng::from_seed(RngAlgorithm::ChaCha, &[7; 32]);
-    let mut monkey = Monkey { rig: Rig::new(source("spring", &[])), random, tally: default() };
+    let mut monkey =
+        Monkey { rig: Rig::new(source("spring", &[])), random, folder: tempfile::tempdir().unwrap(), tally: default() };
     let (mut heap, mut rounds) = (0, Vec::with_capacity(ROUNDS));
     for round in 1..=ROUNDS {
         let mut census = [0; 4];

@@ -83,7 +83,7 @@ fn the_view_is_exported_and_recorded_and_ctrl_c_keeps_the_recording() {
     window.click("Stop");
     window.notice("Wrote curtain.gif");
     let film = gif(&window.folder, "curtain.gif");
-    assert!(film.len() > 8 && film.iter().all(|(picture, _)| share(picture, is_red) > 0.1));
+    assert!(film.len() > 8 && film.iter().all(|(picture, delay)| share(picture, is_red) > 0.1 && *delay < 0.07));
 
     window.click("Record");
     window.click("Point cache");
