@@ -50,6 +50,6 @@ fn bowl(
     commands.spawn((
         (Mesh3d(meshes.add(Sphere::new(0.3))), MeshMaterial3d(materials.add(Color::srgb(0.3, 0.5, 0.9)))),
         (RigidBody::Dynamic, Collider::sphere(0.3), Restitution::new(0.6), LinearVelocity(Vec3::Z * 3.0)),
-        Transform::from_xyz(0.0, 1.0, -2.0),
+        (Transform::from_xyz(0.0, 1.0, -2.0), TransformInterpolation),
     ));
 }

@@ -25,8 +25,14 @@ fn hang(mut commands: Commands, mut meshes: ResMut<Assets<Mesh>>, mut materials:
     let sheet = meshes.add(Plane3d::new(Vec3::Z, Vec2::ONE).mesh().subdivisions(39));
     // A slight draught tips the flat sheet into folds.
     let draught = ClothWind(Wind::new(Vec3::Z * 0.3).with_gusts(1.0));
-    let curtain =
-        commands.spawn((Mesh3d(sheet), MeshMaterial3d(materials.add(teal)), Cloth::new(Fabric::WOOL), draught)).id();
+    let curtain = commands
+        .spawn((
+            Mesh3d(sheet),
+            MeshMaterial3d(materials.add(teal)),
+            Cloth::new(Fabric::WOOL).with_self_collision(),
+            draught,
+        ))
+        .id();
     for ring in 0..RINGS {
         let x = 2.0 * ring as f32 / (RINGS - 1) as f32 - 1.0;
         commands.spawn((Pin::near(Vec3::new(x, 1.0, 0.0), 0.01), Ring(x), ChildOf(curtain)));

@@ -1,11 +1,13 @@
 //! Solid things that cloth rests on.
 
+use std::cmp::Reverse;
+
 use bevy::math::Affine3A;
 use bevy::prelude::*;
 
 use super::clock::Tick;
 use super::mesh::read_triangles;
-use super::poses::{Poses, Tracker};
+use super::poses::{Poses, Tracker, moved};
 use super::wearer::Rig;
 use super::{Positions, Simulation, Velocities, label, to_vec3, to_vector};
 use crate::sim::{ClothError, ColliderMesh, ColliderShape, Obstacle, Pose, Shape, UnitQuaternion};
@@ -59,9 +61,14 @@ impl ClothCollider {
     }
 
     /// A capsule between two points of its parent's frame, and the transform that puts it there.
+    ///
+    /// Its friction is 0.1, so that cloth which is caught between two limbs slides out again.
     pub fn limb(from: Vec3, to: Vec3, radius: f32) -> (Self, Transform) {
         let along = Quat::from_rotation_arc(Vec3::Y, (to - from).normalize_or(Vec3::Y));
-        (Self::capsule(radius, from.distance(to)), Transform::from_translation(from.midpoint(to)).with_rotation(along))
+        (
+            Self::capsule(radius, from.distance(to)).with_friction(0.1),
+            Transform::from_translation(from.midpoint(to)).with_rotation(along),
+        )
     }
 
     /// The triangles of `mesh`: a solid if they close, and otherwise a sheet with two sides.
@@ -127,7 +134,7 @@ pub struct Solid {
     /// From where it was at the last tick.
     pub obstacle: Obstacle,
     /// Its entity, and the frame of that at the end of the tick.
-    pub frame: (Entity, Affine3A),
+    frame: (Entity, Affine3A),
     layers: ClothLayers,
     /// m/s; infinite if its path is not known.
     speed: f32,
@@ -142,16 +149,42 @@ impl Solid {
         place: impl Fn(Affine3A) -> Affine3A,
         tick: &Tick,
     ) -> Self {
-        let [from, to] = [poses.before, poses.now].map(|frame| {
-            let (scale, rotation, position) = place(frame).to_scale_rotation_translation();
-            Pose::new(to_vector(position), UnitQuaternion::new_normalize(rotation.to_array().into()), to_vector(scale))
-        });
+        let [from, to] = [poses.before, poses.now].map(|frame| to_pose(&place(frame)));
         let (travel, drift) = ((to.position - from.position).norm(), poses.drift.linear.length());
         let is_lost = drift > 0.0 && tick.is_after_hitch();
         let speed = if is_lost { f32::INFINITY } else { drift.max(travel / tick.seconds as f32) };
         let id = entity.to_bits().wrapping_add(part.reverse_bits());
         let obstacle = Obstacle { from, friction: collider.friction, ..Obstacle::new(id, collider.shape.clone(), to) };
         Self { obstacle, frame: (entity, poses.now), layers, speed }
+    }
+
+    /// Where it is with its entity where `present` says.
+    pub fn pose_at(&self, present: impl Fn(Entity) -> Option<Affine3A>) -> Pose {
+        let ((entity, then), Pose { position, rotation, scale, .. }) = (self.frame, self.obstacle.to);
+        let Some(now) = present(entity).filter(|now| !now.abs_diff_eq(then, 1e-5)) else { return self.obstacle.to };
+        let since = moved(&then, &now);
+        Pose::new(to_vector(since.transform_point3(to_vec3(position))), to_pose(&since).rotation * rotation, scale)
+    }
+}
+
+fn to_pose(frame: &Affine3A) -> Pose {
+    let (scale, rotation, position) = frame.to_scale_rotation_translation();
+    Pose::new(to_vector(position), UnitQuaternion::new_normalize(rotation.to_array().into()), to_vector(scale))
+}
+
+impl Solids {
+    /// The colliders that a simulation last stepped with, each going from there to where `present` says that it is,
+    /// and whether each is on the move.
+    pub fn since_step(
+        &self,
+        simulation: &Simulation,
+        present: impl Fn(Entity) -> Option<Affine3A> + Copy,
+    ) -> impl Iterator<Item = (Obstacle, bool)> {
+        simulation.surroundings.obstacles.iter().filter_map(move |known| {
+            let index = self.0.binary_search_by_key(&Reverse(known.id), |solid| Reverse(solid.obstacle.id)).ok()?;
+            let to = self.0[index].pose_at(present);
+            Some((Obstacle { from: known.to, to, ..known.clone() }, known.is_moving() || to != known.to))
+        })
     }
 }
 
@@ -178,7 +211,7 @@ pub fn gather(
     mut simulations: Query<(&mut Simulation, Option<&ClothLayers>, Option<&Rig>)>,
     cloths: Query<(&Positions, &Velocities)>,
 ) {
-    solids.0.sort_unstable_by_key(|solid| std::cmp::Reverse(solid.obstacle.id));
+    solids.0.sort_unstable_by_key(|solid| Reverse(solid.obstacle.id));
     for (simulation, layers, rig) in &mut simulations {
         let simulation = simulation.into_inner();
         simulation.goal.obstacles.clear();

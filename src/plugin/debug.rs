@@ -4,11 +4,10 @@ use bevy::gizmos::config::GizmoConfig;
 use bevy::math::Isometry3d;
 use bevy::prelude::*;
 
-use super::collider::{Solid, Solids};
-use super::poses::moved;
+use super::collider::Solids;
 use super::wearer::Rig;
 use super::{ClothBody, ClothSystems, DrawnMesh, Simulation, to_vec3};
-use crate::sim::{ColliderShape, Obstacle, Side};
+use crate::sim::{ColliderShape, Side};
 
 /// Draws threads, pins, colliders, contacts and limits over the scene. [`ClothGizmos`] chooses which.
 ///
@@ -98,15 +97,14 @@ fn draw_solves(mut gizmos: Gizmos<ClothGizmos>, simulations: Query<&Simulation>)
 
 fn draw_colliders(mut gizmos: Gizmos<ClothGizmos>, solids: Res<Solids>, frames: Query<&GlobalTransform>) {
     let Some(colour) = gizmos.config_ext.colliders else { return };
-    for Solid { obstacle: Obstacle { shape, to: pose, .. }, frame: (entity, then), .. } in &solids.0 {
-        let since = frames.get(*entity).map(|now| moved(then, &now.affine())).unwrap_or_default();
-        let (scale, rotation) = (to_vec3(pose.scale), Quat::from_array(pose.rotation.coords.into()));
-        let place = Isometry3d::new(
-            since.transform_point3(to_vec3(pose.position)),
-            since.to_scale_rotation_translation().1 * rotation,
+    for solid in &solids.0 {
+        let pose = solid.pose_at(|entity| frames.get(entity).ok().map(GlobalTransform::affine));
+        let (scale, place) = (
+            to_vec3(pose.scale),
+            Isometry3d::new(to_vec3(pose.position), Quat::from_array(pose.rotation.coords.into())),
         );
         let frame = Transform::from_isometry(place).with_scale(scale);
-        match shape {
+        match &solid.obstacle.shape {
             ColliderShape::Plane => {
                 let level = place * Isometry3d::from_rotation(Quat::from_rotation_arc(Vec3::Z, Vec3::Y));
                 gizmos.grid(level, UVec2::splat(8), Vec2::splat(0.5), colour);

@@ -47,13 +47,16 @@ fn pins_are_drawn_on_their_joint_in_every_frame_wherever_it_is_moved() {
             Transform::from_xyz(0.0, 0.05 * (15.0 * time).sin(), 10.0 * time).with_rotation(Quat::from_rotation_y(time))
         };
         let (_, cape) = wear(&mut app, 12, route, solver(Integrator::ImplicitEuler, rate));
+        let mut stretches = vec![0.0; 4];
         for frame in 0..200 {
             frame_of(&mut app, 1.0 / 144.0);
             assert!(pin_lag(&app, cape, 12) < 1e-4, "frame {frame}");
+            // The rest of the cloth is not left behind: it is drawn no longer than its last steps made it.
+            stretches.push(report(&app, cape).max_stretch);
+            let (x, simulated) = (seen(&app, cape), stretches[frame..].iter().copied().fold(0.0, f32::max));
+            let shown = (12..144).map(|vertex| 11.0 * x[vertex].distance(x[vertex - 12]) - 1.0).fold(0.0, f32::max);
+            assert!(shown < simulated + 1e-3, "{is_fixed} {rate:?}, frame {frame}: {shown} against {simulated}");
         }
-        // The rest of the cloth has not been left behind them.
-        let x = seen(&app, cape);
-        assert!((12..144).all(|vertex| x[vertex].distance(x[vertex - 12]) < 1.1 / 11.0), "{is_fixed} {rate:?}");
     }
 }
 
@@ -168,6 +171,30 @@ fn a_collider_that_is_teleported_past_a_flag_leaves_it_alone() {
     app.world_mut().get_mut::<Transform>(ball).unwrap().translation.z = 30.0;
     run(&mut app, 2);
     assert!(top_speed(&app, cape) < 0.01);
+}
+
+#[test]
+fn a_collider_is_never_drawn_through_the_cloth_that_it_pushes() {
+    for (frames, is_fixed) in [(30.0, false), (144.0, false), (144.0, true)] {
+        let mut app = game();
+        match is_fixed {
+            true => app.add_systems(FixedUpdate, follow_route),
+            false => app.add_systems(Update, follow_route),
+        };
+        let mesh = add(&mut app, cape(24));
+        let curtain = app.world_mut().spawn((mesh, Cloth::default(), Pin::side(Dir3::Y))).id();
+        let ball = app
+            .world_mut()
+            .spawn((ClothCollider::sphere(0.15), Route(|time| Transform::from_xyz(0.0, -0.5, 3.0 * time - 0.6))))
+            .id();
+        let mut nearest = f32::MAX;
+        for _ in 0..(0.35 * frames) as u32 {
+            frame_of(&mut app, 1.0 / frames);
+            let centre = app.world().get::<Transform>(ball).unwrap().translation;
+            nearest = seen(&app, curtain).iter().map(|point| point.distance(centre)).fold(nearest, f32::min);
+        }
+        assert!((0.15..0.153).contains(&nearest), "{frames} {is_fixed}: {nearest}");
+    }
 }
 
 #[test]

@@ -10,9 +10,10 @@ use super::Source;
 use super::deformation::Deformation;
 use super::proxy::Seat;
 use crate::plugin::clock::Tick;
+use crate::plugin::collider::Solids;
 use crate::plugin::poses::is_sound;
 use crate::plugin::wearer::Rig;
-use crate::plugin::{ClothBody, Positions};
+use crate::plugin::{Cloth, ClothBody, Membership, Positions, Simulation, vectors};
 use crate::sim::Model;
 use crate::sim::shape::vertex_normals;
 
@@ -173,20 +174,38 @@ fn until_next_tick(clock: &Time<Fixed>) -> f64 {
 pub fn draw(
     (clock, tick): (Option<Res<Time<Fixed>>>, Res<Tick>),
     meshes: Option<ResMut<Assets<Mesh>>>,
-    mut cloths: Query<(Entity, &ClothBody, &Positions, Option<&mut Rig>, &mut DrawnMesh)>,
-    frames: Query<&GlobalTransform>,
+    mut cloths: Query<(Entity, &ClothBody, &Positions, &mut Rig, &mut DrawnMesh)>,
+    (in_game, simulations): (Query<(&Cloth, &Membership), With<Source>>, Query<&Simulation>),
+    (frames, solids): (Query<&GlobalTransform>, Res<Solids>),
 ) {
     let Some(mut meshes) = meshes else { return };
     let behind = clock.filter(|_| tick.is_fixed).map_or(0.0, |clock| until_next_tick(&clock));
     let frame_of = |entity: Entity| frames.get(entity).ok().map(GlobalTransform::affine).filter(is_sound);
-    for (entity, body, positions, rig, drawn) in &mut cloths {
+    for (entity, body, positions, mut rig, drawn) in &mut cloths {
         if positions.len() != body.model.rest_positions().len() {
             continue;
         }
         let drawn = drawn.into_inner();
         drawn.scratch.clear();
-        if !rig.is_some_and(|mut rig| rig.catch_up(frame_of, positions, body.way_back(behind), &mut drawn.scratch)) {
+        let is_carried = rig.catch_up(frame_of, positions, body.way_back(behind), &mut drawn.scratch);
+        if !is_carried {
             drawn.scratch.extend(body.before_tick_end(positions, behind));
+        }
+        // Colliders are drawn where they are now, and would show through cloth that is a step behind.
+        if let Ok((cloth, membership)) = in_game.get(entity)
+            && let Ok(simulation) = simulations.get(membership.leader)
+        {
+            rig.keeping_pins(&mut drawn.scratch, |points| {
+                for (obstacle, _) in
+                    solids.since_step(simulation, frame_of).filter(|&(_, is_moving)| is_moving || is_carried)
+                {
+                    obstacle.keep_out(
+                        vectors(positions),
+                        bytemuck::cast_slice_mut(points),
+                        0.5 * cloth.fabric.thickness,
+                    );
+                }
+            });
         }
         let has_moved = drawn.scratch != drawn.shown && drawn.scratch.iter().all(|point| point.is_finite());
         if has_moved {

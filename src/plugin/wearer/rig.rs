@@ -46,8 +46,9 @@ pub struct Rig {
     pub journey: Journey,
     /// The pins that it was made from.
     pins: Vec<Entity>,
-    /// Working memory, by frame.
+    /// Working memory, by frame and by pinned particle.
     matrices: [Vec<Affine3A>; 3],
+    kept: Vec<Vec3>,
 }
 
 fn fill(matrices: &mut Vec<Affine3A>, values: impl Iterator<Item = Affine3A>) {
@@ -117,6 +118,14 @@ impl Rig {
         now.iter_mut().zip(frames).for_each(|(now, frame)| *now *= frame.joint.bind);
         place_held(&self.held, now, out);
         true
+    }
+
+    /// Lets `edit` move any of `points` but the pinned ones.
+    pub fn keeping_pins(&mut self, points: &mut [Vec3], edit: impl FnOnce(&mut [Vec3])) {
+        self.kept.clear();
+        self.kept.extend(self.held.iter().map(|held| points[held.particle]));
+        edit(points);
+        self.held.iter().zip(&self.kept).for_each(|(held, &kept)| points[held.particle] = kept);
     }
 
     /// Shares out the cloth's motion among the frames: by their pins, or with none by the skin.

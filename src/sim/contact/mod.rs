@@ -9,6 +9,7 @@ mod bounds;
 mod boxes;
 mod burial;
 mod candidates;
+mod clearance;
 mod closest;
 mod constraint;
 mod detect;

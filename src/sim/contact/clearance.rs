@@ -1,0 +1,27 @@
+//! Keeps a picture of the cloth out of an obstacle that has moved on since the cloth's last step.
+
+use nalgebra::Vector3;
+
+use super::body::Body;
+use super::closest::Meeting;
+use super::{Obstacle, solid};
+use crate::sim::linear::Vec3a;
+
+/// A point that has moved further than this past the obstacle has not met it on the way: one of them has jumped, m.
+const LONGEST_SWEEP: f32 = 1.0;
+
+impl Obstacle {
+    /// Pushes each of `end` that would come within `gap` of this on its way from `start`. A mesh pushes nothing.
+    pub(crate) fn keep_out(&self, start: &[Vector3<f32>], end: &mut [Vector3<f32>], gap: f32) {
+        let Body { solids: Some(solids), unspun: [first, last], .. } = Body::new(self, [0.0, 1.0]) else { return };
+        for (&start, end) in start.iter().zip(end) {
+            let path = [first.local(start.into()), last.local((*end).into())];
+            if let Some((Meeting::Near | Meeting::Hit, normal)) = solid::sweep(&solids, path, gap, gap)
+                && (path[1] - path[0]).norm() < LONGEST_SWEEP
+            {
+                let push = (gap - solids[1].lead(path[1], normal)).max(0.0);
+                *end = (Vec3a::from(*end) + last.turn(normal) * push).into();
+            }
+        }
+    }
+}
