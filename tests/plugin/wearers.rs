@@ -183,10 +183,8 @@ fn a_collider_is_never_drawn_through_the_cloth_that_it_pushes() {
         };
         let mesh = add(&mut app, cape(24));
         let curtain = app.world_mut().spawn((mesh, Cloth::default(), Pin::side(Dir3::Y))).id();
-        let ball = app
-            .world_mut()
-            .spawn((ClothCollider::sphere(0.15), Route(|time| Transform::from_xyz(0.0, -0.5, 3.0 * time - 0.6))))
-            .id();
+        let route = |time: f32| Transform::from_xyz(0.0, -0.5, 3.0 * time - 0.6);
+        let ball = app.world_mut().spawn((ClothCollider::sphere(0.15), Route(route), route(0.0))).id();
         let mut nearest = f32::MAX;
         for _ in 0..(0.35 * frames) as u32 {
             frame_of(&mut app, 1.0 / frames);

@@ -203,6 +203,7 @@ pub fn draw(
                         vectors(positions),
                         bytemuck::cast_slice_mut(points),
                         0.5 * cloth.fabric.thickness,
+                        is_carried,
                     );
                 }
             });

@@ -12,8 +12,11 @@ const LONGEST_SWEEP: f32 = 1.0;
 
 impl Obstacle {
     /// Pushes each of `end` that would come within `gap` of this on its way from `start`. A mesh pushes nothing.
-    pub(crate) fn keep_out(&self, start: &[Vector3<f32>], end: &mut [Vector3<f32>], gap: f32) {
-        let Body { solids: Some(solids), unspun: [first, last], .. } = Body::new(self, [0.0, 1.0]) else { return };
+    ///
+    /// Points that have been carried round with a wearer are followed in the obstacle's own turning frame.
+    pub(crate) fn keep_out(&self, start: &[Vector3<f32>], end: &mut [Vector3<f32>], gap: f32, are_carried: bool) {
+        let Body { solids: Some(solids), frames, unspun, .. } = Body::new(self, [0.0, 1.0]) else { return };
+        let [first, last] = if are_carried { frames } else { unspun };
         for (&start, end) in start.iter().zip(end) {
             let path = [first.local(start.into()), last.local((*end).into())];
             if let Some((Meeting::Near | Meeting::Hit, normal)) = solid::sweep(&solids, path, gap, gap)
