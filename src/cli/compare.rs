@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::comparison::{Trial, Truth, fitted_order, reference_solver};
+use super::tally::Tally;
 use super::{Failure, SceneArguments, all_written, interrupt, print, progress_bar};
 use crate::export::chart::{self, Chart, Series};
 use crate::export::table::{number, write_row};
@@ -111,7 +112,7 @@ fn order(trials: &[Trial]) -> Option<f64> {
 fn figures(scene: &Scene, truth: &Truth, trial: &Trial) -> [Option<f64>; 5] {
     let tally = &trial.tally;
     let stretch = scene.spring.is_none().then(|| tally.per_step(tally.stretch_sum));
-    let substeps = Some(tally.per_step(tally.costs.substeps.into()));
+    let substeps = Some(tally.per_step(tally.substeps as f64));
     let all = [substeps, trial.worst_error, truth.energy_kept(trial), stretch, Some(trial.typical_step_time())];
     all.map(|figure| figure.filter(|_| tally.diverged_at.is_none()))
 }
@@ -171,17 +172,22 @@ fn write_csv(mut file: PendingFile, scene: &Scene, truth: &Truth, entries: &[Ent
             "mean_stretch",
             "seconds_per_step",
             "fitted_order",
+            "diverged_at",
+            "limited_steps",
+            "unconverged_steps",
         ],
     )?;
     for entry in entries {
         for trial in &entry.trials {
+            let Tally { diverged_at, limited, not_converged, .. } = trial.tally;
+            let outcome = if diverged_at.is_some() { "diverged" } else { "finished" };
             let values = figures(scene, truth, trial)
                 .into_iter()
-                .chain([entry.order])
+                .chain([entry.order, diverged_at, Some(limited as f64), Some(not_converged as f64)])
                 .map(|value| value.map(number).unwrap_or_default());
             write_row(
                 &mut file,
-                [entry.method.to_string(), number(trial.solver.rate), trial.tally.outcome()].into_iter().chain(values),
+                [entry.method.to_string(), number(trial.solver.rate), outcome.into()].into_iter().chain(values),
             )?;
         }
     }

@@ -25,7 +25,7 @@ pub fn watch(bar: &ProgressBar) {
         return;
     }
     let (bar, mut first) = (bar.downgrade(), None);
-    // If there is a handler already, it is the engine's, from a window that did not open; no file is at stake then.
+    // If there is a handler already, it is this one, set for a window that did not open.
     _ = ctrlc::set_handler(move || {
         let bar = bar.upgrade();
         if first.get_or_insert_with(Instant::now).elapsed() > ECHO {

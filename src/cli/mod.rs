@@ -15,7 +15,7 @@ use std::process::ExitCode;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use crate::export::WriteError;
-use crate::scene::{self, BUILT_IN, InputError, Scene};
+use crate::scene::{self, Admit, BUILT_IN, InputError, Scene};
 use crate::{sandbox, sim};
 
 const EXIT_STATUSES: &str =
@@ -137,7 +137,7 @@ fn dispatch(cli: Cli) -> Result<(), Failure> {
 }
 
 impl Changes {
-    /// As [`scene::load`] takes them.
+    /// As [`scene::load_if`] takes them.
     fn overrides(&self) -> Vec<(String, String)> {
         let Self { integrator, seconds, set, .. } = self;
         (set.iter().map(|set| (set.clone(), format!("--set {set}"))))
@@ -152,14 +152,18 @@ impl Changes {
 }
 
 impl SceneArguments {
-    /// Also sets the thread count, and prints the scene's warnings.
     fn load(&self) -> Result<Scene, Failure> {
+        self.load_if(&|_| Ok(()))
+    }
+
+    /// Also sets the thread count, and prints the scene's warnings.
+    fn load_if(&self, admit: Admit<Failure>) -> Result<Scene, Failure> {
         let Changes { integrator, threads, .. } = &self.changes;
         if let Some(threads) = threads {
             sim::threads::set_count(usize::from(*threads))
                 .map_err(|error| Failure::Other(format!("--threads: {error}")))?;
         }
-        let scene = scene::load(&self.scene, &self.changes.overrides())?;
+        let scene = scene::load_if(&self.scene, &self.changes.overrides(), admit).scene?;
         scene.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
         let mut methods = scene.variants.iter().map(|variant| variant.solver.settings.integrator);
         if integrator.is_some() && methods.any(|method| method != scene.solver.settings.integrator) {

@@ -8,15 +8,12 @@ use serde_json::json;
 
 use super::tally::Tally;
 use super::{Failure, SceneArguments, all_written, interrupt, print, progress_bar};
-use crate::export::{Format, Frame, Output, check_room, check_targets};
+use crate::export::{Format, Frame, Output, check_run, check_targets};
 use crate::methods::why_unstable;
 use crate::sandbox;
-use crate::scene::{Headless, InputError, Sample, Scene, Variant};
+use crate::scene::{Headless, InputError, LARGEST_SIDE, Sample, Scene, Variant, printable};
 use crate::sim::Substeps;
 use crate::units::{count, duration, figure, percent};
-
-/// Every graphics adapter takes this many pixels a side.
-const LARGEST_SIDE: u32 = 8192;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -45,10 +42,11 @@ fn picture_size(text: &str) -> Result<UVec2, String> {
 }
 
 pub fn run(options: &Options) -> Result<(), Failure> {
-    let scene = options.scene.load()?;
     if let Some(fps) = options.fps.filter(|fps| !(0.01..=1e4).contains(fps)) {
         return Err(InputError::new(format!("--fps {fps}"), "it must be from 0.01 to 10000").into());
     }
+    // A large cloth takes seconds to build, and need not be built to be refused.
+    let scene = options.scene.load_if(&|outline| check_run(&options.out, outline, options.fps).map(drop))?;
     simulate(&scene, || open_outputs(options, &scene), options.json)
 }
 
@@ -56,9 +54,8 @@ pub fn run(options: &Options) -> Result<(), Failure> {
 fn open_outputs(options: &Options, scene: &Scene) -> Result<Vec<Box<dyn Output>>, Failure> {
     let &Options { fps, size, .. } = options;
     check_targets(&options.out, scene)?;
-    let targets = options.out.iter().map(|path| Ok((path.as_path(), Format::for_run(path, scene, fps)?)));
-    let mut targets: Vec<(&Path, Format)> = targets.collect::<Result<_, InputError>>()?;
-    check_room(&Vec::from_iter(targets.iter().map(|&(path, format)| (path, format.room_needed(path, scene, fps)))))?;
+    let formats = check_run::<Failure>(&options.out, &scene.outline(), fps)?;
+    let mut targets: Vec<(&Path, Format)> = options.out.iter().map(PathBuf::as_path).zip(formats).collect();
     targets.sort_by_key(|(_, format)| format.is_picture());
     let open = |&(path, format): &(&Path, Format)| match format.is_picture() {
         true => sandbox::film(path, scene, fps, size),
@@ -132,7 +129,7 @@ pub fn simulate(
     let failures: Vec<String> = (copies.iter().zip(&tallies).zip(instabilities))
         .filter(|((_, tally), _)| tally.diverged_at.is_some())
         .map(|((variant, tally), reason)| {
-            format!("{} {}. {}", variant.title(), tally.outcome(), reason.unwrap_or_default())
+            format!("{} {}. {}", printable(variant.title()), tally.outcome(), reason.unwrap_or_default())
         })
         .collect();
     let failures = failures.join("\n");
@@ -169,14 +166,14 @@ fn summary(scene: &Scene, tallies: &[Tally]) -> String {
             },
         ];
         let (work, noun) = match solver.settings.integrator.is_implicit() {
-            true => (tally.costs.cg_iterations, "CG iterations"),
-            false => (tally.costs.substeps, "substeps"),
+            true => (tally.cg_iterations, "CG iterations"),
+            false => (tally.substeps, "substeps"),
         };
         lines.push((
             "a step",
-            format!("{}, {:.1} {noun}", duration(tally.seconds_per_step()), tally.per_step(work.into())),
+            format!("{}, {:.1} {noun}", duration(tally.seconds_per_step()), tally.per_step(work as f64)),
         ));
-        let label = variant.label.as_ref().map(|label| format!(" ({label})")).unwrap_or_default();
+        let label = variant.label.as_ref().map(|label| format!(" ({})", printable(label))).unwrap_or_default();
         _ = writeln!(text, "{}{label}: {} at {} steps a second", scene.name, solver.settings.integrator, solver.rate);
         lines.iter().for_each(|(name, value)| _ = writeln!(text, "  {name:9}{value}"));
     }
@@ -200,7 +197,7 @@ fn json_summary(scene: &Scene, tallies: &[Tally]) -> String {
             "final_energy": tally.last.report.energy(),
             "mean_stretch": tally.per_step(tally.stretch_sum),
             "max_stretch": tally.max_stretch,
-            "cg_iterations_per_step": tally.per_step(tally.costs.cg_iterations.into()),
+            "cg_iterations_per_step": tally.per_step(tally.cg_iterations as f64),
             "ms_per_step": tally.seconds_per_step() * 1e3,
         })
     });

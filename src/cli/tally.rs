@@ -1,7 +1,9 @@
 //! Adds up a run's steps.
 
+use std::time::Duration;
+
 use crate::scene::Sample;
-use crate::sim::{Outcome, StepReport};
+use crate::sim::Outcome;
 use crate::units::{count, duration};
 
 /// One copy's run so far.
@@ -9,9 +11,11 @@ pub struct Tally {
     pub first: Sample,
     /// The latest that did not diverge.
     pub last: Sample,
-    /// The costs of all steps.
-    pub costs: StepReport,
     pub steps: u64,
+    /// The costs of all steps.
+    pub substeps: u64,
+    pub cg_iterations: u64,
+    time: Duration,
     pub limited: u64,
     pub not_converged: u64,
     pub stretch_sum: f64,
@@ -22,12 +26,13 @@ pub struct Tally {
 
 impl Tally {
     pub fn new(first: Sample) -> Self {
-        let costs = StepReport::default();
         Self {
             first,
             last: first,
-            costs,
             steps: 0,
+            substeps: 0,
+            cg_iterations: 0,
+            time: Duration::ZERO,
             limited: 0,
             not_converged: 0,
             stretch_sum: 0.0,
@@ -49,7 +54,9 @@ impl Tally {
         self.not_converged += u64::from(report.outcome == Outcome::NotConverged);
         self.stretch_sum += f64::from(report.mean_stretch);
         self.max_stretch = self.max_stretch.max(report.max_stretch);
-        self.costs = self.costs.with_costs_of(&report);
+        self.substeps += u64::from(report.substeps);
+        self.cg_iterations += u64::from(report.cg_iterations);
+        self.time += report.times.total;
         self.last = sample;
         Some(sample)
     }
@@ -59,7 +66,7 @@ impl Tally {
     }
 
     pub fn seconds_per_step(&self) -> f64 {
-        self.per_step(self.costs.times.total.as_secs_f64())
+        self.per_step(self.time.as_secs_f64())
     }
 
     pub fn outcome(&self) -> String {

@@ -71,7 +71,7 @@ pub fn write(mut file: PendingFile, title: &str, charts: &[Chart]) -> Result<(),
 }
 
 /// XML has no way to write most control characters.
-fn printable(text: &str) -> String {
+fn xml_text(text: &str) -> String {
     text.replace(|c: char| c.is_control() || matches!(c, '\u{FFFE}' | '\u{FFFF}'), " ")
 }
 
@@ -110,12 +110,12 @@ fn draw_all(svg: &mut String, title: &str, charts: &[Chart]) -> Drawn {
     let header_height = TITLE_HEIGHT + LEGEND_ROW_HEIGHT * legend.len().div_ceil(4) as u32;
     let page = SVGBackend::with_string(svg, (width, header_height + rows as u32 * CHART_SIZE.1)).into_drawing_area();
     page.fill(&WHITE)?;
-    page.draw(&Text::new(printable(title), (20, 12), (FONT, 22)))?;
+    page.draw(&Text::new(xml_text(title), (20, 12), (FONT, 22)))?;
     for (index, series) in (0..).zip(legend) {
         let (x, y) =
             (20 + index % 4 * (width as i32 - 40) / 4, (TITLE_HEIGHT as i32) + index / 4 * LEGEND_ROW_HEIGHT as i32);
         page.draw(&Rectangle::new([(x, y + 4), (x + 22, y + 9)], rgb(series.colour).filled()))?;
-        page.draw(&Text::new(printable(&series.label), (x + 30, y), (FONT, 16)))?;
+        page.draw(&Text::new(xml_text(&series.label), (x + 30, y), (FONT, 16)))?;
     }
     for (area, chart) in page.split_vertically(header_height).1.split_evenly((rows, 2)).iter().zip(charts) {
         // Room in which to see a wild series leave.

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use tempfile::{NamedTempFile, TempDir};
+use tempfile::{NamedTempFile, PersistError, TempDir};
 
 const PREFIX: &str = ".drape-";
 /// A file of this many bytes is worth the wait for the disk to confirm it. A network disk may only then say it is full.
@@ -50,23 +50,34 @@ impl Drop for Listing {
 pub struct WriteError {
     path: PathBuf,
     cause: String,
+    /// Whether the file only has no room for more, and is fit to be finished.
+    pub is_at_limit: bool,
 }
 
 impl WriteError {
     pub fn new(path: &Path, cause: impl ToString) -> Self {
         // The temporary file's name means nothing to the user.
         let cause = cause.to_string();
-        Self { path: path.into(), cause: cause.split(" at path ").next().unwrap_or_default().into() }
+        Self {
+            path: path.into(),
+            cause: cause.split(" at path ").next().unwrap_or_default().into(),
+            is_at_limit: false,
+        }
+    }
+
+    pub fn at_limit(self) -> Self {
+        Self { is_at_limit: true, ..self }
     }
 }
 
-pub fn folder_of(path: &Path) -> &Path {
+/// `.` for the current folder, so that it can be opened.
+pub fn parent_folder(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// The one name of the file that writing to `path` makes or replaces, through any links.
 pub fn destination(path: &Path) -> PathBuf {
-    let in_real_folder = || Some(folder_of(path).canonicalize().ok()?.join(path.file_name()?));
+    let in_real_folder = || Some(parent_folder(path).canonicalize().ok()?.join(path.file_name()?));
     path.canonicalize().ok().or_else(in_real_folder).unwrap_or_else(|| path.into())
 }
 
@@ -75,8 +86,10 @@ pub fn check_replaceable(path: &Path) -> Result<(), WriteError> {
     match path.metadata() {
         Ok(existing) if !existing.is_file() => Err(WriteError::new(path, "it is not an ordinary file")),
         Ok(existing) if existing.permissions().readonly() => Err(WriteError::new(path, "it is read-only")),
+        // Another program may have locked it, as spreadsheets do on Windows.
+        Ok(_) => File::options().write(true).open(path).map(drop).map_err(|error| WriteError::new(path, error)),
         Err(error) if error.kind() != io::ErrorKind::NotFound => Err(WriteError::new(path, error)),
-        _ if !folder_of(path).exists() => Err(WriteError::new(path, "its folder does not exist")),
+        _ if !parent_folder(path).exists() => Err(WriteError::new(path, "its folder does not exist")),
         _ => Ok(()),
     }
 }
@@ -99,7 +112,7 @@ impl PendingFile {
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
         let destination = destination(path);
-        let (file, _listing) = Listing::of(|| builder.tempfile_in(folder_of(&destination)))
+        let (file, _listing) = Listing::of(|| builder.tempfile_in(parent_folder(&destination)))
             .map_err(|error| WriteError::new(path, error))?;
         if let Ok(earlier) = destination.metadata() {
             // Some disks have no permissions to set.
@@ -126,7 +139,7 @@ impl PendingFile {
 
     /// On this file's own disk: the system's temporary folder may be memory.
     pub fn spool(&self) -> Result<Spool, WriteError> {
-        let file = tempfile::tempfile_in(folder_of(&self.destination)).map_err(|error| self.error(error))?;
+        let file = tempfile::tempfile_in(parent_folder(&self.destination)).map_err(|error| self.error(error))?;
         Ok(Spool(BufWriter::new(file)))
     }
 
@@ -145,7 +158,10 @@ impl PendingFile {
                 _ => {}
             }
         }
-        file.persist(destination).map(drop).map_err(|error| WriteError::new(&path, error.error))
+        file.persist(destination).map(drop).map_err(|PersistError { error, file }| match file.keep() {
+            Ok((_, kept)) => WriteError::new(&path, format!("{error}; the result is kept as {}", kept.display())),
+            Err(_) => WriteError::new(&path, error),
+        })
     }
 }
 
@@ -179,5 +195,21 @@ impl PendingFolder {
     pub fn with<T>(&self, work: impl FnOnce(&Path) -> T) -> T {
         let _paths = temporaries();
         work(self.folder.path())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finished_work_is_kept_if_it_cannot_take_its_name() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.csv");
+        let mut file = PendingFile::create(&path).unwrap();
+        file.write(|out| out.write_all(b"an hour's work")).unwrap();
+        std::fs::create_dir(&path).unwrap();
+        let error = file.commit().unwrap_err().to_string();
+        assert_eq!(std::fs::read_to_string(error.split_once("kept as ").unwrap().1).unwrap(), "an hour's work");
     }
 }

@@ -2,15 +2,16 @@
 
 use std::path::Path;
 
-use super::animation::{Resampled, frame_count, vertex_count};
+use super::animation::{Resampled, frame_count};
 use super::glb::{self, MorphAnimation};
 use super::obj::{self, FinalObj};
 use super::plots::RunPlots;
 use super::point_cache::PointCache;
-use super::sequence::{ObjSequence, Pattern};
+use super::sequence::{NUMBER_MARK, ObjSequence, Pattern};
 use super::table::StepTable;
+use super::thinned::MOST_POINTS;
 use super::{Output, WriteError};
-use crate::scene::{InputError, Scene};
+use crate::scene::{InputError, Outline, Scene};
 
 /// A run that would write more than this to one output is refused, in bytes.
 const MAX_OUTPUT_SIZE: f64 = 50e9;
@@ -48,26 +49,45 @@ impl Format {
     pub fn of(path: &Path, allowed: &[Self]) -> Result<Self, InputError> {
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         let choices = Self::NAMED.into_iter().filter(|(_, format)| allowed.contains(format));
-        choices.clone().find(|(name, _)| *name == extension).map(|(_, format)| format).ok_or_else(|| {
-            let names: Vec<String> = choices.map(|(name, _)| format!(".{name}")).collect();
-            refusal(path, format!("the name must end in one of: {}", names.join(", ")))
-        })
+        let format =
+            choices.clone().find(|(name, _)| *name == extension).map(|(_, format)| format).ok_or_else(|| {
+                let names: Vec<String> = choices.map(|(name, _)| format!(".{name}")).collect();
+                refusal(path, format!("the name must end in one of: {}", names.join(", ")))
+            })?;
+        // One `#` is as likely to be a part of the name, as in `take #2.glb`.
+        let is_numbered = path.file_name().is_some_and(|name| name.to_string_lossy().contains("##"));
+        if is_numbered && (format != Self::Obj || Pattern::of(path).is_none()) {
+            return Err(refusal(
+                path,
+                format!("only an .obj can be a sequence, and its number is marked by {NUMBER_MARK}"),
+            ));
+        }
+        Ok(format)
     }
 
-    /// The format of an output of `scene`, if it can have one by this name and within the limits.
-    pub fn for_run(path: &Path, scene: &Scene, fps: Option<f64>) -> Result<Self, InputError> {
-        let suits = |format: &Self| scene.spring.is_none() || !matches!(format, Self::Obj | Self::Pc2 | Self::Glb);
-        let allowed: Vec<Self> = Self::NAMED.into_iter().map(|(_, format)| format).filter(suits).collect();
-        let format = Self::of(path, &allowed)?;
+    /// Whether `scene` has what this holds. The spring has no shape.
+    fn suits(self, scene: &Scene) -> bool {
+        scene.spring.is_none() || !matches!(self, Self::Obj | Self::Pc2 | Self::Glb)
+    }
+
+    /// The format of an output of a scene, if it can have one by this name.
+    pub fn for_scene(path: &Path, scene: &Scene) -> Result<Self, InputError> {
+        let formats = Self::NAMED.into_iter().map(|(_, format)| format);
+        Self::of(path, &Vec::from_iter(formats.filter(|format| format.suits(scene))))
+    }
+
+    /// The same, and the bytes of disk that a whole run needs, if that is within the limits.
+    pub fn for_run(path: &Path, outline: &Outline, fps: Option<f64>) -> Result<(Self, f64), InputError> {
+        let format = Self::for_scene(path, outline.scene)?;
         if format == Self::Glb {
-            glb::check_limits(scene, format.frames(scene, fps)).map_err(|cause| refusal(path, cause))?;
+            glb::check_limits(outline, format.frames(outline.scene, fps)).map_err(|cause| refusal(path, cause))?;
         }
-        let room = format.room_needed(path, scene, fps);
+        let room = format.room_needed(path, outline, fps);
         if room > MAX_OUTPUT_SIZE {
             let (room, limit) = (room / 1e9, MAX_OUTPUT_SIZE / 1e9);
             return Err(refusal(path, format!("this would take about {room:.0} GB, over the limit of {limit} GB")));
         }
-        Ok(format)
+        Ok((format, room))
     }
 
     /// Whether it is rendered, and so opened by the sandbox and not by [`Self::open`].
@@ -80,16 +100,16 @@ impl Format {
     }
 
     /// About how many bytes of disk a whole run needs for this output.
-    pub fn room_needed(self, path: &Path, scene: &Scene, fps: Option<f64>) -> f64 {
+    fn room_needed(self, path: &Path, outline @ Outline { scene, .. }: &Outline, fps: Option<f64>) -> f64 {
         let (copies, frames) = (scene.copies().len() as f64, self.frames(scene, fps));
         match self {
             Self::Csv => 150.0 * copies * (scene.steps() + 1) as f64,
-            Self::Svg => 50.0 * copies * scene.steps().min(4000) as f64,
-            Self::Obj if Pattern::of(path).is_some() => obj::size(scene).max(DISK_BLOCK) * frames as f64,
-            Self::Obj => obj::size(scene),
-            Self::Pc2 => 12.0 * vertex_count(scene) as f64 * frames as f64,
+            Self::Svg => 50.0 * copies * scene.steps().min(MOST_POINTS as u64) as f64,
+            Self::Obj if Pattern::of(path).is_some() => obj::size(outline).max(DISK_BLOCK) * frames as f64,
+            Self::Obj => obj::size(outline),
+            Self::Pc2 => 12.0 * outline.vertex_count() as f64 * frames as f64,
             // The frames are on the disk twice while the file is put together.
-            Self::Glb => 2.0 * glb::size(scene, frames),
+            Self::Glb => 2.0 * glb::size(outline, frames),
             // There is no telling how well they will compress.
             Self::Png | Self::Gif => 0.0,
         }

@@ -19,7 +19,8 @@ use crate::scene::Sample;
 pub use animation::{Animation, Resampled};
 pub use file::{PendingFile, WriteError, exit_without_leftovers};
 pub use format::Format;
-pub use targets::{check_room, check_targets};
+pub use sequence::{NUMBER_MARK, Pattern};
+pub use targets::{check_run, check_targets};
 pub use thinned::Thinned;
 
 /// The whole scene at one step.

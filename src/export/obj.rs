@@ -7,26 +7,22 @@ use bevy::prelude::Vec3;
 
 use super::animation::{all_cloths, check_vertex_count};
 use super::{Frame, Output, PendingFile, WriteError};
-use crate::scene::{ClothEntry, Scene};
+use crate::scene::{ClothEntry, ClothSource, Outline, Scene};
 
-/// How every OBJ of ours starts.
-pub const HEADER: &str = "# Drape\n";
-
-/// About how many bytes one shape of `scene` takes.
-pub fn size(scene: &Scene) -> f64 {
-    let of_cloth = |ClothEntry { mesh, .. }: &ClothEntry| {
-        let vertices = mesh.shape.vertices().len();
-        let corners: usize = mesh.shape.faces.iter().map(|face| face.corners().len()).sum();
-        let index_width = vertices.max(1).ilog10() as usize + 2;
-        36 * vertices + 24 * mesh.uvs.len() + corners * index_width * if mesh.uvs.is_empty() { 1 } else { 2 }
+/// About how many bytes one shape takes.
+pub fn size(Outline { scene, sources }: &Outline) -> f64 {
+    let of_cloth = |source: &&ClothSource| {
+        let (vertices, uvs, corners) = (source.vertex_count(), source.uv_count(), source.corner_count());
+        let index_width = u64::from(vertices.max(1).ilog10()) + 2;
+        36 * vertices + 24 * uvs + corners * index_width * if uvs == 0 { 1 } else { 2 }
     };
-    (scene.copies().len() * scene.cloths.iter().map(of_cloth).sum::<usize>()) as f64
+    (scene.copies().len() as u64 * sources.iter().map(of_cloth).sum::<u64>()) as f64
 }
 
 /// All the cloths are groups of one object, because a point cache moves one object with all of their vertices.
-pub fn write(out: &mut dyn Write, cloths: &[ClothEntry], vertices: &[Vec3]) -> io::Result<()> {
+pub fn write(out: &mut dyn Write, header: &str, cloths: &[ClothEntry], vertices: &[Vec3]) -> io::Result<()> {
     check_vertex_count(vertices, cloths.iter().map(|cloth| cloth.mesh.shape.vertices().len()).sum())?;
-    writeln!(out, "{HEADER}o cloth")?;
+    writeln!(out, "{header}o cloth")?;
     let (mut first_vertex, mut first_uv) = (1, 1);
     for (index, cloth @ ClothEntry { mesh, .. }) in cloths.iter().enumerate() {
         let count = mesh.shape.vertices().len();
@@ -37,9 +33,9 @@ pub fn write(out: &mut dyn Write, cloths: &[ClothEntry], vertices: &[Vec3]) -> i
             writeln!(out, "vt {u} {v}")?;
         }
         writeln!(out, "g cloth_{index}\ns 1")?;
-        for face in kept_faces(cloth) {
+        for (face, corners) in kept_faces(cloth) {
             write!(out, "f")?;
-            for (place, &corner) in mesh.shape.faces[face].corners().iter().enumerate() {
+            for (place, corner) in corners {
                 write!(out, " {}", first_vertex + corner as usize)?;
                 if let Some(uvs) = &mesh.uv_faces[face] {
                     write!(out, "/{}", first_uv + uvs.corners()[place] as usize)?;
@@ -55,9 +51,15 @@ pub fn write(out: &mut dyn Write, cloths: &[ClothEntry], vertices: &[Vec3]) -> i
     Ok(())
 }
 
-/// Faces that were dropped from the simulation are left out, since a stray corner stays behind.
-fn kept_faces(cloth: &ClothEntry) -> impl Iterator<Item = usize> {
-    cloth.model.surface.sources.chunk_by(|a, b| a.0 == b.0).map(|triangles| triangles[0].0 as usize)
+/// Each face, with the place and the vertex of each corner. A face or half a quad that was dropped from the simulation
+/// is left out, since a stray corner stays behind.
+fn kept_faces(cloth: &ClothEntry) -> impl Iterator<Item = (usize, impl Iterator<Item = (usize, u32)>)> {
+    cloth.model.surface.sources.chunk_by(|a, b| a.0 == b.0).map(|triangles| {
+        let face = triangles[0].0 as usize;
+        let is_kept = move |place: usize| triangles.iter().any(|(_, places)| places.contains(&(place as u8)));
+        let corners = cloth.mesh.shape.faces[face].corners().iter().copied().enumerate();
+        (face, corners.filter(move |&(place, _)| is_kept(place)))
+    })
 }
 
 /// An edge for each vertex that is in no face. Blender would drop it otherwise, and the point cache would not fit.
@@ -66,7 +68,7 @@ fn loose_edges(cloth: &ClothEntry) -> Vec<[usize; 2]> {
     let particle_of = cloth.model.particle_of();
     let (mut is_in_face, mut anchors) =
         (vec![false; particle_of.len()], vec![None; cloth.model.rest_positions().len()]);
-    for &corner in kept_faces(cloth).flat_map(|face| cloth.mesh.shape.faces[face].corners()) {
+    for (_, corner) in kept_faces(cloth).flat_map(|(_, corners)| corners) {
         is_in_face[corner as usize] = true;
         anchors[particle_of[corner as usize] as usize] = Some(corner as usize);
     }
@@ -108,7 +110,7 @@ impl Output for FinalObj {
     }
 
     fn finish(mut self: Box<Self>) -> Result<(), WriteError> {
-        self.file.write(|out| write(out, &self.cloths, &self.latest))?;
+        self.file.write(|out| write(out, "# Drape\n", &self.cloths, &self.latest))?;
         self.file.commit()
     }
 }

@@ -2,18 +2,21 @@
 
 use std::fs::File;
 use std::io::{BufWriter, Read, Write};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use bevy::prelude::Vec3;
 
 use super::animation::{Animation, all_cloths};
-use super::file::{PendingFolder, check_replaceable, folder_of};
+use super::file::{PendingFolder, check_replaceable, parent_folder};
 use super::{WriteError, obj};
 use crate::scene::{ClothEntry, Scene};
 use crate::units::count;
 
 /// Stands for the frame number in the name of a sequence.
-const NUMBER_MARK: &str = "####";
+pub const NUMBER_MARK: &str = "####";
+/// How every frame starts, and no other OBJ.
+const HEADER: &str = "# A frame of a Drape sequence\n";
 
 /// The name of a sequence. The number is at least as wide as the run of `#`.
 pub struct Pattern {
@@ -47,21 +50,32 @@ impl Pattern {
 
     /// The frames that are in the folder now.
     fn existing(&self) -> impl Iterator<Item = u64> {
-        let entries = folder_of(&self.path).read_dir().into_iter().flatten().flatten();
+        let entries = parent_folder(&self.path).read_dir().into_iter().flatten().flatten();
         entries.filter_map(|entry| self.number(&self.path.with_file_name(entry.file_name())))
+    }
+
+    /// The first frame that is in the folder now.
+    pub fn first_existing(&self) -> Option<PathBuf> {
+        self.existing().min().map(|frame| self.path(frame))
+    }
+
+    /// The frames by which an earlier run of ours was longer than this many.
+    fn tail(&self, frames: u64) -> Range<u64> {
+        frames..frames + (frames..).take_while(|&frame| self.is_ours(frame)).count() as u64
     }
 
     /// Whether a frame in the folder is one that we wrote and that nobody has protected.
     fn is_ours(&self, frame: u64) -> bool {
-        let (path, mut start) = (self.path(frame), [0; obj::HEADER.len()]);
+        let (path, mut start) = (self.path(frame), [0; HEADER.len()]);
         check_replaceable(&path).is_ok()
             && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-            && start == obj::HEADER.as_bytes()
+            && start == HEADER.as_bytes()
     }
 
     /// About files that would pass for more of a sequence of this many frames.
     pub fn warning(&self, frames: u64) -> Option<String> {
-        let others: Vec<u64> = self.existing().filter(|&frame| frame >= frames && !self.is_ours(frame)).collect();
+        let end = self.tail(frames).end;
+        let others: Vec<u64> = self.existing().filter(|&frame| frame >= end).collect();
         let (files, first) = (count(others.len(), "file"), self.name(*others.iter().min()?));
         Some(format!("{files} numbered past the last frame, from {first} on, will stay and are no part of this run"))
     }
@@ -77,7 +91,7 @@ pub struct ObjSequence {
 impl ObjSequence {
     pub fn create(pattern: Pattern, scene: &Scene) -> Result<Self, WriteError> {
         pattern.existing().chain([0]).try_for_each(|frame| check_replaceable(&pattern.path(frame)))?;
-        let pending = PendingFolder::create_in(folder_of(&pattern.path))
+        let pending = PendingFolder::create_in(parent_folder(&pattern.path))
             .map_err(|error| WriteError::new(&pattern.path, error))?;
         Ok(Self { pattern, pending, cloths: all_cloths(scene), frames: 0 })
     }
@@ -87,7 +101,7 @@ impl Animation for ObjSequence {
     fn add(&mut self, vertices: &[Vec3]) -> Result<(), WriteError> {
         let file = self.pending.with(|folder| File::create(folder.join(self.pattern.name(self.frames))));
         let written = file.map(BufWriter::new).and_then(|mut out| {
-            obj::write(&mut out, &self.cloths, vertices)?;
+            obj::write(&mut out, HEADER, &self.cloths, vertices)?;
             out.flush()
         });
         written.map_err(|error| WriteError::new(&self.pattern.path(self.frames), error))?;
@@ -104,9 +118,7 @@ impl Animation for ObjSequence {
                     .map_err(|error| WriteError::new(&path, error))?;
             }
             // The tail of a longer run would play as the end of this one.
-            let stale: Vec<u64> =
-                pattern.existing().filter(|&frame| frame >= frames && pattern.is_ours(frame)).collect();
-            let mut paths = stale.into_iter().map(|frame| pattern.path(frame));
+            let mut paths = pattern.tail(frames).map(|frame| pattern.path(frame));
             paths.try_for_each(|path| std::fs::remove_file(&path).map_err(|error| WriteError::new(&path, error)))
         })
     }

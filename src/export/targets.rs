@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::WriteError;
-use super::file::{destination, folder_of};
-use super::format::refusal;
+use super::file::{check_replaceable, destination, parent_folder};
+use super::format::{Format, refusal};
 use super::sequence::Pattern;
-use crate::scene::{InputError, Scene};
+use crate::scene::{InputError, Outline, Scene};
 use crate::units::brief;
 
 /// Refuses an output that would replace another output, or a file that the scene was read from.
@@ -30,11 +30,25 @@ pub fn check_targets(paths: &[PathBuf], scene: &Scene) -> Result<(), InputError>
     Ok(())
 }
 
+/// The format of each output of a whole run. Refuses those that are past a limit, or have no place or no room.
+pub fn check_run<E: From<InputError> + From<WriteError>>(
+    paths: &[PathBuf],
+    outline: &Outline,
+    fps: Option<f64>,
+) -> Result<Vec<Format>, E> {
+    let sized = paths.iter().map(|path| Format::for_run(path, outline, fps));
+    let (formats, rooms): (Vec<Format>, Vec<f64>) = sized.collect::<Result<_, _>>()?;
+    paths.iter().try_for_each(|path| check_replaceable(path))?;
+    check_room(&Vec::from_iter(paths.iter().map(PathBuf::as_path).zip(rooms)))?;
+    Ok(formats)
+}
+
 /// Fails if the outputs on some disk need more bytes than it has free. Earlier files stay until the new are whole.
-pub fn check_room(needs: &[(&Path, f64)]) -> Result<(), WriteError> {
+fn check_room(needs: &[(&Path, f64)]) -> Result<(), WriteError> {
     for &(path, _) in needs {
         // Some network and virtual disks report no size at all.
-        let Some(disk) = fs4::statvfs(folder_of(&destination(path))).ok().filter(|disk| disk.total_space() > 0) else {
+        let Some(disk) = fs4::statvfs(parent_folder(&destination(path))).ok().filter(|disk| disk.total_space() > 0)
+        else {
             continue;
         };
         let beside = needs.iter().filter(|(other, _)| disk_of(other) == disk_of(path));
@@ -52,7 +66,7 @@ pub fn check_room(needs: &[(&Path, f64)]) -> Result<(), WriteError> {
 
 #[cfg(unix)]
 fn disk_of(path: &Path) -> Option<u64> {
-    folder_of(&destination(path)).metadata().ok().map(|folder| std::os::unix::fs::MetadataExt::dev(&folder))
+    parent_folder(&destination(path)).metadata().ok().map(|folder| std::os::unix::fs::MetadataExt::dev(&folder))
 }
 
 #[cfg(not(unix))]

@@ -1,7 +1,7 @@
 //! Enough of a run of any length to plot it.
 
 /// No more points than this are kept, and no fewer than half as many of a run that has them.
-const MOST_POINTS: usize = 4000;
+pub const MOST_POINTS: usize = 4000;
 
 /// Evenly spaced items of a series whose length is not known in advance, with its first and its latest.
 pub struct Thinned<T> {

@@ -4,8 +4,6 @@ use bevy::prelude::*;
 
 /// Good news goes by itself after this many real seconds.
 const NEWS_LIFETIME: f32 = 8.0;
-/// A scene with more warnings than this has the rest counted.
-const MOST_WARNINGS: usize = 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Tone {
@@ -51,17 +49,9 @@ impl Notices {
     pub fn warn_of(&mut self, warnings: &[String]) {
         self.withdraw(Topic::Scene);
         self.withdraw(Topic::Picture);
-        let mut lines = warnings[..warnings.len().min(MOST_WARNINGS)].to_vec();
-        if warnings.len() > MOST_WARNINGS {
-            lines.push(format!("And {} more.", warnings.len() - MOST_WARNINGS));
-        }
-        if !lines.is_empty() {
-            self.post(
-                Topic::Scene,
-                Tone::Warning,
-                if lines.len() == 1 { "Warning" } else { "Warnings" },
-                lines.join("\n\n"),
-            );
+        if !warnings.is_empty() {
+            let title = if warnings.len() == 1 { "Warning" } else { "Warnings" };
+            self.post(Topic::Scene, Tone::Warning, title, warnings.join("\n\n"));
         }
     }
 }

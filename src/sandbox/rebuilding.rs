@@ -8,7 +8,7 @@ use super::history::History;
 use super::session::Session;
 use crate::plugin::{Anchors, ClothCollider, Positions, Simulation, Velocities, to_vec3};
 use crate::scene::{
-    self, ClothEntry, ClothSource, ColliderEntry, Motion, Part, Path, PinEntry, Scene, SceneClock, SceneCollider,
+    self, ClothEntry, ClothSource, ColliderEntry, KeyedPath, Motion, Part, PinEntry, Scene, SceneClock, SceneCollider,
     Selector,
 };
 
@@ -114,7 +114,8 @@ impl PinEdits {
                 .map(|(vertex, _)| vertex)
                 .collect();
             let offset = positions[particle] - to_vec3(entry.model.rest_positions()[particle]);
-            let path = if offset == Vec3::ZERO { Path::default() } else { Path([(PIN_TRAVEL_TIME, offset)].into()) };
+            let path =
+                if offset == Vec3::ZERO { KeyedPath::default() } else { KeyedPath([(PIN_TRAVEL_TIME, offset)].into()) };
             pins.push(PinEntry { selector: Selector::Vertices(vertices), path });
         }
         entry.set_pins(pins);

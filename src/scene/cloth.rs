@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
-use super::{LoadedMesh, Path, Picture};
+use super::{KeyedPath, LoadedMesh, Picture};
 use crate::plugin::{Cloth, to_vec3, to_vector};
 use crate::sim::shape::{Face, bounds};
 use crate::sim::{ClothError, Model, Shape, Vector3};
@@ -38,7 +38,7 @@ pub enum Selector {
 #[derive(Clone, Debug, PartialEq)]
 pub struct PinEntry {
     pub selector: Selector,
-    pub path: Path,
+    pub path: KeyedPath,
 }
 
 /// What the file says about a cloth.
@@ -84,6 +84,23 @@ impl ClothSource {
         match self {
             Self::Grid { particles: [across, along], .. } => u64::from(*across) * u64::from(*along),
             Self::Mesh(loaded) => loaded.mesh.shape.vertices().len() as u64,
+        }
+    }
+
+    pub fn uv_count(&self) -> u64 {
+        match self {
+            Self::Grid { .. } => self.vertex_count(),
+            Self::Mesh(loaded) => loaded.mesh.uvs.len() as u64,
+        }
+    }
+
+    /// Of all its faces.
+    pub fn corner_count(&self) -> u64 {
+        match self {
+            Self::Grid { particles, .. } => {
+                4 * particles.iter().map(|n| u64::from(n.saturating_sub(1))).product::<u64>()
+            }
+            Self::Mesh(loaded) => loaded.mesh.shape.faces.iter().map(|face| face.corners().len() as u64).sum(),
         }
     }
 

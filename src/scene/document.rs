@@ -9,6 +9,8 @@ use super::InputError;
 
 /// The most parts in the key of a `--set`.
 const MAX_DEPTH: usize = 10;
+/// A cloth, a collider or a pin has only one of these keys, so setting one takes the place of another.
+const ALTERNATIVES: [&str; 8] = ["grid", "mesh", "plane", "sphere", "capsule", "box", "vertices", "top"];
 
 #[derive(Clone, Debug)]
 pub struct Node {
@@ -92,8 +94,9 @@ impl Node {
             if parent == "fabric" && matches!(node.value, Value::Text(_)) {
                 node.value = Value::Table(vec![("preset".into(), node.clone())]);
             }
-            if index.is_some() && matches!(&node.value, Value::Table(entries) if entries.is_empty()) {
-                node.value = Value::List(Vec::new());
+            // One table counts as a list of one.
+            if let (Some(_), Value::Table(entries)) = (index, &node.value) {
+                node.value = Value::List(if entries.is_empty() { Vec::new() } else { vec![node.clone()] });
             }
             node = match &mut node.value {
                 Value::List(items) => {
@@ -109,6 +112,9 @@ impl Node {
                     &mut items[index]
                 }
                 Value::Table(entries) => {
+                    if keys.peek().is_none() && ALTERNATIVES.contains(&key) {
+                        entries.retain(|(name, _)| !ALTERNATIVES.contains(&name.as_str()));
+                    }
                     let place = entries.iter().position(|(name, _)| name == key).unwrap_or(entries.len());
                     entries.resize_with(entries.len().max(place + 1), || (key.into(), empty_table()));
                     &mut entries[place].1
@@ -179,7 +185,12 @@ fn syntax_hint(text: &str, offset: usize) -> &'static str {
     let line = text[start..].lines().next().unwrap_or_default();
     let any_value = |test: fn(&str) -> bool| line.split('=').skip(1).any(|value| test(value.trim_start()));
     let has_bare_point = |three: &[u8]| matches!(three, [b' ' | b'=' | b'[' | b',' | b'-', b'.', b'0'..=b'9']);
-    if any_value(starts_with_decimal_comma) || line.contains('[') && line.contains(';') {
+    // In a list, `0,05` is two numbers, and TOML allows the second no leading zero.
+    let has_split_decimal = |four: &[u8]| matches!(four, [b'0'..=b'9', b',', b'0', b'0'..=b'9']);
+    if any_value(starts_with_decimal_comma)
+        || line.as_bytes().windows(4).any(has_split_decimal)
+        || line.contains('[') && line.contains(';')
+    {
         " (write decimals with a point, not a comma, and put commas between the items of a list)"
     } else if line.contains(['“', '”', '‘', '’']) {
         " (use straight quotes, not curly ones)"

@@ -63,14 +63,14 @@ impl<'a> Field<'a> {
             Value::List(items) => format!("a list of {}", items.len()),
             Value::Table(_) => "a table".into(),
         };
-        // `[0,5, 1, 0]` is a list of four whole numbers.
-        let is_whole = |item: &Node| matches!(item.value, Value::Number(number) if number.fract() == 0.0);
+        // `[0,5, 1, 0]` is a list of four numbers.
+        let is_number = |item: &Node| matches!(item.value, Value::Number(_));
         let wanted = what.strip_prefix("a list of ").and_then(|count| count.parse::<usize>().ok());
         let hint = match (&self.node.value, wanted) {
             (Value::Text(text), None) if starts_with_decimal_comma(text) => {
                 " (write decimals with a point, not a comma)"
             }
-            (Value::List(items), Some(wanted)) if items.len() > wanted && items.iter().all(is_whole) => {
+            (Value::List(items), Some(wanted)) if items.len() > wanted && items.iter().all(is_number) => {
                 " (if these are decimals, write them with a point, not a comma)"
             }
             _ => "",
@@ -182,8 +182,12 @@ impl<'a> Field<'a> {
         }
     }
 
+    pub fn coordinate(&self) -> Read<f64> {
+        self.within((-LARGEST).into(), LARGEST.into())
+    }
+
     pub fn vec3(&self) -> Read<Vec3> {
-        self.array(|part| Ok(part.within((-LARGEST).into(), LARGEST.into())? as f32)).map(Vec3::from_array)
+        self.array(|part| Ok(part.coordinate()? as f32)).map(Vec3::from_array)
     }
 
     pub fn flag(&self) -> Read<bool> {

@@ -8,13 +8,14 @@ use std::path::{Component, Path, PathBuf};
 use super::InputError;
 use super::text::{self, folded, nearest};
 
-/// Reads files, and keeps the list of them.
+/// Reads files, and keeps the list of them and of those that could not be read.
 #[derive(Default)]
 pub struct Files(RefCell<Vec<PathBuf>>);
 
 impl Files {
     /// Refuses a file over `limit_mb` megabytes without reading it.
     pub fn bytes(&self, path: &Path, limit_mb: u64) -> Result<Vec<u8>, InputError> {
+        self.0.borrow_mut().push(path.into());
         let fail = |cause: &str| InputError::new(path.display(), cause);
         let unreadable = |error: io::Error| fail(&why_unreadable(path, &error));
         let too_large = || fail(&format!("the file is over the limit of {limit_mb} MB"));
@@ -34,7 +35,6 @@ impl Files {
         } else if bytes.starts_with(b"version https://git-lfs") {
             return Err(fail("this is a Git LFS pointer, not the file itself; run `git lfs pull`"));
         }
-        self.0.borrow_mut().push(path.into());
         Ok(bytes)
     }
 

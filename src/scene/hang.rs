@@ -32,7 +32,7 @@ pub fn document(path: &Path, overrides: &[(String, String)], library: &mut Libra
     let shaping: Vec<_> =
         overrides.iter().filter(|set| SHAPING_KEYS.iter().any(|key| sets(set, key))).cloned().collect();
     let document = Node::parse_implied(&name, &header)?.with(&shaping)?;
-    let scene = read::scene(&document, &name, folder_of(path), library)?;
+    let scene = read::scene::<InputError>(&document, &name, folder_of(path), library, &|_| Ok(()))?;
     let may_turn = !shaping.iter().any(|set| sets(set, "rotation"));
     Node::parse_implied(&name, &(header + &hanging(&scene.cloths[0], may_turn)))
 }

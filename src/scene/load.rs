@@ -1,24 +1,44 @@
 //! Turns the SCENE argument into a scene: a built-in name, a scene file, or a mesh to hang.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::document::Node;
 use super::files::{extension, folder_of, locate};
 use super::library::Library;
 use super::text::{excerpt, lines};
-use super::{InputError, Scene, built_in, hang, mesh, read};
+use super::{Admit, InputError, Scene, built_in, hang, mesh, read};
 
 const SCENE_LIMIT_MB: u64 = 16;
 
+pub struct Attempt<E> {
+    pub scene: Result<Scene, E>,
+    /// Every file that was read or looked for, so that mending any of them can be noticed.
+    pub sought: Vec<PathBuf>,
+}
+
 /// Each override is `KEY=VALUE`, with the argument that gave it.
+pub fn load_if<E: From<InputError>>(source: &Path, overrides: &[(String, String)], admit: Admit<E>) -> Attempt<E> {
+    let mut library = Library::default();
+    let scene = find(source, overrides, &mut library).map_err(E::from).and_then(|(document, path)| {
+        read::scene(&document, &source.to_string_lossy(), folder_of(&path), &mut library, admit)
+    });
+    Attempt { scene, sought: library.files.list() }
+}
+
+#[cfg(test)]
 pub fn load(source: &Path, overrides: &[(String, String)]) -> Result<Scene, InputError> {
-    let (name, mut library) = (source.to_string_lossy(), Library::default());
+    load_if(source, overrides, &|_| Ok(())).scene
+}
+
+/// The document with its overrides, and the path of its file.
+fn find(source: &Path, overrides: &[(String, String)], library: &mut Library) -> Result<(Node, PathBuf), InputError> {
+    let name = source.to_string_lossy();
     let path = if source.exists() { source.into() } else { locate(Path::new(""), &name) };
     let document = match (built_in(&name), extension(&path).as_str()) {
         (Ok(scene), _) if !source.is_file() => Node::parse(&name, scene.text)?,
         (Err(hint), "") if !path.exists() => return Err(InputError::new(name, format!("no such file, and {hint}"))),
         _ if path.is_dir() => return Err(InputError::new(name, "this is a folder; give a scene file or a mesh")),
-        (_, kind) if mesh::EXTENSIONS.contains(&kind) => hang::document(&path, overrides, &mut library)?,
+        (_, kind) if mesh::EXTENSIONS.contains(&kind) => hang::document(&path, overrides, library)?,
         (_, "toml" | "txt" | "") => {
             let text = library.files.text(&path, SCENE_LIMIT_MB)?;
             Node::parse(&name, &lines(&text).collect::<Vec<_>>().join("\n"))?
@@ -28,5 +48,5 @@ pub fn load(source: &Path, overrides: &[(String, String)]) -> Result<Scene, Inpu
             return Err(InputError::new(name, format!("cannot open a .{} file; {advice}", excerpt(other))));
         }
     };
-    read::scene(&document.with(overrides)?, &name, folder_of(&path), &mut library)
+    Ok((document.with(overrides)?, path))
 }

@@ -11,6 +11,7 @@ mod library;
 mod load;
 mod mesh;
 mod motion;
+mod outline;
 mod picture;
 mod read;
 mod read_bodies;
@@ -32,11 +33,14 @@ use crate::sim::{ColliderMesh, FastestMode, Oscillator, SolverSettings, Substeps
 pub use builtin::{BUILT_IN, built_in};
 pub use cloth::{ClothEntry, ClothSource, PinEntry, Selector, SourceMesh};
 pub use headless::Headless;
+#[cfg(test)]
 pub use load::load;
-pub use mesh::{LoadedMesh, Up, likely_unit};
-pub use motion::{Motion, Path, SceneClock, ScenePlugin};
-pub use picture::Picture;
-pub use read::{MAX_RATE, integrator_named};
+pub use load::{Attempt, load_if};
+pub use mesh::{EXTENSIONS as MESH_EXTENSIONS, LoadedMesh, Up, likely_unit};
+pub use motion::{KeyedPath, Motion, SceneClock, ScenePlugin};
+pub use outline::{Admit, Outline};
+pub use picture::{LARGEST_SIDE, Picture};
+pub use read::{MAX_RATE, MAX_SECONDS, integrator_named};
 pub use sample::{EXPLODING, Island, Sample, fastest};
 pub use spawn::{Part, SceneCollider, SceneEntity, spawn, spawn_collider, tick};
 pub use text::printable;
@@ -72,7 +76,7 @@ pub struct Scene {
     pub spring: Option<Spring>,
     pub colliders: Vec<ColliderEntry>,
     pub warnings: Vec<String>,
-    /// Every file that was read for it: the scene file or the hung mesh, then meshes, buffers, materials and pictures.
+    /// Every file that was read or looked for: the scene file or the hung mesh, then meshes, buffers, materials and pictures.
     pub files: Vec<std::path::PathBuf>,
     /// Where each collider's mesh came from.
     pub collider_meshes: Vec<(ColliderMesh, Arc<LoadedMesh>)>,

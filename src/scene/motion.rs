@@ -23,9 +23,9 @@ pub struct SceneClock(pub f64);
 
 /// Offsets at rising times, joined by straight lines and held after the last.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Path(pub Arc<[(f64, Vec3)]>);
+pub struct KeyedPath(pub Arc<[(f64, Vec3)]>);
 
-impl Path {
+impl KeyedPath {
     /// Before the first entry it comes from no offset at time 0.
     pub fn at(&self, time: f64) -> Vec3 {
         let next = self.0.partition_point(|&(key, _)| key <= time);
@@ -42,7 +42,7 @@ pub struct Motion {
     pub start: Transform,
     /// The axis times the rate, rad/s.
     pub spin: Vec3,
-    pub path: Path,
+    pub path: KeyedPath,
 }
 
 impl Motion {

@@ -11,7 +11,7 @@ use super::files::Files;
 
 const LIMIT_MB: u64 = 200;
 /// Every graphics adapter takes this many pixels a side.
-const LARGEST: u32 = 8192;
+pub const LARGEST_SIDE: u32 = 8192;
 
 /// A PNG or a JPEG, whose header has been checked.
 #[derive(Clone, PartialEq)]
@@ -39,8 +39,8 @@ impl Picture {
         let size = UVec2::from(
             size.map_err(|error| format!("{name}: this picture is damaged ({})", error.to_string().trim()))?,
         );
-        if size.max_element() > LARGEST {
-            return Err(format!("{name}: {} × {} is over the limit of {LARGEST} pixels a side", size.x, size.y));
+        if size.max_element() > LARGEST_SIDE {
+            return Err(format!("{name}: {} × {} is over the limit of {LARGEST_SIDE} pixels a side", size.x, size.y));
         }
         Ok(Self { name, bytes: bytes.into(), extension, size, uv_transform: Affine2::IDENTITY })
     }

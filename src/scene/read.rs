@@ -8,13 +8,13 @@ use super::document::Node;
 use super::fields::{Field, LARGEST, Read, choose};
 use super::library::Library;
 use super::read_bodies::Bodies;
-use super::{Scene, SolverChoice, Spring, Variant, Viewpoint};
+use super::{Admit, InputError, Outline, Scene, SolverChoice, Spring, Variant, Viewpoint};
 use crate::plugin::{ClothGravity, Wind};
 use crate::sim::{Integrator, Oscillator, Preconditioner, SolverSettings, Substeps};
 
 pub const VERSION: u32 = 1;
 pub const MAX_RATE: f64 = crate::plugin::MAX_RATE as f64;
-const MAX_SECONDS: f64 = 86_400.0;
+pub const MAX_SECONDS: f64 = 86_400.0;
 const MAX_VARIANTS: usize = 7;
 const MAX_BODIES: usize = 1000;
 
@@ -24,7 +24,13 @@ const SOLVER_KEYS: [&str; 7] =
     ["integrator", "rate", "substeps", "preconditioner", "tolerance", "max_iterations", "sleep"];
 
 /// Paths in the document start from `folder`.
-pub fn scene(document: &Node, name: &str, folder: &Path, library: &mut Library) -> Read<Scene> {
+pub fn scene<E: From<InputError>>(
+    document: &Node,
+    name: &str,
+    folder: &Path,
+    library: &mut Library,
+    admit: Admit<E>,
+) -> Result<Scene, E> {
     let top = Field::root(document);
     // First, since a later version's keys would otherwise be reported as misspelt.
     top.optional("version", |field| match field.whole()? {
@@ -56,15 +62,16 @@ pub fn scene(document: &Node, name: &str, folder: &Path, library: &mut Library) 
     // Every cloth is checked against the limits before any is built.
     let recipes = top.tables("cloth", MAX_BODIES, |table| Ok((bodies.recipe(table)?, table.clone())))?;
     scene.colliders = top.tables("collider", MAX_BODIES, |table| bodies.collider(table))?;
+    match (top.get("spring"), recipes.is_empty() && scene.colliders.is_empty()) {
+        (Some(table), false) => Err(table.error("the 1-D spring cannot share a scene with cloth or colliders"))?,
+        (None, _) if recipes.is_empty() => Err(top.error("a scene needs a [[cloth]] or a [spring]"))?,
+        (Some(_), true) => scene.gravity = Vec3::ZERO,
+        (None, _) => {}
+    }
+    admit(&Outline { scene: &scene, sources: recipes.iter().map(|(recipe, _)| &recipe.source).collect() })?;
     scene.cloths = recipes.into_iter().map(|(recipe, table)| bodies.build(recipe, &table)).collect::<Read<_>>()?;
     bodies.finish(&mut scene);
-
-    match (top.get("spring"), scene.cloths.is_empty() && scene.colliders.is_empty()) {
-        (Some(table), false) => Err(table.error("the 1-D spring cannot share a scene with cloth or colliders")),
-        (None, _) if scene.cloths.is_empty() => Err(top.error("a scene needs a [[cloth]] or a [spring]")),
-        (Some(_), true) => Ok(Scene { gravity: Vec3::ZERO, ..scene }),
-        (None, _) => Ok(scene),
-    }
+    Ok(scene)
 }
 
 /// By any of its names.
@@ -130,7 +137,7 @@ fn spring(table: &Field) -> Read<Spring> {
     table.update("mass", &mut spring.oscillator.mass, Field::number)?;
     table.update("stiffness", &mut spring.oscillator.stiffness, Field::number)?;
     table.update("damping", &mut spring.oscillator.damping, Field::number)?;
-    table.update("x0", &mut spring.x0, |field| field.within(-1e5, 1e5))?;
-    table.update("v0", &mut spring.v0, |field| field.within(-1e5, 1e5))?;
+    table.update("x0", &mut spring.x0, Field::coordinate)?;
+    table.update("v0", &mut spring.v0, Field::coordinate)?;
     spring.oscillator.validate().map(|()| spring).map_err(|error| table.refusal(error))
 }

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::cloth::{ClothSource, PinEntry, Selector};
 use super::fields::{Field, Read};
-use super::motion::Path as KeyedPath;
+use super::motion::KeyedPath;
 use crate::plugin::to_vector;
 use crate::sim::{ClothError, Fabric};
 
@@ -61,7 +61,7 @@ pub fn pin(table: &Field, vertex_count: u64) -> Read<PinEntry> {
 pub fn path(field: &Field) -> Read<KeyedPath> {
     let mut keys: Vec<(f64, Vec3)> = Vec::new();
     for key in field.list()? {
-        let [time, x, y, z] = key.array(|part| part.within(-1e5, 1e5))?;
+        let [time, x, y, z] = key.array(Field::coordinate)?;
         if time < keys.last().map_or(0.0, |&(earlier, _)| earlier) {
             return Err(key.error("each entry is [time, dx, dy, dz], and the times must not go down or start below 0"));
         }

@@ -9,7 +9,7 @@ use super::cloth::{ClothEntry, ClothSource, PinEntry, Selector};
 use super::fields::LARGEST;
 use super::files::written_from;
 use super::mesh::{MeshFile, Up};
-use super::motion::Path as KeyedPath;
+use super::motion::KeyedPath;
 use super::read::VERSION;
 use super::read_bodies::rotation_of;
 use super::{ColliderEntry, Scene, SolverChoice};

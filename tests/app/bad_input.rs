@@ -72,6 +72,8 @@ fn each_fault_is_named_with_its_place() {
         ("\"cotton\"", "{ density = -1 }", "scene.toml:4:22: cloth.0.fabric.density: -1 is out of range"),
         ("\"cotton\"", "{ stretch = nan }", "cloth.0.fabric.stretch: expected a finite number"),
         ("0.2", "0,2", "not a comma"),
+        ("fabric", "position = [0, 0,05, 0]\nfabric", "not a comma"),
+        ("fabric", "position = [0,5, 1.0, 0]\nfabric", "not a comma"),
         ("0.2", "\"long\"", "scene.toml:1:11: seconds: expected a number, found the text \"long\""),
         ("[0, 1]", "[0, 99]", "index 99 is out of range: there are 4 vertices"),
         ("square", "gone", "gone.obj: cannot be read"),
@@ -96,6 +98,27 @@ fn each_fault_is_named_with_its_place() {
 }
 
 #[test]
+fn set_reaches_into_a_lone_table_and_replaces_a_source_or_a_selector() {
+    let folder = Folder::new();
+    folder.drape("run scene.toml --set cloth.0.fabric=silk --out clean.pc2", 0);
+    folder.write("other.toml", "seconds = 0.2\n[cloth]\ngrid = {}\npins = { top = 0.5 }\n");
+    let sets = "--set cloth.0.fabric=silk --set cloth.0.mesh=square.obj --set cloth.0.pins.0.vertices=[0,1]";
+    folder.drape(&format!("run other.toml {sets} --out a.pc2"), 0);
+    assert_eq!(folder.point_cache("a.pc2"), folder.point_cache("clean.pc2"));
+}
+
+#[test]
+fn a_material_that_is_lost_is_mentioned() {
+    let folder = Folder::new();
+    let two = format!("mtllib a.mtl\nusemtl body\n{SQUARE}usemtl trim\nv 1 0 0\nf 2 5 3\n");
+    assert_eq!(folder.write("square.obj", two).drape("info scene.toml", 0).err, "");
+    assert!(
+        folder.write("a.mtl", "newmtl body\nKd 1 0 0").drape("info scene.toml", 0).err.contains("several materials")
+    );
+    assert!(folder.write("a.mtl", "newmtl body\nKd 0,8 0 0").drape("info scene.toml", 0).out.contains("not a comma"));
+}
+
+#[test]
 fn a_pin_that_holds_nothing_or_everything_gets_a_warning() {
     let folder = Folder::new();
     assert!(folder.drape("run scene.toml --set cloth.0.pins.0.vertices=[]", 0).err.contains("selects no vertex"));
@@ -112,7 +135,8 @@ proptest! {
     ) {
         let (folder, scene) = (Folder::new(), include_str!("version-1.toml"));
         // Each edit replaces one number.
-        let mut text = if is_mesh { SQUARE } else { scene }.to_owned();
+        let square = format!("o Sheet\n{SQUARE}");
+        let mut text = if is_mesh { &square } else { scene }.to_owned();
         for (place, replacement) in edits {
             let digits: Vec<usize> = text.match_indices(|c: char| c.is_ascii_digit()).map(|(at, _)| at).collect();
             let at = *place.get(&digits);
@@ -120,7 +144,7 @@ proptest! {
             let start = text[..at].trim_end_matches(|c| !is_outside(c)).len();
             text.replace_range(start..text[at..].find(is_outside).map_or(text.len(), |length| at + length), replacement);
         }
-        folder.write("scene.toml", scene).write(if is_mesh { "square.obj" } else { "scene.toml" }, &text);
+        folder.write("scene.toml", scene).write("square.obj", &square).write(if is_mesh { "square.obj" } else { "scene.toml" }, &text);
         prop_assert!([0, 2, 3].contains(&folder.try_drape("run scene.toml --seconds 0.02 --out a.svg").0));
     }
 }

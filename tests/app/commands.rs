@@ -19,12 +19,15 @@ fn every_built_in_scene_runs_and_prints_as_a_file_that_runs_the_same() {
 fn a_version_1_file_with_every_key_opens() {
     let (folder, fixture) = (Folder::new(), include_str!("version-1.toml"));
     image::RgbImage::new(2, 2).save(folder.path("weave.png")).unwrap();
+    folder.write("square.obj", format!("o Sheet\n{}", folder.text("square.obj")));
     let said = folder.write("all.toml", fixture).drape("run all.toml --json", 0);
     let summary: serde_json::Value = serde_json::from_str(&said.out).unwrap();
     assert_eq!(
         (said.err.as_str(), &summary["runs"][1]["integrator"], &summary["runs"][0]["steps"]),
         ("", &"euler-cromer".into(), &6.into())
     );
+    folder.write("spring.toml", include_str!("version-1-spring.toml")).drape("run spring.toml --out a.csv", 0);
+    assert_eq!([folder.column("a.csv", "x")[0], folder.column("a.csv", "v")[0]], [0.25, -1.0]);
 }
 
 #[test]
@@ -87,7 +90,8 @@ fn compare_fits_each_order_and_lists_what_diverges() {
     let said = folder.drape(&format!("{cloth} --integrators rk4,implicit-euler,bdf2 --out c.csv --out c.svg"), 0);
     let rows = folder.table("c.csv");
     let [euler, bdf2] = [1, 2].map(|row| rows[row]["error"].parse::<f64>().unwrap());
-    assert!(rows[0]["outcome"].starts_with("diverged") && bdf2 < euler / 2.0 && euler < 0.2, "{}", said.out);
+    assert_eq!([&rows[0]["outcome"], &rows[1]["outcome"], &rows[1]["diverged_at"]], ["diverged", "finished", ""]);
+    assert!(rows[0]["diverged_at"].parse::<f64>().unwrap() > 0.0 && bdf2 < euler / 2.0 && euler < 0.2, "{}", said.out);
     assert!(folder.words_in_svg("c.svg").contains("rk4 (diverged)"));
 }
 

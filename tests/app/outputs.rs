@@ -26,6 +26,14 @@ fn exports_keep_the_sources_vertices_faces_and_uvs() {
 }
 
 #[test]
+fn a_quad_with_no_area_in_one_half_is_exported_without_the_corner_that_stays_behind() {
+    let folder = Folder::new();
+    folder.write("square.obj", "v 0 0 0\nv 0.5 0 0\nv 1 0 0\nv 0 0 1\nf 1 2 3 4\n");
+    folder.drape("run scene.toml --set cloth.0.pins=[] --out a.obj", 0);
+    assert_eq!(folder.statements("a.obj", "f"), [["1", "3", "4"]]);
+}
+
+#[test]
 fn placement_turns_about_x_then_y_then_z_and_a_pin_follows_its_path() {
     let folder = Folder::new();
     let turned =
@@ -73,6 +81,8 @@ fn a_label_stays_text() {
     assert_eq!(folder.table("a.csv")[0]["variant"], format!("'{label}"));
     assert!(folder.words_in_svg("a.svg").contains(label));
     assert_eq!(serde_json::from_str::<serde_json::Value>(&said.out).unwrap()["runs"][0]["label"], label);
+    folder.write("s.toml", "[spring]\n[[variant]]\nlabel = \"a\\u001B[2J\\nb\"\n");
+    assert!(folder.drape("run s.toml --seconds 0.1", 0).out.contains("(a?[2J?b)"));
 }
 
 #[test]

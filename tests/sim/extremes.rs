@@ -2,6 +2,8 @@
 //!
 //! `DRAPE_FUZZ_CASES` raises the number of cases.
 
+use std::cell::Cell;
+
 use bevy_drape::sim::*;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -89,23 +91,26 @@ prop_compose! {
     }
 }
 
-proptest! {
-    #![proptest_config(ProptestConfig {
+fn config() -> ProptestConfig {
+    ProptestConfig {
         cases: std::env::var("DRAPE_FUZZ_CASES").map_or(300, |cases| cases.parse().unwrap()),
         rng_seed: RngSeed::Fixed(7),
         max_shrink_iters: 200,
         failure_persistence: None,
         ..ProptestConfig::default()
-    })]
+    }
+}
 
-    #[test]
-    fn a_step_is_finite_or_says_that_it_diverged(
+#[test]
+fn a_step_is_finite_or_says_that_it_diverged() {
+    let sound_steps = Cell::new(0);
+    proptest!(config(), |(
         (fabric, settings, mut world) in (fabric(), settings(), surroundings()),
         particles in select(vec![[4, 4], [2, 2], [9, 2], [7, 7]]),
         (size, away, speed) in (ends(1e-4, 1.0, 1e4), select(vec![0.0, 0.0, 0.0, 1e5]), ends(0.0, 1.0, 1e5)),
         dt in ends(1e-5, 1.0 / 60.0, 1.0),
         (pins, pull) in (select(vec![2, 0, usize::MAX]), ends(0.0, 0.01, 1e5)),
-    ) {
+    )| {
         let tilt = UnitQuaternion::from_euler_angles(0.3, 0.2, 0.1);
         let shape = Shape::grid([size; 2], particles).unwrap().map(|point| tilt * point + V::x() * away);
         // Far from the origin, f32 has no room for a small cloth.
@@ -125,15 +130,24 @@ proptest! {
             let gauges = [report.kinetic, report.potential, report.elastic, report.max_stretch.into(), f64::from(report.residual)];
             prop_assert!(gauges.iter().all(|gauge| gauge.is_finite()), "{report:?}");
             world.obstacles.iter_mut().for_each(|obstacle| obstacle.from = obstacle.to);
+            sound_steps.set(sound_steps.get() + 1);
         }
-    }
+    });
+    assert!(sound_steps.get() > config().cases, "only {} steps were checked", sound_steps.get());
+}
+
+proptest! {
+    #![proptest_config(config())]
 
     #[test]
     fn so_is_a_step_of_the_spring(
         (mass, stiffness, damping) in (ends(1e-6, 1.0, 1e6), ends(0.0, 40.0, 1e9), ends(0.0, 0.1, 1e9)),
         (x0, v0, dt) in (ends(0.0, 0.5, 1e5), ends(-1e5, 0.0, 1e5), ends(1e-5, 1.0 / 60.0, 1.0)),
-        settings in settings(),
+        (mut settings, is_finest) in (settings(), prop::bool::weighted(0.1)),
     ) {
+        if is_finest {
+            settings.substeps = Substeps::Exactly(10_000);
+        }
         let (oscillator, mut world) = (Oscillator::new(mass, stiffness, damping), Surroundings::default());
         (world.gravity, world.pins) = (V::zeros(), vec![Target::new(0, V::zeros())]);
         let mut solver = Solver::for_oscillator(oscillator).unwrap();

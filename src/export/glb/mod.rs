@@ -14,7 +14,7 @@ use bevy::prelude::Vec3;
 
 use super::animation::{Animation, check_vertex_count, vertex_count};
 use super::{PendingFile, WriteError};
-use crate::scene::Scene;
+use crate::scene::{Outline, Scene};
 use document::Document;
 use mesh::Layout;
 
@@ -39,14 +39,14 @@ fn size_parts(scene: &Scene) -> (f64, f64) {
     (copies * once as f64 + pictures as f64, copies * a_frame as f64)
 }
 
-/// About how many bytes a file of `scene` takes.
-pub fn size(scene: &Scene, frames: u64) -> f64 {
-    let (once, a_frame) = size_parts(scene);
-    once + a_frame * frames as f64
+/// About how many bytes a file takes. Until the cloths are built, that leaves out their seams and pictures.
+pub fn size(outline: &Outline, frames: u64) -> f64 {
+    let (once, a_frame) = size_parts(outline.scene);
+    once + a_frame.max(24.0 * outline.vertex_count() as f64) * frames as f64
 }
 
-pub fn check_limits(scene: &Scene, frames: u64) -> Result<(), String> {
-    check(frames, size(scene, frames))
+pub fn check_limits(outline: &Outline, frames: u64) -> Result<(), String> {
+    check(frames, size(outline, frames))
 }
 
 fn check(frames: u64, size: f64) -> Result<(), String> {
@@ -89,7 +89,7 @@ impl Animation for MorphAnimation {
     fn add(&mut self, vertices: &[Vec3]) -> Result<(), WriteError> {
         // A recording's length is not known in advance. Refusing the frame leaves those before it fit to close.
         let (frames, (once, a_frame)) = (self.document.frames() + 1, self.size_parts);
-        check(frames, once + a_frame * frames as f64).map_err(|cause| self.file.error(cause))?;
+        check(frames, once + a_frame * frames as f64).map_err(|cause| self.file.error(cause).at_limit())?;
         let added = check_vertex_count(vertices, self.vertices).and_then(|()| self.document.add_frame(vertices));
         added.map_err(|error| self.file.error(error))
     }

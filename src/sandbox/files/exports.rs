@@ -2,20 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use bevy::ecs::system::{SystemParam, SystemState};
 use bevy::prelude::*;
 
+use super::capture;
 use super::jobs::{Job, Jobs, announce};
-use super::{capture, file_name, recording};
-use crate::export::{Format, Frame, PendingFile, check_targets};
-use crate::plugin::{ClothBody, Positions};
-use crate::sandbox::blow_up::{Burst, Calm};
+use super::recording::{self, Recorder};
+use super::shapes::Shapes;
+use crate::export::{Format, Frame, NUMBER_MARK, Pattern, PendingFile, WriteError, check_run, check_targets};
 use crate::sandbox::film::write_png;
 use crate::sandbox::history::History;
 use crate::sandbox::session::Session;
-use crate::scene::{Part, Sample, Scene};
-
-const NUMBER_MARK: &str = "####";
+use crate::scene::{InputError, Sample, Scene};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Content {
@@ -68,38 +65,57 @@ pub fn with_extension(typed: &Path, extension: &str) -> PathBuf {
 
 /// The file at `path`; or if that names a sequence, any file of it.
 pub fn would_replace(path: &Path) -> Option<PathBuf> {
-    let name = file_name(path);
-    let Some((before, rest)) = name.split_once(NUMBER_MARK) else { return path.exists().then(|| path.into()) };
-    let is_member = |other: &PathBuf| {
-        let other = file_name(other);
-        let number = other.strip_prefix(before).and_then(|other| other.strip_suffix(rest.trim_start_matches('#')));
-        number.is_some_and(|number| {
-            number.len() >= NUMBER_MARK.len() && number.bytes().all(|digit| digit.is_ascii_digit())
-        })
-    };
-    path.parent()?.read_dir().ok()?.flatten().map(|entry| entry.path()).filter(is_member).min()
+    match Pattern::of(path) {
+        Some(pattern) => pattern.first_existing(),
+        None => path.exists().then(|| path.into()),
+    }
+}
+
+/// A cause, without the command line's name for the file.
+struct Refusal(String);
+
+impl From<InputError> for Refusal {
+    fn from(error: InputError) -> Self {
+        Self(error.cause)
+    }
+}
+
+impl From<WriteError> for Refusal {
+    fn from(error: WriteError) -> Self {
+        Self(error.to_string())
+    }
 }
 
 impl Export {
     pub fn suits(&self, scene: &Scene) -> bool {
-        scene.spring.is_none() || !matches!(self.extension, "obj" | "glb" | "pc2")
+        Format::for_scene(&Path::new("any").with_extension(self.extension), scene).is_ok()
     }
 
     /// The name that the file gets when the user has typed this one.
     pub fn path_for(&self, typed: &Path) -> PathBuf {
         let path = with_extension(typed, self.extension);
-        if self.content != Content::Sequence || file_name(&path).contains(NUMBER_MARK) {
+        if self.content != Content::Sequence || Pattern::of(&path).is_some() {
             return path;
         }
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         path.with_file_name(format!("{stem}_{NUMBER_MARK}.{}", self.extension))
     }
 
+    /// Why it must not be started. The scene may have been reloaded as another while the dialog was open.
+    fn check(&self, path: &Path, scene: &Scene, recorder: &Recorder) -> Result<(), Refusal> {
+        let paths = [path.to_owned()];
+        if !self.suits(scene) {
+            return Err(Refusal("the spring has no shape".into()));
+        }
+        check_targets(&paths, scene)?;
+        if recorder.takes_whole_run && matches!(self.content, Content::Motion(_) | Content::Sequence) {
+            check_run::<Refusal>(&paths, &scene.outline(), Some(recorder.fps.into()))?;
+        }
+        Ok(())
+    }
+
     pub fn start(&self, world: &mut World, session: &mut Session, path: PathBuf) {
-        // The scene may have been reloaded as another while the dialog was open.
-        let allowed = if self.suits(&session.scene) { Ok(()) } else { Err("the spring has no shape".to_owned()) };
-        let targets = || check_targets(std::slice::from_ref(&path), &session.scene).map_err(|error| error.cause);
-        if let Err(refusal) = allowed.and_then(|()| targets()) {
+        if let Err(Refusal(refusal)) = self.check(&path, &session.scene, world.resource()) {
             return announce(&mut world.resource_mut(), &path, Err(refusal));
         }
         let scene = session.scene.clone();
@@ -148,29 +164,4 @@ fn rows_in_order(history: &History) -> Vec<(f64, Vec<Option<Sample>>)> {
         .collect();
     rows.sort_by(|a, b| a.0.total_cmp(&b.0));
     rows
-}
-
-type Shape<'a> = (&'a Part, &'a ClothBody, &'a Positions, Option<&'a Calm>, Has<Burst>);
-
-#[derive(SystemParam)]
-pub struct Shapes<'w, 's>(Query<'w, 's, Shape<'static>>);
-
-impl Shapes<'_, '_> {
-    pub fn vertices_in(world: &mut World, scene: &Scene) -> Vec<Vec3> {
-        SystemState::<Shapes>::new(world).get(world).map(|shapes| shapes.vertices(scene)).unwrap_or_default()
-    }
-
-    /// For a [`Frame`]. A copy that has blown up gives its last calm shape, since its burst is only for show.
-    pub fn vertices(&self, scene: &Scene) -> Vec<Vec3> {
-        let mut vertices = Vec::new();
-        for (part, body, positions, calm, has_burst) in self.0.iter().sort::<&Part>() {
-            let now: Vec<Vec3> = match calm.filter(|_| has_burst) {
-                Some(calm) => calm.positions().into(),
-                None => body.before_tick_end(positions, 0.0).collect(),
-            };
-            let offset = scene.copy_offset(part.copy);
-            vertices.extend(body.model.particle_of().iter().map(|&particle| now[particle as usize] + offset));
-        }
-        vertices
-    }
 }

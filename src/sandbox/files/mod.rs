@@ -6,6 +6,7 @@ pub mod jobs;
 pub mod opening;
 pub mod recording;
 pub mod saving;
+mod shapes;
 mod watch;
 
 use std::path::Path;

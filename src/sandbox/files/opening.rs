@@ -9,18 +9,17 @@ use super::file_name;
 use super::watch::Watch;
 use crate::sandbox::notices::{Notices, Tone, Topic};
 use crate::sandbox::session::{Request, Session};
-use crate::scene::{self, InputError, Scene};
+use crate::scene::{self, Attempt, InputError, MESH_EXTENSIONS, Scene};
 
 /// The files are looked at this often, in real seconds.
 const WATCH_INTERVAL: f64 = 0.2;
-pub const MESH_EXTENSIONS: [&str; 3] = ["obj", "gltf", "glb"];
 
 /// What a scene is read from.
 #[derive(Clone, PartialEq)]
 pub struct Source {
     /// Or a built-in name.
     pub path: PathBuf,
-    /// As [`scene::load`] takes them.
+    /// As [`scene::load_if`] takes them.
     pub overrides: Vec<(String, String)>,
 }
 
@@ -47,7 +46,7 @@ impl Source {
 struct Loading {
     source: Source,
     is_reload: bool,
-    thread: JoinHandle<Result<Scene, InputError>>,
+    thread: JoinHandle<Attempt<InputError>>,
 }
 
 #[derive(Resource)]
@@ -96,7 +95,7 @@ impl Opener {
 
     fn start(&mut self, source: Source, is_reload: bool) {
         let own = source.clone();
-        let thread = std::thread::spawn(move || scene::load(&own.path, &own.overrides));
+        let thread = std::thread::spawn(move || scene::load_if(&own.path, &own.overrides, &|_| Ok(())));
         self.loading = Some(Loading { source, is_reload, thread });
     }
 }
@@ -130,7 +129,9 @@ pub fn show_what_has_loaded(mut opener: ResMut<Opener>, mut session: ResMut<Sess
         return;
     };
     let name = file_name(&source.path);
-    match thread.join().unwrap_or_else(|_| Err(InputError::new(&name, "the reader stopped unexpectedly"))) {
+    let lost = || Attempt { scene: Err(InputError::new(&name, "the reader stopped unexpectedly")), sought: Vec::new() };
+    let Attempt { scene, sought } = thread.join().unwrap_or_else(|_| lost());
+    match scene {
         Ok(scene) => {
             notices.withdraw(Topic::Opening);
             if is_reload {
@@ -143,6 +144,9 @@ pub fn show_what_has_loaded(mut opener: ResMut<Opener>, mut session: ResMut<Sess
             session.requests.push(Request::Show { scene: Box::new(scene), is_reload });
         }
         Err(error) => {
+            if is_reload {
+                opener.watch.only(&[&session.scene.files[..], &sought].concat());
+            }
             let title = if is_reload { format!("{name} was not reloaded") } else { format!("{name} was not opened") };
             notices.post(Topic::Opening, Tone::Error, title, error);
         }

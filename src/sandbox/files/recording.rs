@@ -6,8 +6,8 @@ use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use bevy::prelude::*;
 
 use super::capture::{self, Capture};
-use super::exports::Shapes;
 use super::jobs::{Job, Jobs, Written};
+use super::shapes::Shapes;
 use crate::export::{Format, Frame, PendingFile};
 use crate::sandbox::film::{GIF_SIZE, GifWriter, MAX_GIF_FPS};
 use crate::sandbox::history::History;
@@ -116,8 +116,7 @@ fn write_steps(path: &Path, format: Format, scene: Scene, fps: f64, pieces: &Rec
         let Piece::Step { time, samples, vertices } = piece else { continue };
         match output.record(&Frame { time, samples: &samples, vertices: &vertices }) {
             Ok(()) => seconds = time,
-            // It has reached its limit, and the frames before this one are sound.
-            Err(error) if format == Format::Glb => {
+            Err(error) if error.is_at_limit => {
                 return output.finish().map(|()| Some(format!("The recording ends after {seconds:.1} s: {error}")));
             }
             Err(error) => return Err(error),

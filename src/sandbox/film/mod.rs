@@ -13,7 +13,7 @@ use image::{ImageEncoder, RgbImage};
 
 use super::stage::what_adapter_is_missing;
 use crate::export::{Animation, Frame, Output, PendingFile, Resampled, WriteError};
-use crate::scene::Scene;
+use crate::scene::{LARGEST_SIDE, Scene};
 use framing::Framing;
 pub use gif_writer::{GifWriter, MAX_GIF_FPS};
 use studio::Studio;
@@ -22,8 +22,6 @@ const PNG_SIZE: UVec2 = UVec2::new(1280, 720);
 pub const GIF_SIZE: UVec2 = UVec2::new(640, 360);
 /// A GIF's delays are whole hundredths of a second, and this rate needs no rounding.
 const GIF_FPS: f64 = 25.0;
-/// Every graphics adapter takes this many pixels a side.
-const LARGEST_SIDE: u32 = 8192;
 
 /// A GIF if `path` ends in `.gif`, and otherwise a PNG. Fails at once if it could not be rendered or written.
 pub fn film(path: &Path, scene: &Scene, fps: Option<f64>, size: Option<UVec2>) -> Result<Box<dyn Output>, WriteError> {

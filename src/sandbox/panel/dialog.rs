@@ -10,8 +10,9 @@ use egui_file_dialog::{DialogState, FileDialog, Filter};
 use super::widgets::Marked;
 use crate::sandbox::files::exports::{Export, with_extension, would_replace};
 use crate::sandbox::files::file_name;
-use crate::sandbox::files::opening::{MESH_EXTENSIONS, Opener, Source};
+use crate::sandbox::files::opening::{Opener, Source};
 use crate::sandbox::session::{Request, Session};
+use crate::scene::MESH_EXTENSIONS;
 
 const SIZE: egui::Vec2 = egui::vec2(720.0, 430.0);
 

@@ -14,7 +14,7 @@ use crate::sandbox::files::jobs::Jobs;
 use crate::sandbox::files::opening::{Opener, Source};
 use crate::sandbox::files::recording::{Recorder, Recording};
 use crate::sandbox::session::Session;
-use crate::scene::{BUILT_IN, Scene};
+use crate::scene::{BUILT_IN, MAX_SECONDS, Scene};
 
 const BUTTON_HEIGHT: f32 = 22.0;
 
@@ -120,7 +120,7 @@ fn recording_choices(ui: &mut Ui, recorder: &mut Recorder, seconds: &mut f64) {
     ui.horizontal(|ui| {
         ui.radio_value(&mut recorder.takes_whole_run, true, "From the start, for")
             .explained("From the start", "Resets the scene first");
-        let length = egui::DragValue::new(seconds).range(0.1..=86_400.0).clamp_existing_to_range(false);
+        let length = egui::DragValue::new(seconds).range(0.1..=MAX_SECONDS).clamp_existing_to_range(false);
         ui.add(length.speed(0.1).suffix(" s")).explained("Length", "The scene's length, which is saved with it");
     });
 }

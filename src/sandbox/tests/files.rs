@@ -137,6 +137,13 @@ fn an_edit_reloads_with_the_overrides_and_camera_and_a_broken_one_changes_nothin
     folder.write("scene.toml", &format!("camera = {{ position = [1, 2, 3] }}\n{text}"));
     rig.settle();
     assert!(rig.eye().1.translation().distance(Vec3::new(1.0, 2.0, 3.0)) < 1e-3, "an edit of the camera counts");
+
+    folder.write("scene.toml", &text.replace("tent.obj", "later.obj"));
+    rig.settle();
+    assert!(rig.notices(Tone::Error).contains("later.obj"));
+    folder.write("later.obj", &TENT.replace("150", "70"));
+    rig.settle();
+    assert!((rig.size().x - 0.7).abs() < 1e-5, "a mesh that was missing is watched for");
 }
 
 #[test]
@@ -236,6 +243,14 @@ fn a_recording_is_whole_however_it_ends_and_a_failure_is_a_notice() {
     }
     rig.settle();
     assert!(rig.notices(Tone::Error).contains("cloth.glb was not written"));
+
+    rig.world().resource_mut::<Recorder>().takes_whole_run = true;
+    rig.session().scene.seconds = 86_400.0;
+    rig.export("Animation", folder.path("day.glb"));
+    assert!(
+        rig.notices(Tone::Error).contains("over the limit") && rig.world().resource::<Recorder>().recording.is_none()
+    );
+    rig.world().resource_mut::<Recorder>().takes_whole_run = false;
 
     for ending in ["Stop", "Add copy", "closed"] {
         rig.export("Point cache", folder.path(ending));

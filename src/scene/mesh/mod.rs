@@ -77,6 +77,15 @@ pub struct MeshNode {
     pub triangles: usize,
 }
 
+impl Look {
+    /// For a cloth that is given this look, if its parts have these materials.
+    fn warning<K: PartialEq>(&self, mut materials: impl Iterator<Item = K>) -> Option<String> {
+        let first = materials.next()?;
+        let is_lost = (self.colour.is_some() || self.picture.is_some()) && materials.any(|other| other != first);
+        is_lost.then(|| "this mesh has several materials, and all of it wears the commonest".into())
+    }
+}
+
 impl Up {
     pub const NAMED: [(&str, Self); 3] = [("y", Self::Y), ("z", Self::Z), ("x", Self::X)];
 

@@ -39,17 +39,20 @@ fn find(text: &str, material: &str, library: &Path, files: &Files) -> Option<Loo
     let mut statements = text::lines(text).map(|line| first_word(without_comment(line)));
     let starts_material = |keyword: &str| keyword.eq_ignore_ascii_case("newmtl");
     statements.find(|&(keyword, name)| starts_material(keyword) && (material.is_empty() || name == material))?;
-    let (mut colour, mut map) = (None, None);
+    let (mut colour, mut map, mut material_fault) = (None, None, None);
     for (keyword, rest) in statements.take_while(|(keyword, _)| !starts_material(keyword)) {
         if keyword.eq_ignore_ascii_case("Kd") {
             colour = linear_colour(rest);
+            let hint = if rest.contains(',') { "; write decimals with a point, not a comma" } else { "" };
+            material_fault =
+                colour.is_none().then(|| format!("{}: `Kd {}` is no colour{hint}", library.display(), excerpt(rest)));
         } else if keyword.eq_ignore_ascii_case("map_Kd") {
             map = Some(rest);
         }
     }
     // Beside a map, exporters leave `Kd` at a grey or black of their own that is not meant as a tint.
     Some(match map.map(|map| picture(map, library, files)) {
-        None => Look { colour, ..default() },
+        None => Look { colour, material_fault, ..default() },
         Some(Ok(picture)) => Look { picture: Some(picture), ..default() },
         Some(Err(fault)) => Look { picture_fault: Some(fault), ..default() },
     })

@@ -147,10 +147,10 @@ impl Hand {
         (0..self.0.random_range(0..=most)).map(|_| make(self)).collect()
     }
 
-    fn path(&mut self) -> scene::Path {
+    fn path(&mut self) -> scene::KeyedPath {
         let mut keys = self.several(6, |hand| (hand.0.random_range(0.0..9.0), hand.point()));
         keys.sort_by(|a, b| f64::total_cmp(&a.0, &b.0));
-        scene::Path(keys.into())
+        scene::KeyedPath(keys.into())
     }
 
     fn variant(&mut self, scene: &Scene) -> Variant {

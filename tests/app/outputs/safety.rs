@@ -14,6 +14,36 @@ fn a_shorter_sequence_removes_the_tail_of_ours_and_warns_of_other_files() {
 }
 
 #[test]
+fn a_sequence_removes_no_other_work_of_ours_that_has_a_number() {
+    let folder = Folder::new();
+    folder.drape("run scene.toml --fps 5 --out f0002.obj --out f2026.obj --out f1####.obj", 0);
+    let said = folder.drape("run scene.toml --fps 5 --out f####.obj", 0);
+    assert!(said.err.contains("4 files numbered past the last frame, from f0002.obj"), "{}", said.err);
+    assert_eq!(folder.names()[..6], ["f0000.obj", "f0001.obj", "f0002.obj", "f10000.obj", "f10001.obj", "f2026.obj"]);
+}
+
+#[test]
+fn outputs_are_refused_before_a_cloth_is_built() {
+    let folder = Folder::new();
+    // A grid of no size is found only when it is built.
+    let unbuilt = "run swing --set cloth.0.grid={size=[0,0],particles=[1000,1000]} --seconds 100";
+    for (output, status, cause) in [
+        ("a.pc2", 2, "over the limit of 50 GB"),
+        ("a####.obj", 2, "over the limit of 50 GB"),
+        ("a.glb", 2, "over the limit of 4 GB"),
+        ("a.xyz", 2, "must end in"),
+        ("a###.obj", 2, "marked by ####"),
+        ("a####.png", 2, "only an .obj"),
+        ("a.csv --fps 0", 2, "--fps 0"),
+        ("gone/a.csv", 1, "does not exist"),
+        ("take#2.csv", 2, "cloth.0.grid"),
+    ] {
+        let said = folder.drape(&format!("{unbuilt} --out {output}"), status);
+        assert!(said.err.contains(cause), "{output}: {}", said.err);
+    }
+}
+
+#[test]
 fn an_output_may_not_replace_an_input_or_another_output_by_any_name() {
     let folder = Folder::new();
     folder.write("f0003.obj", folder.text("square.obj"));
