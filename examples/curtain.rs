@@ -69,7 +69,8 @@ fn drag(
             Some(ray) => grab.1.target = ray.get_point(*depth),
             None => commands.entity(grab.0).despawn(),
         }
-    } else if let Some(hit) = ray.filter(|_| mouse.just_pressed(MouseButton::Left)).and_then(|ray| cloths.cast(ray)) {
+    } else if let Some(hit) = ray.filter(|_| mouse.just_pressed(MouseButton::Left)).and_then(|ray| cloths.cast_ray(ray))
+    {
         *depth = hit.distance;
         commands.spawn(Grab::new(hit.cloth, hit.vertex, hit.point));
     }

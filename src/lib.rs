@@ -66,9 +66,9 @@ mod units;
 #[doc(hidden)]
 pub use cli::main as drape_main;
 
-/// What a game needs.
+/// What a game needs. [`sim::Substeps`] is left out, because avian's prelude has that name.
 pub mod prelude {
     #[cfg(feature = "plugin")]
     pub use crate::plugin::*;
-    pub use crate::sim::{ColliderShape, Fabric, Integrator, Outcome, Preconditioner, SolverSettings, Substeps};
+    pub use crate::sim::{ColliderShape, Fabric, Integrator, Outcome, Preconditioner, SolverSettings};
 }

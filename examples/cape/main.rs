@@ -40,7 +40,7 @@ fn main() -> AppExit {
 
 /// All that makes a mesh a cape. Its collar is pinned, and it feels some of its wearer's motion.
 fn cape() -> impl Bundle {
-    (Cloth::new(Fabric::COTTON).with_settling(1.0), ClothMotion::share(0.7), Pin::band(Dir3::Y, 0.14))
+    (Cloth::new(Fabric::COTTON).with_settling(1.0), ClothMotion::from_share(0.7), Pin::band(Dir3::Y, 0.14))
 }
 
 fn set_stage(

@@ -1,20 +1,21 @@
 //! Lets avian's colliders push cloth. They feel nothing in return.
 
 use avian3d::parry::shape::{SharedShape, TypedShape};
-use avian3d::prelude::{Collider, ColliderDisabled, ColliderOf, CollisionLayers, Friction, Sensor};
-use bevy::ecs::entity::EntityHashMap;
+use avian3d::prelude::{Collider, ColliderAabb, ColliderDisabled, ColliderOf, CollisionLayers, Friction, Sensor};
+use bevy::ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy::math::Affine3A;
 use bevy::prelude::*;
 
-use super::collider::{Solid, Solids};
+use super::mesh::Source;
 use super::poses::Tracker;
-use super::{Cloth, ClothCollider, ClothLayers, label, to_vector};
+use super::solids::{Solid, Solids};
+use super::{Cloth, ClothCollider, ClothLayers, ClothLimb, Positions, Simulation, Velocities, label, to_vector};
 use crate::sim::{ColliderMesh, ColliderShape, Obstacle, Shape};
 
 /// The shapes that make up a collider, each with its place in the collider's frame.
 type Pieces = Vec<(ClothCollider, Affine3A)>;
 
-type Body<'a> = (Entity, Ref<'a, Collider>, Option<&'a ColliderOf>, Option<&'a Name>);
+type Body<'a> = (Entity, Ref<'a, Collider>, Option<&'a ColliderAabb>, Option<&'a ColliderOf>, Option<&'a Name>);
 type Layers<'a> = (Option<&'a ClothLayers>, Option<&'a CollisionLayers>);
 /// A [`ClothCollider`] on the same entity takes the place of avian's.
 type Solidity = (Without<Sensor>, Without<ColliderDisabled>, Without<ClothCollider>, Without<Cloth>);
@@ -22,16 +23,23 @@ type Solidity = (Without<Sensor>, Without<ColliderDisabled>, Without<ClothCollid
 pub fn list(
     mut solids: ResMut<Solids>,
     colliders: Query<(Body, Layers), Solidity>,
-    (frictions, cloths): (Query<&Friction>, Query<(), With<Cloth>>),
+    (frictions, sources): (Query<&Friction>, Query<&Source>),
+    (simulations, cloths): (Query<&Simulation>, Query<(&Positions, &Velocities)>),
     mut tracker: Tracker,
     mut converted: Local<EntityHashMap<Pieces>>,
 ) {
-    // A game with no cloth at the moment pays nothing.
     converted.retain(|&entity, _| colliders.get(entity).is_ok_and(|((_, collider, ..), _)| !collider.is_changed()));
-    if cloths.is_empty() {
+    if simulations.is_empty() || colliders.is_empty() {
         return;
     }
-    for ((entity, collider, body, name), (own_layers, layers)) in &colliders {
+    let reaches: Vec<(Vec3, f32)> =
+        simulations.iter().map(|it| it.reach(&cloths, tracker.tick.seconds as f32)).collect();
+    // A level's colliders are often made from all of its meshes, a banner's among them.
+    let parts: EntityHashSet = sources.iter().flat_map(|source| &source.parts).map(|part| part.entity).collect();
+    for ((entity, collider, aabb, body, name), (own_layers, layers)) in &colliders {
+        if parts.contains(&entity) || aabb.is_some_and(|aabb| is_out_of_reach(aabb, &reaches)) {
+            continue;
+        }
         let layers = layers.map(|layers| ClothLayers::new(layers.memberships.0, layers.filters.0));
         let layers = own_layers.copied().or(layers).unwrap_or_default();
         let Some(poses) = tracker.poses(entity).filter(|_| layers != ClothLayers::NONE) else { continue };
@@ -57,12 +65,24 @@ pub fn list(
     }
 }
 
+/// A box is inside out until avian has first measured it.
+fn is_out_of_reach(&ColliderAabb { min, max }: &ColliderAabb, reaches: &[(Vec3, f32)]) -> bool {
+    min.cmple(max).all() && reaches.iter().all(|&(centre, reach)| centre.distance(centre.max(min).min(max)) > reach)
+}
+
 /// The shapes that cloth knows stay exact. Any other becomes triangles.
 fn convert(shape: &SharedShape, place: Affine3A, pieces: &mut Pieces) -> Result<(), String> {
     let (collider, transform) = match shape.as_typed_shape() {
         TypedShape::Ball(ball) => (ClothCollider::sphere(ball.radius), Transform::IDENTITY),
-        TypedShape::Cuboid(cuboid) => (ClothCollider::cuboid(2.0 * cuboid.half_extents), Transform::IDENTITY),
-        TypedShape::Capsule(capsule) => ClothCollider::limb(capsule.segment.a, capsule.segment.b, capsule.radius),
+        TypedShape::Cuboid(cuboid) => {
+            let Vec3 { x, y, z } = 2.0 * cuboid.half_extents;
+            (ClothCollider::cuboid(x, y, z), Transform::IDENTITY)
+        }
+        TypedShape::Capsule(capsule) => {
+            let ClothLimb { collider, transform } =
+                ClothCollider::limb(capsule.segment.a, capsule.segment.b, capsule.radius);
+            (collider, transform)
+        }
         TypedShape::HalfSpace(half) => {
             let upright = Quat::from_rotation_arc(Vec3::Y, half.normal.normalize_or(Vec3::Y));
             (ClothCollider::plane(), Transform::from_rotation(upright))

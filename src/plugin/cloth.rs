@@ -27,6 +27,7 @@ use crate::sim::{ClothError, Fabric, Model, StepReport, Vector3};
 /// }
 /// ```
 #[derive(Component, Clone, Debug, Default, PartialEq, Reflect)]
+#[type_path = "bevy_drape"]
 #[reflect(Component, Default)]
 #[require(Transform, Positions, Velocities, ClothReport, ClothForces)]
 #[non_exhaustive]
@@ -65,11 +66,13 @@ impl Cloth {
 /// This is the state itself: what a system writes here is where the next step starts.
 /// [`ClothBody::particle_of`] finds the particle of a source vertex.
 #[derive(Component, Clone, Debug, Default, Reflect)]
+#[type_path = "bevy_drape"]
 #[reflect(Component, Default)]
 pub struct Positions(pub(crate) Vec<Vec3>);
 
 /// Each particle's velocity in world space, m/s. See [`Positions`].
 #[derive(Component, Clone, Debug, Default, Reflect)]
+#[type_path = "bevy_drape"]
 #[reflect(Component, Default)]
 pub struct Velocities(pub(crate) Vec<Vec3>);
 
@@ -94,6 +97,7 @@ deref_to_slice!(Positions, Velocities);
 
 /// The report of the cloth's latest step. Cloths that are solved together share one.
 #[derive(Component, Clone, Copy, Debug, Default, Deref, Reflect)]
+#[type_path = "bevy_drape"]
 #[reflect(Component, Default)]
 pub struct ClothReport(pub(crate) StepReport);
 
@@ -109,6 +113,7 @@ pub struct ClothReport(pub(crate) StepReport);
 /// });
 /// ```
 #[derive(EntityEvent, Message, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[type_path = "bevy_drape"]
 #[non_exhaustive]
 pub struct ClothDiverged {
     /// The entity with the [`Cloth`].

@@ -4,7 +4,7 @@ use bevy::gizmos::config::GizmoConfig;
 use bevy::math::Isometry3d;
 use bevy::prelude::*;
 
-use super::collider::Solids;
+use super::solids::Solids;
 use super::wearer::Rig;
 use super::{ClothBody, ClothSystems, DrawnMesh, Simulation, to_vec3};
 use crate::sim::{ColliderShape, Side};
@@ -23,6 +23,7 @@ pub struct ClothDebugPlugin;
 ///
 /// Contacts and limits are as of the latest step, so they trail a moving wearer.
 #[derive(Clone, Debug, Reflect, GizmoConfigGroup)]
+#[type_path = "bevy_drape"]
 #[reflect(Default)]
 #[non_exhaustive]
 pub struct ClothGizmos {

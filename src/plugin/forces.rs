@@ -23,6 +23,7 @@ const MOST_IMPULSE: f32 = 1e6;
 /// # bevy::ecs::system::assert_is_system(updraught);
 /// ```
 #[derive(Component, Clone, Debug, Default, Reflect)]
+#[type_path = "bevy_drape"]
 #[reflect(Component, Default)]
 pub struct ClothForces {
     /// Each with its source vertex, or `None` for the whole cloth.
@@ -80,5 +81,12 @@ pub fn gather(
             let per_area = to_vector(on_whole / body.model.area());
             simulation.impulses.extend((first..).zip(body.model.areas.iter().map(|&area| per_area * area)));
         }
+    }
+}
+
+/// A force that is applied in every frame of a pause must not add up to one blow.
+pub fn forget_in_pause(clock: Option<Res<Time<Virtual>>>, mut cloths: Query<&mut ClothForces>) {
+    if clock.is_some_and(|clock| clock.delta().is_zero()) {
+        cloths.iter_mut().filter(|asked| !asked.forces.is_empty()).for_each(|mut asked| asked.forces.clear());
     }
 }

@@ -9,6 +9,7 @@ use crate::sim::{Target, check_range};
 
 /// Pulls one vertex towards a point, with a spring whose force is capped at ten times the cloth's weight.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[type_path = "bevy_drape"]
 #[reflect(Component)]
 #[non_exhaustive]
 pub struct Grab {
@@ -34,7 +35,7 @@ impl Grab {
 /// # use bevy::prelude::*;
 /// # use bevy_drape::prelude::*;
 /// fn take_hold(mut commands: Commands, cloths: ClothRayCast) {
-///     if let Some(hit) = cloths.cast(Ray3d::new(Vec3::Z, Dir3::NEG_Z)) {
+///     if let Some(hit) = cloths.cast_ray(Ray3d::new(Vec3::Z, Dir3::NEG_Z)) {
 ///         commands.spawn(Grab::new(hit.cloth, hit.vertex, hit.point));
 ///     }
 /// }
@@ -47,6 +48,7 @@ pub struct ClothRayCast<'w, 's> {
 
 /// Where a ray met cloth.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+#[type_path = "bevy_drape"]
 #[non_exhaustive]
 pub struct ClothHit {
     /// The entity with the [`Cloth`](super::Cloth).
@@ -61,12 +63,12 @@ pub struct ClothHit {
 
 impl ClothRayCast<'_, '_> {
     /// The nearest hit on any cloth.
-    pub fn cast(&self, ray: Ray3d) -> Option<ClothHit> {
-        self.hits(ray).min_by(|a, b| a.distance.total_cmp(&b.distance))
+    pub fn cast_ray(&self, ray: Ray3d) -> Option<ClothHit> {
+        self.ray_hits(ray).min_by(|a, b| a.distance.total_cmp(&b.distance))
     }
 
     /// The nearest hit on each cloth that the ray meets, in no order.
-    pub fn hits(&self, ray: Ray3d) -> impl Iterator<Item = ClothHit> {
+    pub fn ray_hits(&self, ray: Ray3d) -> impl Iterator<Item = ClothHit> {
         self.cloths.iter().filter_map(move |(cloth, body, drawn)| {
             let (distance, particle) = drawn.cast(body, ray)?;
             Some(ClothHit { cloth, vertex: body.vertex_of(particle)?, point: ray.get_point(distance), distance })

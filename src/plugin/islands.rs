@@ -1,7 +1,9 @@
 //! Gives cloths their solvers: one each, or one between all that collide with each other.
 
 use std::collections::BTreeMap;
+use std::mem::{Discriminant, discriminant};
 
+use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 
 use super::{Cloth, ClothBody, ClothReport, ClothSolver, label};
@@ -9,8 +11,10 @@ use crate::sim::{ClothError, Fabric, Outcome, Solver, Surroundings, Vector3};
 
 /// Cloths with the same number, and with [`Cloth::self_collision`] on, collide with each other.
 ///
-/// They are solved as one, and so share the solver settings, wind, layers and motion of one of them. Give them the same.
+/// They are solved as one, so give them all the same solver settings, wind, layers and motion: which of them speaks
+/// for the group cannot be chosen. When one is [settled](Cloth::settling), that time passes for all.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Reflect)]
+#[type_path = "bevy_drape"]
 #[reflect(Component)]
 pub struct ClothGroup(pub u64);
 
@@ -39,7 +43,10 @@ pub struct Simulation {
     pub has_reported: bool,
     /// Whether the latest tick wrote one. A cloth with a low rate sits out most ticks.
     pub has_news: bool,
-    last_error: Option<ClothError>,
+    /// Its cloths, as a message names them.
+    label: String,
+    /// The kinds of error that have been logged, each with the name of the value at fault.
+    complaints: Vec<(Discriminant<ClothError>, &'static str)>,
 }
 
 /// Where a cloth's particles are in its island.
@@ -67,7 +74,8 @@ impl Simulation {
             is_frozen: false,
             has_reported: false,
             has_news: false,
-            last_error: None,
+            label: String::new(),
+            complaints: Vec::new(),
         }
     }
 
@@ -76,11 +84,12 @@ impl Simulation {
         (Self::new(solver, vec![entity]), Membership { leader: entity, first_particle: 0 })
     }
 
-    /// Logs an error unless it is the same as the last, since it will come again at every step.
+    /// Logs the first error of each kind, since it will come again at every step.
     pub fn complain(&mut self, error: ClothError) {
-        if self.last_error.as_ref() != Some(&error) {
-            error!("cloth {}: {error}", self.members[0]);
-            self.last_error = Some(error);
+        let kind = (discriminant(&error), if let ClothError::OutOfRange { name, .. } = error { name } else { "" });
+        if !self.complaints.contains(&kind) {
+            error!("cloth {}: {error}", self.label);
+            self.complaints.push(kind);
         }
     }
 }
@@ -93,7 +102,11 @@ pub struct NeedsRegrouping(bool);
 #[derive(Component)]
 pub struct SoundFabric(Fabric);
 
-pub fn notice_removal(_: On<Remove, (ClothBody, ClothGroup)>, mut needed: ResMut<NeedsRegrouping>) {
+pub fn notice_removal(_: On<Remove, (ClothBody, ClothGroup, Disabled)>, mut needed: ResMut<NeedsRegrouping>) {
+    needed.0 = true;
+}
+
+pub fn notice_disabling(_: On<Add, Disabled>, mut needed: ResMut<NeedsRegrouping>) {
     needed.0 = true;
 }
 
@@ -122,6 +135,7 @@ type Candidate<'a> = (Entity, &'a Cloth, &'a SoundFabric, Ref<'a, ClothBody>, Op
 pub fn regroup(
     mut commands: Commands,
     cloths: Query<Candidate>,
+    (memberships, names): (Query<&Membership>, Query<&Name>),
     mut simulations: Query<&mut Simulation>,
     mut needed: ResMut<NeedsRegrouping>,
 ) -> Result {
@@ -136,7 +150,9 @@ pub fn regroup(
     for mut island in islands.into_values() {
         island.sort_by_key(|(entity, ..)| entity.index_u32());
         let members: Vec<Entity> = island.iter().map(|(entity, ..)| *entity).collect();
-        let is_new = island.iter().any(|(.., body, _)| body.is_added());
+        // A leader that was disabled still lists those that have gone on without it.
+        let has_left = |member: Entity| !memberships.get(member).is_ok_and(|own| own.leader == members[0]);
+        let is_new = island.iter().any(|(member, .., body, _)| body.is_added() || has_left(*member));
         if let Some(mut kept) = simulations.get_mut(members[0]).ok().filter(|old| old.members == members && !is_new) {
             kept.goal.self_collision = island[0].1.self_collision;
             for (piece, (_, _, fabric, ..)) in island.iter().enumerate() {
@@ -147,6 +163,7 @@ pub fn regroup(
         let pieces = island.iter().map(|(_, _, fabric, body, _)| (body.model.clone(), fabric.0));
         let mut simulation = Simulation::new(Solver::for_island(pieces.collect())?, members.clone());
         simulation.goal.self_collision = island[0].1.self_collision;
+        simulation.label = Vec::from_iter(members.iter().map(|&it| label(it, names.get(it).ok()))).join(" or ");
         let mut first_particle = 0;
         for (entity, .., body, _) in &island {
             let membership = Membership { leader: members[0], first_particle };

@@ -17,6 +17,7 @@ use super::mesh::Source;
 /// let freedom = MaxDistance::new(0.4).scaled_by(Paint::Green);
 /// ```
 #[derive(Clone, Debug, PartialEq, Reflect)]
+#[type_path = "bevy_drape"]
 #[non_exhaustive]
 pub enum Paint {
     /// The red of `Mesh::ATTRIBUTE_COLOR`, which is a glTF's `COLOR_0`.

@@ -1,18 +1,20 @@
 //! Pins, which hold particles exactly.
 
+use std::sync::{Arc, Weak};
+
 use bevy::math::Affine3A;
 use bevy::prelude::*;
 
 use super::mesh::Source;
 use super::poses::Tracker;
 use super::wearer::{Joint, Skeleton};
-use super::{ClothBody, DrawnMesh, Paint, Positions, label};
-use crate::sim::ClothError;
+use super::{Cloth, ClothBody, DrawnMesh, Paint, Positions, label};
+use crate::sim::{ClothError, Model};
 
 /// [`Pin::side`] takes the vertices within this share of the cloth's extent from the farthest.
 const SIDE_DEPTH: f32 = 1e-3;
 
-/// Holds some vertices of a [`Cloth`](super::Cloth). Spawn it as a child of the cloth, and despawn it to let them go.
+/// Holds some vertices of a [`Cloth`]. Spawn it as a child of the cloth, and despawn it to let them go.
 ///
 /// The vertices are caught where they are when the pin appears, and from then on move with the
 /// pin's own transform, which includes the cloth's. On a skinned cloth they follow the skin instead.
@@ -28,6 +30,7 @@ const SIDE_DEPTH: f32 = 1e-3;
 /// }
 /// ```
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[type_path = "bevy_drape"]
 #[reflect(Component)]
 #[require(Transform)]
 pub struct Pin {
@@ -37,6 +40,7 @@ pub struct Pin {
 }
 
 #[derive(Clone, Debug, PartialEq, Reflect)]
+#[type_path = "bevy_drape"]
 enum Selection {
     Vertices(Vec<usize>),
     Band { direction: Dir3, share: f32 },
@@ -95,26 +99,37 @@ pub struct Anchors(pub Vec<(usize, Vec3)>);
 /// What a pin's [`Anchors`] were caught for.
 #[derive(Component)]
 pub struct Hold {
-    pub cloth: Entity,
+    cloth: Entity,
+    /// A cloth that is built again has another, and other particles.
+    model: Weak<Model>,
     /// What they follow; `None` for the skin.
     pub joint: Option<Joint>,
 }
 
-type Holder<'a> = (Ref<'a, ClothBody>, &'a Positions, Option<(&'a mut Source, &'a Skeleton, &'a DrawnMesh)>);
-type Placed<'a> = (Entity, Ref<'a, Pin>, Option<&'a ChildOf>, Option<(&'a mut Anchors, &'a Hold)>);
+impl Hold {
+    pub fn is_on(&self, cloth: Entity, body: &ClothBody) -> bool {
+        self.cloth == cloth && self.model.as_ptr() == Arc::as_ptr(&body.model)
+    }
+}
+
+type Pinnable<'a> = (Ref<'a, ClothBody>, &'a Positions, Option<(&'a mut Source, &'a Skeleton, &'a DrawnMesh)>);
+type Placed<'a> = (Entity, Ref<'a, Pin>, Option<&'a ChildOf>, Option<(&'a mut Anchors, &'a Hold)>, Has<Cloth>);
 
 pub fn anchor(
     mut commands: Commands,
     mut pins: Query<Placed>,
-    mut cloths: Query<Holder>,
+    mut cloths: Query<Pinnable>,
     names: Query<&Name>,
     mut tracker: Tracker,
 ) {
-    for (entity, pin, child_of, caught) in &mut pins {
-        let cloth = child_of.filter(|_| !cloths.contains(entity)).map_or(entity, ChildOf::parent);
+    for (entity, pin, child_of, caught, is_cloth) in &mut pins {
+        let cloth = child_of.filter(|_| !is_cloth && !cloths.contains(entity)).map_or(entity, ChildOf::parent);
+        if caught.as_ref().is_some_and(|(_, hold)| hold.cloth != cloth || pin.is_changed()) {
+            commands.entity(entity).try_remove::<(Anchors, Hold)>();
+        }
         let Ok((body, positions, mut worn)) = cloths.get_mut(cloth) else { continue };
         if let Some((mut anchors, hold)) = caught
-            && hold.cloth == cloth
+            && hold.is_on(cloth, &body)
             && !pin.is_changed()
             && !body.is_added()
         {
@@ -159,7 +174,9 @@ pub fn anchor(
             skin.first().map_or(Affine3A::IDENTITY, |&to_world| fit(to_leader * to_world, &anchors, body.rest()));
         let follows_skin = pin.leader.is_none() && skeleton.is_some_and(|skeleton| skeleton.is_skinned);
         let joint = (!follows_skin).then_some(Joint { entity: leader, bind });
-        commands.entity(entity).try_insert((Anchors(anchors), Hold { cloth, joint }));
+        commands
+            .entity(entity)
+            .try_insert((Anchors(anchors), Hold { cloth, model: Arc::downgrade(&body.model), joint }));
     }
 }
 

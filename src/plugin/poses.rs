@@ -101,6 +101,11 @@ impl Tracker<'_, '_> {
         self.transforms.compute_global_transform(entity).is_ok()
     }
 
+    /// Whether it is there, but flat or not finite.
+    pub fn is_hidden(&self, entity: Entity) -> bool {
+        self.transforms.compute_global_transform(entity).is_ok_and(|frame| !is_sound(&frame.affine()))
+    }
+
     /// `None` if the entity is gone, or its frame is not sound.
     pub fn poses(&mut self, entity: Entity) -> Option<Poses> {
         let is_still = self.tick.seconds == 0.0;

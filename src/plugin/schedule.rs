@@ -69,11 +69,12 @@ impl Plugin for ClothPlugin {
             .init_resource::<islands::NeedsRegrouping>()
             .init_resource::<Tick>()
             .init_resource::<poses::Tracks>()
-            .init_resource::<collider::Solids>()
+            .init_resource::<solids::Solids>()
             .add_message::<ClothDiverged>()
             .add_observer(building::unbuild)
             .add_observer(building::give_meshes_back)
             .add_observer(islands::notice_removal)
+            .add_observer(islands::notice_disabling)
             .add_schedule(preparation());
 
         let steps = (step::step_lone_cloths, step::step_islands, step::announce_divergence);
@@ -90,7 +91,7 @@ impl Plugin for ClothPlugin {
             )
             .add_systems(FixedFirst, clock::enter_fixed_loop.before(ClothSystems::Prepare))
             .add_systems(FixedLast, clock::leave_fixed_loop.after(ClothSystems::Step))
-            .add_systems(Last, clock::end_frame);
+            .add_systems(Last, (clock::end_frame, forces::forget_in_pause));
         if self.plays_back_frames {
             app.add_systems(FixedPreUpdate, poses::measure_drift.before(ClothSystems::Prepare))
                 .add_systems(FixedLast, poses::take_baselines.after(ClothSystems::Step));
@@ -110,12 +111,12 @@ fn preparation() -> Schedule {
     );
     let hold =
         (pin::anchor, limits::accept, drawing::hide_paint, rig::assemble, rig::aim, motion::start, motion::follow);
-    let gather = (world::gather, rig::gather, limits::gather, grab::gather, forces::gather, collider::list);
+    let gather = (world::gather, rig::gather, limits::gather, grab::gather, forces::gather, solids::list);
     let mut schedule = Schedule::new(Preparation);
     schedule.set_executor(SingleThreadedExecutor::new());
-    schedule.add_systems((build.chain(), hold.chain(), gather.chain(), collider::gather, step::settle).chain());
+    schedule.add_systems((build.chain(), hold.chain(), gather.chain(), solids::gather, step::settle).chain());
     #[cfg(feature = "avian")]
-    schedule.add_systems(avian::list.after(collider::list).before(collider::gather));
+    schedule.add_systems(avian::list.after(solids::list).before(solids::gather));
     schedule
 }
 

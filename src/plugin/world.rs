@@ -7,6 +7,7 @@ use crate::sim::{Air, SolverSettings};
 
 /// The acceleration of free fall for cloth, m/s².
 #[derive(Resource, Clone, Copy, Debug, PartialEq, Reflect)]
+#[type_path = "bevy_drape"]
 #[reflect(Resource, Default)]
 pub struct ClothGravity(pub Vec3);
 
@@ -18,6 +19,7 @@ impl Default for ClothGravity {
 
 /// The air that cloth moves through, unless it has a [`ClothWind`].
 #[derive(Resource, Clone, Copy, Debug, PartialEq, Reflect)]
+#[type_path = "bevy_drape"]
 #[reflect(Resource, Default)]
 #[non_exhaustive]
 pub struct Wind {
@@ -54,11 +56,13 @@ impl Default for Wind {
 
 /// One cloth's air, in place of the [`Wind`] resource. `ClothWind::default()` is a calm, as for a curtain indoors.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut, Reflect)]
+#[type_path = "bevy_drape"]
 #[reflect(Component, Default)]
 pub struct ClothWind(pub Wind);
 
 /// One cloth's solver, in place of the [`DefaultClothSolver`].
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[type_path = "bevy_drape"]
 #[reflect(Component, Default)]
 #[non_exhaustive]
 pub struct ClothSolver {
@@ -88,20 +92,27 @@ impl Default for ClothSolver {
 
 /// The solver of every cloth that has no [`ClothSolver`].
 #[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut, Reflect)]
+#[type_path = "bevy_drape"]
 #[reflect(Resource, Default)]
 pub struct DefaultClothSolver(pub ClothSolver);
 
+/// A game may remove a resource to be rid of its effect.
+fn or_default<T: Resource + Copy + Default>(resource: Option<Res<T>>) -> T {
+    resource.as_deref().copied().unwrap_or_default()
+}
+
 pub fn gather(
-    gravity: Res<ClothGravity>,
-    wind: Res<Wind>,
-    default: Res<DefaultClothSolver>,
+    gravity: Option<Res<ClothGravity>>,
+    wind: Option<Res<Wind>>,
+    default: Option<Res<DefaultClothSolver>>,
     mut simulations: Query<(&mut Simulation, Option<&ClothSolver>, Option<&ClothWind>)>,
 ) {
+    let (gravity, wind, default) = (or_default(gravity), or_default(wind), or_default(default));
     for (mut simulation, own, own_wind) in &mut simulations {
         let choice = *own.unwrap_or(&default);
         simulation.choice = choice;
         simulation.solver.set_stretch_goal(choice.stretch_goal);
         simulation.goal.gravity = to_vector(gravity.0);
-        simulation.goal.air = own_wind.map_or(&*wind, |own| own).air();
+        simulation.goal.air = own_wind.map_or(&wind, |own| own).air();
     }
 }

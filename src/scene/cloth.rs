@@ -106,7 +106,10 @@ impl ClothSource {
 
     fn mesh(&self) -> Result<SourceMesh, ClothError> {
         match *self {
-            Self::Mesh(ref loaded) => Ok(loaded.mesh.clone()),
+            Self::Mesh(ref loaded) => {
+                let mesh = loaded.mesh.clone();
+                Ok(SourceMesh { shape: mesh.shape.with_seams_closed(), ..mesh })
+            }
             Self::Grid { size, particles } => {
                 let shape = Shape::grid(size, particles)?;
                 let uvs = shape

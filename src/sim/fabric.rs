@@ -11,7 +11,7 @@ use super::error::{ClothError, check_range};
 /// sailcloth.stretch = 8000.0;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "plugin", derive(bevy::reflect::Reflect))]
+#[cfg_attr(feature = "plugin", derive(bevy::reflect::Reflect), type_path = "bevy_drape")]
 #[non_exhaustive]
 pub struct Fabric {
     /// Mass per area, kg/m².

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 /// The state after a step, and how the step went.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "plugin", derive(bevy::reflect::Reflect))]
+#[cfg_attr(feature = "plugin", derive(bevy::reflect::Reflect), type_path = "bevy_drape")]
 #[non_exhaustive]
 pub struct StepReport {
     /// Of the particles that are not pinned, J.
@@ -36,7 +36,7 @@ pub struct StepReport {
 
 /// What became of a step. Where several apply, the latest in this list is given.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[cfg_attr(feature = "plugin", derive(bevy::reflect::Reflect))]
+#[cfg_attr(feature = "plugin", derive(bevy::reflect::Reflect), type_path = "bevy_drape")]
 #[non_exhaustive]
 pub enum Outcome {
     /// The cloth is at rest and nothing has changed, so nothing was computed.
@@ -71,7 +71,7 @@ impl fmt::Display for Outcome {
 
 /// Wall time by phase of a step.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "plugin", derive(bevy::reflect::Reflect))]
+#[cfg_attr(feature = "plugin", derive(bevy::reflect::Reflect), type_path = "bevy_drape")]
 #[non_exhaustive]
 pub struct PhaseTimes {
     /// Forces, and for implicit methods their Jacobians.

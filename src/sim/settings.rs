@@ -9,7 +9,7 @@ pub const MAX_SUBSTEPS: u32 = 10_000;
 
 /// A method of advancing positions and velocities through one step.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "plugin", derive(bevy::reflect::Reflect))]
+#[cfg_attr(feature = "plugin", derive(bevy::reflect::Reflect), type_path = "bevy_drape")]
 #[non_exhaustive]
 pub enum Integrator {
     /// First order. Gains energy at any step unless damping takes it away.
@@ -68,7 +68,7 @@ impl fmt::Display for Integrator {
 
 /// How CG guesses the answer from a residual. A better guess means fewer iterations.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "plugin", derive(bevy::reflect::Reflect))]
+#[cfg_attr(feature = "plugin", derive(bevy::reflect::Reflect), type_path = "bevy_drape")]
 #[non_exhaustive]
 pub enum Preconditioner {
     /// Plain CG.
@@ -88,7 +88,7 @@ impl Preconditioner {
 
 /// Into how many equal parts a step is cut.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "plugin", derive(bevy::reflect::Reflect))]
+#[cfg_attr(feature = "plugin", derive(bevy::reflect::Reflect), type_path = "bevy_drape")]
 #[non_exhaustive]
 pub enum Substeps {
     /// This many, stable or not.
@@ -99,7 +99,7 @@ pub enum Substeps {
 
 /// The solver's settings.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "plugin", derive(bevy::reflect::Reflect))]
+#[cfg_attr(feature = "plugin", derive(bevy::reflect::Reflect), type_path = "bevy_drape")]
 #[non_exhaustive]
 pub struct SolverSettings {
     /// The method.

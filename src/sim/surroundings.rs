@@ -90,11 +90,13 @@ impl Default for Surroundings {
 impl Surroundings {
     pub(crate) fn validate(&self, particles: usize) -> Result<(), ClothError> {
         check_range("gravity", self.gravity.norm(), 0.0, 1e4)?;
-        for target in self.pins.iter().chain(&self.grabs) {
-            check_range("position", target.position.norm(), 0.0, 1e7)?;
-            if target.particle >= particles {
-                return Err(ClothError::NoSuchVertex { index: target.particle, count: particles });
-            }
+        let targets = self.pins.iter().chain(&self.grabs);
+        targets.clone().try_for_each(|target| check_range("position", target.position.norm(), 0.0, 1e7))?;
+        let fenced = self.fences.iter().flatten().map(|fence| fence.particle);
+        let mut used =
+            targets.map(|target| target.particle).chain(fenced).chain(self.forces.iter().map(|force| force.0));
+        if let Some(index) = used.find(|&particle| particle >= particles) {
+            return Err(ClothError::NoSuchVertex { index, count: particles });
         }
         self.obstacles.iter().try_for_each(Obstacle::validate)?;
         self.air.validate()

@@ -77,3 +77,30 @@ fn a_moving_body_pushes_cloth_in_the_same_tick() {
     }
     assert!(positions(&app, cloth).iter().any(|point| point.z > 0.4));
 }
+
+#[test]
+fn a_collider_made_from_a_cloths_own_mesh_does_not_hold_it_up() {
+    let mut app = game_with((ClothPlugin::default(), PhysicsPlugins::default()));
+    let part = (add(&mut app, square()), Collider::cuboid(1.0, 0.001, 1.0));
+    let cloth = app.world_mut().spawn((Cloth::default(), RigidBody::Static, children![part])).id();
+    run(&mut app, 64);
+    assert!(positions(&app, cloth).iter().all(|point| point.y < -0.5));
+}
+
+#[test]
+fn a_fast_body_from_far_away_is_met_in_time() {
+    let mut app = game_with((ClothPlugin::default(), PhysicsPlugins::default()));
+    let mesh = add(&mut app, cape(16));
+    let cloth = app.world_mut().spawn((mesh, Cloth::default(), Pin::side(Dir3::Y))).id();
+    let ball = (RigidBody::Kinematic, Collider::sphere(0.2), LinearVelocity(Vec3::Z * 20.0), TransformInterpolation);
+    app.world_mut().spawn((ball, Transform::from_xyz(0.0, -0.8, -10.0)));
+    run(&mut app, 36);
+    assert!(positions(&app, cloth).iter().any(|point| point.z > 0.4));
+}
+
+/// A name that two preludes share is an error only where it is used.
+#[expect(dead_code)]
+type NamesThatCouldClash = (
+    (Backstop, ColliderShape, Fabric, Grab, Integrator, MaxDistance, Outcome, Paint),
+    (Pin, Positions, Preconditioner, SolverSettings, Velocities, Wind, Substeps),
+);

@@ -179,18 +179,17 @@ fn bad_input_leaves_the_other_cloths_running() {
     });
     let mut weightless = Fabric::COTTON;
     weightless.density = 0.0;
-    let unstepped = [
-        hang(&mut app, Cloth::new(weightless)),
-        hang(&mut app, Transform::from_scale(Vec3::ZERO)),
-        hang(&mut app, solver(Integrator::Bdf2, Some(f32::NAN))),
-    ];
+    let unstepped = [hang(&mut app, Cloth::new(weightless)), hang(&mut app, solver(Integrator::Bdf2, Some(f32::NAN)))];
     let ball = ClothCollider::new(ColliderShape::Sphere { radius: 0.1 });
     app.world_mut().spawn((ball.clone(), Transform::from_scale(Vec3::ZERO)));
-    app.world_mut().spawn(ball.with_friction(f32::NAN));
-    let good = hang(&mut app, ());
+    app.world_mut().spawn((ball.with_friction(f32::NAN), Name::new("Slippery")));
+    let good = hang(&mut app, Name::new("Misused"));
     app.world_mut().spawn((Pin::vertices([5000]), ChildOf(good)));
-    app.world_mut().spawn(Grab::new(good, 5000, Vec3::ZERO));
+    app.world_mut().spawn_batch(
+        [(5000, Vec3::ZERO), (5001, Vec3::ZERO), (0, Vec3::NAN)].map(|(vertex, at)| Grab::new(good, vertex, at)),
+    );
     run(&mut app, 30);
+    assert_eq!(["Slippery", "Misused"].map(|name| errors_naming(name).len()), [1, 3]);
     assert_eq!(names.map(|name| errors_naming(name).len()), [1; 4]);
     assert!(refused.iter().all(|&cloth| app.world().get::<ClothBody>(cloth).is_none()));
     assert!(refused.iter().chain(&unstepped).all(|&cloth| outcome(&app, cloth) == Outcome::Refused));
@@ -211,8 +210,10 @@ fn colliders_follow_their_transforms_and_carry_cloth() {
     let mut app = game();
     let mesh = add(&mut app, square());
     let cloth = app.world_mut().spawn((mesh, Cloth::default(), Transform::from_xyz(0.0, 0.6, 0.0))).id();
-    let table =
-        app.world_mut().spawn((ClothCollider::cuboid(Vec3::ONE), Transform::from_scale(Vec3::new(3.0, 1.0, 3.0)))).id();
+    let table = app
+        .world_mut()
+        .spawn((ClothCollider::cuboid(1.0, 1.0, 1.0), Transform::from_scale(Vec3::new(3.0, 1.0, 3.0))))
+        .id();
     run(&mut app, 64);
     for _ in 0..128 {
         app.world_mut().get_mut::<Transform>(table).unwrap().translation += Vec3::new(0.2, 0.1, 0.0) / 128.0;

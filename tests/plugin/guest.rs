@@ -26,6 +26,18 @@ fn it_steps_in_the_schedule_that_it_is_given() {
 }
 
 #[test]
+fn a_games_systems_can_go_on_either_side_of_the_step() {
+    let mut app = in_space(game());
+    let nudge = |mut velocities: Single<&mut Velocities>| velocities.fill(Vec3::X * 0.64);
+    let halt = |mut velocities: Single<&mut Velocities>| velocities.fill(Vec3::ZERO);
+    let before = nudge.after(ClothSystems::Prepare).before(ClothSystems::Step);
+    app.add_systems(FixedPostUpdate, (before, halt.after(ClothSystems::Step)));
+    let cloth = loose(&mut app, ());
+    run(&mut app, 10);
+    assert!(top_speed(&app, cloth) == 0.0 && (positions(&app, cloth)[40].x - 0.1).abs() < 1e-4);
+}
+
+#[test]
 fn a_cloth_may_have_its_own_wind() {
     let mut app = game();
     app.insert_resource(Wind::new(Vec3::Z * 6.0));
@@ -79,7 +91,9 @@ fn a_ray_finds_the_nearest_cloth_from_either_side() {
     let [low, high] = [1.0, 2.0].map(|y| loose(&mut app, Transform::from_xyz(0.0, y, 0.0)));
     run(&mut app, 1);
     let mut cast = |origin: Vec3, direction: Dir3| {
-        app.world_mut().run_system_once(move |cloths: ClothRayCast| cloths.cast(Ray3d::new(origin, direction))).unwrap()
+        app.world_mut()
+            .run_system_once(move |cloths: ClothRayCast| cloths.cast_ray(Ray3d::new(origin, direction)))
+            .unwrap()
     };
     let hit = cast(Vec3::new(0.13, 5.0, -0.01), Dir3::NEG_Y).unwrap();
     assert!((hit.cloth, hit.vertex) == (high, 41) && hit.point.distance(Vec3::new(0.13, 2.0, -0.01)) < 1e-5);
@@ -126,7 +140,7 @@ fn settings_can_be_edited_and_copied_by_reflection() {
         &mut app,
         (
             MaxDistance::new(1.0).scaled_by(Paint::Values(vec![1.0; 81])),
-            ClothCollider::cuboid(Vec3::ONE),
+            ClothCollider::cuboid(1.0, 1.0, 1.0),
             ClothLayers::NONE,
         ),
     );
@@ -134,9 +148,10 @@ fn settings_can_be_edited_and_copied_by_reflection() {
     assert_eq!(app.world().get::<Cloth>(cloth).unwrap().fabric.density, 0.5);
     assert_eq!(*app.world().get::<ClothCollider>(cloth).unwrap().path::<f32>("shape.size[1]").unwrap(), 1.0);
 
-    fn survives<T: Component + FromReflect + PartialEq + std::fmt::Debug>(app: &App, value: &T) {
+    fn survives<T: Component + FromReflect + TypePath + PartialEq + std::fmt::Debug>(app: &App, value: &T) {
         let registry = app.world().resource::<AppTypeRegistry>().read();
         assert!(registry.get_type_data::<ReflectComponent>(std::any::TypeId::of::<T>()).is_some());
+        assert_eq!(T::type_path(), format!("bevy_drape::{}", T::short_type_path()), "saved scenes hold this");
         assert_eq!(T::from_reflect(&*value.to_dynamic()).as_ref(), Some(value));
     }
     survives(&app, app.world().get::<Cloth>(cloth).unwrap());
@@ -144,5 +159,5 @@ fn settings_can_be_edited_and_copied_by_reflection() {
     survives(&app, app.world().get::<ClothCollider>(cloth).unwrap());
     survives(&app, &Pin::band(Dir3::Y, 0.1).following(cloth));
     survives(&app, &solver(Integrator::Bdf2, Some(90.0)));
-    survives(&app, &ClothMotion::share(0.3));
+    survives(&app, &ClothMotion::from_share(0.3));
 }

@@ -6,6 +6,7 @@ mod avian;
 mod basics;
 mod game;
 mod guest;
+mod lifetimes;
 mod meshes;
 mod pins;
 mod proxy;

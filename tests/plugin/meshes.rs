@@ -186,3 +186,17 @@ fn an_empty_mesh_becomes_cloth_once_it_is_filled() {
     run(&mut app, 3);
     assert_eq!(outcome(&app, cloth), Outcome::Converged);
 }
+
+#[test]
+fn a_seam_whose_twins_differ_by_rounding_holds_far_from_the_origin() {
+    let mut app = game();
+    // At 100 m, f32 has steps of 2⁻¹⁷ m, and these twins lie on either side of half a step.
+    let [left, right] = [-2e-7, 2e-7].map(|error| 0.5f32.powi(18) + error);
+    let corners = [[-1.0, 0.0], [left, 0.0], [left, 1.0], [right, 1.0], [right, 0.0], [1.0, 0.0]];
+    let mesh = Mesh::new(bevy::mesh::PrimitiveTopology::TriangleList, default())
+        .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, corners.map(|[x, y]| [x, y, 0.0]).to_vec());
+    let mesh = add(&mut app, mesh);
+    let cloth = app.world_mut().spawn((mesh, Cloth::default(), Transform::from_xyz(100.0, 0.0, 0.0))).id();
+    run(&mut app, 1);
+    assert_eq!(positions(&app, cloth).len(), 4);
+}

@@ -3,6 +3,7 @@
 use bevy::mesh::{MeshVertexAttribute, VertexFormat};
 use bevy::prelude::*;
 use bevy_drape::prelude::*;
+use bevy_drape::sim::Substeps;
 
 use crate::game::*;
 

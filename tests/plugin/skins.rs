@@ -86,6 +86,29 @@ fn skinned_cloth_follows_its_skin_where_painted_and_swings_free_elsewhere() {
 }
 
 #[test]
+fn skinned_primitives_are_one_cloth_whatever_order_each_lists_its_joints_in() {
+    let mut app = game();
+    app.add_systems(Update, walk);
+    let (upper, joints) = skinned(&mut app, ());
+    let world = app.world_mut();
+    world.entity_mut(upper).remove::<Cloth>();
+    // The same again below it, with the two shoulders changed round.
+    let mut mesh = mesh_of(&app, upper).clone().translated_by(Vec3::NEG_Y);
+    let count = mesh.count_vertices();
+    mesh.insert_attribute(Mesh::ATTRIBUTE_JOINT_INDEX, VertexAttributeValues::Uint16x4(vec![[1, 0, 0, 0]; count]));
+    let (mesh, world) = (add(&mut app, mesh), app.world_mut());
+    let binds = [1, 0].map(|joint| Mat4::from_translation(-SHOULDERS[joint])).to_vec();
+    let inverse_bindposes = world.resource_mut::<Assets<SkinnedMeshInverseBindposes>>().add(binds);
+    let lower = world.spawn((mesh, SkinnedMesh { inverse_bindposes, joints: vec![joints[1], joints[0]] })).id();
+    let cloth = world.spawn((Cloth::default(), Pin::side(Dir3::NEG_Y))).add_children(&[upper, lower]).id();
+    run(&mut app, 40);
+    assert_eq!(positions(&app, cloth).len(), 2 * count - SIDE as usize);
+    let (rest, now, pose) = (points(&cape(SIDE)), seen(&app, lower), skin_pose(&app, joints));
+    let hem = (0..count).filter(|&vertex| rest[vertex].y < -0.99);
+    assert_eq!(hem.filter(|&vertex| now[vertex].distance(pose[vertex] - Vec3::Y * 1.5) < 1e-4).count(), SIDE as usize);
+}
+
+#[test]
 fn each_vertex_keeps_within_its_maximum_distance() {
     for (distance, integrator) in
         [(0.05, Integrator::ImplicitEuler), (0.3, Integrator::ImplicitEuler), (0.3, Integrator::Bdf2)]

@@ -112,7 +112,7 @@ fn a_sprint_stretches_a_cotton_cape_by_under_a_twentieth() {
 fn a_share_of_the_motion_is_the_same_as_that_much_motion() {
     let mut app = game();
     app.add_systems(FixedUpdate, follow_route);
-    let (_, half) = wear(&mut app, 10, |time| sprint(time, 3.0), ClothMotion::share(0.5));
+    let (_, half) = wear(&mut app, 10, |time| sprint(time, 3.0), ClothMotion::from_share(0.5));
     let (_, slow) = wear(
         &mut app,
         10,
@@ -124,7 +124,7 @@ fn a_share_of_the_motion_is_the_same_as_that_much_motion() {
         rotation: Quat::from_rotation_y(9.0 * time),
         ..default()
     };
-    let (_, none) = wear(&mut app, 10, spin, ClothMotion::share(0.0));
+    let (_, none) = wear(&mut app, 10, spin, ClothMotion::from_share(0.0));
     run(&mut app, 64);
     let [half, slow, none] = [half, slow, none].map(|cape| drawn(&app, cape, Mesh::ATTRIBUTE_POSITION));
     assert!(furthest(&half, &slow) < 5e-3 && furthest(&half, &points(&cape(10))) > 0.2, "{}", furthest(&half, &slow));
@@ -141,7 +141,7 @@ fn a_wearer_that_jumps_takes_its_cape_along() {
         {
             let mut app = game();
             app.insert_resource(Wind::new(Vec3::NEG_Z * 0.5));
-            app.world_mut().spawn((ClothCollider::cuboid(Vec3::splat(5.0)), Transform::from_xyz(50.0, 0.0, 0.0)));
+            app.world_mut().spawn((ClothCollider::cuboid(5.0, 5.0, 5.0), Transform::from_xyz(50.0, 0.0, 0.0)));
             let (wearer, cape) = wear(&mut app, 10, |_| default(), Cloth::default().with_settling(3.0));
             (0..10).for_each(|_| frame_of(&mut app, 1.0 / frames));
             let before = drawn(&app, cape, Mesh::ATTRIBUTE_POSITION);
@@ -185,6 +185,8 @@ fn a_collider_is_never_drawn_through_the_cloth_that_it_pushes() {
         let curtain = app.world_mut().spawn((mesh, Cloth::default(), Pin::side(Dir3::Y))).id();
         let route = |time: f32| Transform::from_xyz(0.0, -0.5, 3.0 * time - 0.6);
         let ball = app.world_mut().spawn((ClothCollider::sphere(0.15), Route(route), route(0.0))).id();
+        // One that is still waiting for its mesh must make no difference.
+        app.world_mut().spawn(Cloth::default());
         let mut nearest = f32::MAX;
         for _ in 0..(0.35 * frames) as u32 {
             frame_of(&mut app, 1.0 / frames);

@@ -13,10 +13,11 @@ use super::source::Part;
 use super::{ClothProxy, DrawnMesh, Source, proxy};
 use crate::plugin::islands::SoundFabric;
 use crate::plugin::poses::Tracker;
-use crate::plugin::wearer::limits::{Fences, Limits};
+use crate::plugin::wearer::limits::{Attachment, Limits};
 use crate::plugin::wearer::{Rig, Skeleton, Skinning};
 use crate::plugin::{
-    Cloth, ClothBody, ClothCollider, ClothReport, Membership, Pin, Positions, Simulation, Velocities, label, to_vector,
+    Cloth, ClothBody, ClothCollider, ClothReport, Membership, Pin, Positions, Simulation, Velocities, label, to_vec3,
+    to_vector, vectors,
 };
 use crate::sim::{ClothError, Model, Outcome, Shape, StepReport};
 
@@ -30,7 +31,7 @@ pub struct Attempt {
 
 /// Everything that building a cloth adds.
 type Built =
-    (Attempt, Source, DrawnMesh, ClothBody, (Skeleton, Rig, Limits, Fences), SoundFabric, Simulation, Membership);
+    (Attempt, Source, DrawnMesh, ClothBody, (Skeleton, Rig, Attachment, Limits), SoundFabric, Simulation, Membership);
 type NoPart = Or<(With<Cloth>, With<Pin>, With<ClothCollider>)>;
 type Found<'a> = (Entity, &'a Mesh3d, Option<&'a SkinnedMesh>);
 
@@ -79,7 +80,12 @@ pub fn build_bodies(
         let loaded = handles.map(|handle| Some((handle.id(), vertex_count(meshes.get(handle)?))));
         let is_loading =
             |skin: &SkinnedMesh| bind_poses.as_ref().is_some_and(|all| !all.contains(&skin.inverse_bindposes));
-        let is_ready = !parts.is_empty() && !parts.iter().filter_map(|((.., skin), _)| *skin).any(is_loading);
+        let mut skins = parts.iter().filter_map(|((.., skin), _)| *skin);
+        let is_hidden = match skins.clone().find(|skin| !skin.joints.is_empty()) {
+            Some(skin) => skin.joints.iter().all(|&joint| tracker.is_hidden(joint)),
+            None => tracker.is_hidden(entity),
+        };
+        let is_ready = !parts.is_empty() && !is_hidden && !skins.any(is_loading);
         let attempt = loaded.collect::<Option<_>>().map(|meshes| Attempt { meshes, proxy: proxy.cloned() });
         let Some(attempt) = attempt.filter(|attempt| is_ready && refused != Some(attempt)) else { continue };
 
@@ -95,7 +101,7 @@ pub fn build_bodies(
                 drawn.sheets.push(part.sheet(copy.id(), &placement));
                 commands.entity(part.entity).try_insert(Mesh3d(copy)).try_remove::<SkinnedMesh>();
             }
-            let worn = (skinning.skeleton(&body, &placement), Limits::default(), Fences::default());
+            let worn = (skinning.skeleton(&body, &placement), Attachment::default(), Limits::default());
             Ok((body.with_state(Vec3::ZERO), drawn, source, worn, ClothReport::default()))
         });
         match built {
@@ -131,7 +137,8 @@ fn shape(
     placement: &Affine3A,
 ) -> Result<(ClothBody, DrawnMesh), String> {
     let place = |point: Vec3| placement.transform_point3(point);
-    let fine = Shape::new(source.points.iter().map(|&point| to_vector(place(point))).collect(), &source.triangles);
+    let fine = Shape::new(vectors(&source.points).to_vec(), &source.triangles).with_seams_closed();
+    let fine = fine.map(|point| to_vector(place(to_vec3(point))));
     let coarse = proxy.map_or(Ok(None), |proxy| proxy.shape(&fine, meshes, place));
     let coarse = coarse.map_err(|cause| format!("for its proxy, {cause}"))?;
     let model = Model::new(coarse.as_ref().unwrap_or(&fine)).map_err(|error| error.to_string())?;

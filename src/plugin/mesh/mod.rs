@@ -3,6 +3,7 @@
 pub mod building;
 mod deformation;
 pub mod drawing;
+mod interpolation;
 mod proxy;
 mod source;
 

@@ -18,6 +18,7 @@ use crate::sim::{ClothError, ColliderMesh, Model, Shape};
 /// let cape = (Cloth::new(Fabric::WOOL), ClothProxy::Particles(500));
 /// ```
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[type_path = "bevy_drape"]
 #[reflect(Component)]
 #[non_exhaustive]
 pub enum ClothProxy {

@@ -22,6 +22,7 @@ const MOST_DISTANCE: f32 = 1e4;
 /// let skirt = (Cloth::default(), MaxDistance::new(0.3).scaled_by(Paint::Red), Backstop::new(0.01));
 /// ```
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[type_path = "bevy_drape"]
 #[reflect(Component)]
 #[non_exhaustive]
 pub struct MaxDistance {
@@ -48,6 +49,7 @@ impl MaxDistance {
 ///
 /// It stands in for the body under a garment, with no colliders. Behind is away from the front of the mesh's faces.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[type_path = "bevy_drape"]
 #[reflect(Component)]
 #[non_exhaustive]
 pub struct Backstop {
@@ -77,14 +79,14 @@ impl Backstop {
 
 /// What a cloth's [`MaxDistance`] means for its [`Rig`]. Marked as changed only when that must be made again.
 #[derive(Component, Default, PartialEq)]
-pub struct Limits {
+pub struct Attachment {
     pub pinned: Vec<usize>,
     pub has_leashes: bool,
 }
 
 /// The limits that have been accepted.
 #[derive(Component, Default)]
-pub struct Fences {
+pub struct Limits {
     /// Whether the cloth had each component when they were last read.
     had: [bool; 2],
     /// Particles, and how far each may stray.
@@ -92,7 +94,7 @@ pub struct Fences {
     backstop: Option<Backstop>,
 }
 
-type Limited<'a> = (Entity, &'a ClothBody, &'a mut Source, &'a mut Limits, &'a mut Fences, Option<&'a Name>);
+type Limited<'a> = (Entity, &'a ClothBody, &'a mut Source, &'a mut Attachment, &'a mut Limits, Option<&'a Name>);
 
 /// Whether a component has been added, changed or removed since it was last asked.
 fn is_news<T>(component: &Option<Ref<T>>, had: &mut bool) -> bool {
@@ -103,24 +105,24 @@ fn is_news<T>(component: &Option<Ref<T>>, had: &mut bool) -> bool {
 type Asked<'a> = (Option<Ref<'a, MaxDistance>>, Option<Ref<'a, Backstop>>);
 
 pub fn accept(mut cloths: Query<(Limited, Asked)>) {
-    for ((entity, body, mut source, mut limits, mut fences, name), (distance, backstop)) in &mut cloths {
+    for ((entity, body, mut source, mut attachment, mut limits, name), (distance, backstop)) in &mut cloths {
         let refuse =
             |what: &str, cause: String| error!("the {what} of cloth {} is left out: {cause}", label(entity, name));
-        if is_news(&backstop, &mut fences.had[0]) {
+        if is_news(&backstop, &mut limits.had[0]) {
             let is_sound = |backstop: &Backstop| {
                 backstop.validate().map_err(|error| refuse("backstop", error.to_string())).is_ok()
             };
-            fences.backstop = backstop.as_deref().copied().filter(is_sound);
+            limits.backstop = backstop.as_deref().copied().filter(is_sound);
         }
-        if is_news(&distance, &mut fences.had[1]) {
+        if is_news(&distance, &mut limits.had[1]) {
             let distances =
                 distance.as_ref().map_or(Ok(Vec::new()), |distance| distance.by_particle(body, &mut source));
             let distances = distances.map_err(|cause| refuse("maximum distance", cause)).unwrap_or_default();
             let (pinned, leashes): (Vec<_>, Vec<_>) =
                 distances.into_iter().enumerate().partition(|&(_, distance)| distance < LEAST_DISTANCE);
             let pinned = pinned.into_iter().map(|(particle, _)| particle).collect();
-            limits.set_if_neq(Limits { pinned, has_leashes: !leashes.is_empty() });
-            fences.leashes = leashes;
+            attachment.set_if_neq(Attachment { pinned, has_leashes: !leashes.is_empty() });
+            limits.leashes = leashes;
         }
     }
 }
@@ -136,10 +138,10 @@ impl MaxDistance {
 
 pub fn gather(
     mut simulations: Query<&mut Simulation>,
-    mut cloths: Query<(&Membership, &ClothBody, &Skeleton, &Fences, &mut Rig)>,
+    mut cloths: Query<(&Membership, &ClothBody, &Skeleton, &Limits, &mut Rig)>,
 ) {
     simulations.iter_mut().for_each(|mut simulation| simulation.goal.fences.iter_mut().for_each(Vec::clear));
-    for (membership, body, skeleton, fences, mut rig) in &mut cloths {
+    for (membership, body, skeleton, limits, mut rig) in &mut cloths {
         let Ok(mut simulation) = simulations.get_mut(membership.leader) else { continue };
         let matrices = rig.skin_matrices();
         let fence = |particle: usize, radius: f32, behind: f32| {
@@ -151,9 +153,9 @@ pub fn gather(
             });
             Fence { particle: membership.first_particle + particle, from, to, radius }
         };
-        let leashes = fences.leashes.iter().map(|&(particle, distance)| fence(particle, distance, 0.0));
+        let leashes = limits.leashes.iter().map(|&(particle, distance)| fence(particle, distance, 0.0));
         simulation.goal.fences[Side::Inside as usize].extend(leashes);
-        if let Some(Backstop { distance, radius }) = fences.backstop {
+        if let Some(Backstop { distance, radius }) = limits.backstop {
             let balls = (0..body.model.surface.used).map(|particle| fence(particle, radius, distance + radius));
             simulation.goal.fences[Side::Outside as usize].extend(balls);
         }

@@ -15,9 +15,10 @@ use crate::plugin::{Cloth, ClothBody, Membership, Positions, Simulation, Velocit
 ///
 /// ```
 /// # use bevy_drape::prelude::*;
-/// let calm_cape = (Cloth::default(), ClothMotion::share(0.5));
+/// let calm_cape = (Cloth::default(), ClothMotion::from_share(0.5));
 /// ```
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[type_path = "bevy_drape"]
 #[reflect(Component, Default)]
 #[non_exhaustive]
 pub struct ClothMotion {
@@ -33,7 +34,7 @@ pub struct ClothMotion {
 
 impl ClothMotion {
     /// This share of both travel and turning.
-    pub fn share(share: f32) -> Self {
+    pub fn from_share(share: f32) -> Self {
         Self { linear_share: share, angular_share: share, ..default() }
     }
 }
@@ -48,12 +49,14 @@ impl Default for ClothMotion {
 ///
 /// A jump that is faster than [`ClothMotion::teleport_speed`] needs none. A cloth with no pins goes with its own transform.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
+#[type_path = "bevy_drape"]
 #[reflect(Component, Default)]
 pub struct TeleportCloth;
 
 /// Insert this on a cloth to start it again: in its mesh's shape, at rest, and then [settled](Cloth::settling).
 /// It then removes itself.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
+#[type_path = "bevy_drape"]
 #[reflect(Component, Default)]
 pub struct ResetCloth;
 

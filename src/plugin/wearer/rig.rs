@@ -3,7 +3,7 @@
 use bevy::math::{Affine3A, Vec3A};
 use bevy::prelude::*;
 
-use super::limits::Limits;
+use super::limits::Attachment;
 use super::motion::Journey;
 use super::skeleton::{Blend, Joint, Skeleton};
 use crate::plugin::pin::{Anchors, Hold, Pin};
@@ -162,16 +162,17 @@ fn place_held(held: &[Held], matrices: &[Affine3A], positions: &mut [Vec3]) {
 }
 
 type Rigged<'a> =
-    (Entity, &'a mut Rig, Ref<'a, ClothBody>, Option<&'a Children>, Option<(&'a Skeleton, Ref<'a, Limits>)>);
+    (Entity, &'a mut Rig, Ref<'a, ClothBody>, Option<&'a Children>, Option<(&'a Skeleton, Ref<'a, Attachment>)>);
 
 /// Makes a cloth's rig again when what holds it has changed.
 pub fn assemble(mut cloths: Query<Rigged>, pins: Query<(Ref<Anchors>, &Hold), With<Pin>>, mut tracker: Tracker) {
     for (cloth, mut rig, body, children, worn) in &mut cloths {
         let candidates = std::iter::once(cloth).chain(children.into_iter().flatten().copied());
-        let own = candidates.filter_map(|pin| Some((pin, pins.get(pin).ok().filter(|(_, hold)| hold.cloth == cloth)?)));
+        let own =
+            candidates.filter_map(|pin| Some((pin, pins.get(pin).ok().filter(|(_, hold)| hold.is_on(cloth, &body))?)));
         let has_same_pins = own.clone().map(|(pin, _)| pin).eq(rig.pins.iter().copied())
             && own.clone().all(|(_, (anchors, _))| !anchors.is_changed());
-        if has_same_pins && !body.is_added() && !worn.as_ref().is_some_and(|(_, limits)| limits.is_changed()) {
+        if has_same_pins && !body.is_added() && !worn.as_ref().is_some_and(|(_, attachment)| attachment.is_changed()) {
             continue;
         }
         let (rest, old) = (body.rest(), std::mem::take(&mut *rig));
@@ -179,7 +180,7 @@ pub fn assemble(mut cloths: Query<Rigged>, pins: Query<(Ref<Anchors>, &Hold), Wi
         let on_skin = |particle: usize| {
             Some(Held { particle, blend: worn.as_ref()?.0.blends[particle], point: rest[particle].into() })
         };
-        rig.held.extend(worn.iter().flat_map(|(_, limits)| &limits.pinned).copied().filter_map(on_skin));
+        rig.held.extend(worn.iter().flat_map(|(_, attachment)| &attachment.pinned).copied().filter_map(on_skin));
         for (pin, (anchors, hold)) in own {
             rig.pins.push(pin);
             let Some(joint) = hold.joint else {
@@ -199,9 +200,9 @@ pub fn assemble(mut cloths: Query<Rigged>, pins: Query<(Ref<Anchors>, &Hold), Wi
                 .unwrap_or_else(|| [tracker.poses(joint.entity).unwrap_or_default().of_particles(body.is_added()); 2]);
             rig.frames.push(Frame { joint, share: 0.0, earlier, stepped, goal: stepped, drift: default() });
         }
-        if let Some((skeleton, limits)) = &worn {
+        if let Some((skeleton, attachment)) = &worn {
             rig.weigh(skeleton, rest);
-            rig.is_attached = !rig.held.is_empty() || limits.has_leashes;
+            rig.is_attached = !rig.held.is_empty() || attachment.has_leashes;
         }
         rig.journey = old.journey;
     }

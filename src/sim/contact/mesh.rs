@@ -21,7 +21,12 @@ const RAYS: [Vec3a; 3] =
 
 /// The triangles of a collider and their search tree. Clones share them, and only clones are equal.
 #[derive(Clone)]
-#[cfg_attr(feature = "plugin", derive(bevy::reflect::Reflect), reflect(opaque, Clone, Debug, PartialEq))]
+#[cfg_attr(
+    feature = "plugin",
+    derive(bevy::reflect::Reflect),
+    type_path = "bevy_drape",
+    reflect(opaque, Clone, Debug, PartialEq)
+)]
 pub struct ColliderMesh(Arc<Data>);
 
 struct Data {

@@ -7,7 +7,7 @@ use crate::sim::error::{ClothError, check_range};
 
 /// The form of a collider, centred on its local origin. Sizes are in metres.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "plugin", derive(bevy::reflect::Reflect))]
+#[cfg_attr(feature = "plugin", derive(bevy::reflect::Reflect), type_path = "bevy_drape")]
 #[non_exhaustive]
 pub enum ColliderShape {
     /// Solid everywhere below local Y = 0.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use nalgebra::Vector3;
 
-use super::bounds;
+use super::{Shape, bounds};
 
 /// Vertices closer than this share of the mesh's size are one.
 const TOLERANCE: f32 = 1e-6;
@@ -32,4 +32,15 @@ pub fn first_twins(vertices: &[Vector3<f32>]) -> Vec<u32> {
         twins.push(twin.unwrap_or(index as u32));
     }
     twins
+}
+
+impl Shape {
+    /// With the twins of each seam at exactly one place. Moved far from the origin, they might otherwise round apart.
+    pub(crate) fn with_seams_closed(mut self) -> Self {
+        // A vertex that is out of range must stay so, to be refused by its number.
+        if self.vertices.iter().all(|vertex| vertex.norm().is_finite()) {
+            self.vertices = first_twins(&self.vertices).into_iter().map(|twin| self.vertices[twin as usize]).collect();
+        }
+        self
+    }
 }

@@ -1,0 +1,137 @@
+//! The colliders of one tick, and which of them each simulation is given.
+
+use std::cmp::Reverse;
+
+use bevy::math::Affine3A;
+use bevy::prelude::*;
+
+use super::clock::Tick;
+use super::poses::{Poses, Tracker, moved};
+use super::wearer::Rig;
+use super::{ClothCollider, ClothLayers, Positions, Simulation, Velocities, label, to_vec3, to_vector};
+use crate::sim::{Obstacle, Pose, UnitQuaternion};
+
+/// Every collider of this tick.
+#[derive(Resource, Default)]
+pub struct Solids(pub Vec<Solid>);
+
+pub struct Solid {
+    /// From where it was at the last tick.
+    pub obstacle: Obstacle,
+    /// Its entity, and the frame of that at the end of the tick.
+    frame: (Entity, Affine3A),
+    layers: ClothLayers,
+    /// m/s; infinite if its path is not known.
+    speed: f32,
+}
+
+impl Solid {
+    /// One `part` of an entity's collider. `place` gives its frame from the entity's.
+    pub fn new(
+        (entity, part): (Entity, u64),
+        (collider, layers): (&ClothCollider, ClothLayers),
+        poses: &Poses,
+        place: impl Fn(Affine3A) -> Affine3A,
+        tick: &Tick,
+    ) -> Self {
+        let [from, to] = [poses.before, poses.now].map(|frame| to_pose(&place(frame)));
+        let (travel, drift) = ((to.position - from.position).norm(), poses.drift.linear.length());
+        let is_lost = drift > 0.0 && tick.is_after_hitch();
+        let speed = if is_lost { f32::INFINITY } else { drift.max(travel / tick.seconds as f32) };
+        let id = entity.to_bits().wrapping_add(part.reverse_bits());
+        let obstacle = Obstacle { from, friction: collider.friction, ..Obstacle::new(id, collider.shape.clone(), to) };
+        Self { obstacle, frame: (entity, poses.now), layers, speed }
+    }
+
+    /// Where it is with its entity where `present` says.
+    pub fn pose_at(&self, present: impl Fn(Entity) -> Option<Affine3A>) -> Pose {
+        let ((entity, then), Pose { position, rotation, scale, .. }) = (self.frame, self.obstacle.to);
+        let Some(now) = present(entity).filter(|now| !now.abs_diff_eq(then, 1e-5)) else { return self.obstacle.to };
+        let since = moved(&then, &now);
+        Pose::new(to_vector(since.transform_point3(to_vec3(position))), to_pose(&since).rotation * rotation, scale)
+    }
+}
+
+fn to_pose(frame: &Affine3A) -> Pose {
+    let (scale, rotation, position) = frame.to_scale_rotation_translation();
+    Pose::new(to_vector(position), UnitQuaternion::new_normalize(rotation.to_array().into()), to_vector(scale))
+}
+
+impl Solids {
+    /// The colliders that a simulation last stepped with, each going from there to where `present` says that it is,
+    /// and whether each is on the move.
+    pub fn since_step(
+        &self,
+        simulation: &Simulation,
+        present: impl Fn(Entity) -> Option<Affine3A> + Copy,
+    ) -> impl Iterator<Item = (Obstacle, bool)> {
+        simulation.surroundings.obstacles.iter().filter_map(move |known| {
+            let index = self.0.binary_search_by_key(&Reverse(known.id), |solid| Reverse(solid.obstacle.id)).ok()?;
+            let to = self.0[index].pose_at(present);
+            Some((Obstacle { from: known.to, to, ..known.clone() }, known.is_moving() || to != known.to))
+        })
+    }
+}
+
+type Listed<'a> = (Entity, Ref<'a, ClothCollider>, Option<&'a ClothLayers>, Option<&'a Name>);
+
+pub fn list(mut solids: ResMut<Solids>, colliders: Query<Listed>, mut tracker: Tracker) {
+    solids.0.clear();
+    for (entity, collider, layers, name) in &colliders {
+        let Some(poses) = tracker.poses(entity) else { continue };
+        let what = (&*collider, layers.copied().unwrap_or_default());
+        let solid = Solid::new((entity, 0), what, &poses, |frame| frame, &tracker.tick);
+        match solid.obstacle.validate() {
+            Ok(()) => solids.0.push(solid),
+            Err(error) if collider.is_changed() => error!("collider {} is left out: {error}", label(entity, name)),
+            Err(_) => {}
+        }
+    }
+}
+
+/// Gives each simulation the colliders that are in its layers and within its reach.
+pub fn gather(
+    tick: Res<Tick>,
+    mut solids: ResMut<Solids>,
+    mut simulations: Query<(&mut Simulation, Option<&ClothLayers>, Option<&Rig>)>,
+    cloths: Query<(&Positions, &Velocities)>,
+) {
+    solids.0.sort_unstable_by_key(|solid| Reverse(solid.obstacle.id));
+    for (simulation, layers, rig) in &mut simulations {
+        let simulation = simulation.into_inner();
+        simulation.goal.obstacles.clear();
+        if solids.0.is_empty() {
+            continue;
+        }
+        let (centre, reach) = simulation.reach(&cloths, tick.seconds as f32);
+        // In a tick of no length, nothing has a speed.
+        let motion = rig.and_then(|rig| rig.journey.settings).filter(|_| tick.seconds > 0.0);
+        for solid in solids.0.iter().filter(|solid| solid.layers.meets(layers.copied().unwrap_or_default())) {
+            let mut obstacle = solid.obstacle.clone();
+            if motion.is_some_and(|motion| solid.speed > motion.teleport_speed) {
+                simulation.surroundings.obstacles.retain(|known| known.id != obstacle.id);
+                obstacle.from = obstacle.to;
+            }
+            if obstacle.is_near(to_vector(centre), reach) {
+                simulation.goal.obstacles.push(obstacle);
+            }
+        }
+    }
+}
+
+impl Simulation {
+    /// A ball that the cloth will not leave in its next steps, with room to spare.
+    pub(super) fn reach(&self, cloths: &Query<(&Positions, &Velocities)>, tick: f32) -> (Vec3, f32) {
+        let targets = self.goal.pins.iter().map(|pin| to_vec3(pin.position));
+        let points =
+            cloths.iter_many(&self.members).flat_map(|(positions, _)| positions.iter().copied()).chain(targets);
+        let (low, high) = points.fold((Vec3::MAX, Vec3::MIN), |(low, high), point| (low.min(point), high.max(point)));
+        let speeds =
+            cloths.iter_many(&self.members).flat_map(|(_, velocities)| velocities.iter().map(|v| v.length_squared()));
+        let seconds = self.choice.rate.map_or(0.0, f32::recip).max(tick) + self.settling;
+        let travel =
+            (2.0 * speeds.fold(0.0, f32::max).sqrt() + self.goal.air.wind.norm() + self.goal.gravity.norm() * seconds)
+                * seconds;
+        (low.midpoint(high), low.distance(high) + travel)
+    }
+}
