@@ -48,7 +48,12 @@ fn two_cloths() -> Folder {
 fn run_script(folder: &Folder, program: &str, script: &str, arguments: &str) -> String {
     let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/app/round_trip").join(script);
     let mut words = program.split(' ');
-    let mut command = Command::new(words.next().unwrap());
+    let name = words.next().unwrap();
+    // Debian's Blender takes its modules from the first Python on the path, which may be a virtual environment's.
+    let mut folders: Vec<_> = std::env::split_paths(&std::env::var_os("PATH").unwrap()).collect();
+    folders.sort_by_key(|folder| !folder.join(name).exists());
+    let mut command = Command::new(name);
+    command.env("PATH", std::env::join_paths(folders).unwrap());
     command.args(words).arg(script).args(arguments.split_whitespace()).current_dir(folder.path(""));
     let done = command.output().unwrap_or_else(|error| panic!("{program}: {error}; .ci/run installs it"));
     let [out, err] = [done.stdout, done.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
