@@ -29,7 +29,7 @@ pub struct Options {
     #[arg(long, value_name = "R,S,...", value_delimiter = ',')]
     rates: Vec<f64>,
     /// Write the plots as .svg, or the table as .csv
-    #[arg(long, value_name = "FILE")]
+    #[arg(short, long, value_name = "FILE")]
     out: Vec<PathBuf>,
 }
 

@@ -94,7 +94,7 @@ enum Failure {
 pub fn main() -> ExitCode {
     let cli = Cli::try_parse().unwrap_or_else(|error| {
         let arguments: Vec<String> = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into()).collect();
-        hint::with_missing_command(error, Cli::command(), &arguments).exit()
+        hint::improve(error, Cli::command(), &arguments).exit()
     });
     let Err(failure) = dispatch(cli) else { return ExitCode::SUCCESS };
     let kind = if matches!(failure, Failure::Interrupted(_)) { "interrupted" } else { "error" };

@@ -21,7 +21,7 @@ pub struct Options {
     scene: SceneArguments,
     /// A .glb animation, .pc2 point cache, final .obj (a sequence if the name has ####), .csv table, .svg plot,
     /// .png of the last frame or .gif of the run; may be repeated
-    #[arg(long, value_name = "FILE")]
+    #[arg(short, long, value_name = "FILE")]
     out: Vec<PathBuf>,
     /// Frames a second in an animation [default: 30 in a .glb, 25 in a .gif, else one a step]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]

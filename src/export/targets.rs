@@ -38,7 +38,8 @@ pub fn check_run<E: From<InputError> + From<WriteError>>(
 ) -> Result<Vec<Format>, E> {
     let sized = paths.iter().map(|path| Format::for_run(path, outline, fps));
     let (formats, rooms): (Vec<Format>, Vec<f64>) = sized.collect::<Result<_, _>>()?;
-    paths.iter().try_for_each(|path| check_replaceable(path))?;
+    // One that exists may be an input, which is the better thing to say of it.
+    paths.iter().filter(|path| !path.exists()).try_for_each(|path| check_replaceable(path))?;
     check_room(&Vec::from_iter(paths.iter().map(PathBuf::as_path).zip(rooms)))?;
     Ok(formats)
 }

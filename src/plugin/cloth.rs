@@ -7,7 +7,7 @@ use bevy::prelude::*;
 
 use super::ClothForces;
 use super::wearer::Rig;
-use crate::sim::{ClothError, Fabric, Model, StepReport, Vector3};
+use crate::sim::{ClothError, Fabric, Model, Outcome, StepReport, Vector3};
 
 /// Makes an entity's mesh cloth, at the size and place that its transform or its skin gives it.
 ///
@@ -96,10 +96,16 @@ macro_rules! deref_to_slice {
 deref_to_slice!(Positions, Velocities);
 
 /// The report of the cloth's latest step. Cloths that are solved together share one.
-#[derive(Component, Clone, Copy, Debug, Default, Deref, Reflect)]
+#[derive(Component, Clone, Copy, Debug, Deref, Reflect)]
 #[type_path = "bevy_drape"]
 #[reflect(Component, Default)]
 pub struct ClothReport(pub(crate) StepReport);
+
+impl Default for ClothReport {
+    fn default() -> Self {
+        Self(StepReport { outcome: Outcome::Waiting, ..default() })
+    }
+}
 
 /// A cloth's step has diverged. It stands still until it is reset, or its positions or solver settings change.
 ///

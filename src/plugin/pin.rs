@@ -9,7 +9,7 @@ use super::mesh::Source;
 use super::poses::Tracker;
 use super::wearer::{Joint, Skeleton};
 use super::{Cloth, ClothBody, DrawnMesh, Paint, Positions, label};
-use crate::sim::{ClothError, Model};
+use crate::sim::{ClothError, Model, check_range};
 
 /// [`Pin::side`] takes the vertices within this share of the cloth's extent from the farthest.
 const SIDE_DEPTH: f32 = 1e-3;
@@ -154,6 +154,10 @@ pub fn anchor(
         });
         particles.sort_unstable();
         particles.dedup();
+        if matches!(pin.selection, Selection::Band { share: ..1.0, .. }) && particles.len() >= body.model.surface.used {
+            let cloth = label(cloth, names.get(cloth).ok());
+            warn!("a pin holds all of cloth {cloth}, which is flat in the pin's direction; choose one along the cloth");
+        }
 
         let (skeleton, is_new) = (worn.as_ref().map(|(_, skeleton, _)| *skeleton), body.is_added());
         let to_leader = poses.of_particles(is_new).inverse();
@@ -205,6 +209,7 @@ impl Selection {
                     .map_or(Ok(vertices.clone()), |&index| Err(ClothError::NoSuchVertex { index, count }.to_string()));
             }
             Self::Band { direction, share } => {
+                check_range("share", share, 0.0, 1.0).map_err(|error| error.to_string())?;
                 let height = |&vertex: &usize| source.points[vertex].dot(*direction);
                 let (low, high) =
                     used.iter().map(height).fold((f32::MAX, f32::MIN), |(low, high), y| (low.min(y), high.max(y)));

@@ -1,5 +1,6 @@
 //! One cloth of a scene: its recipe, and the model and pins built from that.
 
+use std::collections::{BTreeSet, HashSet};
 use std::ops::{Deref, DerefMut};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -8,6 +9,7 @@ use bevy::prelude::*;
 
 use super::{KeyedPath, LoadedMesh, Picture};
 use crate::plugin::{Cloth, to_vec3, to_vector};
+use crate::sim::contact::groups::Groups;
 use crate::sim::shape::{Face, bounds};
 use crate::sim::{ClothError, Model, Shape, Vector3};
 
@@ -134,9 +136,7 @@ impl Selector {
             (0..).zip(vertices).filter(|&(vertex, at)| is_used(vertex) && test(at)).map(|(vertex, _)| vertex).collect()
         };
         match self {
-            Self::Vertices(indices) => {
-                indices.iter().copied().collect::<std::collections::BTreeSet<_>>().into_iter().collect()
-            }
+            Self::Vertices(indices) => indices.iter().copied().collect::<BTreeSet<_>>().into_iter().collect(),
             Self::Top(share) => matching(&|vertex| vertex.y >= high.y - share * (high.y - low.y) - slack),
             Self::Box(from, to) => matching(&|vertex| (vertex - from).min() >= -slack && (to - vertex).min() >= -slack),
         }
@@ -168,6 +168,19 @@ impl ClothEntry {
     pub fn set_pins(&mut self, pins: Vec<PinEntry>) {
         self.pinned = pins.iter().map(|pin| pin.selector.select(self)).collect();
         self.recipe.pins = pins;
+    }
+
+    /// How many of its connected pieces have no pin, if any has one.
+    pub fn loose_pieces(&self) -> usize {
+        let (model, mut pieces) = (&self.model, Groups::default());
+        pieces.reset(model.rest_positions().len());
+        for &[a, b, c] in model.triangles() {
+            _ = (pieces.join(a, b), pieces.join(a, c));
+        }
+        let pinned = self.pinned.iter().flatten().map(|&vertex| model.particle_of()[vertex as usize]);
+        let held: HashSet<u32> = pinned.map(|particle| pieces.root(particle)).collect();
+        let is_loose = |&particle: &u32| pieces.root(particle) == particle && !held.contains(&particle);
+        if held.is_empty() { 0 } else { (0..model.surface.used as u32).filter(is_loose).count() }
     }
 
     /// The same cloth on a grid of `particles`; `None` for a mesh. Pins by index go to the nearest vertex.

@@ -187,7 +187,11 @@ fn syntax_hint(text: &str, offset: usize) -> &'static str {
     let has_bare_point = |three: &[u8]| matches!(three, [b' ' | b'=' | b'[' | b',' | b'-', b'.', b'0'..=b'9']);
     // In a list, `0,05` is two numbers, and TOML allows the second no leading zero.
     let has_split_decimal = |four: &[u8]| matches!(four, [b'0'..=b'9', b',', b'0', b'0'..=b'9']);
-    if any_value(starts_with_decimal_comma)
+    if text.starts_with("{\\rtf") {
+        " (this is rich text; save it as plain text)"
+    } else if any_value(|value| value.starts_with('(')) {
+        " (put a list in square brackets)"
+    } else if any_value(starts_with_decimal_comma)
         || line.as_bytes().windows(4).any(has_split_decimal)
         || line.contains('[') && line.contains(';')
     {

@@ -51,7 +51,8 @@ impl<'a> Field<'a> {
         matches!(self.node.origin, Origin::Argument(_))
     }
 
-    fn is_implied(&self) -> bool {
+    /// Whether it was written for a mesh that was given by itself.
+    pub fn is_implied(&self) -> bool {
         matches!(self.node.origin, Origin::Implied(_))
     }
 
@@ -96,9 +97,11 @@ impl<'a> Field<'a> {
             Some((key, node)) if known.is_empty() => {
                 Err(self.child(excerpt(key), node).error("unknown key; this table takes none"))
             }
-            Some((key, node)) => Err(self
-                .child(excerpt(key), node)
-                .error(format!("unknown key; {}", suggestion(key, known.iter().copied())))),
+            Some((key, node)) => {
+                let advice = home_of(key)
+                    .map_or_else(|| suggestion(key, known.iter().copied()), |home| format!("it belongs {home}"));
+                Err(self.child(excerpt(key), node).error(format!("unknown key; {advice}")))
+            }
         }
     }
 
@@ -215,5 +218,16 @@ pub fn choose<T>(given: &str, choices: impl Iterator<Item = (&'static str, T)> +
     let found = choices.clone().find(|(name, _)| *name == plain).map(|(_, choice)| choice);
     found.ok_or_else(|| {
         format!("unknown name \"{}\"; {}", excerpt(given), suggestion(&plain, choices.map(|(name, _)| name)))
+    })
+}
+
+/// Where a key goes that is often put in the wrong table.
+fn home_of(key: &str) -> Option<&'static str> {
+    Some(match key {
+        "seconds" | "gravity" | "version" => "at the top, before any [table]",
+        "integrator" | "rate" | "substeps" => "in [solver]",
+        "wind" | "gusts" => "in [air]",
+        "fabric" | "pins" | "grid" | "self_collision" => "in a [[cloth]]; for --set, start the key with `cloth.0.`",
+        _ => return None,
     })
 }

@@ -33,7 +33,8 @@ pub fn document(path: &Path, overrides: &[(String, String)], library: &mut Libra
         overrides.iter().filter(|set| SHAPING_KEYS.iter().any(|key| sets(set, key))).cloned().collect();
     let document = Node::parse_implied(&name, &header)?.with(&shaping)?;
     let scene = read::scene::<InputError>(&document, &name, folder_of(path), library, &|_| Ok(()))?;
-    let may_turn = !shaping.iter().any(|set| sets(set, "rotation"));
+    // Pins that the user gives are meant for the mesh as it stands.
+    let may_turn = !overrides.iter().any(|set| sets(set, "rotation") || sets(set, "pins"));
     Node::parse_implied(&name, &(header + &hanging(&scene.cloths[0], may_turn)))
 }
 

@@ -36,7 +36,14 @@ fn find(source: &Path, overrides: &[(String, String)], library: &mut Library) ->
     let path = if source.exists() { source.into() } else { locate(Path::new(""), &name) };
     let document = match (built_in(&name), extension(&path).as_str()) {
         (Ok(scene), _) if !source.is_file() => Node::parse(&name, scene.text)?,
-        (Err(hint), "") if !path.exists() => return Err(InputError::new(name, format!("no such file, and {hint}"))),
+        (Err(hint), "") if !path.exists() => {
+            let mut fuller = ["toml"].iter().chain(&mesh::EXTENSIONS).map(|kind| path.with_extension(kind));
+            let cause = match fuller.find(|file| file.is_file()) {
+                Some(file) => format!("no such file; did you mean `{}`?", file.display()),
+                None => format!("no such file, and {hint}"),
+            };
+            return Err(InputError::new(name, cause));
+        }
         _ if path.is_dir() => return Err(InputError::new(name, "this is a folder; give a scene file or a mesh")),
         (_, kind) if mesh::EXTENSIONS.contains(&kind) => hang::document(&path, overrides, library)?,
         (_, "toml" | "txt" | "") => {

@@ -15,6 +15,7 @@ use super::read_values::{colour, fabric, grid, path, pin};
 use super::{ColliderEntry, Picture, Scene, likely_unit};
 use crate::plugin::{Cloth, ClothCollider};
 use crate::sim::{ClothError, ColliderMesh, ColliderShape, MAX_PARTICLES, Obstacle};
+use crate::units::count;
 
 const PLACEMENT_KEYS: [&str; 5] = ["position", "rotation", "scale", "up", "node"];
 const CLOTH_KEYS: [&str; 8] = ["grid", "mesh", "color", "texture", "velocity", "fabric", "self_collision", "pins"];
@@ -23,6 +24,8 @@ const MAX_PINS: usize = 10_000;
 /// A `top` or a `box` tests every vertex of its cloth, and may hold them all.
 const MAX_PIN_TESTS: u64 = 100_000_000;
 const MAX_WARNINGS: usize = 20;
+/// rad
+const NOTICEABLE_TURN: f32 = 0.05;
 
 /// Reads bodies one after another, and keeps what they have in common.
 pub struct Bodies<'a> {
@@ -33,6 +36,8 @@ pub struct Bodies<'a> {
     pin_tests: u64,
     collider_vertices: usize,
     collider_meshes: Vec<(ColliderMesh, Arc<LoadedMesh>)>,
+    /// The file and the placement of each cloth that is a mesh.
+    cloth_meshes: Vec<(MeshFile, Transform)>,
     angles: Vec<Vec3>,
     warnings: Vec<String>,
     untold_warnings: usize,
@@ -48,6 +53,7 @@ impl<'a> Bodies<'a> {
             pin_tests: 0,
             collider_vertices: 0,
             collider_meshes: Vec::new(),
+            cloth_meshes: Vec::new(),
             angles: Vec::new(),
             warnings: Vec::new(),
             untold_warnings: 0,
@@ -81,8 +87,12 @@ impl<'a> Bodies<'a> {
             );
         }
         let texture = table.optional("texture", |field| self.file(field))?;
+        let placement = self.placement(table)?;
+        if let ClothSource::Mesh(loaded) = &source {
+            self.cloth_meshes.push((loaded.file.clone(), placement));
+        }
         Ok(ClothRecipe {
-            placement: self.placement(table)?,
+            placement,
             velocity: table.optional("velocity", Field::vec3)?.unwrap_or_default(),
             cloth: Cloth {
                 settling: 0.0,
@@ -106,6 +116,15 @@ impl<'a> Bodies<'a> {
                 let which = if vertices.is_empty() { "no" } else { "every" };
                 self.warn(pin_table, format!("this pin selects {which} vertex"));
             }
+        }
+        if let (Some(mesh), loose @ 1..) = (table.get("mesh"), entry.loose_pieces()) {
+            self.warn(&mesh, format!("no pin holds {} of this mesh, which will fall", count(loose, "separate piece")));
+        }
+        if let Some(rotation) = table.get("rotation").filter(Field::is_implied)
+            && entry.placement.rotation.angle_between(Quat::IDENTITY) > NOTICEABLE_TURN
+        {
+            let advice = "--set cloth.0.rotation=[0,0,0] hangs it as it stands";
+            self.warn(&rotation, format!("this mesh is flat, so it is laid level to swing; {advice}"));
         }
         // Whoever gives a scale has thought about the size.
         if let (Some(mesh), None) = (table.get("mesh"), table.get("scale"))
@@ -146,7 +165,22 @@ impl<'a> Bodies<'a> {
             spin: self.degrees(table, "spin")?.map(f32::to_radians),
             path: table.optional("path", path)?.unwrap_or_default(),
         };
+        if self.holds_a_cloth(&shape, motion.start) {
+            self.warn(&field, "this collider includes a cloth's own mesh; choose the body with `node`".into());
+        }
         Ok(ColliderEntry { collider: ClothCollider { shape, friction }, motion })
+    }
+
+    /// A garment and its wearer often come from one file.
+    fn holds_a_cloth(&self, shape: &ColliderShape, placement: Transform) -> bool {
+        let mut sources = self.collider_meshes.iter();
+        let source = sources.find(|(mesh, _)| matches!(shape, ColliderShape::Mesh(own) if own == mesh));
+        source.map(|(_, loaded)| &loaded.file).is_some_and(|own| {
+            self.cloth_meshes.iter().any(|(file, place)| {
+                (&file.path, file.up, *place) == (&own.path, own.up, placement)
+                    && (own.node.is_none() || own.node == file.node)
+            })
+        })
     }
 
     fn warn(&mut self, field: &Field, cause: String) {

@@ -22,7 +22,7 @@
 //! # Ok::<(), ClothError>(())
 //! ```
 
-mod contact;
+pub(crate) mod contact;
 mod elements;
 mod error;
 mod fabric;

@@ -39,6 +39,8 @@ pub struct StepReport {
 #[cfg_attr(feature = "plugin", derive(bevy::reflect::Reflect), type_path = "bevy_drape")]
 #[non_exhaustive]
 pub enum Outcome {
+    /// The plugin's cloth has taken no step yet. It may be waiting for its mesh.
+    Waiting,
     /// The cloth is at rest and nothing has changed, so nothing was computed.
     Asleep,
     /// The method took its step, and every solve reached the tolerance.
@@ -59,6 +61,7 @@ impl fmt::Display for Outcome {
     /// In lower case, such as `not converged`.
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.pad(match self {
+            Self::Waiting => "waiting",
             Self::Asleep => "asleep",
             Self::Converged => "converged",
             Self::Limited => "limited",

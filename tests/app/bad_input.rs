@@ -65,12 +65,20 @@ fn each_fault_is_named_with_its_place() {
     refuse("scene.toml --out square.obj", "the scene reads this file");
     refuse("swing --set cloth.1.fabric=silk", "`cloth` is a list of 1");
     refuse("swing --set cloth.0.a\u{1B}b.0.c=1 --set cloth.0.a\u{1B}b.c=1", "`a?b` is a list of 1");
+    refuse("scene", "did you mean `scene.toml`?");
+    refuse("swing b.glb", "--out b.glb");
+    refuse("swing --set fabric=silk", "`cloth.0.`");
+    assert!(folder.drape("bake square.obj", 2).err.contains("drape run SCENE"));
+    assert!(folder.drape("swing -o a.csv", 2).err.contains("drape run swing -o a.csv"));
     refuse("spring --out b.obj", ".csv, .svg");
     let scenes = [
         ("fabric", "fabrik", "scene.toml:4:10: cloth.0.fabrik: unknown key; did you mean `fabric`?"),
         ("cotton", "denin", "did you mean `denim`?"),
         ("\"cotton\"", "{ density = -1 }", "scene.toml:4:22: cloth.0.fabric.density: -1 is out of range"),
         ("\"cotton\"", "{ stretch = nan }", "cloth.0.fabric.stretch: expected a finite number"),
+        ("fabric", "gravity = [0, 0, 0]\nfabric", "it belongs at the top"),
+        ("[0, 1]", "(0, 1)", "square brackets"),
+        ("seconds", "{\\rtf1\\ansi seconds", "plain text"),
         ("0.2", "0,2", "not a comma"),
         ("fabric", "position = [0, 0,05, 0]\nfabric", "not a comma"),
         ("fabric", "position = [0,5, 1.0, 0]\nfabric", "not a comma"),
@@ -123,6 +131,18 @@ fn a_pin_that_holds_nothing_or_everything_gets_a_warning() {
     let folder = Folder::new();
     assert!(folder.drape("run scene.toml --set cloth.0.pins.0.vertices=[]", 0).err.contains("selects no vertex"));
     assert!(folder.drape("run scene.toml --set cloth.0.pins=[{top=0.1}]", 0).err.contains("selects every vertex"));
+}
+
+#[test]
+fn pieces_that_will_fall_and_a_collider_that_includes_the_cloth_get_a_warning() {
+    let folder = Folder::new();
+    folder.write("square.obj", format!("o Sheet\n{SQUARE}o Button\nv 0 1 0\nv 1 1 0\nv 0 1 1\nf 5 6 7\n"));
+    let warnings = |sets: &str| folder.drape(&format!("info scene.toml {sets}"), 0).err;
+    assert!(warnings("").contains("no pin holds 1 separate piece"));
+    assert_eq!(warnings("--set cloth.0.pins=[]") + &warnings("--set cloth.0.pins.0.vertices=[0,6]"), "");
+    let worn = "--set cloth.0.node=Sheet --set collider.0.mesh=square.obj";
+    assert!(warnings(worn).contains("a cloth's own mesh"));
+    assert_eq!(warnings(&format!("{worn} --set collider.0.node=Button")), "");
 }
 
 proptest! {

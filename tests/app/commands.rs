@@ -105,6 +105,13 @@ fn a_mesh_by_itself_is_hung_and_a_flat_one_swings() {
     let fell = (0..4).filter(|&vertex| frames[30][vertex][1] < frames[0][vertex][1] - 0.3).count();
     assert!(frames[0].iter().all(|vertex| (vertex[1] - frames[0][0][1]).abs() < 1e-5) && fell == 2, "{frames:?}");
 
+    assert!(folder.drape("info upright.OBJ", 0).err.contains("laid level"));
+    assert_eq!(folder.drape("info square.obj", 0).err, "");
+    for set in ["rotation=[0,0,0]", "pins=[{top=0.02}]"] {
+        assert_eq!(folder.drape(&format!("run upright.OBJ --seconds 0 --set cloth.0.{set} -o u.pc2"), 0).err, "");
+        assert_eq!(folder.point_cache("u.pc2")[0][2], [1.0, 1.0, 0.0]);
+    }
+
     let said = folder.write("tent.obj", format!("{SQUARE}v 0 1 0\nv 7 7 7\nf 1 5 2\n")).drape("info tent.obj", 0);
     assert!(
         said.out.contains("1 of the vertices") && said.out.contains("1 stray vertex") && said.out.contains("0.0750 kg"),

@@ -185,11 +185,12 @@ fn bad_input_leaves_the_other_cloths_running() {
     app.world_mut().spawn((ball.with_friction(f32::NAN), Name::new("Slippery")));
     let good = hang(&mut app, Name::new("Misused"));
     app.world_mut().spawn((Pin::vertices([5000]), ChildOf(good)));
+    app.world_mut().spawn((Pin::band(Dir3::Z, 15.0), ChildOf(good)));
     app.world_mut().spawn_batch(
         [(5000, Vec3::ZERO), (5001, Vec3::ZERO), (0, Vec3::NAN)].map(|(vertex, at)| Grab::new(good, vertex, at)),
     );
     run(&mut app, 30);
-    assert_eq!(["Slippery", "Misused"].map(|name| errors_naming(name).len()), [1, 3]);
+    assert_eq!(["Slippery", "Misused"].map(|name| errors_naming(name).len()), [1, 4]);
     assert_eq!(names.map(|name| errors_naming(name).len()), [1; 4]);
     assert!(refused.iter().all(|&cloth| app.world().get::<ClothBody>(cloth).is_none()));
     assert!(refused.iter().chain(&unstepped).all(|&cloth| outcome(&app, cloth) == Outcome::Refused));

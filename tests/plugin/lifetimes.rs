@@ -11,6 +11,7 @@ fn a_cloth_that_is_spawned_at_no_size_starts_when_it_has_one() {
     let mut app = game();
     let cloth = hang(&mut app, Transform::from_scale(Vec3::ZERO));
     run(&mut app, 5);
+    assert_eq!(outcome(&app, cloth), Outcome::Waiting);
     app.world_mut().entity_mut(cloth).insert(Transform::from_scale(Vec3::splat(2.0)));
     run(&mut app, 5);
     assert!((app.world().get::<ClothBody>(cloth).unwrap().model().area() - 4.0).abs() < 1e-4);

@@ -24,7 +24,7 @@ const BEVY_FRAMES: u64 = bevy::mesh::morph::MAX_MORPH_WEIGHTS as u64;
 const MAX_FRAMES: u64 = u16::MAX as u64;
 /// The file's length has 32 bits, which is a little more than this many bytes.
 const MAX_SIZE: f64 = 4e9;
-const WAYS_OUT: &str = "lower --fps or --seconds, or write a .pc2";
+const WAYS_OUT: &str = "take fewer frames a second or fewer seconds, or write a .pc2";
 
 /// The bytes that do not depend on the number of frames, and those that each frame adds. Both err on the high side.
 fn size_parts(scene: &Scene) -> (f64, f64) {

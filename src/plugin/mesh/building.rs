@@ -205,7 +205,8 @@ impl Sheet {
 }
 
 pub fn unbuild(removed: On<Remove, Cloth>, mut commands: Commands) {
-    commands.entity(removed.entity).try_remove::<Built>().try_insert((Positions::default(), Velocities::default()));
+    let emptied = (Positions::default(), Velocities::default(), ClothReport::default());
+    commands.entity(removed.entity).try_remove::<Built>().try_insert(emptied);
 }
 
 pub fn give_meshes_back(

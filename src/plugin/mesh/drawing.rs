@@ -147,7 +147,8 @@ pub fn draw(
     (clock, tick): (Option<Res<Time<Fixed>>>, Res<Tick>),
     meshes: Option<ResMut<Assets<Mesh>>>,
     mut cloths: Query<(Entity, &ClothBody, &Positions, &mut Rig, &mut DrawnMesh)>,
-    (in_game, simulations): (Query<(&Cloth, &Membership), With<Source>>, Query<&Simulation>),
+    in_game: Query<(&Cloth, &Membership), With<Source>>,
+    simulations: Query<&Simulation>,
     (frames, solids): (Query<&GlobalTransform>, Res<Solids>),
 ) {
     let Some(mut meshes) = meshes else { return };

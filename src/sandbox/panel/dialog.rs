@@ -77,8 +77,8 @@ impl Dialog {
             dialog.pick_file();
         } else {
             let stem = opener.source.path.file_stem().unwrap_or_default().to_string_lossy();
-            // Not the name of the mesh itself.
-            let suffix = if opener.source.is_mesh() && purpose != Purpose::Save { "-draped" } else { "" };
+            // Not the name of the mesh itself, after which a scene file is often named.
+            let suffix = if opener.source.path.is_file() && purpose != Purpose::Save { "-draped" } else { "" };
             dialog = dialog.default_file_name(&file_name(&purpose.path_for(Path::new(&format!("{stem}{suffix}")))));
             dialog.save_file();
         }

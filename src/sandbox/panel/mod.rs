@@ -104,7 +104,9 @@ fn show_panels(
             let frame = egui::Frame::new().inner_margin(egui::Margin { top: 8, right: GUTTER, ..default() });
             foot.frame(frame).show(ui, |ui| notices::show(ui, &mut notices, &busy, &files.opener.folder()));
         }
-        egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        // With an id of its own, or a notice that comes or goes would close its menus and end its drags.
+        let mut ui = ui.new_child(UiBuilder::new().id("column".into()));
+        egui::ScrollArea::vertical().auto_shrink(false).show(&mut ui, |ui| {
             ui.set_max_width(ui.available_width() - f32::from(GUTTER));
             files::show(ui, &mut session, &mut files);
             controls::show(ui, &mut session, &history);

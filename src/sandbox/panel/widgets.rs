@@ -175,7 +175,10 @@ pub fn plot<'a>(ui: &mut Ui, title: &str, tip: &str) -> egui_plot::Plot<'a> {
     let fixed =
         egui_plot::Plot::new(title).allow_zoom(false).allow_scroll(false).allow_drag(false).allow_boxed_zoom(false);
     let ruled = fixed.x_grid_spacer(round_marks).y_grid_spacer(round_marks).grid_color(Color32::from_gray(52));
-    ruled.y_axis_min_width(30.0).y_axis_formatter(|mark, _| brief(mark.value))
+    ruled
+        .x_axis_formatter(|mark, _| brief(mark.value))
+        .y_axis_min_width(30.0)
+        .y_axis_formatter(|mark, _| brief(mark.value))
 }
 
 /// Three to six marks at multiples of 1, 2 or 5.

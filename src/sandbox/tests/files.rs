@@ -231,6 +231,18 @@ fn a_recording_of_the_whole_run_is_what_a_run_without_a_window_gives() {
 }
 
 #[test]
+fn a_menu_stays_open_when_a_notice_goes() {
+    let mut rig = Rig::new(source("spring", &[]));
+    rig.press(KeyCode::F5);
+    rig.settle();
+    rig.click("Record");
+    assert!(rig.notices(Tone::News).contains("Reloaded"));
+    rig.world().resource_mut::<Notices>().0.clear();
+    rig.click("From the start");
+    assert!(rig.world().resource::<Recorder>().takes_whole_run);
+}
+
+#[test]
 fn a_recording_is_whole_however_it_ends_and_a_failure_is_a_notice() {
     let folder = Folder::new();
     let tent = folder.write("tent.obj", TENT);

@@ -15,7 +15,7 @@ mod constraint;
 mod detect;
 mod features;
 mod fences;
-mod groups;
+pub(crate) mod groups;
 mod impulses;
 mod mesh;
 mod net;
