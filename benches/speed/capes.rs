@@ -3,10 +3,11 @@
 use std::path::Path;
 use std::time::Instant;
 
+use bevy::ecs::schedule::SingleThreadedExecutor;
 use bevy::prelude::*;
 use bevy_drape::prelude::*;
 
-use crate::game::{empty_app, time_updates};
+use crate::game::{empty_app, time_empty_update, time_updates};
 use crate::scenes::{REPEATS, Timing};
 use crate::table::Table;
 
@@ -23,7 +24,7 @@ fn run(time: Res<Time>, mut wearer: Single<&mut Transform, With<Wearer>>) {
 /// A whole update, the seconds of it that the solver took, and the seconds that building the cloth took.
 fn time_cape(side: u32, particles: usize) -> (Timing, f64, f64) {
     let mut app = empty_app();
-    app.add_systems(Update, run);
+    app.add_systems(Update, run).edit_schedule(Update, |it| _ = it.set_executor(SingleThreadedExecutor::new()));
     let world = app.world_mut();
     let sheet = Plane3d::new(Vec3::NEG_Z, Vec2::new(0.3, 0.5)).mesh().subdivisions(side - 2);
     let mesh = Mesh3d(world.resource_mut::<Assets<Mesh>>().add(sheet));
@@ -40,11 +41,12 @@ fn time_cape(side: u32, particles: usize) -> (Timing, f64, f64) {
 
 pub fn proxies(_: &Path) -> Table {
     let mut table = Table::new(&["Vertices", "Particles", "Update", "Around the solve", "Of the first", "Building"]);
-    let mut first = None;
+    let (mut first, empty) = (None, time_empty_update());
     for (side, particles) in [(22, 484), (71, 484), (71, 5041)] {
         let runs = (0..REPEATS).map(|_| time_cape(side, particles));
         let (whole, solving, building) =
             runs.min_by(|a, b| a.0.seconds.total_cmp(&b.0.seconds)).expect("at least one run");
+        let whole = Timing { seconds: whole.seconds - empty, ..whole };
         table.add([
             (side * side).to_string(),
             particles.to_string(),

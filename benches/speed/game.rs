@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::Instant;
 
+use bevy::ecs::schedule::SingleThreadedExecutor;
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use bevy_drape::prelude::*;
@@ -18,7 +19,16 @@ pub fn empty_app() -> App {
     app.add_plugins((MinimalPlugins, TransformPlugin, AssetPlugin::default(), ClothPlugin::default()))
         .init_asset::<Mesh>();
     app.insert_resource(Time::<Fixed>::from_hz(60.0)).insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
+    // Waking Bevy's threads for each schedule takes longer, and varies more, than all that is measured around the solve.
+    for (_, schedule) in app.world_mut().resource_mut::<Schedules>().iter_mut() {
+        schedule.set_executor(SingleThreadedExecutor::new());
+    }
     app
+}
+
+/// The seconds of an update with no cloth.
+pub fn time_empty_update() -> f64 {
+    (0..REPEATS).map(|_| time_swings(0, 2, false).0.seconds).fold(f64::INFINITY, f64::min)
 }
 
 fn time_swings(count: u32, side: u32, may_sleep: bool) -> (Timing, f64) {
@@ -61,7 +71,7 @@ pub fn overheads(_: &Path) -> Table {
         let runs = (0..REPEATS).map(|_| time_swings(count, side, may_sleep));
         runs.min_by(|a, b| a.0.seconds.total_cmp(&b.0.seconds)).expect("at least one run")
     };
-    let empty = best(0, 2, false).0.seconds;
+    let empty = time_empty_update();
     let mut table = Table::new(&["Cloths", "Update, less an empty app's", "Around the solve"]);
     for (count, side, may_sleep) in [(1, 64, false), (1, 160, false), (100, 16, false), (1, 64, true)] {
         let (whole, solving) = best(count, side, may_sleep);

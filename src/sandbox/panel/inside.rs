@@ -38,7 +38,8 @@ pub struct Inside<'w, 's> {
 /// An island's latest residuals under each preconditioner that has been tried.
 #[derive(Default)]
 pub struct Residuals {
-    island: Option<Entity>,
+    /// Its scene and its first part, which outlast a reset as its entity does not.
+    island: Option<(String, Part)>,
     residuals: HashMap<Preconditioner, Vec<f32>>,
 }
 
@@ -141,7 +142,8 @@ pub fn show(ui: &mut Ui, session: &Session, history: &History, inside: &mut Insi
         *inside.picture = Some(MatrixPicture::new(ui.ctx(), leader, now, blocks));
     }
     let Residuals { island, residuals } = &mut *inside.residuals;
-    if island.replace(leader) != Some(leader) {
+    let shown = inside.parts.get(leader).ok().map(|(&part, _)| (session.scene.name.clone(), part));
+    if std::mem::replace(island, shown) != *island {
         residuals.clear();
     }
     if let Some((preconditioner, latest)) = simulation.solver.latest_solve() {
