@@ -196,6 +196,11 @@ impl PendingFolder {
         let _paths = temporaries();
         work(self.folder.path())
     }
+
+    /// Leaves it on the disk.
+    pub fn keep(self) -> PathBuf {
+        self.folder.keep()
+    }
 }
 
 #[cfg(test)]

@@ -111,15 +111,35 @@ impl Animation for ObjSequence {
 
     fn close(self) -> Result<(), WriteError> {
         let Self { pattern, pending, frames, .. } = self;
-        pending.with(|folder| {
-            for frame in 0..frames {
-                let path = pattern.path(frame);
-                std::fs::rename(folder.join(pattern.name(frame)), &path)
-                    .map_err(|error| WriteError::new(&path, error))?;
-            }
-            // The tail of a longer run would play as the end of this one.
-            let mut paths = pattern.tail(frames).map(|frame| pattern.path(frame));
+        let failure = pending.with(|folder| {
+            let rename = |frame: u64| std::fs::rename(folder.join(pattern.name(frame)), pattern.path(frame));
+            (0..frames).find_map(|frame| Some((frame, rename(frame).err()?)))
+        });
+        if let Some((frame, error)) = failure {
+            let cause = format!("{error}; this frame and the later ones are kept in {}", pending.keep().display());
+            return Err(WriteError::new(&pattern.path(frame), cause));
+        }
+        // The tail of a longer run would play as the end of this one.
+        let mut paths = pattern.tail(frames).map(|frame| pattern.path(frame));
+        pending.with(|_| {
             paths.try_for_each(|path| std::fs::remove_file(&path).map_err(|error| WriteError::new(&path, error)))
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn frames_that_cannot_take_their_names_are_kept() {
+        let (folder, scene) = (tempfile::tempdir().unwrap(), crate::scene::load("flag".as_ref(), &[]).unwrap());
+        let mut sequence = ObjSequence::create(Pattern::of(&folder.path().join("f####.obj")).unwrap(), &scene).unwrap();
+        let vertices = vec![Vec3::ZERO; scene.outline().vertex_count() as usize];
+        (0..3).for_each(|_| sequence.add(&vertices).unwrap());
+        std::fs::create_dir(folder.path().join("f0001.obj")).unwrap();
+        let error = sequence.close().unwrap_err().to_string();
+        assert_eq!(Path::new(error.split_once("kept in ").unwrap().1).read_dir().unwrap().count(), 2);
+        assert!(folder.path().join("f0000.obj").is_file());
     }
 }

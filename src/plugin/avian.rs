@@ -32,8 +32,12 @@ pub fn list(
     if simulations.is_empty() || colliders.is_empty() {
         return;
     }
-    let reaches: Vec<(Vec3, f32)> =
-        simulations.iter().map(|it| it.reach(&cloths, tracker.tick.seconds as f32)).collect();
+    // Settling may come before avian's first step, and until then its boxes leave out scales and parents.
+    let reach = |simulation: &Simulation| match simulation.settling {
+        0.0 => simulation.reach(&cloths, tracker.tick.seconds as f32),
+        _ => (Vec3::ZERO, f32::INFINITY),
+    };
+    let reaches: Vec<(Vec3, f32)> = simulations.iter().map(reach).collect();
     // A level's colliders are often made from all of its meshes, a banner's among them.
     let parts: EntityHashSet = sources.iter().flat_map(|source| &source.parts).map(|part| part.entity).collect();
     for ((entity, collider, aabb, body, name), (own_layers, layers)) in &colliders {
@@ -65,7 +69,7 @@ pub fn list(
     }
 }
 
-/// A box is inside out until avian has first measured it.
+/// A box that avian has not measured is inside out.
 fn is_out_of_reach(&ColliderAabb { min, max }: &ColliderAabb, reaches: &[(Vec3, f32)]) -> bool {
     min.cmple(max).all() && reaches.iter().all(|&(centre, reach)| centre.distance(centre.max(min).min(max)) > reach)
 }

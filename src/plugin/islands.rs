@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::mem::{Discriminant, discriminant};
 
 use bevy::ecs::entity_disabling::Disabled;
+use bevy::ecs::query::Allow;
 use bevy::prelude::*;
 
-use super::{Cloth, ClothBody, ClothReport, ClothSolver, label};
+use super::{Backstop, Cloth, ClothBody, ClothReport, ClothSolver, MaxDistance, label};
 use crate::sim::{ClothError, Fabric, Outcome, Solver, Surroundings, Vector3};
 
 /// Cloths with the same number, and with [`Cloth::self_collision`] on, collide with each other.
@@ -59,7 +60,7 @@ pub struct Membership {
 impl Simulation {
     pub fn new(solver: Solver, members: Vec<Entity>) -> Self {
         let [goal, surroundings] = std::array::from_fn(|_| Surroundings::default());
-        let choice = ClothSolver::default();
+        let (choice, label) = (ClothSolver::default(), members[0].to_string());
         Self {
             solver,
             members,
@@ -74,7 +75,7 @@ impl Simulation {
             is_frozen: false,
             has_reported: false,
             has_news: false,
-            label: String::new(),
+            label,
             complaints: Vec::new(),
         }
     }
@@ -102,12 +103,23 @@ pub struct NeedsRegrouping(bool);
 #[derive(Component)]
 pub struct SoundFabric(Fabric);
 
-pub fn notice_removal(_: On<Remove, (ClothBody, ClothGroup, Disabled)>, mut needed: ResMut<NeedsRegrouping>) {
+pub fn notice_removal(_: On<Remove, (ClothBody, ClothGroup)>, mut needed: ResMut<NeedsRegrouping>) {
     needed.0 = true;
 }
 
 pub fn notice_disabling(_: On<Add, Disabled>, mut needed: ResMut<NeedsRegrouping>) {
     needed.0 = true;
+}
+
+type Settings<'a> = (&'a mut Cloth, Option<&'a mut MaxDistance>, Option<&'a mut Backstop>);
+
+/// Edits that were made while a cloth was disabled have been seen by no system.
+pub fn notice_enabling(enabled: On<Remove, Disabled>, mut cloths: Query<Settings, Allow<Disabled>>) {
+    if let Ok((mut cloth, distance, backstop)) = cloths.get_mut(enabled.entity) {
+        cloth.set_changed();
+        distance.into_iter().for_each(|mut distance| distance.set_changed());
+        backstop.into_iter().for_each(|mut backstop| backstop.set_changed());
+    }
 }
 
 type Edited = (With<ClothBody>, Or<(Changed<Cloth>, Changed<ClothGroup>, Added<ClothBody>)>);

@@ -98,12 +98,12 @@ fn present(transforms: &TransformHelper, entity: Entity) -> Option<Affine3A> {
 impl Tracker<'_, '_> {
     /// Whether the entity is still there, and has a transform.
     pub fn has(&self, entity: Entity) -> bool {
-        self.transforms.compute_global_transform(entity).is_ok()
+        self.frame(entity).is_some()
     }
 
-    /// Whether it is there, but flat or not finite.
-    pub fn is_hidden(&self, entity: Entity) -> bool {
-        self.transforms.compute_global_transform(entity).is_ok_and(|frame| !is_sound(&frame.affine()))
+    /// The entity's frame as its transforms now give it, sound or not.
+    pub fn frame(&self, entity: Entity) -> Option<Affine3A> {
+        self.transforms.compute_global_transform(entity).ok().map(|frame| frame.affine())
     }
 
     /// `None` if the entity is gone, or its frame is not sound.

@@ -96,7 +96,7 @@ impl Default for ClothSolver {
 #[reflect(Resource, Default)]
 pub struct DefaultClothSolver(pub ClothSolver);
 
-/// A game may remove a resource to be rid of its effect.
+/// A game may have removed the resource.
 fn or_default<T: Resource + Copy + Default>(resource: Option<Res<T>>) -> T {
     resource.as_deref().copied().unwrap_or_default()
 }

@@ -94,9 +94,13 @@ impl Node {
             if parent == "fabric" && matches!(node.value, Value::Text(_)) {
                 node.value = Value::Table(vec![("preset".into(), node.clone())]);
             }
-            // One table counts as a list of one.
             if let (Some(_), Value::Table(entries)) = (index, &node.value) {
-                node.value = Value::List(if entries.is_empty() { Vec::new() } else { vec![node.clone()] });
+                if entries.is_empty() {
+                    node.value = Value::List(Vec::new());
+                } else if matches!(parent, "cloth" | "collider" | "variant" | "pins") {
+                    // One table counts as a list of one.
+                    node.value = Value::List(vec![node.clone()]);
+                }
             }
             node = match &mut node.value {
                 Value::List(items) => {

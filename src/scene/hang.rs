@@ -27,7 +27,7 @@ pub fn document(path: &Path, overrides: &[(String, String)], library: &mut Libra
     let (name, header) = (path.to_string_lossy(), format!("[[cloth]]\nmesh = {file}\n"));
     let sets = |(assignment, _): &(String, String), key: &str| {
         let target = assignment.split('=').next().unwrap_or_default().trim().to_lowercase();
-        target.strip_prefix("cloth.0.") == Some(key)
+        target.strip_prefix("cloth.0.").is_some_and(|rest| rest.split('.').next() == Some(key))
     };
     let shaping: Vec<_> =
         overrides.iter().filter(|set| SHAPING_KEYS.iter().any(|key| sets(set, key))).cloned().collect();

@@ -86,6 +86,15 @@ impl<'a> Bodies<'a> {
                 table.error(format!("`top` and `box` pins times vertices is over the limit of {MAX_PIN_TESTS}"))
             );
         }
+        if let ClothSource::Mesh(loaded) = &source
+            && loaded.look.hides_others
+            && table.get("color").or(table.get("texture")).is_none()
+        {
+            self.warn(
+                &source_field(table),
+                "this mesh has several materials, and all of it wears the commonest".into(),
+            );
+        }
         let texture = table.optional("texture", |field| self.file(field))?;
         let placement = self.placement(table)?;
         if let ClothSource::Mesh(loaded) = &source {
@@ -123,7 +132,7 @@ impl<'a> Bodies<'a> {
         if let Some(rotation) = table.get("rotation").filter(Field::is_implied)
             && entry.placement.rotation.angle_between(Quat::IDENTITY) > NOTICEABLE_TURN
         {
-            let advice = "--set cloth.0.rotation=[0,0,0] hangs it as it stands";
+            let advice = r#"--set "cloth.0.rotation=[0,0,0]" hangs it as it stands"#;
             self.warn(&rotation, format!("this mesh is flat, so it is laid level to swing; {advice}"));
         }
         // Whoever gives a scale has thought about the size.

@@ -66,6 +66,7 @@ fn each_fault_is_named_with_its_place() {
     refuse("swing --set cloth.1.fabric=silk", "`cloth` is a list of 1");
     refuse("swing --set cloth.0.a\u{1B}b.0.c=1 --set cloth.0.a\u{1B}b.c=1", "`a?b` is a list of 1");
     refuse("scene", "did you mean `scene.toml`?");
+    refuse("swing --set solver.0.rate=30", "--set solver.0.rate=30: solver.0");
     refuse("swing b.glb", "--out b.glb");
     refuse("swing --set fabric=silk", "`cloth.0.`");
     assert!(folder.drape("bake square.obj", 2).err.contains("drape run SCENE"));
@@ -123,6 +124,7 @@ fn a_material_that_is_lost_is_mentioned() {
     assert!(
         folder.write("a.mtl", "newmtl body\nKd 1 0 0").drape("info scene.toml", 0).err.contains("several materials")
     );
+    assert_eq!(folder.drape("info scene.toml --set cloth.0.color=#112233", 0).err, "");
     assert!(folder.write("a.mtl", "newmtl body\nKd 0,8 0 0").drape("info scene.toml", 0).out.contains("not a comma"));
 }
 

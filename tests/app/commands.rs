@@ -107,7 +107,7 @@ fn a_mesh_by_itself_is_hung_and_a_flat_one_swings() {
 
     assert!(folder.drape("info upright.OBJ", 0).err.contains("laid level"));
     assert_eq!(folder.drape("info square.obj", 0).err, "");
-    for set in ["rotation=[0,0,0]", "pins=[{top=0.02}]"] {
+    for set in ["rotation=[0,0,0]", "pins=[{top=0.02}]", "pins.0.top=0.02"] {
         assert_eq!(folder.drape(&format!("run upright.OBJ --seconds 0 --set cloth.0.{set} -o u.pc2"), 0).err, "");
         assert_eq!(folder.point_cache("u.pc2")[0][2], [1.0, 1.0, 0.0]);
     }

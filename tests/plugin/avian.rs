@@ -104,3 +104,14 @@ type NamesThatCouldClash = (
     (Backstop, ColliderShape, Fabric, Grab, Integrator, MaxDistance, Outcome, Paint),
     (Pin, Positions, Preconditioner, SolverSettings, Velocities, Wind, Substeps),
 );
+
+#[test]
+fn cloth_settles_on_a_scaled_collider_that_avian_has_not_stepped_yet() {
+    let mut app = game_with((ClothPlugin::default(), PhysicsPlugins::default()));
+    let floor = Transform::from_scale(Vec3::new(200.0, 1.0, 200.0));
+    app.world_mut().spawn((RigidBody::Static, Collider::cuboid(1.0, 1.0, 1.0), floor));
+    let (mesh, above) = (add(&mut app, square()), Transform::from_xyz(80.0, 0.6, 0.0));
+    let cloth = app.world_mut().spawn((mesh, Cloth::default().with_settling(1.0), above)).id();
+    frame_of(&mut app, 0.0);
+    assert!((positions(&app, cloth)[40].y - 0.502).abs() < 3e-3, "{}", positions(&app, cloth)[40]);
+}

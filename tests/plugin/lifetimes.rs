@@ -7,14 +7,37 @@ use bevy_drape::prelude::*;
 use crate::game::*;
 
 #[test]
-fn a_cloth_that_is_spawned_at_no_size_starts_when_it_has_one() {
+fn a_cloth_that_is_spawned_at_no_size_or_a_bad_one_starts_when_it_has_a_good_one() {
+    assert!(errors_naming("Squashed").is_empty());
+    for (scale, at_first) in
+        [(Vec3::ZERO, Outcome::Waiting), (Vec3::NAN, Outcome::Refused), (Vec3::new(2.0, 0.0, 2.0), Outcome::Refused)]
+    {
+        let mut app = game();
+        let cloth = hang(&mut app, (Transform::from_scale(scale), Name::new("Squashed")));
+        run(&mut app, 5);
+        assert_eq!(outcome(&app, cloth), at_first);
+        app.world_mut().entity_mut(cloth).insert(Transform::from_scale(Vec3::splat(2.0)));
+        run(&mut app, 5);
+        assert!((app.world().get::<ClothBody>(cloth).unwrap().model().area() - 4.0).abs() < 1e-4);
+    }
+    assert_eq!(errors_naming("Squashed").len(), 2);
+}
+
+#[test]
+fn what_is_done_to_a_disabled_cloth_counts() {
     let mut app = game();
-    let cloth = hang(&mut app, Transform::from_scale(Vec3::ZERO));
+    let cloth = hang(&mut app, MaxDistance::new(2.0));
+    let original = app.world().get::<Mesh3d>(cloth).unwrap().clone();
+    run(&mut app, 2);
+    app.world_mut().entity_mut(cloth).insert((Disabled, MaxDistance::new(0.05)));
     run(&mut app, 5);
-    assert_eq!(outcome(&app, cloth), Outcome::Waiting);
-    app.world_mut().entity_mut(cloth).insert(Transform::from_scale(Vec3::splat(2.0)));
-    run(&mut app, 5);
-    assert!((app.world().get::<ClothBody>(cloth).unwrap().model().area() - 4.0).abs() < 1e-4);
+    app.world_mut().entity_mut(cloth).remove::<Disabled>();
+    run(&mut app, 30);
+    assert!((-0.051..-0.04).contains(&positions(&app, cloth)[80].y));
+
+    app.world_mut().entity_mut(cloth).insert(Disabled).remove::<Cloth>();
+    run(&mut app, 1);
+    assert_eq!(app.world().get::<Mesh3d>(cloth), Some(&original));
 }
 
 #[test]

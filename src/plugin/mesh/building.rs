@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use bevy::ecs::entity_disabling::Disabled;
+use bevy::ecs::query::Allow;
 use bevy::ecs::system::SystemParam;
 use bevy::math::{Affine3A, Vec3A};
 use bevy::mesh::VertexAttributeValues;
@@ -12,7 +14,7 @@ use super::drawing::Sheet;
 use super::source::Part;
 use super::{ClothProxy, DrawnMesh, Source, proxy};
 use crate::plugin::islands::SoundFabric;
-use crate::plugin::poses::Tracker;
+use crate::plugin::poses::{Tracker, is_sound};
 use crate::plugin::wearer::limits::{Attachment, Limits};
 use crate::plugin::wearer::{Rig, Skeleton, Skinning};
 use crate::plugin::{
@@ -27,11 +29,15 @@ pub struct Attempt {
     /// Each mesh, and its number of vertices.
     meshes: Vec<(AssetId<Mesh>, usize)>,
     proxy: Option<ClothProxy>,
+    /// Whether its transform was sound.
+    is_placed: bool,
 }
 
 /// Everything that building a cloth adds.
 type Built =
     (Attempt, Source, DrawnMesh, ClothBody, (Skeleton, Rig, Attachment, Limits), SoundFabric, Simulation, Membership);
+/// A mesh is still part of its cloth while it is disabled.
+type Worn<'w, 's> = Query<'w, 's, &'static Mesh3d, Allow<Disabled>>;
 type NoPart = Or<(With<Cloth>, With<Pin>, With<ClothCollider>)>;
 type Found<'a> = (Entity, &'a Mesh3d, Option<&'a SkinnedMesh>);
 
@@ -81,12 +87,12 @@ pub fn build_bodies(
         let is_loading =
             |skin: &SkinnedMesh| bind_poses.as_ref().is_some_and(|all| !all.contains(&skin.inverse_bindposes));
         let mut skins = parts.iter().filter_map(|((.., skin), _)| *skin);
-        let is_hidden = match skins.clone().find(|skin| !skin.joints.is_empty()) {
-            Some(skin) => skin.joints.iter().all(|&joint| tracker.is_hidden(joint)),
-            None => tracker.is_hidden(entity),
-        };
+        let joints = skins.clone().map(|skin| &skin.joints[..]).find(|joints| !joints.is_empty());
+        let mut frames = joints.unwrap_or(std::slice::from_ref(&entity)).iter().map(|&it| tracker.frame(it));
+        let is_hidden = frames.clone().all(|frame| frame.is_some_and(|frame| frame.matrix3 == Mat3A::ZERO));
+        let is_placed = frames.any(|frame| frame.as_ref().is_some_and(is_sound));
         let is_ready = !parts.is_empty() && !is_hidden && !skins.any(is_loading);
-        let attempt = loaded.collect::<Option<_>>().map(|meshes| Attempt { meshes, proxy: proxy.cloned() });
+        let attempt = loaded.collect::<Option<_>>().map(|meshes| Attempt { meshes, proxy: proxy.cloned(), is_placed });
         let Some(attempt) = attempt.filter(|attempt| is_ready && refused != Some(attempt)) else { continue };
 
         let built = read(&parts, &meshes).map_err(|error| error.to_string()).and_then(|source| {
@@ -189,7 +195,7 @@ impl Part {
 pub fn notice_changes(
     mut commands: Commands,
     cloths: Query<(Entity, &Attempt, &DrawnMesh, Option<&ClothProxy>)>,
-    meshes: Query<&Mesh3d>,
+    meshes: Worn,
 ) {
     for (entity, attempt, drawn, proxy) in &cloths {
         if attempt.proxy.as_ref() != proxy || !drawn.sheets.iter().all(|sheet| sheet.is_worn(&meshes)) {
@@ -199,7 +205,7 @@ pub fn notice_changes(
 }
 
 impl Sheet {
-    fn is_worn(&self, meshes: &Query<&Mesh3d>) -> bool {
+    fn is_worn(&self, meshes: &Worn) -> bool {
         self.entity.and_then(|entity| meshes.get(entity).ok()).is_some_and(|worn| worn.id() == self.mesh)
     }
 }
@@ -212,8 +218,8 @@ pub fn unbuild(removed: On<Remove, Cloth>, mut commands: Commands) {
 pub fn give_meshes_back(
     removed: On<Remove, Source>,
     mut commands: Commands,
-    cloths: Query<(&Source, &DrawnMesh)>,
-    meshes: Query<&Mesh3d>,
+    cloths: Query<(&Source, &DrawnMesh), Allow<Disabled>>,
+    meshes: Worn,
 ) {
     let Ok((source, drawn)) = cloths.get(removed.entity) else { return };
     for (part, sheet) in source.parts.iter().zip(&drawn.sheets).filter(|(part, _)| meshes.contains(part.entity)) {

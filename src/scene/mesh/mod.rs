@@ -70,6 +70,8 @@ pub struct Look {
     pub picture_fault: Option<String>,
     /// Why the material itself is not. Meshes often travel without theirs, so this is no warning.
     pub material_fault: Option<String>,
+    /// Whether parts that have other materials are given this one too.
+    pub hides_others: bool,
 }
 
 pub struct MeshNode {
@@ -78,11 +80,10 @@ pub struct MeshNode {
 }
 
 impl Look {
-    /// For a cloth that is given this look, if its parts have these materials.
-    fn warning<K: PartialEq>(&self, mut materials: impl Iterator<Item = K>) -> Option<String> {
-        let first = materials.next()?;
-        let is_lost = (self.colour.is_some() || self.picture.is_some()) && materials.any(|other| other != first);
-        is_lost.then(|| "this mesh has several materials, and all of it wears the commonest".into())
+    /// As the look of a cloth whose parts have these materials.
+    fn among<K: PartialEq>(self, mut materials: impl Iterator<Item = K>) -> Self {
+        let are_several = materials.next().is_some_and(|first| materials.any(|other| other != first));
+        Self { hides_others: are_several && (self.colour.is_some() || self.picture.is_some()), ..self }
     }
 }
 

@@ -72,8 +72,8 @@ pub fn read(file: &MeshFile, role: Role, files: &Files) -> Result<LoadedMesh, In
         Some(material) if role == Role::Cloth => mtl::look(&file.path, &reader.libraries, material, files),
         _ => Look::default(),
     };
-    let warnings = look.warning(runs.iter().map(|run| &run.names.material)).into_iter().collect();
-    Ok(LoadedMesh { file: file.clone(), mesh, look, nodes, warnings })
+    let look = look.among(runs.iter().map(|run| &run.names.material));
+    Ok(LoadedMesh { file: file.clone(), mesh, look, nodes, warnings: Vec::new() })
 }
 
 impl Run {

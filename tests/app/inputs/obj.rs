@@ -169,3 +169,16 @@ proptest! {
         check_polygon(&radii.iter().enumerate().map(|(at, radius)| [radius * angle(at).cos(), radius * angle(at).sin()]).collect::<Vec<_>>());
     }
 }
+
+#[test]
+fn a_seam_whose_twins_differ_by_rounding_holds_far_from_the_origin() {
+    // At 100 m, f32 has steps of 2⁻¹⁷ m, and these twins lie on either side of half a step.
+    let [left, right] = [-2e-7, 2e-7].map(|error| 0.5f32.powi(18) + error);
+    let text =
+        format!("v -1 0 0\nv {left} 0 0\nv {left} 1 0\nv {right} 1 0\nv {right} 0 0\nv 1 0 0\nf 1 2 3\nf 4 5 6\n");
+    let folder = Folder::new();
+    assert_says(
+        &folder.write("square.obj", text).drape("info scene.toml --set cloth.0.position=[100,0,0]", 0).out,
+        "4 particles",
+    );
+}

@@ -86,12 +86,6 @@ fn assemble(file: &MeshFile, role: Role, buffers: &Buffers) -> Result<LoadedMesh
     };
     let is_instanced = document.extensions_used.iter().any(|name| name == "EXT_mesh_gpu_instancing");
     let instancing = is_instanced.then(|| "EXT_mesh_gpu_instancing is not read, so each such node is one copy".into());
-    let materials = look.warning(parts.iter().map(|(.., primitive)| primitive.material()));
-    Ok(LoadedMesh {
-        file: file.clone(),
-        mesh,
-        look,
-        nodes,
-        warnings: instancing.into_iter().chain(materials).collect(),
-    })
+    let look = look.among(parts.iter().map(|(.., primitive)| primitive.material()));
+    Ok(LoadedMesh { file: file.clone(), mesh, look, nodes, warnings: instancing.into_iter().collect() })
 }
