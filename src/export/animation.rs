@@ -15,7 +15,7 @@ pub fn all_cloths(scene: &Scene) -> Vec<ClothEntry> {
 
 /// The vertices in a frame.
 pub fn vertex_count(scene: &Scene) -> usize {
-    scene.copies().len() * scene.cloths.iter().map(|cloth| cloth.mesh.shape.vertices().len()).sum::<usize>()
+    scene.outline().vertex_count() as usize
 }
 
 /// The frames of a whole run, the initial state included.

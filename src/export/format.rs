@@ -66,12 +66,12 @@ impl Format {
     }
 
     /// Whether `scene` has what this holds. The spring has no shape.
-    fn suits(self, scene: &Scene) -> bool {
+    pub fn suits(self, scene: &Scene) -> bool {
         scene.spring.is_none() || !matches!(self, Self::Obj | Self::Pc2 | Self::Glb)
     }
 
     /// The format of an output of a scene, if it can have one by this name.
-    pub fn for_scene(path: &Path, scene: &Scene) -> Result<Self, InputError> {
+    fn for_scene(path: &Path, scene: &Scene) -> Result<Self, InputError> {
         let formats = Self::NAMED.into_iter().map(|(_, format)| format);
         Self::of(path, &Vec::from_iter(formats.filter(|format| format.suits(scene))))
     }

@@ -107,8 +107,12 @@ pub fn notice_removal(_: On<Remove, (ClothBody, ClothGroup)>, mut needed: ResMut
     needed.0 = true;
 }
 
-pub fn notice_disabling(_: On<Add, Disabled>, mut needed: ResMut<NeedsRegrouping>) {
-    needed.0 = true;
+pub fn notice_disabling(
+    disabled: On<Add, Disabled>,
+    cloths: Query<&ClothBody, Allow<Disabled>>,
+    mut needed: ResMut<NeedsRegrouping>,
+) {
+    needed.0 |= cloths.contains(disabled.entity);
 }
 
 type Settings<'a> = (&'a mut Cloth, Option<&'a mut MaxDistance>, Option<&'a mut Backstop>);

@@ -126,7 +126,9 @@ impl<'a> Bodies<'a> {
                 self.warn(pin_table, format!("this pin selects {which} vertex"));
             }
         }
-        if let (Some(mesh), loose @ 1..) = (table.get("mesh"), entry.loose_pieces()) {
+        if let Some(mesh) = table.get("mesh")
+            && let loose @ 1.. = entry.loose_pieces()
+        {
             self.warn(&mesh, format!("no pin holds {} of this mesh, which will fall", count(loose, "separate piece")));
         }
         if let Some(rotation) = table.get("rotation").filter(Field::is_implied)

@@ -88,7 +88,13 @@ impl From<WriteError> for Refusal {
 
 impl Export {
     pub fn suits(&self, scene: &Scene) -> bool {
-        Format::for_scene(&Path::new("any").with_extension(self.extension), scene).is_ok()
+        let format = match self.content {
+            Content::Shape | Content::Sequence => Format::Obj,
+            Content::History(format) | Content::Motion(format) => format,
+            Content::Screenshot => Format::Png,
+            Content::Gif => Format::Gif,
+        };
+        format.suits(scene)
     }
 
     /// The name that the file gets when the user has typed this one.
