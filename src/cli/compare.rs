@@ -21,7 +21,7 @@ const ROUNDING_FLOOR: f64 = 2e-6;
 #[derive(clap::Args)]
 pub struct Options {
     #[command(flatten)]
-    scene: SceneArguments,
+    pub(super) scene: SceneArguments,
     /// The methods to run [default: all]
     #[arg(long, value_name = "A,B,...", value_delimiter = ',', value_parser = integrator_named)]
     integrators: Vec<Integrator>,

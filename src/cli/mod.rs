@@ -108,7 +108,24 @@ pub fn main() -> ExitCode {
     })
 }
 
+impl Cli {
+    fn start_threads(&self) -> Result<(), Failure> {
+        let changes = match &self.command {
+            Some(Command::Run(run::Options { scene, .. }) | Command::Compare(compare::Options { scene, .. })) => {
+                &scene.changes
+            }
+            Some(Command::Info(scene)) => &scene.changes,
+            Some(Command::Scenes { .. }) => return Ok(()),
+            None => &self.changes,
+        };
+        // In the window, steps are taken on the engine's threads.
+        sim::threads::start(changes.threads.map(usize::from), self.command.is_some())
+            .map_err(|error| Failure::Other(format!("cannot start the threads; try fewer with --threads: {error}")))
+    }
+}
+
 fn dispatch(cli: Cli) -> Result<(), Failure> {
+    cli.start_threads()?;
     match cli.command {
         Some(Command::Run(options)) => run::run(&options),
         Some(Command::Compare(options)) => compare::compare(&options),
@@ -158,11 +175,7 @@ impl SceneArguments {
 
     /// Also sets the thread count, and prints the scene's warnings.
     fn load_if(&self, admit: Admit<Failure>) -> Result<Scene, Failure> {
-        let Changes { integrator, threads, .. } = &self.changes;
-        if let Some(threads) = threads {
-            sim::threads::set_count(usize::from(*threads))
-                .map_err(|error| Failure::Other(format!("--threads: {error}")))?;
-        }
+        let integrator = &self.changes.integrator;
         let scene = scene::load_if(&self.scene, &self.changes.overrides(), admit).scene?;
         scene.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
         let mut methods = scene.variants.iter().map(|variant| variant.solver.settings.integrator);

@@ -18,7 +18,7 @@ use crate::units::{count, duration, figure, percent};
 #[derive(clap::Args)]
 pub struct Options {
     #[command(flatten)]
-    scene: SceneArguments,
+    pub(super) scene: SceneArguments,
     /// A .glb animation, .pc2 point cache, final .obj (a sequence if the name has ####), .csv table, .svg plot,
     /// .png of the last frame or .gif of the run; may be repeated
     #[arg(short, long, value_name = "FILE")]

@@ -3,7 +3,10 @@
 //! Work is cut at places that depend on the data alone, and partial sums are added in a fixed
 //! order, so the result has the same bits at any thread count.
 
+use std::cell::Cell;
 use std::ops::{Add, Range};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 /// Below this many cheap items, handing half to another thread costs more than it saves.
 const CHUNK: usize = 2048;
@@ -12,15 +15,45 @@ const COSTLY_CHUNK: usize = 128;
 
 /// Fewer rows than this are swept more quickly by one thread.
 pub const SMALLEST_SPLIT: usize = 900;
+/// A thread that has found nothing to take for this long goes back to the pool, which puts it to sleep.
+const LONGEST_STANDBY: Duration = Duration::from_micros(200);
+
+thread_local! {
+    /// Whether this thread is on work that is too small to share.
+    static WORKS_ALONE: Cell<bool> = const { Cell::new(false) };
+}
 
 /// Runs `work` inside the pool, where each later fork is cheap, if it is big enough to fork.
 pub fn enter<R: Send>(items: usize, work: impl FnOnce() -> R + Send) -> R {
-    if items >= SMALLEST_SPLIT && rayon::current_num_threads() > 1 { rayon::scope(|_| work()) } else { work() }
+    if items < SMALLEST_SPLIT || rayon::current_num_threads() == 1 {
+        let before = WORKS_ALONE.replace(true);
+        let result = work();
+        WORKS_ALONE.set(before);
+        return result;
+    }
+    let is_done = AtomicBool::new(false);
+    let work = || {
+        let result = work();
+        is_done.store(true, Ordering::Relaxed);
+        result
+    };
+    rayon::join(work, || stand_by(&is_done)).0
 }
 
-/// Runs both closures, at once if [`enter`] moved this thread into the pool.
+/// Takes forks as they come. An idle thread of the pool falls asleep between two, and is slower to wake than either is to do.
+fn stand_by(is_done: &AtomicBool) {
+    let mut idle_since = Instant::now();
+    while !is_done.load(Ordering::Relaxed) && idle_since.elapsed() < LONGEST_STANDBY {
+        match rayon::yield_now() {
+            Some(rayon::Yield::Executed) => idle_since = Instant::now(),
+            _ => std::hint::spin_loop(),
+        }
+    }
+}
+
+/// Runs both closures, at once if this thread is in the pool and its work is worth sharing.
 pub fn join<A: Send, B: Send>(a: impl FnOnce() -> A + Send, b: impl FnOnce() -> B + Send) -> (A, B) {
-    if rayon::current_thread_index().is_some() { rayon::join(a, b) } else { (a(), b()) }
+    if rayon::current_thread_index().is_some() && !WORKS_ALONE.get() { rayon::join(a, b) } else { (a(), b()) }
 }
 
 /// Adds up `work` over the chunks of `range`.
@@ -102,7 +135,10 @@ pub fn for_each<T: Send>(jobs: &mut [T], work: impl Fn(&mut T) + Send + Sync) {
     }
 }
 
-/// Sets how many threads every later step may use. Works only before the first step.
-pub fn set_count(count: usize) -> Result<(), impl std::error::Error> {
-    rayon::ThreadPoolBuilder::new().num_threads(count).build_global()
+/// Makes the pool that every later step uses, by default with a thread for each core. Works only before the first step.
+///
+/// If this thread will take the steps it should be one of the pool's, or each step begins and ends by waking another.
+pub fn start(count: Option<usize>, includes_this_thread: bool) -> Result<(), impl std::error::Error> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(count.unwrap_or(0));
+    if includes_this_thread { pool.use_current_thread() } else { pool }.build_global()
 }

@@ -12,6 +12,7 @@
 use std::f32::consts::{PI, TAU};
 
 use super::Assembly;
+use super::arctangent::arctangent;
 use crate::sim::linear::{Block, Vec3a};
 
 /// The pairs of a hinge's nodes, in the order of its slots.
@@ -67,7 +68,7 @@ impl Wings {
     /// Positive when the tips are raised along the normals.
     #[inline(always)]
     fn angle(&self) -> f32 {
-        (self.length * self.normals[0].dot(self.tips[1])).atan2(self.normals[0].dot(self.normals[1]))
+        arctangent(self.length * self.normals[0].dot(self.tips[1]), self.normals[0].dot(self.normals[1]))
     }
 }
 

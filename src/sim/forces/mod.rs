@@ -1,6 +1,7 @@
 //! One file per force, each with its energy, force and Jacobian side by side.
 
 pub mod air;
+mod arctangent;
 pub mod hinges;
 pub mod pushes;
 pub mod springs;

@@ -14,6 +14,8 @@ use crate::sim::linear::{Block, Vec3a};
 /// The least sideways stiffness, as a share of `k`, in the Jacobian only. A compressed spring's
 /// true value is negative, which CG cannot take, and zero lets a slack sheet overshoot.
 pub const SIDEWAYS_FLOOR: f32 = 1e-4;
+/// How many springs are measured at once.
+const BATCH: usize = 16;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Spring {
@@ -48,26 +50,40 @@ impl Spring {
     }
 }
 
+/// The direction, the length and its reciprocal, of each of up to [`BATCH`] springs.
+///
+/// A spring's work is one long chain through a square root and a division. Taken for many springs at once, those
+/// share an instruction, and what is left of each chain is short enough to overlap the next.
+#[inline(always)]
+fn geometry(batch: &[Spring], x: &[Vec3a]) -> impl Iterator<Item = (Vec3a, f32, f32)> {
+    let (mut spans, mut squares, mut least) = ([Vec3a::ZERO; BATCH], [0.0; BATCH], [1.0; BATCH]);
+    for (lane, spring) in (0..BATCH).zip(batch) {
+        spans[lane] = spring.span(x);
+        (squares[lane], least[lane]) = (spans[lane].norm_squared(), 1e-6 * spring.rest);
+    }
+    let lengths: [f32; BATCH] = std::array::from_fn(|lane| squares[lane].sqrt());
+    let per_lengths: [f32; BATCH] = std::array::from_fn(|lane| lengths[lane].max(least[lane]).recip());
+    (0..BATCH).map(move |lane| (spans[lane] * per_lengths[lane], lengths[lane], per_lengths[lane]))
+}
+
 /// Adds the forces of `springs[range]`, and returns their energy and dissipation.
 #[inline(always)]
 pub fn assemble(springs: &[Spring], range: Range<usize>, motion: Motion, out: &mut Assembly) -> f64 {
     let mut objective = 0.0;
-    for (index, spring) in range.clone().zip(&springs[range]) {
-        let span = spring.span(motion.x);
-        let length = span.norm();
-        let per_length = length.max(1e-6 * spring.rest).recip();
-        let n = span * per_length;
-        let (rate, time) = match motion.lengthening {
-            Lengthening::FromVelocity => (n.dot(spring.span(motion.v)), 0.0),
-            Lengthening::Since { lengths, time } => ((length - lengths[index]) * time.recip(), time),
-        };
-        let tension = spring.stiffness * (length - spring.rest) + spring.damping * rate;
-        out.pull(spring.ends, n * tension);
-        if let Some(weights) = out.weights {
-            let along = weights.position * spring.stiffness + weights.velocity * spring.damping;
-            let across = weights.position * (tension * per_length).max(SIDEWAYS_FLOOR * spring.stiffness);
-            out.couple(spring.ends, spring.slot, Block::axial(n, along, across));
-            objective += f64::from(spring.energy(length) + spring.dissipation(rate, time));
+    for (first, batch) in range.clone().step_by(BATCH).zip(springs[range].chunks(BATCH)) {
+        for ((index, spring), (n, length, per_length)) in (first..).zip(batch).zip(geometry(batch, motion.x)) {
+            let (rate, time) = match motion.lengthening {
+                Lengthening::FromVelocity => (n.dot(spring.span(motion.v)), 0.0),
+                Lengthening::Since { lengths, time } => ((length - lengths[index]) * time.recip(), time),
+            };
+            let tension = spring.stiffness * (length - spring.rest) + spring.damping * rate;
+            out.pull(spring.ends, n * tension);
+            if let Some(weights) = out.weights {
+                let along = weights.position * spring.stiffness + weights.velocity * spring.damping;
+                let across = weights.position * (tension * per_length).max(SIDEWAYS_FLOOR * spring.stiffness);
+                out.couple(spring.ends, spring.slot, Block::axial(n, along, across));
+                objective += f64::from(spring.energy(length) + spring.dissipation(rate, time));
+            }
         }
     }
     objective

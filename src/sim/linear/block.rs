@@ -106,8 +106,7 @@ impl Mul<f32> for Block {
     type Output = Self;
     #[inline(always)]
     fn mul(self, factor: f32) -> Self {
-        let [diagonal, off] = self.halves();
-        Self::from_halves(diagonal * factor, off * factor)
+        Self(std::array::from_fn(|lane| self.0[lane] * factor))
     }
 }
 
@@ -115,8 +114,7 @@ impl Add for Block {
     type Output = Self;
     #[inline(always)]
     fn add(self, other: Self) -> Self {
-        let (ours, theirs) = (self.halves(), other.halves());
-        Self::from_halves(ours[0] + theirs[0], ours[1] + theirs[1])
+        Self(std::array::from_fn(|lane| self.0[lane] + other.0[lane]))
     }
 }
 
@@ -130,7 +128,6 @@ impl AddAssign for Block {
 impl SubAssign for Block {
     #[inline(always)]
     fn sub_assign(&mut self, other: Self) {
-        let (ours, theirs) = (self.halves(), other.halves());
-        *self = Self::from_halves(ours[0] - theirs[0], ours[1] - theirs[1]);
+        *self = Self(std::array::from_fn(|lane| self.0[lane] - other.0[lane]));
     }
 }

@@ -1,5 +1,7 @@
 //! Preconditioned conjugate gradient (Hestenes and Stiefel, 1952).
 
+use fearless_simd::{Level, dispatch};
+
 use super::{BlockMatrix, Vec3a};
 use crate::sim::threads;
 
@@ -51,9 +53,10 @@ impl ConjugateGradient {
         mut precondition: impl FnMut(&[Vec3a], &mut [Vec3a]),
     ) -> Solved {
         let Self { residual: r, preconditioned: z, direction: p, product: ap, history } = self;
+        let level = a.level;
         history.clear();
         history.reserve(stop.max_iterations as usize + 1);
-        let b_squared = dot(b, b);
+        let b_squared = dot(level, b, b);
         let scale = b_squared.max(stop.least_scale);
         if b_squared == 0.0 {
             x.fill(Vec3a::ZERO);
@@ -67,21 +70,26 @@ impl ConjugateGradient {
         x.fill(Vec3a::ZERO);
         r.copy_from_slice(b);
         let curvature = if p.iter().all(|&p| p == Vec3a::ZERO) { 0.0 } else { a.multiply(p, ap) };
-        let mut residual =
-            relative(if curvature > 0.0 { advance(dot(b, p) / curvature, p, ap, x, r) } else { b_squared });
+        let mut residual = relative(if curvature > 0.0 {
+            advance(level, dot(level, b, p) / curvature, p, ap, x, r)
+        } else {
+            b_squared
+        });
         history.push(residual);
 
         let (mut iterations, mut previous_rz) = (0, f64::INFINITY);
         while (residual > stop.tolerance || iterations == 0) && iterations < stop.max_iterations {
             precondition(r, z);
-            let rz = dot(r, z);
+            let rz = dot(level, r, z);
             let beta = (rz / previous_rz) as f32;
-            threads::fill(p, &|rows, p| p.iter_mut().zip(&z[rows]).for_each(|(p, &z)| *p = z + *p * beta));
+            threads::fill(p, &|rows, p| {
+                dispatch!(level, _ => p.iter_mut().zip(&z[rows]).for_each(|(p, &z)| *p = z + *p * beta));
+            });
             let curvature = a.multiply(p, ap);
             if !(curvature > 0.0 && rz > 0.0) {
                 break; // Solved exactly, or rounding has made the matrix indefinite; `residual` says which.
             }
-            residual = relative(advance(rz / curvature, p, ap, x, r));
+            residual = relative(advance(level, rz / curvature, p, ap, x, r));
             history.push(residual);
             (iterations, previous_rz) = (iterations + 1, rz);
         }
@@ -90,24 +98,33 @@ impl ConjugateGradient {
 }
 
 /// `x += α p` and `r −= α A p`; returns `|r|²`.
-fn advance(alpha: f64, p: &[Vec3a], ap: &[Vec3a], x: &mut [Vec3a], r: &mut [Vec3a]) -> f64 {
+fn advance(level: Level, alpha: f64, p: &[Vec3a], ap: &[Vec3a], x: &mut [Vec3a], r: &mut [Vec3a]) -> f64 {
     let alpha = alpha as f32;
     threads::fill_and_sum([x, r], &|rows, [x, r]| {
-        x.iter_mut().zip(&p[rows.clone()]).for_each(|(x, &p)| *x += p * alpha);
-        r.iter_mut().zip(&ap[rows]).for_each(|(r, &ap)| *r -= ap * alpha);
-        chunk_dot(r, r)
+        dispatch!(level, _ => {
+            x.iter_mut().zip(&p[rows.clone()]).for_each(|(x, &p)| *x += p * alpha);
+            r.iter_mut().zip(&ap[rows]).for_each(|(r, &ap)| *r -= ap * alpha);
+            chunk_dot(r, r)
+        })
     })
 }
 
-fn dot(a: &[Vec3a], b: &[Vec3a]) -> f64 {
-    threads::sum(0..a.len(), &|rows| chunk_dot(&a[rows.clone()], &b[rows]))
+fn dot(level: Level, a: &[Vec3a], b: &[Vec3a]) -> f64 {
+    threads::sum(0..a.len(), &|rows| dispatch!(level, _ => chunk_dot(&a[rows.clone()], &b[rows])))
 }
 
 /// In f64: the square of a small impulse on a light particle is below the range of f32.
+#[inline(always)]
 fn chunk_dot(a: &[Vec3a], b: &[Vec3a]) -> f64 {
-    let mut sums = [0.0; 4];
-    for (a, b) in a.iter().zip(b) {
-        sums = std::array::from_fn(|lane| sums[lane] + f64::from(a.0[lane]) * f64::from(b.0[lane]));
-    }
+    // Four rows at a time, so that no addition waits for the one before.
+    let mut sums = [0.0; 16];
+    let mut add = |a: &[Vec3a], b: &[Vec3a]| {
+        for (sums, (a, b)) in sums.as_chunks_mut::<4>().0.iter_mut().zip(a.iter().zip(b)) {
+            *sums = std::array::from_fn(|lane| sums[lane] + f64::from(a.0[lane]) * f64::from(b.0[lane]));
+        }
+    };
+    let ((a, rest_of_a), (b, rest_of_b)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
+    a.iter().zip(b).for_each(|(a, b)| add(a, b));
+    add(rest_of_a, rest_of_b);
     sums.iter().sum()
 }

@@ -245,10 +245,14 @@ pub fn add_vector_sums<S: Simd>(simd: S, terms: &Rows<Term>, rows: Range<usize>,
 #[inline(always)]
 pub fn block_sums<S: Simd>(simd: S, terms: &Rows<Term>, rows: Range<usize>, source: &[Block], out: &mut [Block]) {
     for (row, out) in rows.zip(out) {
-        let mut sum = f32x8::splat(simd, 0.0);
-        for &(index, weight) in terms.row(row) {
-            sum = f32x8::load_array_ref(simd, &source[index as usize].0).mul_add(weight, sum);
+        let term =
+            |&(index, weight): &Term, sum| f32x8::load_array_ref(simd, &source[index as usize].0).mul_add(weight, sum);
+        // Two sums, so that each term need not wait for the one before.
+        let (pairs, last) = terms.row(row).as_chunks();
+        let [mut even, mut odd] = [f32x8::splat(simd, 0.0); 2];
+        for [first, second] in pairs {
+            (even, odd) = (term(first, even), term(second, odd));
         }
-        *out = Block(sum.to_array());
+        *out = Block((last.iter().fold(even, |sum, last| term(last, sum)) + odd).to_array());
     }
 }
