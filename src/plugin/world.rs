@@ -70,9 +70,10 @@ pub struct ClothSolver {
     pub settings: SolverSettings,
     /// Steps a second, from 1 to 100,000. `None` takes one step for each tick of the fixed clock.
     pub rate: Option<f32>,
-    /// A step in which a thread suddenly stretches by more than this share takes up to five solves in place of one.
+    /// A step in which a thread suddenly stretches by more than this share takes up to eight solves in place of one.
     ///
     /// That removes the false stretch of a cracking hem or a jerked collar, and none that the fabric really gives.
+    /// If eight do not, the step is [`Limited`](crate::sim::Outcome::Limited).
     /// The default is 0.03, and infinity turns it off. Only implicit Euler and BDF2 use it.
     pub stretch_goal: f32,
 }

@@ -35,28 +35,40 @@ fn pin_lag(app: &App, cape: Entity, side: u32) -> f32 {
     pinned.map(|(now, rest)| now.distance(rest)).reduce(f32::max).unwrap()
 }
 
+/// A wearer who bobs and turns at 10 m/s, until the headwind blows along the collar. Gives the most stretch that is drawn.
+fn run_sideways(fabric: Fabric, is_fixed: bool, rate: Option<f32>) -> f32 {
+    let mut app = game();
+    match is_fixed {
+        true => app.add_systems(FixedUpdate, follow_route),
+        false => app.add_systems(PostUpdate, follow_route.before(TransformSystems::Propagate)),
+    };
+    let route = |time: f32| {
+        Transform::from_xyz(0.0, 0.05 * (15.0 * time).sin(), 10.0 * time).with_rotation(Quat::from_rotation_y(time))
+    };
+    let (_, cape) = wear(&mut app, 12, route, (Cloth::new(fabric), solver(Integrator::ImplicitEuler, rate)));
+    let (mut stretches, mut most) = (vec![0.0; 4], 0.0f32);
+    for frame in 0..200 {
+        frame_of(&mut app, 1.0 / 144.0);
+        assert!(pin_lag(&app, cape, 12) < 1e-4, "frame {frame}");
+        // The rest of the cloth is not left behind: it is drawn no longer than its last steps made it.
+        stretches.push(report(&app, cape).max_stretch);
+        let (x, simulated) = (seen(&app, cape), stretches[frame..].iter().copied().fold(0.0, f32::max));
+        let shown = (12..144).map(|vertex| 11.0 * x[vertex].distance(x[vertex - 12]) - 1.0).fold(0.0, f32::max);
+        assert!(shown < simulated + 1e-3, "{is_fixed} {rate:?}, frame {frame}: {shown} against {simulated}");
+        most = most.max(shown);
+    }
+    most
+}
+
 #[test]
 fn pins_are_drawn_on_their_joint_in_every_frame_wherever_it_is_moved() {
+    // The leading thread bears most of the drag. In cotton that stretches it by a tenth, however short the steps.
+    let mut stiff = Fabric::COTTON;
+    stiff.stretch *= 3.0;
     for (is_fixed, rate) in [(false, None), (true, None), (false, Some(40.0))] {
-        let mut app = game();
-        match is_fixed {
-            true => app.add_systems(FixedUpdate, follow_route),
-            false => app.add_systems(PostUpdate, follow_route.before(TransformSystems::Propagate)),
-        };
-        let route = |time: f32| {
-            Transform::from_xyz(0.0, 0.05 * (15.0 * time).sin(), 10.0 * time).with_rotation(Quat::from_rotation_y(time))
-        };
-        let (_, cape) = wear(&mut app, 12, route, solver(Integrator::ImplicitEuler, rate));
-        let mut stretches = vec![0.0; 4];
-        for frame in 0..200 {
-            frame_of(&mut app, 1.0 / 144.0);
-            assert!(pin_lag(&app, cape, 12) < 1e-4, "frame {frame}");
-            // The rest of the cloth is not left behind: it is drawn no longer than its last steps made it.
-            stretches.push(report(&app, cape).max_stretch);
-            let (x, simulated) = (seen(&app, cape), stretches[frame..].iter().copied().fold(0.0, f32::max));
-            let shown = (12..144).map(|vertex| 11.0 * x[vertex].distance(x[vertex - 12]) - 1.0).fold(0.0, f32::max);
-            assert!(shown < simulated + 1e-3, "{is_fixed} {rate:?}, frame {frame}: {shown} against {simulated}");
-        }
+        run_sideways(Fabric::COTTON, is_fixed, rate);
+        let stretch = run_sideways(stiff, is_fixed, rate);
+        assert!(stretch < 0.1, "{is_fixed} {rate:?}: {stretch}");
     }
 }
 

@@ -17,10 +17,11 @@ const MOST_ITERATIONS: u32 = 8;
 const MOST_HALVINGS: u32 = 8;
 /// A spring longer than this times its rest length means that the linearisation was poor.
 const OVERSTRETCHED: f32 = 1.5;
-/// A thread over the stepper's stretch goal calls for more iterations, up to this many, if its stretch has risen by this
-/// factor in the step. One that a steady load holds there does not.
-const STRETCH_ITERATIONS: u32 = 5;
+/// A thread over the stepper's stretch goal calls for more iterations if its stretch has risen by this factor in the step.
+/// One that a steady load holds there does not.
 const STRETCH_RISE: f32 = 1.1;
+/// A stretch that two whole iterations change by less than this share is the fabric's own. After one, it may be chance.
+const TRUE_STRETCH: f32 = 0.01;
 /// Contacts that take more than this share of the kinetic energy make the step an impact.
 const IMPACT_SHARE: f64 = 0.01;
 /// Contact tightens CG's tolerance by this factor. Without it, light cloth buckles into the wrong folds.
@@ -54,7 +55,7 @@ pub fn step(stepper: &mut Stepper, h: f32, mut tau: f32, mut least_iterations: u
     }
 
     stepper.delta.copy_from_slice(&stepper.last_change);
-    let (mut scale, mut tolerated) = (0.0, STRETCH_RISE * before.strain.max_stretch);
+    let (mut scale, mut tolerated, mut doubted) = (0.0, STRETCH_RISE * before.strain.max_stretch, [0.0; 2]);
     for iteration in 1..=MOST_ITERATIONS {
         let (objective, [without_contacts, with_contacts]) = linearise(stepper, tau);
         scale = if with_contacts == without_contacts {
@@ -81,9 +82,10 @@ pub fn step(stepper: &mut Stepper, h: f32, mut tau: f32, mut least_iterations: u
         });
         // A thread that turns fast is lengthened by the linearisation, and another iteration takes that back.
         let stretch = stepper.gauges.strain.max_stretch;
-        let is_overlong = iteration < STRETCH_ITERATIONS && stretch > stepper.stretch_goal.max(tolerated);
+        let is_true = length == 1.0 && doubted.iter().all(|earlier| (stretch - earlier).abs() < TRUE_STRETCH * stretch);
+        let is_overlong = !is_true && stretch > stepper.stretch_goal.max(tolerated);
         if is_overlong {
-            (scale, tolerated) = (0.0, 0.0);
+            (scale, tolerated, doubted) = (0.0, 0.0, [doubted[1], stretch]);
         }
         if iteration >= least_iterations.max(wanted) && is_settled && !is_overlong {
             break;
