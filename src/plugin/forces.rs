@@ -27,7 +27,9 @@ const MOST_IMPULSE: f32 = 1e6;
 #[reflect(Component, Default)]
 pub struct ClothForces {
     /// Each with its source vertex, or `None` for the whole cloth.
+    #[reflect(ignore)]
     forces: Vec<(Option<usize>, Vec3)>,
+    #[reflect(ignore)]
     impulses: Vec<(Option<usize>, Vec3)>,
 }
 

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Weak};
 
+use bevy::ecs::entity_disabling::Disabled;
 use bevy::math::Affine3A;
 use bevy::prelude::*;
 
@@ -39,13 +40,14 @@ pub struct Pin {
     leader: Option<Entity>,
 }
 
+/// Games save these names, and those of [`Pin`]'s fields, in their scenes. They must not change.
 #[derive(Clone, Debug, PartialEq, Reflect)]
 #[type_path = "bevy_drape"]
 enum Selection {
     Vertices(Vec<usize>),
     Band { direction: Dir3, share: f32 },
     Box { low: Vec3, high: Vec3 },
-    Ball { centre: Vec3, radius: f32 },
+    Ball { point: Vec3, radius: f32 },
     Painted(Paint),
 }
 
@@ -76,7 +78,7 @@ impl Pin {
 
     /// The vertices within `radius` of a point.
     pub fn near(point: Vec3, radius: f32) -> Self {
-        Self::new(Selection::Ball { centre: point, radius })
+        Self::new(Selection::Ball { point, radius })
     }
 
     /// The vertices whose paint is over a half.
@@ -99,6 +101,7 @@ pub struct Anchors(pub Vec<(usize, Vec3)>);
 /// What a pin's [`Anchors`] were caught for.
 #[derive(Component)]
 pub struct Hold {
+    pin: Pin,
     cloth: Entity,
     /// A cloth that is built again has another, and other particles.
     model: Weak<Model>,
@@ -178,9 +181,19 @@ pub fn anchor(
             skin.first().map_or(Affine3A::IDENTITY, |&to_world| fit(to_leader * to_world, &anchors, body.rest()));
         let follows_skin = pin.leader.is_none() && skeleton.is_some_and(|skeleton| skeleton.is_skinned);
         let joint = (!follows_skin).then_some(Joint { entity: leader, bind });
-        commands
-            .entity(entity)
-            .try_insert((Anchors(anchors), Hold { cloth, model: Arc::downgrade(&body.model), joint }));
+        commands.entity(entity).try_insert((
+            Anchors(anchors),
+            Hold { pin: Pin::clone(&pin), cloth, model: Arc::downgrade(&body.model), joint },
+        ));
+    }
+}
+
+/// An edit that was made while a pin was disabled has been seen by no system. Any other pin keeps its hold.
+pub fn notice_enabling(enabled: On<Remove, Disabled>, mut pins: Query<(&mut Pin, &Hold), Allow<Disabled>>) {
+    if let Ok((mut pin, hold)) = pins.get_mut(enabled.entity)
+        && *pin != hold.pin
+    {
+        pin.set_changed();
     }
 }
 
@@ -220,8 +233,8 @@ impl Selection {
                     source.points[vertex].distance(source.points[vertex].max(low).min(high)) <= slack
                 });
             }
-            Self::Ball { centre, radius } => {
-                used.retain(|&vertex| source.points[vertex].distance(centre) <= radius + slack)
+            Self::Ball { point, radius } => {
+                used.retain(|&vertex| source.points[vertex].distance(point) <= radius + slack)
             }
             Self::Painted(ref paint) => {
                 let values = paint.read(source)?;

@@ -76,6 +76,7 @@ impl Plugin for ClothPlugin {
             .add_observer(islands::notice_removal)
             .add_observer(islands::notice_disabling)
             .add_observer(islands::notice_enabling)
+            .add_observer(pin::notice_enabling)
             .add_schedule(preparation());
 
         let steps = (step::step_lone_cloths, step::step_islands, step::announce_divergence);

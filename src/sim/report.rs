@@ -34,7 +34,9 @@ pub struct StepReport {
     pub times: PhaseTimes,
 }
 
-/// What became of a step. Where several apply, the latest in this list is given.
+/// What became of a step. They are ordered by gravity, and where several apply the gravest is given.
+///
+/// A new one may come anywhere in the order, so compare them, and do not cast them to numbers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "plugin", derive(bevy::reflect::Reflect), type_path = "bevy_drape")]
 #[non_exhaustive]

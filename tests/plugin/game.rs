@@ -115,7 +115,7 @@ struct Listener;
 
 impl<S: tracing::Subscriber> tracing_subscriber::Layer<S> for Listener {
     fn on_event(&self, event: &tracing::Event<'_>, _: tracing_subscriber::layer::Context<'_, S>) {
-        if *event.metadata().level() == tracing::Level::ERROR {
+        if *event.metadata().level() <= tracing::Level::WARN {
             event.record(&mut |_: &tracing::field::Field, text: &dyn std::fmt::Debug| {
                 LOG.lock().unwrap().push(format!("{text:?}"))
             });
@@ -123,7 +123,7 @@ impl<S: tracing::Subscriber> tracing_subscriber::Layer<S> for Listener {
     }
 }
 
-/// The errors that any test has logged with `name` in them, since the first call.
+/// The errors and warnings that any test has logged with `name` in them, since the first call.
 pub fn errors_naming(name: &str) -> Vec<String> {
     static LISTEN: Once = Once::new();
     LISTEN

@@ -41,6 +41,22 @@ fn what_is_done_to_a_disabled_cloth_counts() {
 }
 
 #[test]
+fn a_pin_that_is_edited_while_it_is_disabled_holds_its_new_vertices() {
+    let mut app = game();
+    let mesh = add(&mut app, square());
+    let cloth = app.world_mut().spawn((mesh, Cloth::default())).id();
+    let pin = app.world_mut().spawn((Pin::vertices([0]), ChildOf(cloth))).id();
+    run(&mut app, 2);
+    app.world_mut().entity_mut(pin).insert((Disabled, Pin::vertices([80])));
+    run(&mut app, 2);
+    app.world_mut().entity_mut(pin).remove::<Disabled>();
+    let before = positions(&app, cloth);
+    run(&mut app, 20);
+    let after = positions(&app, cloth);
+    assert!(after[80].distance(before[80]) < 1e-5 && after[0].y < before[0].y - 0.05);
+}
+
+#[test]
 fn a_pin_that_misses_a_rebuilding_catches_the_new_particles() {
     for is_disabled in [false, true] {
         let mut app = in_space(game());

@@ -4,6 +4,8 @@
 #[cfg(feature = "avian")]
 mod avian;
 mod basics;
+#[cfg(feature = "debug-plugin")]
+mod debug;
 mod game;
 mod guest;
 mod lifetimes;

@@ -62,6 +62,17 @@ fn a_pin_that_holds_nothing_says_why_once() {
 }
 
 #[test]
+fn a_pin_that_holds_everything_by_mistake_says_so() {
+    let mut app = game();
+    assert!(errors_naming("Stuck").is_empty());
+    let mesh = add(&mut app, square());
+    let pins = children![Pin::side(Dir3::Y), Pin::side(Dir3::X), Pin::band(Dir3::X, 1.0)];
+    app.world_mut().spawn((mesh, Cloth::default(), Name::new("Stuck"), pins));
+    run(&mut app, 10);
+    assert!(matches!(&errors_naming("Stuck")[..], [only] if only.contains("holds all")));
+}
+
+#[test]
 fn a_pin_catches_running_cloth_follows_another_entity_and_lets_go_with_it() {
     let mut app = game();
     let cloth = hang(&mut app, ());

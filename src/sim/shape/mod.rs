@@ -50,7 +50,7 @@ impl Face {
 }
 
 impl Shape {
-    /// A shape from polygons of any size. Each is a list of indices into `vertices`.
+    /// A shape from convex polygons of any size. Each is a list of indices into `vertices`.
     ///
     /// Nothing is checked until [`Model::new`](super::Model::new).
     pub fn new(vertices: Vec<Vector3<f32>>, polygons: impl IntoIterator<Item = impl AsRef<[u32]>>) -> Self {
