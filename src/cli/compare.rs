@@ -23,7 +23,7 @@ pub struct Options {
     #[command(flatten)]
     pub(super) scene: SceneArguments,
     /// The methods to run [default: all]
-    #[arg(long, value_name = "A,B,...", value_delimiter = ',', value_parser = integrator_named)]
+    #[arg(long, value_name = "A,B,...", value_delimiter = ',', value_parser = integrator_named, conflicts_with = "integrator")]
     integrators: Vec<Integrator>,
     /// Steps a second to run each at; several give error against step size and cost, and the fitted order
     #[arg(long, value_name = "R,S,...", value_delimiter = ',')]
@@ -111,7 +111,7 @@ fn order(trials: &[Trial]) -> Option<f64> {
 /// Substeps, error, energy kept, mean stretch and seconds a step, where they have a meaning.
 fn figures(scene: &Scene, truth: &Truth, trial: &Trial) -> [Option<f64>; 5] {
     let tally = &trial.tally;
-    let stretch = scene.spring.is_none().then(|| tally.per_step(tally.stretch_sum));
+    let stretch = scene.spring.is_none().then(|| tally.mean_stretch());
     let substeps = Some(tally.per_step(tally.substeps as f64));
     let all = [substeps, trial.worst_error, truth.energy_kept(trial), stretch, Some(trial.typical_step_time())];
     all.map(|figure| figure.filter(|_| tally.diverged_at.is_none()))
@@ -183,8 +183,9 @@ fn write_csv(mut file: PendingFile, scene: &Scene, truth: &Truth, entries: &[Ent
             let outcome = if diverged_at.is_some() { "diverged" } else { "finished" };
             let values = figures(scene, truth, trial)
                 .into_iter()
-                .chain([entry.order, diverged_at, Some(limited as f64), Some(not_converged as f64)])
-                .map(|value| value.map(number).unwrap_or_default());
+                .chain([entry.order, diverged_at])
+                .map(|value| value.map(number).unwrap_or_default())
+                .chain([limited, not_converged].map(|steps| steps.to_string()));
             write_row(
                 &mut file,
                 [entry.method.to_string(), number(trial.solver.rate), outcome.into()].into_iter().chain(values),

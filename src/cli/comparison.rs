@@ -61,8 +61,13 @@ fn play(
     let scene = Scene { solver, variants: Vec::new(), ..scene.clone() };
     let mut run = Headless::new(&scene);
     let first = run.first_sample(0);
-    let mut trial =
-        Trial { solver, tally: Tally::new(first), samples: Thinned::default(), errors: Vec::new(), worst_error: None };
+    let mut trial = Trial {
+        solver,
+        tally: Tally::new(first, solver.rate),
+        samples: Thinned::default(),
+        errors: Vec::new(),
+        worst_error: None,
+    };
     trial.samples.push(first);
     let (mut moment, mut before) = (1, Vec::new());
     for step in 1..=scene.steps() {

@@ -19,14 +19,15 @@ pub fn is_requested() -> bool {
     IS_REQUESTED.load(Ordering::Relaxed)
 }
 
-/// Call before any file is opened. SIGTERM and SIGHUP count as Ctrl-C.
+/// Call before any file is opened. SIGTERM counts as Ctrl-C, and so does SIGHUP except under `nohup`.
 pub fn watch(bar: &ProgressBar) {
-    if must_outlive_terminal() {
+    // A window that did not open has asked already.
+    static IS_WATCHING: AtomicBool = AtomicBool::new(false);
+    if IS_WATCHING.swap(true, Ordering::Relaxed) {
         return;
     }
     let (bar, mut first) = (bar.downgrade(), None);
-    // If there is a handler already, it is this one, set for a window that did not open.
-    _ = ctrlc::set_handler(move || {
+    on_signal(move || {
         let bar = bar.upgrade();
         if first.get_or_insert_with(Instant::now).elapsed() > ECHO {
             bar.inspect(ProgressBar::finish_and_clear);
@@ -38,9 +39,22 @@ pub fn watch(bar: &ProgressBar) {
     });
 }
 
-/// Whether `nohup` started us from a terminal. The handler takes SIGHUP with the rest, and would undo that.
-fn must_outlive_terminal() -> bool {
+fn on_signal(handle: impl FnMut() + Send + 'static) {
+    // `ctrlc` takes SIGHUP with the rest, and would undo `nohup`.
+    #[cfg(target_os = "linux")]
+    if is_hangup_ignored() {
+        use signal_hook::consts::{SIGINT, SIGTERM};
+        if let (Ok(mut signals), mut handle) = (signal_hook::iterator::Signals::new([SIGINT, SIGTERM]), handle) {
+            std::thread::spawn(move || signals.forever().for_each(|_| handle()));
+        }
+        return;
+    }
+    _ = ctrlc::set_handler(handle);
+}
+
+#[cfg(target_os = "linux")]
+fn is_hangup_ignored() -> bool {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     let ignored = status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
-    ignored.is_some_and(|signals| signals & 1 == 1) && std::fs::File::open("/dev/tty").is_ok()
+    ignored.is_some_and(|signals| signals & 1 == 1)
 }

@@ -32,7 +32,7 @@ struct Cli {
     scene: PathBuf,
     #[command(flatten)]
     changes: Changes,
-    /// Keep this file up to date with the sandbox's state, as JSON, for scripts that drive the window
+    /// For our own window tests, and no part of the interface: keep the sandbox's state in this file
     #[arg(long, value_name = "FILE", hide = true)]
     status_file: Option<PathBuf>,
 }
@@ -138,7 +138,8 @@ fn dispatch(cli: Cli) -> Result<(), Failure> {
         }
         None => {
             let source = sandbox::Source { path: cli.scene.clone(), overrides: cli.changes.overrides() };
-            let scene = SceneArguments { scene: cli.scene, changes: cli.changes }.load()?;
+            let scene = SceneArguments { scene: cli.scene, changes: cli.changes.clone() }.load()?;
+            cli.changes.warn_of_unchanged_variants(&scene);
             interrupt::watch(&indicatif::ProgressBar::hidden());
             match sandbox::open(scene.clone(), source, cli.status_file, interrupt::is_requested) {
                 Ok(_) if interrupt::is_requested() => Err(Failure::Interrupted("the window is closed".into())),
@@ -154,6 +155,15 @@ fn dispatch(cli: Cli) -> Result<(), Failure> {
 }
 
 impl Changes {
+    fn warn_of_unchanged_variants(&self, scene: &Scene) {
+        let mut methods = scene.variants.iter().map(|variant| variant.solver.settings.integrator);
+        if self.integrator.is_some() && methods.any(|method| method != scene.solver.settings.integrator) {
+            eprintln!(
+                "warning: --integrator does not change a variant that names its own; use --set variant.0.integrator=NAME"
+            );
+        }
+    }
+
     /// As [`scene::load_if`] takes them.
     fn overrides(&self) -> Vec<(String, String)> {
         let Self { integrator, seconds, set, .. } = self;
@@ -175,15 +185,8 @@ impl SceneArguments {
 
     /// Also sets the thread count, and prints the scene's warnings.
     fn load_if(&self, admit: Admit<Failure>) -> Result<Scene, Failure> {
-        let integrator = &self.changes.integrator;
         let scene = scene::load_if(&self.scene, &self.changes.overrides(), admit).scene?;
         scene.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
-        let mut methods = scene.variants.iter().map(|variant| variant.solver.settings.integrator);
-        if integrator.is_some() && methods.any(|method| method != scene.solver.settings.integrator) {
-            eprintln!(
-                "warning: --integrator does not change a variant that names its own; use --set variant.0.integrator=NAME"
-            );
-        }
         Ok(scene)
     }
 }

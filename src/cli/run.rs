@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::tally::Tally;
 use super::{Failure, SceneArguments, all_written, interrupt, print, progress_bar};
-use crate::export::{Format, Frame, Output, check_run, check_targets};
+use crate::export::{Detail, Format, Frame, Output, check_run, check_targets};
 use crate::methods::why_unstable;
 use crate::sandbox;
 use crate::scene::{Headless, InputError, LARGEST_SIDE, Sample, Scene, Variant, printable};
@@ -34,6 +34,12 @@ pub struct Options {
     json: bool,
 }
 
+impl Options {
+    fn detail(&self) -> Detail {
+        Detail { fps: self.fps, size: self.size }
+    }
+}
+
 fn picture_size(text: &str) -> Result<UVec2, String> {
     let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=LARGEST_SIDE).contains(side));
     let size =
@@ -46,19 +52,20 @@ pub fn run(options: &Options) -> Result<(), Failure> {
         return Err(InputError::new(format!("--fps {fps}"), "it must be from 0.01 to 10000").into());
     }
     // A large cloth takes seconds to build, and need not be built to be refused.
-    let scene = options.scene.load_if(&|outline| check_run(&options.out, outline, options.fps).map(drop))?;
+    let scene = options.scene.load_if(&|outline| check_run(&options.out, outline, options.detail()).map(drop))?;
+    options.scene.changes.warn_of_unchanged_variants(&scene);
     simulate(&scene, || open_outputs(options, &scene), options.json)
 }
 
 /// Finds whatever can be found wrong with the outputs, the quickest checks first.
 fn open_outputs(options: &Options, scene: &Scene) -> Result<Vec<Box<dyn Output>>, Failure> {
-    let &Options { fps, size, .. } = options;
+    let detail @ Detail { fps, .. } = options.detail();
     check_targets(&options.out, scene)?;
-    let formats = check_run::<Failure>(&options.out, &scene.outline(), fps)?;
+    let formats = check_run::<Failure>(&options.out, &scene.outline(), detail)?;
     let mut targets: Vec<(&Path, Format)> = options.out.iter().map(PathBuf::as_path).zip(formats).collect();
     targets.sort_by_key(|(_, format)| format.is_picture());
     let open = |&(path, format): &(&Path, Format)| match format.is_picture() {
-        true => sandbox::film(path, scene, fps, size),
+        true => sandbox::film(path, scene, detail),
         false => format.open(path, scene, fps),
     };
     let outputs = targets.iter().map(open).collect::<Result<_, _>>()?;
@@ -89,7 +96,9 @@ pub fn simulate(
         }
     }
 
-    let mut tallies: Vec<Tally> = (0..copies.len()).map(|copy| Tally::new(run.first_sample(copy))).collect();
+    let mut tallies: Vec<Tally> = (copies.iter().enumerate())
+        .map(|(copy, variant)| Tally::new(run.first_sample(copy), variant.solver.rate))
+        .collect();
     let mut samples: Vec<Option<Sample>> = tallies.iter().map(|tally| Some(tally.first)).collect();
     let offsets: Vec<Vec3> = (0..copies.len()).map(|copy| scene.copy_offset(copy)).collect();
     let mut vertices = Vec::new();
@@ -146,7 +155,7 @@ fn summary(scene: &Scene, tallies: &[Tally]) -> String {
     for (variant, tally) in scene.copies().iter().zip(tallies) {
         let (solver, last) = (variant.solver, tally.last);
         let mut lines = vec![
-            ("outcome", format!("{} ({}, {})", tally.outcome(), count(tally.steps, "step"), duration(last.time))),
+            ("outcome", format!("{} ({}, {})", tally.outcome(), count(tally.steps(), "step"), duration(last.time))),
             (
                 "energy",
                 format!(
@@ -160,7 +169,7 @@ fn summary(scene: &Scene, tallies: &[Tally]) -> String {
                     ("x", format!("{} m at the end; exactly, {} m", figure(x), figure(exact)))
                 }
                 None => {
-                    let [mean, max] = [tally.per_step(tally.stretch_sum), tally.max_stretch.into()].map(percent);
+                    let [mean, max] = [tally.mean_stretch(), tally.max_stretch.into()].map(percent);
                     ("stretch", format!("{mean} on average, {max} at most"))
                 }
             },
@@ -181,24 +190,25 @@ fn summary(scene: &Scene, tallies: &[Tally]) -> String {
 }
 
 fn json_summary(scene: &Scene, tallies: &[Tally]) -> String {
-    let copies = scene.copies();
+    let (copies, is_cloth) = (scene.copies(), scene.spring.is_none());
     let runs = copies.iter().zip(tallies).map(|(variant, tally)| {
         json!({
             "label": variant.title(),
             "integrator": variant.solver.settings.integrator.to_string(),
             "rate": variant.solver.rate,
             "diverged": tally.diverged_at.is_some(),
+            "diverged_at": tally.diverged_at,
             "interrupted": tally.is_interrupted,
-            "steps": tally.steps,
+            "steps": tally.steps(),
             "seconds": tally.last.time,
             "limited_steps": tally.limited,
             "unconverged_steps": tally.not_converged,
             "initial_energy": tally.first.report.energy(),
             "final_energy": tally.last.report.energy(),
-            "mean_stretch": tally.per_step(tally.stretch_sum),
-            "max_stretch": tally.max_stretch,
+            "mean_stretch": is_cloth.then(|| tally.mean_stretch()),
+            "max_stretch": is_cloth.then_some(tally.max_stretch),
             "cg_iterations_per_step": tally.per_step(tally.cg_iterations as f64),
-            "ms_per_step": tally.seconds_per_step() * 1e3,
+            "seconds_per_step": tally.seconds_per_step(),
         })
     });
     format!("{:#}\n", json!({ "scene": scene.name, "runs": runs.collect::<Vec<_>>() }))

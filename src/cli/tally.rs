@@ -11,25 +11,28 @@ pub struct Tally {
     pub first: Sample,
     /// The latest that did not diverge.
     pub last: Sample,
-    pub steps: u64,
+    /// The copy's own steps a second. One faster than its scene takes several for each sample.
+    rate: f64,
+    samples: u64,
     /// The costs of all steps.
     pub substeps: u64,
     pub cg_iterations: u64,
     time: Duration,
     pub limited: u64,
     pub not_converged: u64,
-    pub stretch_sum: f64,
+    stretch_sum: f64,
     pub max_stretch: f32,
     pub diverged_at: Option<f64>,
     pub is_interrupted: bool,
 }
 
 impl Tally {
-    pub fn new(first: Sample) -> Self {
+    pub fn new(first: Sample, rate: f64) -> Self {
         Self {
             first,
             last: first,
-            steps: 0,
+            rate,
+            samples: 0,
             substeps: 0,
             cg_iterations: 0,
             time: Duration::ZERO,
@@ -49,7 +52,7 @@ impl Tally {
             self.diverged_at.get_or_insert(sample.time);
             return None;
         }
-        self.steps += 1;
+        self.samples += 1;
         self.limited += u64::from(report.outcome == Outcome::Limited);
         self.not_converged += u64::from(report.outcome == Outcome::NotConverged);
         self.stretch_sum += f64::from(report.mean_stretch);
@@ -61,8 +64,16 @@ impl Tally {
         Some(sample)
     }
 
+    pub fn steps(&self) -> u64 {
+        (self.last.time * self.rate).round() as u64
+    }
+
+    pub fn mean_stretch(&self) -> f64 {
+        self.stretch_sum / self.samples.max(1) as f64
+    }
+
     pub fn per_step(&self, total: f64) -> f64 {
-        total / self.steps.max(1) as f64
+        total / self.steps().max(1) as f64
     }
 
     pub fn seconds_per_step(&self) -> f64 {

@@ -2,9 +2,12 @@
 
 use std::path::Path;
 
+use bevy::prelude::UVec2;
+
 use super::animation::{Resampled, frame_count};
 use super::glb::{self, MorphAnimation};
 use super::obj::{self, FinalObj};
+use super::pictures::{GIF_BYTES_A_PIXEL, GIF_SIZE, PNG_BYTES_A_PIXEL, PNG_SIZE, gif_fps};
 use super::plots::RunPlots;
 use super::point_cache::PointCache;
 use super::sequence::{NUMBER_MARK, ObjSequence, Pattern};
@@ -27,6 +30,14 @@ pub enum Format {
     Glb,
     Png,
     Gif,
+}
+
+/// How finely a run is written. Each format has its own defaults.
+#[derive(Clone, Copy)]
+pub struct Detail {
+    pub fps: Option<f64>,
+    /// Of a picture, in pixels.
+    pub size: Option<UVec2>,
 }
 
 /// An output that is refused.
@@ -77,12 +88,13 @@ impl Format {
     }
 
     /// The same, and the bytes of disk that a whole run needs, if that is within the limits.
-    pub fn for_run(path: &Path, outline: &Outline, fps: Option<f64>) -> Result<(Self, f64), InputError> {
+    pub fn for_run(path: &Path, outline: &Outline, detail: Detail) -> Result<(Self, f64), InputError> {
         let format = Self::for_scene(path, outline.scene)?;
         if format == Self::Glb {
-            glb::check_limits(outline, format.frames(outline.scene, fps)).map_err(|cause| refusal(path, cause))?;
+            glb::check_limits(outline, format.frames(outline.scene, detail.fps))
+                .map_err(|cause| refusal(path, cause))?;
         }
-        let room = format.room_needed(path, outline, fps);
+        let room = format.room_needed(path, outline, detail);
         if room > MAX_OUTPUT_SIZE {
             let (room, limit) = (room / 1e9, MAX_OUTPUT_SIZE / 1e9);
             return Err(refusal(path, format!("this would take about {room:.0} GB, over the limit of {limit} GB")));
@@ -96,12 +108,18 @@ impl Format {
     }
 
     fn frames(self, scene: &Scene, fps: Option<f64>) -> u64 {
-        frame_count(scene, fps.or((self == Self::Glb).then_some(glb::DEFAULT_FPS)))
+        let fps = match self {
+            Self::Glb => fps.or(Some(glb::DEFAULT_FPS)),
+            Self::Gif => Some(gif_fps(fps)),
+            _ => fps,
+        };
+        frame_count(scene, fps)
     }
 
     /// About how many bytes of disk a whole run needs for this output.
-    fn room_needed(self, path: &Path, outline @ Outline { scene, .. }: &Outline, fps: Option<f64>) -> f64 {
-        let (copies, frames) = (scene.copies().len() as f64, self.frames(scene, fps));
+    fn room_needed(self, path: &Path, outline @ Outline { scene, .. }: &Outline, detail: Detail) -> f64 {
+        let (copies, frames) = (scene.copies().len() as f64, self.frames(scene, detail.fps));
+        let pixels = |default: UVec2| detail.size.unwrap_or(default).as_dvec2().element_product();
         match self {
             Self::Csv => 150.0 * copies * (scene.steps() + 1) as f64,
             Self::Svg => 50.0 * copies * scene.steps().min(MOST_POINTS as u64) as f64,
@@ -110,8 +128,8 @@ impl Format {
             Self::Pc2 => 12.0 * outline.vertex_count() as f64 * frames as f64,
             // The frames are on the disk twice while the file is put together.
             Self::Glb => 2.0 * glb::size(outline, frames),
-            // There is no telling how well they will compress.
-            Self::Png | Self::Gif => 0.0,
+            Self::Png => PNG_BYTES_A_PIXEL * pixels(PNG_SIZE),
+            Self::Gif => GIF_BYTES_A_PIXEL * pixels(GIF_SIZE) * frames as f64,
         }
     }
 

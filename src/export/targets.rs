@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::WriteError;
 use super::file::{check_replaceable, destination, parent_folder};
-use super::format::{Format, refusal};
+use super::format::{Detail, Format, refusal};
 use super::sequence::Pattern;
 use crate::scene::{InputError, Outline, Scene};
 use crate::units::brief;
@@ -34,9 +34,9 @@ pub fn check_targets(paths: &[PathBuf], scene: &Scene) -> Result<(), InputError>
 pub fn check_run<E: From<InputError> + From<WriteError>>(
     paths: &[PathBuf],
     outline: &Outline,
-    fps: Option<f64>,
+    detail: Detail,
 ) -> Result<Vec<Format>, E> {
-    let sized = paths.iter().map(|path| Format::for_run(path, outline, fps));
+    let sized = paths.iter().map(|path| Format::for_run(path, outline, detail));
     let (formats, rooms): (Vec<Format>, Vec<f64>) = sized.collect::<Result<_, _>>()?;
     // One that exists may be an input, which is the better thing to say of it.
     paths.iter().filter(|path| !path.exists()).try_for_each(|path| check_replaceable(path))?;

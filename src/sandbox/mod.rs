@@ -33,6 +33,7 @@ use bevy_panorbit_camera::{PanOrbitCameraPlugin, PanOrbitCameraSystemSet};
 use crate::plugin::ClothSystems;
 use crate::scene::{Scene, ScenePlugin};
 pub use files::opening::Source;
+use files::unsaved::{Original, Unsaved};
 use files::{jobs, opening, recording};
 pub use film::film;
 use session::Session;
@@ -111,6 +112,7 @@ fn furnish(app: &mut App, scene: Scene, source: Source) {
     let mut notices = notices::Notices::default();
     notices.warn_of(&scene.warnings);
     app.add_plugins((scenery, PanOrbitCameraPlugin, panel::plugin))
+        .insert_resource(Unsaved { original: Original::new(source.clone(), &scene), put_aside: None })
         .insert_resource(opening::Opener::new(source, &scene))
         .insert_resource(Session::new(scene))
         .insert_resource(notices)
@@ -132,7 +134,7 @@ fn furnish(app: &mut App, scene: Scene, source: Source) {
                 handling::catch_pins_while_paused.run_if(|session: Res<Session>| session.is_paused),
                 (opening::open_dropped_file, opening::reload_edited_files, opening::show_what_has_loaded).chain(),
                 (session::carry_out_requests, session::apply_settings, pace::regulate).chain(),
-                (recording::record_view, jobs::collect, notices::expire).chain(),
+                (recording::record_view, recording::finish_stopped, jobs::collect, notices::expire).chain(),
                 (history::watch_modes, blow_up::remember_calm, blow_up::burst).chain(),
                 (camera::frame, camera::yield_to_hand, stage::fit_to_view).chain(),
             )

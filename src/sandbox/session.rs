@@ -6,9 +6,12 @@ use bevy::prelude::*;
 
 use super::blow_up;
 use super::files::exports::Export;
-use super::files::{recording, saving};
+use super::files::opening::Opener;
+use super::files::recording::Recorder;
+use super::files::saving;
+use super::files::unsaved::{self, Original, Unsaved};
 use super::history::History;
-use super::notices::Notices;
+use super::notices::{Notices, Topic};
 use super::pace::sliced;
 use super::rebuilding::{rebuild, reset, respawn};
 use crate::plugin::{Cloth, ClothGravity, ClothSolver, Wind};
@@ -22,6 +25,8 @@ pub enum Request {
         scene: Box<Scene>,
         is_reload: bool,
     },
+    /// The scene that was put aside with unsaved changes.
+    GoBack,
     Save(PathBuf),
     Export(&'static Export, PathBuf),
     /// Back to the start, with the settings and colliders as they now are.
@@ -131,14 +136,20 @@ pub fn carry_out_requests(world: &mut World) {
         }
         for request in std::mem::take(&mut session.requests) {
             // A file has room for the cloths that it was begun with.
-            if matches!(request, Request::Show { .. } | Request::Recopy { .. } | Request::Regrid(_)) {
-                recording::stop(world);
+            if matches!(request, Request::Show { .. } | Request::GoBack | Request::Recopy { .. } | Request::Regrid(_)) {
+                world.resource_mut::<Recorder>().stop();
             }
             match request {
                 Request::Show { scene, is_reload } => {
-                    world.resource_mut::<Notices>().warn_of(&scene.warnings);
-                    session.replace_scene(*scene, is_reload);
-                    respawn(world, &mut session);
+                    let original = Original::new(world.resource::<Opener>().source.clone(), &scene);
+                    show(world, &mut session, *scene, original, is_reload);
+                }
+                Request::GoBack => {
+                    let Some((scene, original)) = world.resource_mut::<Unsaved>().put_aside.take() else { continue };
+                    world.resource_mut::<Opener>().go_on_from(original.source.clone(), &scene);
+                    let mut notices = world.resource_mut::<Notices>();
+                    [Topic::Opening, Topic::Unsaved].into_iter().for_each(|topic| notices.withdraw(topic));
+                    show(world, &mut session, scene, original, false);
                 }
                 Request::Save(path) => saving::save(world, &mut session, &path),
                 Request::Export(export, path) => export.start(world, &mut session, path),
@@ -161,6 +172,13 @@ pub fn carry_out_requests(world: &mut World) {
             }
         }
     });
+}
+
+fn show(world: &mut World, session: &mut Session, scene: Scene, original: Original, is_reload: bool) {
+    unsaved::make_way(world, session, original);
+    world.resource_mut::<Notices>().warn_of(&scene.warnings);
+    session.replace_scene(scene, is_reload);
+    respawn(world, session);
 }
 
 pub fn apply_settings(

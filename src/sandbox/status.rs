@@ -1,4 +1,4 @@
-//! The sandbox's state as a JSON file, for scripts that drive the window. They act by mouse and keys alone.
+//! The sandbox's state as a JSON file, for the window tests. They act by mouse and keys alone.
 
 use std::path::PathBuf;
 

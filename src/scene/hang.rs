@@ -9,7 +9,7 @@ use super::fields::LARGEST;
 use super::files::folder_of;
 use super::library::Library;
 use super::write::quoted;
-use super::{ClothEntry, InputError, read};
+use super::{Admit, ClothEntry, InputError, read};
 use crate::plugin::{to_vec3, to_vector};
 use crate::sim::Vector3;
 use crate::sim::shape::{area_vector, bounds};
@@ -18,24 +18,38 @@ use crate::sim::shape::{area_vector, bounds};
 const FLAT: f32 = 0.02;
 /// A hung mesh has a floor this many of its diagonals below its top, out of its reach.
 const FLOOR_DEPTH: f32 = 1.05;
-/// The keys that decide what is hung and where, and so where its pins and its floor go.
-const SHAPING_KEYS: [&str; 6] = ["mesh", "node", "up", "scale", "rotation", "position"];
+/// The keys that decide what is hung and where, and so where its pins and its floor go; then how many steps it takes.
+const EARLY_KEYS: [&str; 8] = [
+    "cloth.0.mesh",
+    "cloth.0.node",
+    "cloth.0.up",
+    "cloth.0.scale",
+    "cloth.0.rotation",
+    "cloth.0.position",
+    "seconds",
+    "solver",
+];
 
-/// As if from a scene file beside the mesh. The caller applies `overrides` to it; here they only shape the cloth.
-pub fn document(path: &Path, overrides: &[(String, String)], library: &mut Library) -> Result<Node, InputError> {
+/// As if from a scene file beside the mesh. The caller applies `overrides` to it; here they only shape the cloth, and
+/// tell `admit` how long the run is.
+pub fn document<E: From<InputError>>(
+    path: &Path,
+    overrides: &[(String, String)],
+    library: &mut Library,
+    admit: Admit<E>,
+) -> Result<Node, E> {
     let file = quoted(&path.file_name().unwrap_or_default().to_string_lossy());
     let (name, header) = (path.to_string_lossy(), format!("[[cloth]]\nmesh = {file}\n"));
     let sets = |(assignment, _): &(String, String), key: &str| {
         let target = assignment.split('=').next().unwrap_or_default().trim().to_lowercase();
-        target.strip_prefix("cloth.0.").is_some_and(|rest| rest.split('.').next() == Some(key))
+        target.strip_prefix(key).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
     };
-    let shaping: Vec<_> =
-        overrides.iter().filter(|set| SHAPING_KEYS.iter().any(|key| sets(set, key))).cloned().collect();
-    let document = Node::parse_implied(&name, &header)?.with(&shaping)?;
-    let scene = read::scene::<InputError>(&document, &name, folder_of(path), library, &|_| Ok(()))?;
+    let early: Vec<_> = overrides.iter().filter(|set| EARLY_KEYS.iter().any(|key| sets(set, key))).cloned().collect();
+    let document = Node::parse_implied(&name, &header)?.with(&early)?;
+    let scene = read::scene(&document, &name, folder_of(path), library, admit)?;
     // Pins that the user gives are meant for the mesh as it stands.
-    let may_turn = !overrides.iter().any(|set| sets(set, "rotation") || sets(set, "pins"));
-    Node::parse_implied(&name, &(header + &hanging(&scene.cloths[0], may_turn)))
+    let may_turn = !overrides.iter().any(|set| sets(set, "cloth.0.rotation") || sets(set, "cloth.0.pins"));
+    Ok(Node::parse_implied(&name, &(header + &hanging(&scene.cloths[0], may_turn)))?)
 }
 
 /// The rest of the cloth's table, and the floor.

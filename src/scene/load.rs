@@ -19,7 +19,7 @@ pub struct Attempt<E> {
 /// Each override is `KEY=VALUE`, with the argument that gave it.
 pub fn load_if<E: From<InputError>>(source: &Path, overrides: &[(String, String)], admit: Admit<E>) -> Attempt<E> {
     let mut library = Library::default();
-    let scene = find(source, overrides, &mut library).map_err(E::from).and_then(|(document, path)| {
+    let scene = find(source, overrides, &mut library, admit).and_then(|(document, path)| {
         read::scene(&document, &source.to_string_lossy(), folder_of(&path), &mut library, admit)
     });
     Attempt { scene, sought: library.files.list() }
@@ -31,7 +31,12 @@ pub fn load(source: &Path, overrides: &[(String, String)]) -> Result<Scene, Inpu
 }
 
 /// The document with its overrides, and the path of its file.
-fn find(source: &Path, overrides: &[(String, String)], library: &mut Library) -> Result<(Node, PathBuf), InputError> {
+fn find<E: From<InputError>>(
+    source: &Path,
+    overrides: &[(String, String)],
+    library: &mut Library,
+    admit: Admit<E>,
+) -> Result<(Node, PathBuf), E> {
     let name = source.to_string_lossy();
     let path = if source.exists() { source.into() } else { locate(Path::new(""), &name) };
     let document = match (built_in(&name), extension(&path).as_str()) {
@@ -42,17 +47,17 @@ fn find(source: &Path, overrides: &[(String, String)], library: &mut Library) ->
                 Some(file) => format!("no such file; did you mean `{}`?", file.display()),
                 None => format!("no such file, and {hint}"),
             };
-            return Err(InputError::new(name, cause));
+            return Err(InputError::new(name, cause).into());
         }
-        _ if path.is_dir() => return Err(InputError::new(name, "this is a folder; give a scene file or a mesh")),
-        (_, kind) if mesh::EXTENSIONS.contains(&kind) => hang::document(&path, overrides, library)?,
+        _ if path.is_dir() => return Err(InputError::new(name, "this is a folder; give a scene file or a mesh").into()),
+        (_, kind) if mesh::EXTENSIONS.contains(&kind) => hang::document(&path, overrides, library, admit)?,
         (_, "toml" | "txt" | "") => {
             let text = library.files.text(&path, SCENE_LIMIT_MB)?;
             Node::parse(&name, &lines(&text).collect::<Vec<_>>().join("\n"))?
         }
         (_, other) => {
             let advice = "give a .toml scene, or a mesh as .obj, .gltf or .glb";
-            return Err(InputError::new(name, format!("cannot open a .{} file; {advice}", excerpt(other))));
+            return Err(InputError::new(name, format!("cannot open a .{} file; {advice}", excerpt(other))).into());
         }
     };
     Ok((document.with(overrides)?, path))

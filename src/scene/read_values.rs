@@ -38,7 +38,11 @@ pub fn fabric(field: &Field) -> Read<Fabric> {
 pub fn colour(field: &Field) -> Read<Srgba> {
     let text = field.text()?.trim();
     let is_hex = text.trim_start_matches('#').bytes().all(|digit| digit.is_ascii_hexdigit());
-    Srgba::hex(text).ok().filter(|_| is_hex).ok_or_else(|| field.error("expected a colour such as \"#b03030\""))
+    match Srgba::hex(text).ok().filter(|_| is_hex) {
+        Some(colour) if colour.alpha == 1.0 => Ok(colour),
+        Some(_) => Err(field.error("cloth is opaque, so leave out the last digits, which are the alpha")),
+        None => Err(field.error("expected a colour such as \"#b03030\"")),
+    }
 }
 
 pub fn pin(table: &Field, vertex_count: u64) -> Read<PinEntry> {

@@ -31,6 +31,23 @@ fn a_version_1_file_with_every_key_opens() {
 }
 
 #[test]
+fn a_variant_is_summed_up_in_its_own_steps() {
+    let folder = Folder::new();
+    let summary = |sets: &str| {
+        let mut run =
+            serde_json::from_str::<serde_json::Value>(&folder.drape(&format!("run scene.toml --json {sets}"), 0).out)
+                .unwrap()["runs"][0]
+                .take();
+        ["steps", "rate", "cg_iterations_per_step"].map(|key| run[key].take())
+    };
+    for rate in [15, 480] {
+        let alone = summary(&format!("--set solver.rate={rate}"));
+        assert_eq!(alone[0], rate / 5);
+        assert_eq!(summary(&format!("--set variant.0={{rate={rate}}}")), alone);
+    }
+}
+
+#[test]
 fn the_spring_follows_its_recurrence_beside_the_exact_solution() {
     let folder = Folder::new();
     folder.drape(

@@ -8,7 +8,7 @@ use super::capture;
 use super::jobs::{Job, Jobs, announce};
 use super::recording::{self, Recorder};
 use super::shapes::Shapes;
-use crate::export::{Format, Frame, NUMBER_MARK, Pattern, PendingFile, WriteError, check_run, check_targets};
+use crate::export::{Detail, Format, Frame, NUMBER_MARK, Pattern, PendingFile, WriteError, check_run, check_targets};
 use crate::sandbox::film::write_png;
 use crate::sandbox::history::History;
 use crate::sandbox::session::Session;
@@ -114,8 +114,8 @@ impl Export {
             return Err(Refusal("the spring has no shape".into()));
         }
         check_targets(&paths, scene)?;
-        if recorder.takes_whole_run && matches!(self.content, Content::Motion(_) | Content::Sequence) {
-            check_run::<Refusal>(&paths, &scene.outline(), Some(recorder.fps.into()))?;
+        if recorder.takes_whole_run && matches!(self.content, Content::Motion(_) | Content::Sequence | Content::Gif) {
+            check_run::<Refusal>(&paths, &scene.outline(), Detail { fps: Some(recorder.fps.into()), size: None })?;
         }
         Ok(())
     }

@@ -7,6 +7,7 @@ pub mod opening;
 pub mod recording;
 pub mod saving;
 mod shapes;
+pub mod unsaved;
 mod watch;
 
 use std::path::Path;

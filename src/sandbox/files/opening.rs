@@ -80,7 +80,12 @@ impl Opener {
         scene.files.retain(|file| !is_replaced(file) && file != path);
         scene.files.insert(0, path.into());
         scene.name = path.to_string_lossy().into();
-        (self.source, self.watch) = (Source::new(path), Watch::of(&scene.files));
+        self.go_on_from(Source::new(path), scene);
+    }
+
+    /// `scene` is running without having been read just now. Only later edits of its files reload it.
+    pub fn go_on_from(&mut self, source: Source, scene: &Scene) {
+        (self.source, self.watch) = (source, Watch::of(&scene.files));
     }
 
     pub fn file_being_read(&self) -> Option<&Path> {

@@ -1,6 +1,7 @@
 //! Writes what happens in the window to a file, as it happens.
 
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 
 use bevy::prelude::*;
@@ -8,8 +9,8 @@ use bevy::prelude::*;
 use super::capture::{self, Capture};
 use super::jobs::{Job, Jobs, Written};
 use super::shapes::Shapes;
-use crate::export::{Format, Frame, PendingFile};
-use crate::sandbox::film::{GIF_SIZE, GifWriter, MAX_GIF_FPS};
+use crate::export::{Format, Frame, GIF_SIZE, MAX_GIF_FPS, PendingFile};
+use crate::sandbox::film::GifWriter;
 use crate::sandbox::history::History;
 use crate::sandbox::rebuilding::reset;
 use crate::sandbox::session::Session;
@@ -18,6 +19,8 @@ use crate::sim::Outcome;
 
 /// The window waits once the writer is this many frames behind, so that memory stays flat.
 const QUEUE_LENGTH: usize = 8;
+/// A picture that the renderer has not handed back after this many frames is not coming, as when the window is hidden.
+const MOST_FRAMES_LATE: u32 = 30;
 
 #[derive(Resource)]
 pub struct Recorder {
@@ -25,17 +28,20 @@ pub struct Recorder {
     /// Whether a recording restarts the scene and lasts for its `seconds`, or goes from now until it is stopped.
     pub takes_whole_run: bool,
     pub recording: Option<Recording>,
+    /// Each with the frames for which it has waited for its last pictures.
+    stopped: Vec<(Recording, u32)>,
 }
 
 impl Default for Recorder {
     fn default() -> Self {
-        Self { fps: 30, takes_whole_run: false, recording: None }
+        Self { fps: 30, takes_whole_run: false, recording: None, stopped: Vec::new() }
     }
 }
 
 pub struct Recording {
     /// Before `job`, which when dropped waits for the writer, which waits for this to be dropped.
-    writer: SyncSender<Piece>,
+    /// Each picture on its way back from the renderer has a weak reference to it.
+    writer: Arc<SyncSender<Piece>>,
     pub job: Job,
     /// Simulated seconds so far, and in all if that is known.
     pub seconds: f64,
@@ -72,18 +78,22 @@ impl Recorder {
     }
 
     /// The file is finished in the background.
-    pub fn stop(&mut self, jobs: &mut Jobs) {
-        jobs.0.extend(self.recording.take().map(|recording| recording.job));
+    pub fn stop(&mut self) {
+        self.stopped.extend(self.recording.take().map(|recording| (recording, 0)));
     }
 }
 
-pub fn stop(world: &mut World) {
-    world.resource_scope(|world, mut recorder: Mut<Recorder>| recorder.stop(&mut world.resource_mut()));
+pub fn finish_stopped(mut recorder: ResMut<Recorder>, mut jobs: ResMut<Jobs>) {
+    let whole = recorder.stopped.extract_if(.., |(recording, waited)| {
+        *waited += 1;
+        Arc::weak_count(&recording.writer) == 0 || *waited > MOST_FRAMES_LATE
+    });
+    jobs.0.extend(whole.map(|(recording, _)| recording.job));
 }
 
 /// With no `format`, a GIF.
 pub fn start(world: &mut World, session: &mut Session, path: &Path, format: Option<Format>) {
-    stop(world);
+    world.resource_mut::<Recorder>().stop();
     let &Recorder { fps, takes_whole_run, .. } = world.resource();
     if takes_whole_run {
         reset(world, session);
@@ -107,7 +117,7 @@ pub fn start(world: &mut World, session: &mut Session, path: &Path, format: Opti
     };
     let length = takes_whole_run.then_some(session.scene.seconds);
     world.resource_mut::<Recorder>().recording =
-        Some(Recording { writer, job, seconds: 0.0, length, spent: 0.0, medium });
+        Some(Recording { writer: writer.into(), job, seconds: 0.0, length, spent: 0.0, medium });
 }
 
 fn write_steps(path: &Path, format: Format, scene: Scene, fps: f64, pieces: &Receiver<Piece>) -> Written {
@@ -143,7 +153,7 @@ fn write_film(path: &Path, size: UVec2, fps: f64, pieces: &Receiver<Piece>) -> W
 }
 
 pub fn record_step(
-    (mut recorder, mut jobs): (ResMut<Recorder>, ResMut<Jobs>),
+    mut recorder: ResMut<Recorder>,
     (session, history, clock, fixed): (Res<Session>, Res<History>, Res<SceneClock>, Res<Time<Fixed>>),
     (islands, shapes): (Query<(&Part, Island)>, Shapes),
 ) {
@@ -159,18 +169,18 @@ pub fn record_step(
         _ = recording.writer.send(Piece::Step { time: recording.seconds, samples, vertices });
     }
     if recording.length.is_some_and(|length| recording.seconds + period / 2.0 > length) {
-        recorder.stop(&mut jobs);
+        recorder.stop();
     }
 }
 
 pub fn record_view(
     mut commands: Commands,
-    (mut recorder, mut jobs): (ResMut<Recorder>, ResMut<Jobs>),
+    mut recorder: ResMut<Recorder>,
     (real, time, session): (Res<Time<Real>>, Res<Time<Virtual>>, Res<Session>),
 ) {
     let Some(recording) = &mut recorder.recording else { return };
     if recording.job.is_over() {
-        return recorder.stop(&mut jobs);
+        return recorder.stop();
     }
     recording.spent += if time.delta().is_zero() { 0.0 } else { real.delta_secs_f64() };
     let Medium::Film { fps, clock, frames_due } = &mut recording.medium else { return };
@@ -179,12 +189,11 @@ pub fn record_view(
     if frame < std::mem::replace(frames_due, frame + 1.0) {
         return;
     }
-    let path = recording.job.path.clone();
+    let writer = Arc::downgrade(&recording.writer);
     commands.queue(move |world: &mut World| {
-        capture::take(world, move |world, capture| {
-            if let Some(recording) = world.resource::<Recorder>().recording.as_ref().filter(|own| own.job.path == path)
-            {
-                _ = recording.writer.send(Piece::Picture { time, capture });
+        capture::take(world, move |_, capture| {
+            if let Some(writer) = writer.upgrade() {
+                _ = writer.send(Piece::Picture { time, capture });
             }
         });
     });

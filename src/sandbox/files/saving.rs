@@ -6,7 +6,8 @@ use bevy::prelude::*;
 use bevy_panorbit_camera::PanOrbitCamera;
 
 use super::jobs::announce;
-use super::opening::Opener;
+use super::opening::{Opener, Source};
+use super::unsaved::{Original, Unsaved};
 use crate::export::PendingFile;
 use crate::sandbox::rebuilding::{PinEdits, keep_colliders};
 use crate::sandbox::session::Session;
@@ -22,12 +23,13 @@ pub fn save(world: &mut World, session: &mut Session, path: &Path) {
     if written.is_ok() {
         session.scene.camera = scene.camera;
         world.resource_mut::<Opener>().adopt(path, &mut session.scene);
+        world.resource_mut::<Unsaved>().original = Original::new(Source::new(path), &scene);
     }
     announce(&mut world.resource_mut(), path, written.map(|()| None));
 }
 
 /// With the colliders, the chosen copy's pins and the camera as they now are.
-fn as_arranged(world: &mut World, session: &Session) -> Scene {
+pub fn as_arranged(world: &mut World, session: &Session) -> Scene {
     let mut scene = session.scene.clone();
     keep_colliders(world, &mut scene);
     let states = blow_up::sound_states(world, session.selected);

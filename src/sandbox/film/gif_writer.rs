@@ -8,10 +8,8 @@ use bevy::math::{URect, UVec2};
 use image::RgbImage;
 
 use super::palette::{Colour, Palette};
-use crate::export::{PendingFile, WriteError};
+use crate::export::{MAX_GIF_FPS, PendingFile, WriteError};
 
-/// Browsers slow a frame down if it lasts under two hundredths of a second.
-pub const MAX_GIF_FPS: f64 = 50.0;
 /// The most that a pixel may be off, in levels of 255.
 const MOST_TOLERANCE: u8 = 10;
 /// The compressor's dictionary starts afresh at this many strings.

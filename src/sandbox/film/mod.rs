@@ -12,19 +12,16 @@ use bevy::prelude::*;
 use image::{ImageEncoder, RgbImage};
 
 use super::stage::what_adapter_is_missing;
-use crate::export::{Animation, Frame, Output, PendingFile, Resampled, WriteError};
+use crate::export::{
+    Animation, Detail, Frame, GIF_SIZE, Output, PNG_SIZE, PendingFile, Resampled, WriteError, gif_fps,
+};
 use crate::scene::{LARGEST_SIDE, Scene};
 use framing::Framing;
-pub use gif_writer::{GifWriter, MAX_GIF_FPS};
+pub use gif_writer::GifWriter;
 use studio::Studio;
 
-const PNG_SIZE: UVec2 = UVec2::new(1280, 720);
-pub const GIF_SIZE: UVec2 = UVec2::new(640, 360);
-/// A GIF's delays are whole hundredths of a second, and this rate needs no rounding.
-const GIF_FPS: f64 = 25.0;
-
 /// A GIF if `path` ends in `.gif`, and otherwise a PNG. Fails at once if it could not be rendered or written.
-pub fn film(path: &Path, scene: &Scene, fps: Option<f64>, size: Option<UVec2>) -> Result<Box<dyn Output>, WriteError> {
+pub fn film(path: &Path, scene: &Scene, Detail { fps, size }: Detail) -> Result<Box<dyn Output>, WriteError> {
     let is_gif = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gif"));
     let size = size.unwrap_or(if is_gif { GIF_SIZE } else { PNG_SIZE });
     let file = PendingFile::create(path)?;
@@ -37,7 +34,7 @@ pub fn film(path: &Path, scene: &Scene, fps: Option<f64>, size: Option<UVec2>) -
     if !is_gif {
         return Ok(Box::new(Still { studio, file }));
     }
-    let fps = fps.unwrap_or(GIF_FPS).min(MAX_GIF_FPS);
+    let fps = gif_fps(fps);
     let reel = Reel { studio, gif: GifWriter::new(file, size)?, fps, frames: 0 };
     Ok(Box::new(Movie(Resampled::new(reel, Some(fps)))))
 }

@@ -13,7 +13,8 @@ use crate::sandbox::files::file_name;
 use crate::sandbox::files::jobs::Jobs;
 use crate::sandbox::files::opening::{Opener, Source};
 use crate::sandbox::files::recording::{Recorder, Recording};
-use crate::sandbox::session::Session;
+use crate::sandbox::files::unsaved::{Unsaved, way_back};
+use crate::sandbox::session::{Request, Session};
 use crate::scene::{BUILT_IN, MAX_SECONDS, Scene};
 
 const BUTTON_HEIGHT: f32 = 22.0;
@@ -23,7 +24,8 @@ pub struct Files<'w> {
     pub opener: ResMut<'w, Opener>,
     dialog: ResMut<'w, Dialog>,
     recorder: ResMut<'w, Recorder>,
-    jobs: ResMut<'w, Jobs>,
+    jobs: Res<'w, Jobs>,
+    unsaved: Res<'w, Unsaved>,
 }
 
 impl Files<'_> {
@@ -56,6 +58,12 @@ pub fn shortcuts(keys: Res<ButtonInput<KeyCode>>, mut files: Files) {
 pub fn show(ui: &mut Ui, session: &mut Session, files: &mut Files) {
     ui.label(RichText::new("Drape").size(22.0).strong());
     menu(ui, "Scene", "Open a built-in scene", file_name(session.scene.name.as_ref()), |ui| {
+        if let Some((scene, _)) = &files.unsaved.put_aside {
+            if item(ui, &way_back(scene), "With the changes that you had not saved", false) {
+                session.requests.push(Request::GoBack);
+            }
+            ui.separator();
+        }
         for scene in BUILT_IN {
             if item(ui, scene.name, scene.summary(), session.scene.name == scene.name) {
                 files.opener.open(Source::new(scene.name));
@@ -63,7 +71,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, files: &mut Files) {
         }
     });
     match &files.recorder.recording {
-        Some(recording) if progress(ui, recording, session.is_paused) => files.recorder.stop(&mut files.jobs),
+        Some(recording) if progress(ui, recording, session.is_paused) => files.recorder.stop(),
         Some(_) => {}
         None => buttons(ui, session, files),
     }

@@ -7,7 +7,9 @@ use bevy::prelude::*;
 use super::rig::{Rig, source};
 use crate::plugin::{Anchors, to_vec3};
 use crate::sandbox::files::exports::{RECORDINGS, SNAPSHOTS, would_replace};
+use crate::sandbox::files::opening::Opener;
 use crate::sandbox::files::recording::Recorder;
+use crate::sandbox::files::unsaved::Unsaved;
 use crate::sandbox::notices::{Notices, Tone};
 use crate::sandbox::session::Request;
 use crate::scene::{self, Headless, SceneClock, SceneCollider};
@@ -190,6 +192,45 @@ fn a_saved_scene_opens_with_the_pins_colliders_settings_and_camera_as_they_were(
     assert!(opened.colliders() == colliders && opened.eye().1.translation().distance(eye) < 1e-3);
     let scene = &opened.session().scene;
     assert!(scene.solver.settings.integrator == Integrator::Bdf2 && scene.wind.air_density == 0.5);
+}
+
+#[test]
+fn unsaved_changes_can_be_had_back_after_an_edit_of_the_file_or_another_scene() {
+    let folder = Folder::new();
+    let mut rig = Rig::new(source(folder.write("scene.toml", SHEET), &[]));
+    let released = rig.particle_on_screen(2);
+    rig.shift_click_at(released);
+    ["Contact", "Ball", "Method", "BDF2"].into_iter().for_each(|widget| rig.click(widget));
+    let arranged = |rig: &mut Rig| {
+        (rig.pins().len(), rig.colliders().len(), rig.session().scene.solver.settings.integrator == Integrator::Bdf2)
+    };
+    let go_back = |rig: &mut Rig| {
+        ["Scene", "Back to my scene.toml"].into_iter().for_each(|widget| rig.click(widget));
+        rig.settle();
+    };
+
+    folder.write("scene.toml", &format!("seconds = 2\n{SHEET}"));
+    rig.settle();
+    assert!(arranged(&mut rig) == (6, 0, false) && rig.notices(Tone::News).contains("Back to my scene.toml"));
+    go_back(&mut rig);
+    assert_eq!(arranged(&mut rig), (5, 1, true), "and the earlier edit does not reload it");
+
+    // They are still unsaved, and scenes that were only looked at do not take their place.
+    for scene in scene::BUILT_IN {
+        rig.world().resource_mut::<Opener>().open(source(scene.name, &[]));
+        rig.settle();
+        rig.drag(Vec2::new(1270.0, 10.0), &[Vec2::new(1200.0, 30.0)]);
+        rig.press(KeyCode::KeyR);
+    }
+    go_back(&mut rig);
+    assert_eq!(arranged(&mut rig), (5, 1, true));
+    assert!(rig.world().resource::<Unsaved>().put_aside.is_none());
+
+    rig.session().requests.push(Request::Save(folder.path("scene.toml")));
+    rig.settle();
+    rig.press(KeyCode::F5);
+    rig.settle();
+    assert!(arranged(&mut rig) == (5, 1, true) && rig.world().resource::<Unsaved>().put_aside.is_none());
 }
 
 /// The frames of a point cache, which must be whole.

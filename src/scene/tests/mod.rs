@@ -7,6 +7,7 @@ mod gltf_file;
 mod looks;
 mod mutation;
 mod saving;
+mod version_1;
 
 use std::path::PathBuf;
 

@@ -48,6 +48,7 @@ fn each_slip_in_a_scene_file_is_named() {
         ("0.2", ".2", "a digit before the point"),
         ("0.2", "\u{A0}0.2", "no-break"),
         ("\"cotton\"", "“cotton”", "straight quotes"),
+        ("fabric = \"cotton\"", "color = '#b0303080'", "cloth is opaque"),
         ("fabric = \"cotton\"", "color = #b03030", "put a colour in quotes"),
         ("fabric = \"cotton\"", "self_collision = True", "lower case"),
         ("fabric = \"cotton\"", "Mesh = \"square.obj\"", "given twice"),

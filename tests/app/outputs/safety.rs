@@ -26,11 +26,12 @@ fn a_sequence_removes_no_other_work_of_ours_that_has_a_number() {
 fn outputs_are_refused_before_a_cloth_is_built() {
     let folder = Folder::new();
     // A grid of no size is found only when it is built.
-    let unbuilt = "run swing --set cloth.0.grid={size=[0,0],particles=[1000,1000]} --seconds 100";
+    let unbuilt = "run swing --set cloth.0.grid={size=[0,0],particles=[1000,1000]} --seconds 200";
     for (output, status, cause) in [
         ("a.pc2", 2, "over the limit of 50 GB"),
         ("a####.obj", 2, "over the limit of 50 GB"),
         ("a.glb", 2, "over the limit of 4 GB"),
+        ("a.gif --size 8192x8192 --fps 50", 2, "over the limit of 50 GB"),
         ("a.xyz", 2, "must end in"),
         ("a###.obj", 2, "marked by ####"),
         ("a####.png", 2, "only an .obj"),
@@ -41,6 +42,11 @@ fn outputs_are_refused_before_a_cloth_is_built() {
         let said = folder.drape(&format!("{unbuilt} --out {output}"), status);
         assert!(said.err.contains(cause), "{output}: {}", said.err);
     }
+    // So is a mesh of no area.
+    folder.write("line.obj", "v 0 0 0\nv 1 0 0\nv 2 0 0\nf 1 2 3\n");
+    let day = "run line.obj --seconds 86400 --set solver.rate=100000";
+    assert!(!folder.drape(&format!("{day} --fps 1 --out a.pc2"), 2).err.contains("limit"));
+    assert!(folder.drape(&format!("{day} --out a.pc2"), 2).err.contains("over the limit of 50 GB"));
 }
 
 #[test]
@@ -135,6 +141,21 @@ mod unix {
                 assert!(cut_short == whole, "{name} differs");
             }
         }
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn under_nohup_a_run_outlives_its_terminal_and_can_still_be_stopped() {
+        let (folder, mut nohup) = (Folder::new(), Command::new("nohup"));
+        nohup.args([env!("CARGO_BIN_EXE_drape"), "run", "flag", "--seconds", "1000", "--out", "a.csv"]);
+        let mut child =
+            nohup.current_dir(folder.path("")).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        wait_for_work(&folder, &mut child, 0);
+        signal(&child, "HUP");
+        wait_for_work(&folder, &mut child, 20_000);
+        signal(&child, "TERM");
+        assert!(interrupted(child)[1].contains("stopped at"));
+        assert!(folder.table("a.csv").len() > 100 && folder.names().len() == 3);
     }
 
     #[test]

@@ -54,6 +54,19 @@ fn a_file_is_opened_edited_broken_and_saved() {
 
 #[test]
 #[ignore = "needs a display"]
+fn a_film_of_the_whole_run_has_its_last_frames() {
+    let mut window = Window::open("curtain --set cloth.0.grid.particles=[49,8] --seconds 0.39");
+    for widget in ["Record", "From the start", "Film"] {
+        window.click(widget);
+    }
+    window.send("key Return");
+    window.notice("Wrote curtain.gif");
+    // At 30 a second, frames 0 to 11 fall within the run.
+    assert_eq!(gif(&window.folder, "curtain.gif").len(), 12);
+}
+
+#[test]
+#[ignore = "needs a display"]
 fn the_view_is_exported_and_recorded_and_ctrl_c_keeps_the_recording() {
     let mut window = Window::open("curtain --set cloth.0.grid.particles=[49,8]");
     window.run_for(0.3);
