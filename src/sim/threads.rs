@@ -5,8 +5,11 @@
 
 use std::cell::Cell;
 use std::ops::{Add, Range};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 /// Below this many cheap items, handing half to another thread costs more than it saves.
 const CHUNK: usize = 2048;
@@ -18,22 +21,54 @@ pub const SMALLEST_SPLIT: usize = 900;
 /// A thread that has found nothing to take for this long goes back to the pool, which puts it to sleep.
 const LONGEST_STANDBY: Duration = Duration::from_micros(200);
 
+/// Our own, since a thread that waits takes up any job of its pool, and a game's long one would hold up the step.
+/// `None` if no threads could be started.
+static POOL: OnceLock<Option<ThreadPool>> = OnceLock::new();
+/// How many callers of [`enter`] are sharing out work.
+static SHARERS: AtomicUsize = AtomicUsize::new(0);
+
 thread_local! {
     /// Whether this thread is on work that is too small to share.
     static WORKS_ALONE: Cell<bool> = const { Cell::new(false) };
 }
 
+fn builder() -> ThreadPoolBuilder {
+    ThreadPoolBuilder::new().thread_name(|index| format!("cloth {index}"))
+}
+
+/// Runs `work` in our pool, unless the caller has put this thread in one. It is told whether there is a thread to share with.
+fn in_pool<R: Send>(work: impl FnOnce(bool) -> R + Send) -> R {
+    if rayon::current_thread_index().is_some() {
+        return work(rayon::current_num_threads() > 1);
+    }
+    match POOL.get_or_init(|| builder().build().ok()) {
+        Some(pool) if pool.current_num_threads() > 1 => pool.install(|| work(true)),
+        _ => work(false),
+    }
+}
+
 /// Runs `work` inside the pool, where each later fork is cheap, if it is big enough to fork.
 pub fn enter<R: Send>(items: usize, work: impl FnOnce() -> R + Send) -> R {
-    if items < SMALLEST_SPLIT || rayon::current_num_threads() == 1 {
-        let before = WORKS_ALONE.replace(true);
-        let result = work();
-        WORKS_ALONE.set(before);
-        return result;
+    if items < SMALLEST_SPLIT {
+        alone(work)
+    } else {
+        in_pool(|can_share| if can_share { shared(work) } else { alone(work) })
     }
+}
+
+fn alone<R>(work: impl FnOnce() -> R) -> R {
+    let before = WORKS_ALONE.replace(true);
+    let result = work();
+    WORKS_ALONE.set(before);
+    result
+}
+
+fn shared<R: Send>(work: impl FnOnce() -> R + Send) -> R {
     let is_done = AtomicBool::new(false);
     let work = || {
+        SHARERS.fetch_add(1, Ordering::Relaxed);
         let result = work();
+        SHARERS.fetch_sub(1, Ordering::Relaxed);
         is_done.store(true, Ordering::Relaxed);
         result
     };
@@ -41,9 +76,14 @@ pub fn enter<R: Send>(items: usize, work: impl FnOnce() -> R + Send) -> R {
 }
 
 /// Takes forks as they come. An idle thread of the pool falls asleep between two, and is slower to wake than either is to do.
+///
+/// With several cloths at once there is work enough, and this thread may have a step of its own to get back to.
 fn stand_by(is_done: &AtomicBool) {
     let mut idle_since = Instant::now();
-    while !is_done.load(Ordering::Relaxed) && idle_since.elapsed() < LONGEST_STANDBY {
+    while !is_done.load(Ordering::Relaxed)
+        && SHARERS.load(Ordering::Relaxed) <= 1
+        && idle_since.elapsed() < LONGEST_STANDBY
+    {
         match rayon::yield_now() {
             Some(rayon::Yield::Executed) => idle_since = Instant::now(),
             _ => std::hint::spin_loop(),
@@ -128,17 +168,18 @@ pub fn split_all<T, const N: usize>(mut slices: [&mut [T]; N], at: usize) -> ([&
 /// Runs `work` on every job, spread over the pool.
 pub fn for_each<T: Send>(jobs: &mut [T], work: impl Fn(&mut T) + Send + Sync) {
     use rayon::prelude::*;
-    if jobs.len() > 1 && rayon::current_num_threads() > 1 {
-        jobs.par_iter_mut().for_each(work);
-    } else {
-        jobs.iter_mut().for_each(work);
+    if let [] | [_] = jobs {
+        return jobs.iter_mut().for_each(work);
     }
+    in_pool(|can_share| if can_share { jobs.par_iter_mut().for_each(work) } else { jobs.iter_mut().for_each(work) });
 }
 
-/// Makes the pool that every later step uses, by default with a thread for each core. Works only before the first step.
+/// Makes the pool that every later step uses, by default with a thread for each core. Call it before the first step.
 ///
 /// If this thread will take the steps it should be one of the pool's, or each step begins and ends by waking another.
-pub fn start(count: Option<usize>, includes_this_thread: bool) -> Result<(), impl std::error::Error> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(count.unwrap_or(0));
-    if includes_this_thread { pool.use_current_thread() } else { pool }.build_global()
+pub fn start(count: Option<usize>, includes_this_thread: bool) -> Result<(), rayon::ThreadPoolBuildError> {
+    let builder = builder().num_threads(count.unwrap_or(0));
+    let pool = if includes_this_thread { builder.use_current_thread() } else { builder }.build()?;
+    _ = POOL.set(Some(pool));
+    Ok(())
 }
