@@ -85,7 +85,7 @@ pub fn step(stepper: &mut Stepper, h: f32, mut tau: f32, mut least_iterations: u
         let is_true = length == 1.0 && doubted.iter().all(|earlier| (stretch - earlier).abs() < TRUE_STRETCH * stretch);
         let is_overlong = !is_true && stretch > stepper.stretch_goal.max(tolerated);
         if is_overlong {
-            (scale, tolerated, doubted) = (0.0, 0.0, [doubted[1], stretch]);
+            (scale, tolerated, doubted) = (0.0, 0.0, [doubted[1], if length == 1.0 { stretch } else { 0.0 }]);
         }
         if iteration >= least_iterations.max(wanted) && is_settled && !is_overlong {
             break;
