@@ -69,7 +69,8 @@ pub fn scene<E: From<InputError>>(
         (None, _) => {}
     }
     admit(&Outline { scene: &scene, sources: recipes.iter().map(|(recipe, _)| &recipe.source).collect() })?;
-    scene.cloths = recipes.into_iter().map(|(recipe, table)| bodies.build(recipe, &table)).collect::<Read<_>>()?;
+    let cloths = recipes.into_iter().map(|(recipe, table)| bodies.build(recipe, &table, &scene.colliders));
+    scene.cloths = cloths.collect::<Read<_>>()?;
     bodies.finish(&mut scene);
     Ok(scene)
 }

@@ -13,9 +13,9 @@ use super::mesh::{LoadedMesh, MeshFile, Role, Up};
 use super::motion::Motion;
 use super::read_values::{colour, fabric, grid, path, pin};
 use super::{ColliderEntry, Picture, Scene, likely_unit};
-use crate::plugin::{Cloth, ClothCollider};
+use crate::plugin::{Cloth, ClothCollider, to_vec3};
 use crate::sim::{ClothError, ColliderMesh, ColliderShape, MAX_PARTICLES, Obstacle};
-use crate::units::count;
+use crate::units::{brief, count};
 
 const PLACEMENT_KEYS: [&str; 5] = ["position", "rotation", "scale", "up", "node"];
 const CLOTH_KEYS: [&str; 8] = ["grid", "mesh", "color", "texture", "velocity", "fabric", "self_collision", "pins"];
@@ -26,6 +26,9 @@ const MAX_PIN_TESTS: u64 = 100_000_000;
 const MAX_WARNINGS: usize = 20;
 /// rad
 const NOTICEABLE_TURN: f32 = 0.05;
+
+/// Cloth less deep than this, m, is out of a plane within a few steps.
+const NOTICEABLE_DEPTH: f32 = 0.01;
 
 /// Reads bodies one after another, and keeps what they have in common.
 pub struct Bodies<'a> {
@@ -117,7 +120,7 @@ impl<'a> Bodies<'a> {
     }
 
     /// From the recipe that `table` gave.
-    pub fn build(&mut self, recipe: ClothRecipe, table: &Field) -> Read<ClothEntry> {
+    pub fn build(&mut self, recipe: ClothRecipe, table: &Field, colliders: &[ColliderEntry]) -> Read<ClothEntry> {
         let entry = recipe.build().map_err(|error| source_field(table).refusal(error))?;
         let pin_tables = table.tables("pins", MAX_PINS, |pin_table| Ok(pin_table.clone()))?;
         for (pin_table, vertices) in pin_tables.iter().zip(&entry.pinned) {
@@ -136,6 +139,11 @@ impl<'a> Bodies<'a> {
         {
             let advice = r#"--set "cloth.0.rotation=[0,0,0]" hangs it as it stands"#;
             self.warn(&rotation, format!("this mesh is flat, so it is laid level to swing; {advice}"));
+        }
+        let mut depths = colliders.iter().map(|collider| depth_in_plane(&entry, collider)).enumerate();
+        if let Some((index, depth)) = depths.find(|&(_, depth)| depth > NOTICEABLE_DEPTH) {
+            let (depth, advice) = (brief(depth.into()), "which is solid behind its face; move one of them");
+            self.warn(table, format!("this cloth starts {depth} m inside the plane collider.{index}, {advice}"));
         }
         // Whoever gives a scale has thought about the size.
         if let (Some(mesh), None) = (table.get("mesh"), table.get("scale"))
@@ -284,4 +292,13 @@ pub fn rotation_of(degrees: Vec3) -> Quat {
 /// Where a fault in a cloth's shape is reported.
 fn source_field<'a>(table: &Field<'a>) -> Field<'a> {
     table.get("grid").or_else(|| table.get("mesh")).unwrap_or_else(|| table.clone())
+}
+
+/// Of the cloth's deepest particle as it starts, m. Zero if the collider is no plane.
+fn depth_in_plane(cloth: &ClothEntry, ColliderEntry { collider, motion }: &ColliderEntry) -> f32 {
+    if collider.shape != ColliderShape::Plane {
+        return 0.0;
+    }
+    let (plane, points) = (motion.at(0.0), &cloth.model.rest_positions()[..cloth.model.surface.used]);
+    points.iter().map(|&point| (plane.translation - to_vec3(point)).dot(*plane.up())).fold(0.0, f32::max)
 }

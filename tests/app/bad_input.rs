@@ -129,6 +129,16 @@ fn a_material_that_is_lost_is_mentioned() {
 }
 
 #[test]
+fn a_cloth_that_starts_under_a_plane_gets_a_warning() {
+    let folder = Folder::new();
+    let said = |plane: &str| folder.drape(&format!("info scene.toml --set collider.0={{plane={{}},{plane}}}"), 0).err;
+    assert!(said("position=[0,0.2,0]").contains("starts 0.2 m inside the plane collider.0"));
+    // The square reaches 0.5 m along X, into a wall that faces -X.
+    assert!(said("position=[0.2,0,0],rotation=[0,0,90]").contains("starts 0.3 m inside"));
+    assert_eq!([said("position=[0,0,0]"), said("position=[0,0.2,0],rotation=[180,0,0]")], ["", ""]);
+}
+
+#[test]
 fn a_pin_that_holds_nothing_or_everything_gets_a_warning() {
     let folder = Folder::new();
     assert!(folder.drape("run scene.toml --set cloth.0.pins.0.vertices=[]", 0).err.contains("selects no vertex"));
