@@ -137,7 +137,7 @@ fn dispatch(cli: Cli) -> Result<(), Failure> {
             print(scene::built_in(&name).map_err(|hint| InputError::new(&name, hint))?.text)
         }
         None => {
-            let source = sandbox::Source { path: cli.scene.clone(), overrides: cli.changes.overrides() };
+            let source = sandbox::Source { overrides: cli.changes.overrides(), ..sandbox::Source::new(&cli.scene) };
             let scene = SceneArguments { scene: cli.scene, changes: cli.changes.clone() }.load()?;
             cli.changes.warn_of_unchanged_variants(&scene);
             interrupt::watch(&indicatif::ProgressBar::hidden());
@@ -183,7 +183,7 @@ impl SceneArguments {
         self.load_if(&|_| Ok(()))
     }
 
-    /// Also sets the thread count, and prints the scene's warnings.
+    /// Also prints the scene's warnings.
     fn load_if(&self, admit: Admit<Failure>) -> Result<Scene, Failure> {
         let scene = scene::load_if(&self.scene, &self.changes.overrides(), admit).scene?;
         scene.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));

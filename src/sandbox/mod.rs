@@ -112,7 +112,7 @@ fn furnish(app: &mut App, scene: Scene, source: Source) {
     let mut notices = notices::Notices::default();
     notices.warn_of(&scene.warnings);
     app.add_plugins((scenery, PanOrbitCameraPlugin, panel::plugin))
-        .insert_resource(Unsaved { original: Original::new(source.clone(), &scene), put_aside: None })
+        .insert_resource(Unsaved { original: Original::read(source.clone(), &scene), put_aside: Vec::new() })
         .insert_resource(opening::Opener::new(source, &scene))
         .insert_resource(Session::new(scene))
         .insert_resource(notices)

@@ -25,8 +25,8 @@ pub enum Request {
         scene: Box<Scene>,
         is_reload: bool,
     },
-    /// The scene that was put aside with unsaved changes.
-    GoBack,
+    /// The scene of this name that was put aside with unsaved changes.
+    GoBack(String),
     Save(PathBuf),
     Export(&'static Export, PathBuf),
     /// Back to the start, with the settings and colliders as they now are.
@@ -136,16 +136,23 @@ pub fn carry_out_requests(world: &mut World) {
         }
         for request in std::mem::take(&mut session.requests) {
             // A file has room for the cloths that it was begun with.
-            if matches!(request, Request::Show { .. } | Request::GoBack | Request::Recopy { .. } | Request::Regrid(_)) {
+            if matches!(
+                request,
+                Request::Show { .. } | Request::GoBack(_) | Request::Recopy { .. } | Request::Regrid(_)
+            ) {
                 world.resource_mut::<Recorder>().stop();
             }
             match request {
                 Request::Show { scene, is_reload } => {
-                    let original = Original::new(world.resource::<Opener>().source.clone(), &scene);
+                    let original = Original::read(world.resource::<Opener>().source.clone(), &scene);
                     show(world, &mut session, *scene, original, is_reload);
                 }
-                Request::GoBack => {
-                    let Some((scene, original)) = world.resource_mut::<Unsaved>().put_aside.take() else { continue };
+                Request::GoBack(name) => {
+                    let put_aside = &mut world.resource_mut::<Unsaved>().into_inner().put_aside;
+                    let Some((scene, original)) = put_aside.extract_if(.., |(scene, _)| scene.name == name).next()
+                    else {
+                        continue;
+                    };
                     world.resource_mut::<Opener>().go_on_from(original.source.clone(), &scene);
                     let mut notices = world.resource_mut::<Notices>();
                     [Topic::Opening, Topic::Unsaved].into_iter().for_each(|topic| notices.withdraw(topic));
@@ -153,7 +160,10 @@ pub fn carry_out_requests(world: &mut World) {
                 }
                 Request::Save(path) => saving::save(world, &mut session, &path),
                 Request::Export(export, path) => export.start(world, &mut session, path),
-                Request::Reset => reset(world, &mut session),
+                Request::Reset => {
+                    world.resource_mut::<Unsaved>().original.note_reset();
+                    reset(world, &mut session);
+                }
                 Request::Recopy { from, select } => {
                     rebuild(world, &mut session, from, None);
                     (session.selected, session.wants_framing) = (select, true);

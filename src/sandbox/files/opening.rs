@@ -21,11 +21,13 @@ pub struct Source {
     pub path: PathBuf,
     /// As [`scene::load_if`] takes them.
     pub overrides: Vec<(String, String)>,
+    /// Whether they have been changed in the window, so that no file or command line has them.
+    pub has_choices: bool,
 }
 
 impl Source {
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), overrides: Vec::new() }
+        Self { path: path.into(), overrides: Vec::new(), has_choices: false }
     }
 
     pub fn is_mesh(&self) -> bool {
@@ -36,7 +38,7 @@ impl Source {
 
     /// With `key` overridden, or with `None` left as the file has it. Messages call it `name`.
     pub fn with(&self, key: &str, name: &str, value: Option<toml::Value>) -> Self {
-        let mut changed = self.clone();
+        let mut changed = Self { has_choices: true, ..self.clone() };
         changed.overrides.retain(|(assignment, _)| assignment.split('=').next().map(str::trim) != Some(key));
         changed.overrides.extend(value.map(|value| (format!("{key}={value}"), name.to_owned())));
         changed
@@ -80,12 +82,14 @@ impl Opener {
         scene.files.retain(|file| !is_replaced(file) && file != path);
         scene.files.insert(0, path.into());
         scene.name = path.to_string_lossy().into();
+        let opening = self.loading.take_if(|loading| !loading.is_reload);
         self.go_on_from(Source::new(path), scene);
+        self.loading = opening;
     }
 
-    /// `scene` is running without having been read just now. Only later edits of its files reload it.
+    /// `scene` runs without being read, in place of anything that still is. Only later edits of its files reload it.
     pub fn go_on_from(&mut self, source: Source, scene: &Scene) {
-        (self.source, self.watch) = (source, Watch::of(&scene.files));
+        (self.source, self.watch, self.loading) = (source, Watch::of(&scene.files), None);
     }
 
     pub fn file_being_read(&self) -> Option<&Path> {
@@ -129,10 +133,9 @@ pub fn reload_edited_files(real: Res<Time<Real>>, mut opener: ResMut<Opener>) {
 }
 
 pub fn show_what_has_loaded(mut opener: ResMut<Opener>, mut session: ResMut<Session>, mut notices: ResMut<Notices>) {
-    let Some(Loading { source, is_reload, thread }) = opener.loading.take_if(|loading| loading.thread.is_finished())
-    else {
-        return;
-    };
+    // A request that is waiting is about the running scene, and needs its source.
+    let is_ready = |loading: &mut Loading| loading.thread.is_finished() && session.requests.is_empty();
+    let Some(Loading { source, is_reload, thread }) = opener.loading.take_if(is_ready) else { return };
     let name = file_name(&source.path);
     let lost = || Attempt { scene: Err(InputError::new(&name, "the reader stopped unexpectedly")), sought: Vec::new() };
     let Attempt { scene, sought } = thread.join().unwrap_or_else(|_| lost());

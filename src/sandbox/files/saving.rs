@@ -23,7 +23,8 @@ pub fn save(world: &mut World, session: &mut Session, path: &Path) {
     if written.is_ok() {
         session.scene.camera = scene.camera;
         world.resource_mut::<Opener>().adopt(path, &mut session.scene);
-        world.resource_mut::<Unsaved>().original = Original::new(Source::new(path), &scene);
+        let reset = Scene { cloths: session.scene.cloths.clone(), ..scene.clone() };
+        world.resource_mut::<Unsaved>().original = Original::saved(Source::new(path), &scene, &reset);
     }
     announce(&mut world.resource_mut(), path, written.map(|()| None));
 }

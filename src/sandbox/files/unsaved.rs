@@ -11,33 +11,45 @@ use crate::sandbox::notices::{Notices, Tone, Topic};
 use crate::sandbox::session::Session;
 use crate::scene::{self, Scene};
 
-/// What a scene was read from or last saved to, and what it then held.
-#[derive(Clone)]
+/// What a scene was read from or last saved to.
 pub struct Original {
     pub source: Source,
     contents: Vec<String>,
+    /// What it will hold after a reset, if that differs: one takes out the pins that were made by hand, saved or not.
+    after_reset: Option<Vec<String>>,
 }
 
 #[derive(Resource)]
 pub struct Unsaved {
     /// Of the running scene.
     pub original: Original,
-    /// The latest scene that was replaced with changes in it.
-    pub put_aside: Option<(Scene, Original)>,
+    /// The scenes that were replaced with changes in them: the latest of each name, newest first.
+    pub put_aside: Vec<(Scene, Original)>,
 }
 
 impl Original {
-    pub fn new(source: Source, scene: &Scene) -> Self {
-        Self { source, contents: contents(scene) }
+    pub fn read(source: Source, scene: &Scene) -> Self {
+        Self { source, contents: contents(scene), after_reset: None }
+    }
+
+    pub fn saved(source: Source, scene: &Scene, after_reset: &Scene) -> Self {
+        Self { after_reset: Some(contents(after_reset)), ..Self::read(source, scene) }
+    }
+
+    pub fn note_reset(&mut self) {
+        if let Some(contents) = self.after_reset.take() {
+            self.contents = contents;
+        }
     }
 }
 
-/// The lines of its file, in no order, since the colliders have none. To look around is no change.
+/// The tables of its file, but the camera's: to look around is no change. The colliders have no order, and are sorted.
 fn contents(scene: &Scene) -> Vec<String> {
     let text = scene::to_toml(&Scene { camera: None, ..scene.clone() }, Path::new(""));
-    let mut lines: Vec<String> = text.lines().map(Into::into).collect();
-    lines.sort_unstable();
-    lines
+    let mut tables: Vec<String> = text.trim_end().split("\n\n").map(Into::into).collect();
+    let first_collider = tables.len().saturating_sub(scene.colliders.len());
+    tables[first_collider..].sort_unstable();
+    tables
 }
 
 /// Call before the running scene is replaced by the one that `next` describes.
@@ -45,11 +57,16 @@ pub fn make_way(world: &mut World, session: &Session, next: Original) {
     let scene = as_arranged(world, session);
     let mut unsaved = world.resource_mut::<Unsaved>();
     let original = std::mem::replace(&mut unsaved.original, next);
-    if contents(&scene) == original.contents {
+    let next = &unsaved.original.source;
+    let loses_choices = original.source.has_choices && !(next.has_choices && next.path == original.source.path);
+    // Choices are a click or two to make again, so they never take the place of a scene that was put aside.
+    let has_room = unsaved.put_aside.iter().all(|(earlier, _)| earlier.name != scene.name);
+    if contents(&scene) == original.contents && !(loses_choices && has_room) {
         return;
     }
-    let advice = format!("For it, choose “{}” in the Scene menu.", way_back(&scene));
-    unsaved.put_aside = Some((scene, original));
+    let advice = format!("To get it back, choose “{}” in the Scene menu.", way_back(&scene));
+    unsaved.put_aside.retain(|(earlier, _)| earlier.name != scene.name);
+    unsaved.put_aside.insert(0, (scene, original));
     world.resource_mut::<Notices>().post(Topic::Unsaved, Tone::News, "Your changed scene is kept", advice);
 }
 

@@ -58,10 +58,12 @@ pub fn shortcuts(keys: Res<ButtonInput<KeyCode>>, mut files: Files) {
 pub fn show(ui: &mut Ui, session: &mut Session, files: &mut Files) {
     ui.label(RichText::new("Drape").size(22.0).strong());
     menu(ui, "Scene", "Open a built-in scene", file_name(session.scene.name.as_ref()), |ui| {
-        if let Some((scene, _)) = &files.unsaved.put_aside {
-            if item(ui, &way_back(scene), "With the changes that you had not saved", false) {
-                session.requests.push(Request::GoBack);
+        for (scene, _) in &files.unsaved.put_aside {
+            if item(ui, &way_back(scene), &format!("{}, with the changes that you had not saved", scene.name), false) {
+                session.requests.push(Request::GoBack(scene.name.clone()));
             }
+        }
+        if !files.unsaved.put_aside.is_empty() {
             ui.separator();
         }
         for scene in BUILT_IN {

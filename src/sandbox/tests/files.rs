@@ -110,6 +110,41 @@ fn a_dropped_mesh_is_framed_and_its_units_and_up_axis_can_be_chosen() {
     rig.click("Z");
     rig.settle();
     assert_eq!(rig.pins().iter().map(|pin| pin.0).collect::<Vec<_>>(), [2, 3], "it hangs by its ridge");
+
+    assert!(rig.world().resource::<Unsaved>().put_aside.is_empty(), "no choice has been lost yet");
+    let chosen = rig.size();
+    rig.drop_files(&[folder.write("sheet.toml", SHEET)]);
+    ["Scene", "Back to my Tent.OBJ", "Reset"].into_iter().for_each(|widget| rig.click(widget));
+    assert_eq!(rig.size(), chosen);
+
+    // Work that a choice has put aside outlasts the choice.
+    ["Contact", "Ball", "mm"].into_iter().for_each(|widget| rig.click(widget));
+    rig.settle();
+    rig.drop_files(&[folder.path("sheet.toml")]);
+    ["Scene", "Back to my Tent.OBJ"].into_iter().for_each(|widget| rig.click(widget));
+    rig.settle();
+    assert_eq!(rig.colliders().len(), 2, "the floor and the ball");
+}
+
+#[test]
+fn a_save_neither_hides_a_later_change_nor_stops_a_file_opening() {
+    let folder = Folder::new();
+    let mut rig = Rig::new(source(folder.write("scene.toml", SHEET), &[]));
+    let pinned = rig.particle_on_screen(30);
+    rig.shift_click_at(pinned);
+    rig.session().requests.push(Request::Save(folder.path("scene.toml")));
+    rig.settle();
+    rig.shift_click_at(pinned);
+    assert_eq!(rig.pins().len(), 6);
+    rig.press(KeyCode::F5);
+    rig.settle();
+    assert!(rig.pins().len() == 7 && rig.notices(Tone::News).contains("Back to my scene.toml"));
+
+    rig.world().resource_mut::<Opener>().open(source("spring", &[]));
+    rig.session().requests.push(Request::Save(folder.path("copy.toml")));
+    rig.settle();
+    assert!(folder.path("copy.toml").exists() && rig.session().scene.spring.is_some());
+    assert_eq!(rig.world().resource::<Opener>().source.path, PathBuf::from("spring"));
 }
 
 #[test]
@@ -224,13 +259,26 @@ fn unsaved_changes_can_be_had_back_after_an_edit_of_the_file_or_another_scene() 
     }
     go_back(&mut rig);
     assert_eq!(arranged(&mut rig), (5, 1, true));
-    assert!(rig.world().resource::<Unsaved>().put_aside.is_none());
+    assert!(rig.world().resource::<Unsaved>().put_aside.is_empty());
 
-    rig.session().requests.push(Request::Save(folder.path("scene.toml")));
+    // Nor does one that was changed.
+    rig.world().resource_mut::<Opener>().open(source("spring", &[]));
     rig.settle();
+    rig.session().scene.seconds = 1.0;
     rig.press(KeyCode::F5);
     rig.settle();
-    assert!(arranged(&mut rig) == (5, 1, true) && rig.world().resource::<Unsaved>().put_aside.is_none());
+    go_back(&mut rig);
+    assert_eq!(arranged(&mut rig), (5, 1, true));
+    assert_eq!(rig.world().resource_mut::<Unsaved>().put_aside.pop().unwrap().0.name, "spring");
+
+    let hem = rig.particle_on_screen(30);
+    rig.shift_click_at(hem);
+    rig.session().requests.push(Request::Save(folder.path("scene.toml")));
+    rig.settle();
+    rig.press(KeyCode::KeyR);
+    rig.press(KeyCode::F5);
+    rig.settle();
+    assert!(arranged(&mut rig) == (6, 1, true) && rig.world().resource::<Unsaved>().put_aside.is_empty());
 }
 
 /// The frames of a point cache, which must be whole.

@@ -38,7 +38,7 @@ fn propagate(mut entities: Query<(Entity, &mut GlobalTransform)>, transforms: Tr
 }
 
 pub fn source(path: impl Into<std::path::PathBuf>, sets: &[&str]) -> Source {
-    Source { path: path.into(), overrides: sets.iter().map(|&set| (set.into(), set.into())).collect() }
+    Source { overrides: sets.iter().map(|&set| (set.into(), set.into())).collect(), ..Source::new(path) }
 }
 
 impl Rig {
