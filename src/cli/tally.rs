@@ -53,8 +53,8 @@ impl Tally {
             return None;
         }
         self.samples += 1;
-        self.limited += u64::from(report.outcome == Outcome::Limited);
-        self.not_converged += u64::from(report.outcome == Outcome::NotConverged);
+        self.limited += u64::from(sample.limited_steps);
+        self.not_converged += u64::from(sample.unconverged_steps);
         self.stretch_sum += f64::from(report.mean_stretch);
         self.max_stretch = self.max_stretch.max(report.max_stretch);
         self.substeps += u64::from(report.substeps);

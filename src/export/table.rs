@@ -61,7 +61,7 @@ impl StepTable {
 impl Output for StepTable {
     fn record(&mut self, frame: &Frame) -> Result<(), WriteError> {
         for (copy, sample) in frame.samples.iter().enumerate() {
-            let Some(Sample { time, report, spring }) = *sample else { continue };
+            let Some(Sample { time, report, spring, .. }) = *sample else { continue };
             let mut cells = vec![number(time)];
             if let Some([(x, v), (x_exact, v_exact)]) = spring {
                 cells.extend([number(x as f32), number(v as f32)]);

@@ -44,6 +44,9 @@ pub struct Simulation {
     pub has_reported: bool,
     /// Whether the latest tick wrote one. A cloth with a low rate sits out most ticks.
     pub has_news: bool,
+    /// Of the steps behind that report, which has only the worst outcome.
+    pub limited_steps: u32,
+    pub unconverged_steps: u32,
     /// Its cloths, as a message names them.
     label: String,
     /// The kinds of error that have been logged, each with the name of the value at fault.
@@ -75,6 +78,8 @@ impl Simulation {
             is_frozen: false,
             has_reported: false,
             has_news: false,
+            limited_steps: 0,
+            unconverged_steps: 0,
             label,
             complaints: Vec::new(),
         }

@@ -145,7 +145,7 @@ impl Simulation {
         if was_edited || self.halted_under != Some(self.choice) {
             self.halted_under = None;
         }
-        self.has_news = false;
+        (self.has_news, self.limited_steps, self.unconverged_steps) = (false, 0, 0);
         if self.halted_under.is_some() || self.is_frozen {
             self.impulses.clear();
             self.forget_colliders();
@@ -202,6 +202,8 @@ impl Simulation {
             self.approach_goal(1.0 / steps_left as f32, x);
             let latest = self.solver.step(x, v, plan.dt as f32, &self.choice.settings, &self.surroundings)?;
             report = Some(report.map_or(latest, |earlier| latest.with_costs_of(&earlier)));
+            self.limited_steps += u32::from(latest.outcome == Outcome::Limited);
+            self.unconverged_steps += u32::from(latest.outcome == Outcome::NotConverged);
             if latest.outcome == Outcome::Diverged {
                 self.halted_under = Some(self.choice);
                 break;

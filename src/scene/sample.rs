@@ -13,6 +13,9 @@ pub struct Sample {
     /// The copy's own, which is ahead of the clock if its rate is lower.
     pub time: f64,
     pub report: StepReport,
+    /// Of the steps since the last sample, in the island that had most. A copy that is faster than its scene takes several.
+    pub limited_steps: u32,
+    pub unconverged_steps: u32,
     /// The spring's `(x, v)`, simulated and then exact.
     pub spring: Option<[(f64, f64); 2]>,
 }
@@ -28,8 +31,14 @@ impl Sample {
         spring: Option<Spring>,
     ) -> Option<Self> {
         let (.., body, x, v) = islands.clone().find(|(simulation, ..)| simulation.has_news)?;
-        let (time, report) = (clock + body.lead, combine(islands.map(|(simulation, report, ..)| (simulation, report))));
-        Some(Self { time, report, spring: spring.map(|spring| [(x[1].x.into(), v[1].x.into()), spring.exact(time)]) })
+        let (time, simulations) = (clock + body.lead, islands.clone().map(|(simulation, ..)| simulation));
+        Some(Self {
+            time,
+            report: combine(islands.map(|(simulation, report, ..)| (simulation, report))),
+            limited_steps: simulations.clone().map(|simulation| simulation.limited_steps).max()?,
+            unconverged_steps: simulations.map(|simulation| simulation.unconverged_steps).max()?,
+            spring: spring.map(|spring| [(x[1].x.into(), v[1].x.into()), spring.exact(time)]),
+        })
     }
 }
 

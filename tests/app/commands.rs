@@ -38,13 +38,18 @@ fn a_variant_is_summed_up_in_its_own_steps() {
             serde_json::from_str::<serde_json::Value>(&folder.drape(&format!("run scene.toml --json {sets}"), 0).out)
                 .unwrap()["runs"][0]
                 .take();
-        ["steps", "rate", "cg_iterations_per_step"].map(|key| run[key].take())
+        ["steps", "rate", "cg_iterations_per_step", "limited_steps", "unconverged_steps"].map(|key| run[key].take())
     };
     for rate in [15, 480] {
         let alone = summary(&format!("--set solver.rate={rate}"));
         assert_eq!(alone[0], rate / 5);
         assert_eq!(summary(&format!("--set variant.0={{rate={rate}}}")), alone);
     }
+    let starved = "--set solver.max_iterations=1 --set solver.tolerance=1e-6 --set solver.preconditioner=none";
+    let alone = summary(&format!("{starved} --set solver.rate=480 --out a.csv"));
+    let rows = folder.table("a.csv").iter().filter(|row| row["outcome"] == "not converged").count();
+    assert!(rows > 12 && alone[4] == rows, "{rows} rows, where the scene takes 12 steps");
+    assert_eq!(summary(&format!("{starved} --set variant.0={{rate=480}}")), alone);
 }
 
 #[test]
