@@ -38,6 +38,9 @@ use files::{jobs, opening, recording};
 pub use film::film;
 use session::Session;
 
+/// A picture still on its way back from the renderer when the window closes is no error.
+const LOG_FILTER: &str = "bevy_drape=warn,bevy_render::view::window::screenshot=off";
+
 /// What this machine lacks for a window, in one line that says what to install.
 fn what_is_missing() -> Option<String> {
     let is_set = |name: &str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
@@ -91,7 +94,7 @@ pub fn open(
                 // Or the scene would run, and be recorded, while the view is still blank.
                 .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() })
                 .set(WindowPlugin { primary_window: Some(main_window()), ..default() })
-                .set(LogPlugin { level: Level::ERROR, filter: "bevy_drape=warn".into(), ..default() }),
+                .set(LogPlugin { level: Level::ERROR, filter: LOG_FILTER.into(), ..default() }),
         );
     }));
     std::panic::set_hook(usual_hook);

@@ -30,6 +30,22 @@ pub fn reset(world: &mut World, session: &mut Session) {
     respawn(world, session);
 }
 
+/// Back to the start as the scene would open if it were saved now: every copy has the chosen one's pins.
+pub fn replay(world: &mut World, session: &mut Session) {
+    keep_colliders(world, &mut session.scene);
+    let states = blow_up::sound_states(world, session.selected);
+    let pins = PinEdits::of_copy(world, session.selected, &session.scene.cloths);
+    let parts = respawn(world, session);
+    for (&part, ((entry, edits), [positions, _])) in
+        parts.iter().zip(session.scene.cloths.iter().zip(&pins).zip(&states).cycle())
+    {
+        for (pin, &particle) in edits.apply(world, part, entry, entry).into_iter().zip(&edits.added) {
+            world.entity_mut(pin).insert(Motion { path: travel(entry, particle, positions), ..default() });
+        }
+    }
+    scene::tick(world, std::time::Duration::ZERO);
+}
+
 /// Writes the colliders, as the user has arranged them, back into the scene.
 pub fn keep_colliders(world: &mut World, scene: &mut Scene) {
     if world.query::<&Part>().iter(world).next().is_some() {
@@ -47,9 +63,7 @@ pub fn rebuild(world: &mut World, session: &mut Session, from: usize, longer_sid
     keep_colliders(world, &mut session.scene);
     let (old_cloths, time) = (session.scene.cloths.clone(), world.resource::<SceneClock>().0);
     let states = blow_up::sound_states(world, from);
-    let pins: Vec<PinEdits> = (old_cloths.iter().enumerate())
-        .map(|(cloth, entry)| PinEdits::find(world, Part { copy: from, cloth }, entry))
-        .collect();
+    let pins = PinEdits::of_copy(world, from, &old_cloths);
     for cloth in &mut session.scene.cloths {
         if let (ClothSource::Grid { size, .. }, Some(longer_side)) = (&cloth.source, longer_side) {
             let particles =
@@ -83,7 +97,12 @@ pub struct PinEdits {
 }
 
 impl PinEdits {
-    pub fn find(world: &mut World, of: Part, entry: &ClothEntry) -> Self {
+    /// For each of its cloths.
+    pub fn of_copy(world: &mut World, copy: usize, cloths: &[ClothEntry]) -> Vec<Self> {
+        cloths.iter().enumerate().map(|(cloth, entry)| Self::find(world, Part { copy, cloth }, entry)).collect()
+    }
+
+    fn find(world: &mut World, of: Part, entry: &ClothEntry) -> Self {
         let mut pins = world.query::<(&Anchors, &ChildOf, Has<HandPin>)>();
         let (mut kept, mut added) = (Vec::new(), Vec::new());
         for (anchors, _, is_by_hand) in pins.iter(world).filter(|(_, cloth, _)| world.get(cloth.parent()) == Some(&of))
@@ -113,16 +132,13 @@ impl PinEdits {
                 .filter(|(_, own)| **own as usize == particle)
                 .map(|(vertex, _)| vertex)
                 .collect();
-            let offset = positions[particle] - to_vec3(entry.model.rest_positions()[particle]);
-            let path =
-                if offset == Vec3::ZERO { KeyedPath::default() } else { KeyedPath([(PIN_TRAVEL_TIME, offset)].into()) };
-            pins.push(PinEntry { selector: Selector::Vertices(vertices), path });
+            pins.push(PinEntry { selector: Selector::Vertices(vertices), path: travel(entry, particle, positions) });
         }
         entry.set_pins(pins);
     }
 
-    /// To a `cloth` just spawned from `new`, at the vertices nearest to the edited ones at rest.
-    fn apply(&self, world: &mut World, cloth: Entity, old: &ClothEntry, new: &ClothEntry) {
+    /// To a `cloth` just spawned from `new`, at the vertices nearest to the edited ones at rest. Returns the added pins.
+    fn apply(&self, world: &mut World, cloth: Entity, old: &ClothEntry, new: &ClothEntry) -> Vec<Entity> {
         let vertices = new.mesh.shape.vertices();
         let nearest = |&particle: &usize| {
             let distance = |&vertex: &usize| (vertices[vertex] - old.model.rest_positions()[particle]).norm();
@@ -135,8 +151,14 @@ impl PinEdits {
         {
             anchors.0.retain(|(particle, _)| !released.contains(particle));
         }
-        self.added.iter().filter_map(nearest).for_each(|vertex| _ = world.spawn(hand_pin(cloth, vertex)));
+        self.added.iter().filter_map(nearest).map(|vertex| world.spawn(hand_pin(cloth, vertex)).id()).collect()
     }
+}
+
+/// Carries `particle` from rest to its place among `positions`.
+fn travel(entry: &ClothEntry, particle: usize, positions: &[Vec3]) -> KeyedPath {
+    let offset = positions[particle] - to_vec3(entry.model.rest_positions()[particle]);
+    if offset == Vec3::ZERO { KeyedPath::default() } else { KeyedPath([(PIN_TRAVEL_TIME, offset)].into()) }
 }
 
 /// From the particles of `old` to those of `new`: bilinear between two grids, whose vertices may have been welded.

@@ -39,8 +39,13 @@ impl Job {
 
 impl Drop for Job {
     fn drop(&mut self) {
-        if let Err(error) = self.wait() {
-            eprintln!("error: {error}");
+        // With no panel left to say how it ended, the terminal does.
+        if self.thread.is_some() {
+            match self.wait() {
+                Ok(None) => eprintln!("wrote {}", self.path.display()),
+                Ok(Some(warning)) => eprintln!("wrote {}\nwarning: {warning}", self.path.display()),
+                Err(error) => eprintln!("error: {error}"),
+            }
         }
     }
 }

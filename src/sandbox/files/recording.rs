@@ -12,7 +12,7 @@ use super::shapes::Shapes;
 use crate::export::{Format, Frame, GIF_SIZE, MAX_GIF_FPS, PendingFile};
 use crate::sandbox::film::GifWriter;
 use crate::sandbox::history::History;
-use crate::sandbox::rebuilding::reset;
+use crate::sandbox::rebuilding::replay;
 use crate::sandbox::session::Session;
 use crate::scene::{Island, Part, Sample, Scene, SceneClock};
 use crate::sim::Outcome;
@@ -96,7 +96,7 @@ pub fn start(world: &mut World, session: &mut Session, path: &Path, format: Opti
     world.resource_mut::<Recorder>().stop();
     let &Recorder { fps, takes_whole_run, .. } = world.resource();
     if takes_whole_run {
-        reset(world, session);
+        replay(world, session);
         session.is_paused = false;
     }
     let (fps, (writer, pieces)) = (f64::from(fps), sync_channel(QUEUE_LENGTH));

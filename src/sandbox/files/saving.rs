@@ -12,7 +12,7 @@ use crate::export::PendingFile;
 use crate::sandbox::rebuilding::{PinEdits, keep_colliders};
 use crate::sandbox::session::Session;
 use crate::sandbox::{blow_up, camera};
-use crate::scene::{self, Part, Scene};
+use crate::scene::{self, Scene};
 
 /// The session goes on from the new file, so that editing that reloads it.
 pub fn save(world: &mut World, session: &mut Session, path: &Path) {
@@ -34,8 +34,9 @@ pub fn as_arranged(world: &mut World, session: &Session) -> Scene {
     let mut scene = session.scene.clone();
     keep_colliders(world, &mut scene);
     let states = blow_up::sound_states(world, session.selected);
-    for (cloth, (entry, [positions, _])) in scene.cloths.iter_mut().zip(states).enumerate() {
-        PinEdits::find(world, Part { copy: session.selected, cloth }, entry).write_into(entry, &positions);
+    let pins = PinEdits::of_copy(world, session.selected, &scene.cloths);
+    for ((entry, edits), [positions, _]) in scene.cloths.iter_mut().zip(pins).zip(states) {
+        edits.write_into(entry, &positions);
     }
     if scene.spring.is_none() {
         scene.camera = world.query::<&PanOrbitCamera>().iter(world).next().map(camera::viewpoint_of);

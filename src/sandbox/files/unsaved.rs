@@ -64,7 +64,8 @@ pub fn make_way(world: &mut World, session: &Session, next: Original) {
     if contents(&scene) == original.contents && !(loses_choices && has_room) {
         return;
     }
-    let advice = format!("To get it back, choose “{}” in the Scene menu.", way_back(&scene));
+    let replaced = if has_room { "" } else { " It replaces the one kept before." };
+    let advice = format!("To get it back, choose “{}” in the Scene menu.{replaced}", way_back(&scene));
     unsaved.put_aside.retain(|(earlier, _)| earlier.name != scene.name);
     unsaved.put_aside.insert(0, (scene, original));
     world.resource_mut::<Notices>().post(Topic::Unsaved, Tone::News, "Your changed scene is kept", advice);

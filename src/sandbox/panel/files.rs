@@ -129,7 +129,7 @@ fn recording_choices(ui: &mut Ui, recorder: &mut Recorder, seconds: &mut f64) {
     ui.radio_value(&mut recorder.takes_whole_run, false, "From now until I stop it").marked("From now");
     ui.horizontal(|ui| {
         ui.radio_value(&mut recorder.takes_whole_run, true, "From the start, for")
-            .explained("From the start", "Resets the scene first");
+            .explained("From the start", "Starts the scene again, with your pins and colliders");
         let length = egui::DragValue::new(seconds).range(0.1..=MAX_SECONDS).clamp_existing_to_range(false);
         ui.add(length.speed(0.1).suffix(" s")).explained("Length", "The scene's length, which is saved with it");
     });

@@ -320,6 +320,39 @@ fn a_recording_of_the_whole_run_is_what_a_run_without_a_window_gives() {
 }
 
 #[test]
+fn a_recording_of_the_whole_run_keeps_the_pins_made_by_hand_and_is_what_the_saved_scene_gives() {
+    let folder = Folder::new();
+    let mut rig = Rig::new(source(folder.write("scene.toml", &format!("seconds = 2\nsolver.rate = 30\n{SHEET}")), &[]));
+    let released = rig.particle_on_screen(2);
+    rig.shift_click_at(released);
+    let corner = rig.particle_on_screen(5);
+    rig.drag(corner, &[corner + Vec2::new(-25.0, 10.0)]);
+    rig.run(20);
+    let hem = rig.particle_on_screen(30);
+    rig.shift_click_at(hem);
+    rig.session().requests.push(Request::Save(folder.path("saved.toml")));
+    rig.settle();
+    let pins = rig.pins();
+    assert_eq!(pins.iter().map(|pin| pin.0).collect::<Vec<_>>(), [0, 1, 3, 4, 5, 30]);
+
+    rig.world().resource_mut::<Recorder>().takes_whole_run = true;
+    for take in ["first.pc2", "second.pc2"] {
+        rig.export("Point cache", folder.path(take));
+        rig.run(45);
+        rig.settle();
+        let frames = point_cache(&folder.path(take));
+        let mut run = Headless::new(&scene::load(&folder.path("saved.toml"), &[]).unwrap());
+        for frame in &frames {
+            assert!(run.vertices(0).zip(frame).all(|(a, b)| a.distance(*b) < 1e-5), "{take} at {} s", run.time());
+            run.step();
+        }
+        assert!(pins.iter().all(|&(particle, place)| frames[60][particle].distance(place) < 1e-5), "{take}");
+    }
+    rig.press(KeyCode::KeyR);
+    assert_eq!(rig.pins().iter().map(|pin| pin.0).collect::<Vec<_>>(), [0, 1, 2, 3, 4, 5]);
+}
+
+#[test]
 fn a_menu_stays_open_when_a_notice_goes() {
     let mut rig = Rig::new(source("spring", &[]));
     rig.press(KeyCode::F5);
