@@ -97,7 +97,13 @@ impl Format {
         let room = format.room_needed(path, outline, detail);
         if room > MAX_OUTPUT_SIZE {
             let (room, limit) = (room / 1e9, MAX_OUTPUT_SIZE / 1e9);
-            return Err(refusal(path, format!("this would take about {room:.0} GB, over the limit of {limit} GB")));
+            let fewer = match format {
+                Self::Gif => "seconds, frames a second or pixels",
+                Self::Csv => "seconds",
+                _ => "seconds or frames a second",
+            };
+            let cause = format!("this would take about {room:.0} GB, over the limit of {limit} GB; take fewer {fewer}");
+            return Err(refusal(path, cause));
         }
         Ok((format, room))
     }

@@ -24,11 +24,17 @@ pub fn look(mesh: &Path, libraries: &[String], material: &str, files: &Files) ->
     for name in whole.chain(several).chain(namesake.as_deref()) {
         let found = companion(mesh, name).and_then(|path| {
             let text = files.text(&path, LIMIT_MB).map_err(|error| error.to_string())?;
-            let look = find(&text, material, &path, files);
-            look.ok_or_else(|| format!("{}: there is no material named `{}`", path.display(), excerpt(material)))
+            match find(&text, material, &path, files) {
+                None if !material.is_empty() => {
+                    Err(format!("{}: there is no material named `{}`", path.display(), excerpt(material)))
+                }
+                look => Ok(look),
+            }
         });
         match found {
-            Ok(look) => return look,
+            Ok(Some(look)) => return look,
+            // Blender writes an empty library beside a mesh that has no material.
+            Ok(None) => {}
             Err(fault) => _ = first_fault.get_or_insert(fault),
         }
     }

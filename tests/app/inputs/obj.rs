@@ -120,6 +120,14 @@ fn the_material_that_covers_most_gives_the_colour_or_the_picture() {
     assert_says(&describe("my cloth.mtl", "map_Kd wide.png").err, "over the limit of 8192 pixels");
 }
 
+#[test]
+fn a_mesh_with_no_material_and_an_empty_library_has_no_fault() {
+    let folder = Folder::new();
+    folder.write("a.obj", format!("mtllib a.mtl\n{SQUARE}")).write("a.mtl", "# Blender 3.4.1 MTL File: 'None'\n");
+    let said = folder.drape("info a.obj", 0).out;
+    assert!(!said.contains("material"), "{said}");
+}
+
 /// Splits the polygon with these corners in a tilted plane, and checks the triangles against its shoelace area.
 fn check_polygon(outline: &[[f32; 2]]) {
     let mut text = String::new();

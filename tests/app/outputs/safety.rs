@@ -28,10 +28,14 @@ fn outputs_are_refused_before_a_cloth_is_built() {
     // A grid of no size is found only when it is built.
     let unbuilt = "run swing --set cloth.0.grid={size=[0,0],particles=[1000,1000]} --seconds 200";
     for (output, status, cause) in [
-        ("a.pc2", 2, "over the limit of 50 GB"),
+        ("a.pc2", 2, "over the limit of 50 GB; take fewer seconds or frames"),
         ("a####.obj", 2, "over the limit of 50 GB"),
         ("a.glb", 2, "over the limit of 4 GB"),
-        ("a.gif --size 8192x8192 --fps 50", 2, "over the limit of 50 GB"),
+        (
+            "a.gif --size 8192x8192 --fps 50",
+            2,
+            "over the limit of 50 GB; take fewer seconds, frames a second or pixels",
+        ),
         ("a.xyz", 2, "must end in"),
         ("a###.obj", 2, "marked by ####"),
         ("a####.png", 2, "only an .obj"),
