@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use bevy::prelude::Vec3;
 
 use crate::plugin::to_vec3;
-use crate::scene::{ClothEntry, ClothSource, ColliderEntry, Headless, LoadedMesh, Scene, likely_unit, printable};
+use crate::scene::{
+    ClothEntry, ClothSource, ColliderEntry, Headless, LabelKind, LoadedMesh, Scene, likely_unit, listed, printable,
+};
 use crate::sim::shape::bounds;
 use crate::sim::{ColliderShape, Integrator};
 use crate::units::{brief, count, duration, figure};
@@ -41,17 +43,23 @@ fn extent(size: Vec3) -> String {
 
 fn cloth(cloth: &ClothEntry, index: usize) -> Vec<String> {
     let (model, shape, size) = (&cloth.model, &cloth.mesh.shape, cloth.bounds.1 - cloth.bounds.0);
-    let springs = count(model.weave.strands.len(), "spring");
-    let bends = count(model.bends.straights.len() + model.bends.creases.len(), "bend");
+    let springs = count(model.spring_count(), "spring");
+    let bends = count(model.bends.particles().count(), "bend");
     let pinned: BTreeSet<_> = cloth.pinned.iter().flatten().collect();
     let mut lines = vec![
         row("source", format!("{} vertices, {}", shape.vertices().len(), count(shape.faces.len(), "face"))),
         row("simulated", format!("{}, {springs}, {bends}", count(model.surface.used, "particle"))),
         row("pinned", format!("{} of the vertices", pinned.len())),
         row("size", format!("{}, {} m²", extent(size), figure(model.area().into()))),
-        row("mass", format!("{} kg", figure((model.area() * cloth.cloth.fabric.density).into()))),
+        row("mass", format!("{} kg", figure(model.masses(&cloth.cloth.fabric).into_iter().map(f64::from).sum()))),
         row("repairs", model.repairs().to_string()),
     ];
+    let sizes = cloth.region_sizes.iter().enumerate();
+    lines.extend(sizes.map(|(index, &faces)| row(&format!("region {index}"), count(faces, "face"))));
+    for kind in LabelKind::ALL {
+        let names = listed(cloth.mesh.labels.names(kind));
+        lines.extend((!names.is_empty()).then(|| row(&format!("by {}", kind.key()), names)));
+    }
     lines.extend(cloth.dye().map(|colour| row("color", colour.to_hex().to_lowercase())));
     lines.extend(cloth.picture.iter().map(|picture| {
         row("picture", format!("{}, {} × {} {}", picture.name, picture.size.x, picture.size.y, picture.extension))
@@ -92,10 +100,10 @@ fn mesh_file(loaded: &LoadedMesh, key: &str, size: Vec3, scale: f32) -> Vec<Stri
     lines.extend(loaded.file.node.iter().map(|node| row("node", printable(node))));
     if nodes.len() > 1 {
         lines.push(row("nodes", format!("{} in the file; choose one with --set {key}.node=NAME", nodes.len())));
-        let listed = nodes.iter().take(LISTED_NODES);
-        let width = listed.clone().map(|node| node.name.chars().count()).max().unwrap_or(0).min(40);
+        let shown = nodes.iter().take(LISTED_NODES);
+        let width = shown.clone().map(|node| node.name.chars().count()).max().unwrap_or(0).min(40);
         lines.extend(
-            listed.map(|node| {
+            shown.map(|node| {
                 row("", format!("{:width$}  {}", printable(&node.name), count(node.triangles, "triangle")))
             }),
         );

@@ -29,7 +29,7 @@ pub fn write(out: &mut dyn Write, header: &str, cloths: &[ClothEntry], vertices:
         for Vec3 { x, y, z } in &vertices[first_vertex - 1..][..count] {
             writeln!(out, "v {x} {y} {z}")?;
         }
-        for [u, v] in &mesh.uvs {
+        for [u, v] in &mesh.shape.uvs {
             writeln!(out, "vt {u} {v}")?;
         }
         writeln!(out, "g cloth_{index}\ns 1")?;
@@ -37,7 +37,7 @@ pub fn write(out: &mut dyn Write, header: &str, cloths: &[ClothEntry], vertices:
             write!(out, "f")?;
             for (place, corner) in corners {
                 write!(out, " {}", first_vertex + corner as usize)?;
-                if let Some(uvs) = &mesh.uv_faces[face] {
+                if let Some(uvs) = &mesh.shape.uv_faces[face] {
                     write!(out, "/{}", first_uv + uvs.corners()[place] as usize)?;
                 }
             }
@@ -46,7 +46,7 @@ pub fn write(out: &mut dyn Write, header: &str, cloths: &[ClothEntry], vertices:
         for [from, to] in loose_edges(cloth) {
             writeln!(out, "l {} {}", first_vertex + from, first_vertex + to)?;
         }
-        (first_vertex, first_uv) = (first_vertex + count, first_uv + mesh.uvs.len());
+        (first_vertex, first_uv) = (first_vertex + count, first_uv + mesh.shape.uvs.len());
     }
     Ok(())
 }

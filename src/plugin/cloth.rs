@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
-use super::ClothForces;
 use super::wearer::Rig;
+use super::{ClothForces, ClothRegion};
 use crate::sim::{ClothError, Fabric, Model, Outcome, StepReport, Vector3};
 
 /// Makes an entity's mesh cloth, at the size and place that its transform or its skin gives it.
@@ -40,6 +40,12 @@ pub struct Cloth {
     ///
     /// Their steps are all taken in one frame.
     pub settling: f32,
+    /// Degrees by which the warp is turned, anticlockwise as seen from the front. Changing it builds the cloth again.
+    ///
+    /// Unturned, the warp follows the sides of quads, or else the V of the mesh's UVs, or else the entity's Y.
+    pub grain: f32,
+    /// Parts that have another fabric or grain, or that shrink. Changing them builds the cloth again.
+    pub regions: Vec<ClothRegion>,
 }
 
 impl Cloth {
@@ -58,6 +64,19 @@ impl Cloth {
     #[must_use]
     pub fn with_settling(self, seconds: f32) -> Self {
         Self { settling: seconds, ..self }
+    }
+
+    /// Sets [`Self::grain`].
+    #[must_use]
+    pub fn with_grain(self, degrees: f32) -> Self {
+        Self { grain: degrees, ..self }
+    }
+
+    /// Adds to [`Self::regions`].
+    #[must_use]
+    pub fn with_region(mut self, region: ClothRegion) -> Self {
+        self.regions.push(region);
+        self
     }
 }
 

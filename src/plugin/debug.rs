@@ -6,10 +6,11 @@ use bevy::prelude::*;
 
 use super::solids::Solids;
 use super::wearer::Rig;
-use super::{ClothBody, ClothSystems, DrawnMesh, Simulation, to_vec3};
+use super::{ClothBody, ClothSystems, DrawnMesh, Simulation, to_vec3, vectors};
+use crate::sim::rows::Graph;
 use crate::sim::{ColliderShape, Side};
 
-/// Draws threads, pins, colliders, contacts and limits over the scene. [`ClothGizmos`] chooses which.
+/// Draws threads, grain, pins, colliders, contacts and limits over the scene. [`ClothGizmos`] chooses which.
 ///
 /// ```no_run
 /// # use bevy::prelude::*;
@@ -29,6 +30,8 @@ pub struct ClothDebugPlugin;
 pub struct ClothGizmos {
     /// The simulated mesh, which is the proxy's if there is one.
     pub threads: Option<Color>,
+    /// A stroke along the warp in each face. Off by default.
+    pub grain: Option<Color>,
     /// A cross on each pinned particle.
     pub pins: Option<Color>,
     /// Outlines. A mesh is shown by its box.
@@ -43,6 +46,7 @@ impl Default for ClothGizmos {
     fn default() -> Self {
         Self {
             threads: Some(Color::srgba(1.0, 1.0, 1.0, 0.6)),
+            grain: None,
             pins: Some(Color::srgb(1.0, 0.8, 0.1)),
             colliders: Some(Color::srgb(0.2, 0.8, 1.0)),
             contacts: Some(Color::srgb(1.0, 0.3, 0.8)),
@@ -66,8 +70,13 @@ impl Plugin for ClothDebugPlugin {
 fn draw_cloths(mut gizmos: Gizmos<ClothGizmos>, cloths: Query<(&ClothBody, &DrawnMesh, &Rig)>) {
     for (body, drawn, rig) in &cloths {
         if let Some(colour) = gizmos.config_ext.threads {
-            for thread in body.model.weave.strands.iter().filter(|strand| strand.is_thread) {
-                gizmos.linestrip(thread.ends.into_iter().filter_map(|end| drawn.place_of(end as usize)), colour);
+            for side in Graph::from_links(body.rest().len(), body.model.sides()).links() {
+                gizmos.linestrip(side.into_iter().filter_map(|end| drawn.place_of(end as usize)), colour);
+            }
+        }
+        if let Some(colour) = gizmos.config_ext.grain.filter(|_| !drawn.shown.is_empty()) {
+            for line in body.model.grain_lines(vectors(&drawn.shown)) {
+                gizmos.linestrip(line.map(|end| to_vec3(end) + drawn.offset), colour);
             }
         }
         if let Some(colour) = gizmos.config_ext.pins {

@@ -80,8 +80,10 @@ pub fn gather(
             }
         }
         if on_whole != Vec3::ZERO {
-            let per_area = to_vector(on_whole / body.model.area());
-            simulation.impulses.extend((first..).zip(body.model.areas.iter().map(|&area| per_area * area)));
+            let Simulation { solver, impulses, .. } = &mut *simulation;
+            let masses = solver.masses(first..first + body.model.surface.used);
+            let per_mass = to_vector(on_whole / masses.clone().map(f64::from).sum::<f64>() as f32);
+            impulses.extend((first..).zip(masses.map(|mass| per_mass * mass)));
         }
     }
 }

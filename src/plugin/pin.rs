@@ -9,8 +9,8 @@ use bevy::prelude::*;
 use super::mesh::Source;
 use super::poses::Tracker;
 use super::wearer::{Joint, Skeleton};
-use super::{Cloth, ClothBody, DrawnMesh, Paint, Positions, label};
-use crate::sim::{ClothError, Model, check_range};
+use super::{Cloth, ClothBody, ClothSelection, DrawnMesh, Paint, Positions, label};
+use crate::sim::Model;
 
 /// [`Pin::side`] takes the vertices within this share of the cloth's extent from the farthest.
 const SIDE_DEPTH: f32 = 1e-3;
@@ -35,30 +35,21 @@ const SIDE_DEPTH: f32 = 1e-3;
 #[reflect(Component)]
 #[require(Transform)]
 pub struct Pin {
-    selection: Selection,
+    // Games save these names in their scenes, so they must not change.
+    selection: ClothSelection,
     #[entities]
     leader: Option<Entity>,
 }
 
-/// Games save these names, and those of [`Pin`]'s fields, in their scenes. They must not change.
-#[derive(Clone, Debug, PartialEq, Reflect)]
-#[type_path = "bevy_drape"]
-enum Selection {
-    Vertices(Vec<usize>),
-    Band { direction: Dir3, share: f32 },
-    Box { low: Vec3, high: Vec3 },
-    Ball { point: Vec3, radius: f32 },
-    Painted(Paint),
-}
-
 impl Pin {
-    fn new(selection: Selection) -> Self {
-        Self { selection, leader: None }
+    /// The vertices of any selection, such as `ClothSelection::material("Waistband")`.
+    pub fn new(selection: impl Into<ClothSelection>) -> Self {
+        Self { selection: selection.into(), leader: None }
     }
 
     /// These source vertices, counted from 0. In a cloth of several meshes, each mesh's follow the last one's.
     pub fn vertices(vertices: impl IntoIterator<Item = usize>) -> Self {
-        Self::new(Selection::Vertices(vertices.into_iter().collect()))
+        Self::new(ClothSelection::Vertices(vertices.into_iter().collect()))
     }
 
     /// The vertices that lie farthest in `direction`: a straight edge, or a corner.
@@ -68,22 +59,22 @@ impl Pin {
 
     /// The vertices in the last `share` of the cloth's extent along `direction`. `Pin::band(Dir3::Y, 0.1)` is the top tenth.
     pub fn band(direction: Dir3, share: f32) -> Self {
-        Self::new(Selection::Band { direction, share })
+        Self::new(ClothSelection::Band { direction, share })
     }
 
     /// The vertices in the box between two opposite corners.
     pub fn inside(corner: Vec3, opposite: Vec3) -> Self {
-        Self::new(Selection::Box { low: corner.min(opposite), high: corner.max(opposite) })
+        Self::new(ClothSelection::inside(corner, opposite))
     }
 
     /// The vertices within `radius` of a point.
     pub fn near(point: Vec3, radius: f32) -> Self {
-        Self::new(Selection::Ball { point, radius })
+        Self::new(ClothSelection::Ball { point, radius })
     }
 
     /// The vertices whose paint is over a half.
     pub fn painted(paint: impl Into<Paint>) -> Self {
-        Self::new(Selection::Painted(paint.into()))
+        Self::new(ClothSelection::Painted(paint.into()))
     }
 
     /// Makes the vertices move with `entity`, such as a joint, in place of the pin's transform or the skin.
@@ -157,7 +148,9 @@ pub fn anchor(
         });
         particles.sort_unstable();
         particles.dedup();
-        if matches!(pin.selection, Selection::Band { share: ..1.0, .. }) && particles.len() >= body.model.surface.used {
+        if matches!(pin.selection, ClothSelection::Band { share: ..1.0, .. })
+            && particles.len() >= body.model.surface.used
+        {
             let cloth = label(cloth, names.get(cloth).ok());
             warn!("a pin holds all of cloth {cloth}, which is flat in the pin's direction; choose one along the cloth");
         }
@@ -201,46 +194,4 @@ pub fn notice_enabling(enabled: On<Remove, Disabled>, mut pins: Query<(&mut Pin,
 fn fit(bind: Affine3A, anchors: &[(usize, Vec3)], rest: &[Vec3]) -> Affine3A {
     let misses = anchors.iter().map(|&(particle, anchor)| anchor - bind.transform_point3(rest[particle]));
     Affine3A::from_translation(misses.sum::<Vec3>() / anchors.len().max(1) as f32) * bind
-}
-
-impl Selection {
-    fn listed(&self) -> &[usize] {
-        if let Self::Vertices(vertices) = self { vertices } else { &[] }
-    }
-
-    fn vertices(&self, source: &mut Source) -> Result<Vec<usize>, String> {
-        let count = source.points.len();
-        let mut used: Vec<usize> = source.triangles.as_flattened().iter().map(|&vertex| vertex as usize).collect();
-        used.sort_unstable();
-        used.dedup();
-        // A vertex meant to lie on a region's edge must not be lost to rounding.
-        let slack = 1e-6 * source.points.iter().fold(0.0, |most, point| point.length().max(most));
-        match *self {
-            Self::Vertices(ref vertices) => {
-                let missing = vertices.iter().find(|&&vertex| vertex >= count);
-                return missing
-                    .map_or(Ok(vertices.clone()), |&index| Err(ClothError::NoSuchVertex { index, count }.to_string()));
-            }
-            Self::Band { direction, share } => {
-                check_range("share", share, 0.0, 1.0).map_err(|error| error.to_string())?;
-                let height = |&vertex: &usize| source.points[vertex].dot(*direction);
-                let (low, high) =
-                    used.iter().map(height).fold((f32::MAX, f32::MIN), |(low, high), y| (low.min(y), high.max(y)));
-                used.retain(|vertex| height(vertex) >= high - share * (high - low) - slack);
-            }
-            Self::Box { low, high } => {
-                used.retain(|&vertex| {
-                    source.points[vertex].distance(source.points[vertex].max(low).min(high)) <= slack
-                });
-            }
-            Self::Ball { point, radius } => {
-                used.retain(|&vertex| source.points[vertex].distance(point) <= radius + slack)
-            }
-            Self::Painted(ref paint) => {
-                let values = paint.read(source)?;
-                used.retain(|&vertex| values[vertex] > 0.5);
-            }
-        }
-        if used.is_empty() { Err("no vertex is in its region or has its paint".into()) } else { Ok(used) }
-    }
 }

@@ -93,11 +93,11 @@ fn cloth_mesh(entry: &ClothEntry) -> (Mesh, Vec<u32>, Vec2) {
         (HashMap::new(), Vec::new(), Vec::<Vec2>::new(), Vec::new());
     for (&(face, corners), triangle) in model.surface.sources.iter().zip(model.triangles()) {
         for (corner, &particle) in corners.into_iter().zip(triangle) {
-            let uv = source.uv_faces[face as usize].map(|uvs| uvs.corners()[usize::from(corner)]);
+            let uv = source.shape.uv_faces[face as usize].map(|uvs| uvs.corners()[usize::from(corner)]);
             indices.push(*vertex_of.entry((particle, uv)).or_insert_with(|| {
                 particles.push(particle);
                 uvs.push(
-                    uv.map(|uv| source.uvs[uv as usize])
+                    uv.map(|uv| source.shape.uvs[uv as usize])
                         .map_or_else(|| project(rest(particle)), |[u, v]| Vec2::new(u, 1.0 - v)),
                 );
                 particles.len() as u32 - 1

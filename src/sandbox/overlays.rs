@@ -1,13 +1,16 @@
-//! Optional views of the cloth: its springs, stretch, velocities and contacts.
+//! Optional views of the cloth: its springs, grain, stretch, velocities and contacts.
 
 use bevy::prelude::*;
 
 use super::dressing::{OwnMaterial, matte};
 use super::session::Session;
-use crate::plugin::{ClothBody, DrawnMesh, Simulation, Velocities, to_vec3};
+use crate::plugin::{ClothBody, DrawnMesh, Simulation, Velocities, to_vec3, vectors};
+use crate::sim::Vector3;
+use crate::sim::model::Thread;
 
 pub const THREAD_COLOUR: [u8; 3] = [255, 255, 255];
 pub const SHEAR_COLOUR: [u8; 3] = [70, 200, 255];
+pub const GRAIN_COLOUR: [u8; 3] = [190, 255, 60];
 pub const BEND_COLOUR: [u8; 3] = [255, 200, 40];
 pub const VELOCITY_COLOUR: [u8; 3] = [130, 255, 150];
 pub const CONTACT_COLOUR: [u8; 3] = [255, 90, 220];
@@ -21,6 +24,7 @@ const MOST_VELOCITIES: usize = 1500;
 pub struct Overlays {
     pub threads: bool,
     pub shear: bool,
+    pub grain: bool,
     pub bends: bool,
     pub stretch: bool,
     pub velocities: bool,
@@ -49,32 +53,26 @@ pub fn draw_lines(
     };
     for (body, drawn, velocities, simulation) in cloths.iter().filter(|(_, drawn, ..)| !drawn.shown.is_empty()) {
         let at = |particle: u32| drawn.shown[particle as usize] + drawn.offset;
-        for strand in body
-            .model
-            .weave
-            .strands
-            .iter()
-            .filter(|strand| if strand.is_thread { overlays.threads } else { overlays.shear })
+        let (model, shown) = (&body.model, vectors(&drawn.shown));
+        let placed = |ends: [Vector3<f32>; 2]| ends.map(|end| to_vec3(end) + drawn.offset);
+        for (is_on, kind, colour) in
+            [(overlays.threads, Thread::Straight, THREAD_COLOUR), (overlays.shear, Thread::Bias, SHEAR_COLOUR)]
         {
-            line(strand.ends.map(at), if strand.is_thread { THREAD_COLOUR } else { SHEAR_COLOUR }, 0.002);
+            if is_on {
+                model
+                    .spring_lines(shown)
+                    .filter(|spring| spring.0 == kind)
+                    .for_each(|(_, ends)| line(placed(ends), colour, 0.002));
+            }
+        }
+        if overlays.grain {
+            model.grain_lines(shown).for_each(|ends| line(placed(ends), GRAIN_COLOUR, 0.003));
         }
         if overlays.bends {
             // Each bend is a short stroke across the place where it acts, since whole ones would cover the threads.
-            let straights = body
-                .model
-                .bends
-                .straights
-                .iter()
-                .map(|bend| (at(bend.particles[1]), [bend.particles[0], bend.particles[2]]));
-            let creases = body
-                .model
-                .bends
-                .creases
-                .iter()
-                .map(|bend| bend.particles)
-                .map(|[a, b, c, d]| (at(a).midpoint(at(b)), [c, d]));
-            for (middle, tips) in straights.chain(creases) {
-                tips.into_iter().for_each(|tip| line([middle, middle.lerp(at(tip), 0.28)], BEND_COLOUR, 0.003));
+            for (hinge, tips) in model.bends.particles().filter_map(<[u32]>::split_last_chunk::<2>) {
+                let middle = hinge.iter().copied().map(at).sum::<Vec3>() / hinge.len() as f32;
+                tips.iter().for_each(|&tip| line([middle, middle.lerp(at(tip), 0.28)], BEND_COLOUR, 0.003));
             }
         }
         if overlays.velocities {
@@ -118,12 +116,7 @@ pub fn colour_by_stretch(
         let white =
             white.get_or_insert_with(|| materials.add(StandardMaterial { unlit: true, fog_enabled: false, ..matte() }));
         worn.set_if_neq(MeshMaterial3d(white.clone()));
-        let mut stretches = vec![0.0f32; drawn.shown.len()];
-        for strand in body.model.weave.strands.iter().filter(|strand| strand.is_thread) {
-            let [a, b] = strand.ends.map(|end| end as usize);
-            let stretch = drawn.shown[a].distance(drawn.shown[b]) / strand.length - 1.0;
-            (stretches[a], stretches[b]) = (stretches[a].max(stretch), stretches[b].max(stretch));
-        }
+        let stretches = body.model.stretches(vectors(&drawn.shown));
         let [low, high] = STRETCH_DECADES;
         let colour = |&particle: &u32| {
             LinearRgba::from(colour_map((stretches[particle as usize].log10() - low) / (high - low))).to_f32_array()

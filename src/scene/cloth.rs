@@ -1,25 +1,25 @@
 //! One cloth of a scene: its recipe, and the model and pins built from that.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::ops::{Deref, DerefMut};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use bevy::prelude::*;
 
-use super::{KeyedPath, LoadedMesh, Picture};
+use super::mesh::Labels;
+use super::selector::bounds_of;
+use super::{KeyedPath, LoadedMesh, Picture, Selector};
 use crate::plugin::{Cloth, to_vec3, to_vector};
-use crate::sim::contact::groups::Groups;
-use crate::sim::shape::{Face, bounds};
-use crate::sim::{ClothError, Model, Shape, Vector3};
+use crate::sim::shape::Surface;
+use crate::sim::union_find::UnionFind;
+use crate::sim::{ClothError, Model, Region, Shape};
 
 /// A mesh as its author made it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SourceMesh {
     pub shape: Shape,
-    pub uvs: Vec<[f32; 2]>,
-    /// For each face of the shape, its corners' indices into `uvs`.
-    pub uv_faces: Vec<Option<Face>>,
+    pub labels: Labels,
 }
 
 #[derive(Clone)]
@@ -29,12 +29,9 @@ pub enum ClothSource {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Selector {
-    Vertices(Vec<u32>),
-    /// This share of the cloth's height.
-    Top(f32),
-    /// The lowest and the highest corner.
-    Box(Vector3<f32>, Vector3<f32>),
+pub struct RegionEntry {
+    pub selector: Selector,
+    pub region: Region,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -56,6 +53,7 @@ pub struct ClothRecipe {
     pub texture: Option<PathBuf>,
     /// What to draw on it: `texture`, or else the picture that its mesh brings.
     pub picture: Option<Picture>,
+    pub regions: Vec<RegionEntry>,
     pub pins: Vec<PinEntry>,
 }
 
@@ -67,14 +65,10 @@ pub struct ClothEntry {
     pub model: Arc<Model>,
     /// The lowest and highest corner of the box around it at rest, leaving out stray vertices.
     pub bounds: (Vec3, Vec3),
+    /// How many faces each region selects.
+    pub region_sizes: Vec<usize>,
     /// The source vertices that each pin selects.
     pub pinned: Vec<Vec<u32>>,
-}
-
-impl SourceMesh {
-    pub fn placed(self, placement: Transform) -> Self {
-        Self { shape: self.shape.map(|vertex| to_vector(placement.transform_point(to_vec3(vertex)))), ..self }
-    }
 }
 
 impl ClothSource {
@@ -92,7 +86,7 @@ impl ClothSource {
     pub fn uv_count(&self) -> u64 {
         match self {
             Self::Grid { .. } => self.vertex_count(),
-            Self::Mesh(loaded) => loaded.mesh.uvs.len() as u64,
+            Self::Mesh(loaded) => loaded.mesh.shape.uvs.len() as u64,
         }
     }
 
@@ -106,50 +100,36 @@ impl ClothSource {
         }
     }
 
-    fn mesh(&self) -> Result<SourceMesh, ClothError> {
-        match *self {
-            Self::Mesh(ref loaded) => {
-                let mesh = loaded.mesh.clone();
-                Ok(SourceMesh { shape: mesh.shape.with_seams_closed(), ..mesh })
-            }
-            Self::Grid { size, particles } => {
-                let shape = Shape::grid(size, particles)?;
-                let uvs = shape
-                    .vertices()
-                    .iter()
-                    .map(|vertex| [0.5 + vertex.x / size[0], 0.5 - vertex.z / size[1]])
-                    .collect();
-                Ok(SourceMesh { uv_faces: shape.faces.iter().copied().map(Some).collect(), uvs, shape })
-            }
-        }
+    /// A grid has none.
+    pub fn labels(&self) -> Option<&Labels> {
+        if let Self::Mesh(loaded) = self { Some(&loaded.mesh.labels) } else { None }
     }
-}
 
-impl Selector {
-    fn select(&self, cloth: &ClothEntry) -> Vec<u32> {
-        let (vertices, model) = (cloth.mesh.shape.vertices(), &cloth.model);
-        let (low, high) = (to_vector(cloth.bounds.0), to_vector(cloth.bounds.1));
-        // A vertex meant to lie on the selector's edge must not be lost to rounding.
-        let slack = 1e-6 * (high - low).norm() + 2.0 * f32::EPSILON * high.abs().sup(&low.abs()).max();
-        let matching = |test: &dyn Fn(&Vector3<f32>) -> bool| {
-            let is_used = |vertex: u32| (model.particle_of()[vertex as usize] as usize) < model.surface.used;
-            (0..).zip(vertices).filter(|&(vertex, at)| is_used(vertex) && test(at)).map(|(vertex, _)| vertex).collect()
-        };
-        match self {
-            Self::Vertices(indices) => indices.iter().copied().collect::<BTreeSet<_>>().into_iter().collect(),
-            Self::Top(share) => matching(&|vertex| vertex.y >= high.y - share * (high.y - low.y) - slack),
-            Self::Box(from, to) => matching(&|vertex| (vertex - from).min() >= -slack && (to - vertex).min() >= -slack),
+    fn shape(&self) -> Result<Shape, ClothError> {
+        match *self {
+            Self::Mesh(ref loaded) => Ok(loaded.mesh.shape.clone().with_seams_closed()),
+            Self::Grid { size, particles } => Shape::grid(size, particles),
         }
     }
 }
 
 impl ClothRecipe {
     pub fn build(self) -> Result<ClothEntry, ClothError> {
-        let mesh = self.source.mesh()?.placed(self.placement);
-        let model = Model::new(&mesh.shape)?;
-        let ((low, high), pins) = (bounds(&model.rest_positions()[..model.surface.used]), self.pins.clone());
-        let (mesh, model, bounds) = (Arc::new(mesh), Arc::new(model), (to_vec3(low), to_vec3(high)));
-        let mut entry = ClothEntry { recipe: self, mesh, model, bounds, pinned: Vec::new() };
+        let shape = self.source.shape()?.with_grain(self.cloth.grain).placed(
+            |vertex| to_vector(self.placement.transform_point(to_vec3(vertex))),
+            |axis| to_vector(self.placement.rotation * to_vec3(axis)),
+        );
+        let surface = Surface::new(&shape)?;
+        let mut mesh = SourceMesh { shape, labels: self.source.labels().cloned().unwrap_or_default() };
+        let mut region_sizes = Vec::new();
+        for RegionEntry { selector, region } in &self.regions {
+            let faces = selector.faces(&mesh, &surface);
+            mesh.shape.add_region(*region, &faces);
+            region_sizes.push(faces.len());
+        }
+        let (bounds, pins) = (bounds_of(&surface), self.pins.clone());
+        let (model, mesh) = (Arc::new(Model::on(surface, &mesh.shape)?), Arc::new(mesh));
+        let mut entry = ClothEntry { recipe: self, mesh, model, bounds, region_sizes, pinned: Vec::new() };
         entry.set_pins(pins);
         Ok(entry)
     }
@@ -166,14 +146,13 @@ impl ClothRecipe {
 impl ClothEntry {
     /// Replaces the recipe's pins, and finds the vertices that they select.
     pub fn set_pins(&mut self, pins: Vec<PinEntry>) {
-        self.pinned = pins.iter().map(|pin| pin.selector.select(self)).collect();
+        self.pinned = pins.iter().map(|pin| pin.selector.vertices(&self.mesh, &self.model.surface)).collect();
         self.recipe.pins = pins;
     }
 
     /// How many of its connected pieces have no pin, if any has one.
     pub fn loose_pieces(&self) -> usize {
-        let (model, mut pieces) = (&self.model, Groups::default());
-        pieces.reset(model.rest_positions().len());
+        let (model, mut pieces) = (&self.model, UnionFind::new(self.model.rest_positions().len()));
         for &[a, b, c] in model.triangles() {
             _ = (pieces.join(a, b), pieces.join(a, c));
         }
@@ -183,18 +162,28 @@ impl ClothEntry {
         if held.is_empty() { 0 } else { (0..model.surface.used as u32).filter(is_loose).count() }
     }
 
-    /// The same cloth on a grid of `particles`; `None` for a mesh. Pins by index go to the nearest vertex.
+    /// The same cloth on a grid of `particles`; `None` for a mesh. What is chosen by index keeps its place.
     pub fn regridded(&self, particles: [u32; 2]) -> Option<Self> {
         let ClothSource::Grid { size, particles: old } = self.source else { return None };
-        let rescale = |index: u32, axis: usize| {
-            (index as f32 * (particles[axis] - 1) as f32 / (old[axis] - 1) as f32).round() as u32
+        let on_grid = |vertex: u32, from: [u32; 2], to: [u32; 2], round: fn(f32) -> f32| {
+            let rescale =
+                |index: u32, axis: usize| round(index as f32 * (to[axis] - 1) as f32 / (from[axis] - 1) as f32) as u32;
+            rescale(vertex % from[0], 0) + rescale(vertex / from[0], 1) * to[0]
         };
         let mut recipe = ClothRecipe { source: ClothSource::Grid { size, particles }, ..self.recipe.clone() };
         for pin in &mut recipe.pins {
             if let Selector::Vertices(vertices) = &mut pin.selector {
-                vertices.iter_mut().for_each(|vertex| {
-                    *vertex = rescale(*vertex % old[0], 0) + rescale(*vertex / old[0], 1) * particles[0]
-                });
+                vertices.iter_mut().for_each(|vertex| *vertex = on_grid(*vertex, old, particles, f32::round));
+            }
+        }
+        for region in &mut recipe.regions {
+            if let Selector::Vertices(vertices) = &mut region.selector {
+                let listed: HashSet<u32> = vertices.drain(..).collect();
+                vertices.extend((0..particles[0] * particles[1]).filter(|&vertex| {
+                    [f32::floor, f32::ceil]
+                        .into_iter()
+                        .all(|round| listed.contains(&on_grid(vertex, particles, old, round)))
+                }));
             }
         }
         recipe.build().ok()

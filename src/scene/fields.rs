@@ -227,7 +227,9 @@ fn home_of(key: &str) -> Option<&'static str> {
         "seconds" | "gravity" | "version" => "at the top, before any [table]",
         "integrator" | "rate" | "substeps" => "in [solver]",
         "wind" | "gusts" => "in [air]",
-        "fabric" | "pins" | "grid" | "self_collision" => "in a [[cloth]]; for --set, start the key with `cloth.0.`",
+        "fabric" | "pins" | "regions" | "grain" | "grid" | "self_collision" => {
+            "in a [[cloth]]; for --set, start the key with `cloth.0.`"
+        }
         _ => return None,
     })
 }

@@ -17,6 +17,7 @@ mod read;
 mod read_bodies;
 mod read_values;
 mod sample;
+mod selector;
 mod spawn;
 #[cfg(test)]
 mod tests;
@@ -31,19 +32,20 @@ use crate::methods::describe;
 use crate::plugin::{ClothCollider, Wind};
 use crate::sim::{ColliderMesh, FastestMode, Oscillator, SolverSettings, Substeps};
 pub use builtin::{BUILT_IN, built_in};
-pub use cloth::{ClothEntry, ClothSource, PinEntry, Selector, SourceMesh};
+pub use cloth::{ClothEntry, ClothSource, PinEntry, SourceMesh};
 pub use headless::Headless;
 #[cfg(test)]
 pub use load::load;
 pub use load::{Attempt, load_if};
-pub use mesh::{EXTENSIONS as MESH_EXTENSIONS, LoadedMesh, Up, likely_unit};
+pub use mesh::{EXTENSIONS as MESH_EXTENSIONS, LabelKind, LoadedMesh, Up, likely_unit};
 pub use motion::{KeyedPath, Motion, SceneClock, ScenePlugin};
 pub use outline::{Admit, Outline};
 pub use picture::{LARGEST_SIDE, Picture};
 pub use read::{MAX_RATE, MAX_SECONDS, integrator_named};
 pub use sample::{EXPLODING, Island, Sample, fastest};
+pub use selector::Selector;
 pub use spawn::{Part, SceneCollider, SceneEntity, spawn, spawn_collider, tick};
-pub use text::printable;
+pub use text::{listed, printable};
 pub use write::to_toml;
 
 /// Bad input: where it is, and what is wrong with it.

@@ -5,23 +5,26 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
-use super::cloth::{ClothEntry, ClothRecipe, ClothSource, Selector};
+use super::cloth::{ClothEntry, ClothRecipe, ClothSource};
 use super::fields::{Field, Read};
 use super::files::locate;
 use super::library::Library;
 use super::mesh::{LoadedMesh, MeshFile, Role, Up};
 use super::motion::Motion;
-use super::read_values::{colour, fabric, grid, path, pin};
-use super::{ColliderEntry, Picture, Scene, likely_unit};
+use super::read_values::{colour, fabric, grid, path, pin, region};
+use super::{ColliderEntry, Picture, Scene, Selector, likely_unit};
 use crate::plugin::{Cloth, ClothCollider, to_vec3};
-use crate::sim::{ClothError, ColliderMesh, ColliderShape, MAX_PARTICLES, Obstacle};
+use crate::sim::shape::MAX_GRAIN;
+use crate::sim::{ClothError, ColliderMesh, ColliderShape, Fabric, MAX_PARTICLES, Obstacle};
 use crate::units::{brief, count};
 
 const PLACEMENT_KEYS: [&str; 5] = ["position", "rotation", "scale", "up", "node"];
-const CLOTH_KEYS: [&str; 8] = ["grid", "mesh", "color", "texture", "velocity", "fabric", "self_collision", "pins"];
+const CLOTH_KEYS: [&str; 10] =
+    ["grid", "mesh", "color", "texture", "velocity", "fabric", "grain", "regions", "self_collision", "pins"];
 const SHAPE_KEYS: [&str; 5] = ["plane", "sphere", "capsule", "box", "mesh"];
 const MAX_PINS: usize = 10_000;
-/// A `top` or a `box` tests every vertex of its cloth, and may hold them all.
+const MAX_REGIONS: usize = 1000;
+/// A region, or a pin that lists no vertices, may test every vertex of its cloth and select them all.
 const MAX_PIN_TESTS: u64 = 100_000_000;
 const MAX_WARNINGS: usize = 20;
 /// rad
@@ -81,13 +84,13 @@ impl<'a> Bodies<'a> {
         if self.particles > MAX_PARTICLES as u64 {
             return Err(source_field(table).refusal(ClothError::TooManyParticles(self.particles)));
         }
-        let pins = table.tables("pins", MAX_PINS, |pin_table| pin(pin_table, source.vertex_count()))?;
+        let pins = table.tables("pins", MAX_PINS, |pin_table| pin(pin_table, &source))?;
+        let fabric = table.optional("fabric", |field| fabric(field, Fabric::default()))?.unwrap_or_default();
+        let regions = table.tables("regions", MAX_REGIONS, |region_table| region(region_table, &source, fabric))?;
         let searches = pins.iter().filter(|pin| !matches!(pin.selector, Selector::Vertices(_))).count();
-        self.pin_tests += searches as u64 * source.vertex_count() * self.copies;
+        self.pin_tests += (searches + regions.len()) as u64 * source.vertex_count() * self.copies;
         if self.pin_tests > MAX_PIN_TESTS {
-            return Err(
-                table.error(format!("`top` and `box` pins times vertices is over the limit of {MAX_PIN_TESTS}"))
-            );
+            return Err(table.error(format!("pins and regions times vertices is over the limit of {MAX_PIN_TESTS}")));
         }
         if let ClothSource::Mesh(loaded) = &source
             && loaded.look.hides_others
@@ -107,13 +110,16 @@ impl<'a> Bodies<'a> {
             placement,
             velocity: table.optional("velocity", Field::vec3)?.unwrap_or_default(),
             cloth: Cloth {
-                settling: 0.0,
-                fabric: table.optional("fabric", fabric)?.unwrap_or_default(),
+                grain: table
+                    .optional("grain", |field| field.within((-MAX_GRAIN).into(), MAX_GRAIN.into()))?
+                    .unwrap_or(0.0) as f32,
                 self_collision: table.optional("self_collision", Field::flag)?.unwrap_or_default(),
+                ..Cloth::new(fabric)
             },
             colour: table.optional("color", colour)?,
             picture: self.picture(table, texture.as_deref(), &source),
             texture,
+            regions,
             pins,
             source,
         })
@@ -128,6 +134,10 @@ impl<'a> Bodies<'a> {
                 let which = if vertices.is_empty() { "no" } else { "every" };
                 self.warn(pin_table, format!("this pin selects {which} vertex"));
             }
+        }
+        let region_tables = table.tables("regions", MAX_REGIONS, |region_table| Ok(region_table.clone()))?;
+        for (region_table, _) in region_tables.iter().zip(&entry.region_sizes).filter(|(_, faces)| **faces == 0) {
+            self.warn(region_table, "this region has no face: all of a face's corners must be selected".into());
         }
         if let Some(mesh) = table.get("mesh")
             && let loose @ 1.. = entry.loose_pieces()
@@ -250,7 +260,8 @@ impl<'a> Bodies<'a> {
             }
             (None, ClothSource::Grid { .. }) => return None,
         };
-        let has_uvs = !matches!(source, ClothSource::Mesh(loaded) if loaded.mesh.uv_faces.iter().all(Option::is_none));
+        let has_uvs =
+            !matches!(source, ClothSource::Mesh(loaded) if loaded.mesh.shape.uv_faces.iter().all(Option::is_none));
         let fault = match found {
             Ok(picture) if has_uvs => return Some(picture),
             Ok(picture) => format!("{} needs UVs, and the mesh has none", picture.name),

@@ -1,12 +1,16 @@
-//! The compound values of a cloth or a collider: grid, fabric, colour, pin and path.
+//! The compound values of a cloth or a collider: grid, fabric, colour, pin, region and path.
 
 use bevy::prelude::*;
 
-use super::cloth::{ClothSource, PinEntry, Selector};
+use super::cloth::{ClothSource, PinEntry, RegionEntry};
 use super::fields::{Field, Read};
+use super::mesh::{CHANNELS, LabelKind, Labels};
 use super::motion::KeyedPath;
+use super::selector::Selector;
 use crate::plugin::to_vector;
-use crate::sim::{ClothError, Fabric};
+use crate::sim::{ClothError, Fabric, Region};
+
+const SELECTOR_KEYS: [&str; 6] = ["vertices", "top", "box", "material", "group", "paint"];
 
 pub fn grid(table: &Field) -> Read<ClothSource> {
     table.allow(&["size", "particles"])?;
@@ -18,15 +22,17 @@ pub fn grid(table: &Field) -> Read<ClothSource> {
     })
 }
 
-pub fn fabric(field: &Field) -> Read<Fabric> {
+/// A table that names no preset changes `base`.
+pub fn fabric(field: &Field, base: Fabric) -> Read<Fabric> {
     let preset = |field: &Field| field.choice(Fabric::PRESETS.into_iter());
     if field.text().is_ok() {
         return preset(field);
     }
-    field.allow(&["preset", "density", "stretch", "shear", "bending", "damping", "thickness", "friction"])?;
-    let mut fabric = field.optional("preset", preset)?.unwrap_or_default();
+    field.allow(&["preset", "density", "stretch", "weft", "shear", "bending", "damping", "thickness", "friction"])?;
+    let mut fabric = field.optional("preset", preset)?.unwrap_or(base);
     field.update("density", &mut fabric.density, Field::number)?;
     field.update("stretch", &mut fabric.stretch, Field::number)?;
+    field.update("weft", &mut fabric.weft, Field::number)?;
     field.update("shear", &mut fabric.shear, Field::number)?;
     field.update("bending", &mut fabric.bending, Field::number)?;
     field.update("damping", &mut fabric.damping, Field::number)?;
@@ -45,21 +51,49 @@ pub fn colour(field: &Field) -> Read<Srgba> {
     }
 }
 
-pub fn pin(table: &Field, vertex_count: u64) -> Read<PinEntry> {
-    table.allow(&["vertices", "top", "box", "path"])?;
+pub fn pin(table: &Field, source: &ClothSource) -> Read<PinEntry> {
+    table.allow(&[&SELECTOR_KEYS[..], &["path"]].concat())?;
+    Ok(PinEntry { selector: selector(table, "pin", source)?, path: table.optional("path", path)?.unwrap_or_default() })
+}
+
+/// Of a cloth whose own fabric is `base`.
+pub fn region(table: &Field, source: &ClothSource, base: Fabric) -> Read<RegionEntry> {
+    table.allow(&[&SELECTOR_KEYS[..], &["fabric", "shrink", "grain"]].concat())?;
+    let region = Region {
+        fabric: table.optional("fabric", |field| fabric(field, base))?,
+        shrink: table.optional("shrink", |field| field.array(Field::number))?,
+        grain: table.optional("grain", Field::number)?,
+    };
+    region.validate().map_err(|error| table.refusal(error))?;
+    Ok(RegionEntry { selector: selector(table, "region", source)?, region })
+}
+
+/// Of a pin or a region, which is what `owner` says.
+fn selector(table: &Field, owner: &str, source: &ClothSource) -> Read<Selector> {
+    let count = source.vertex_count() as usize;
     let vertex = |field: &Field| match field.whole()? {
-        index if u64::from(index) < vertex_count => Ok(index),
-        index => Err(field.refusal(ClothError::NoSuchVertex { index: index as usize, count: vertex_count as usize })),
+        index if (index as usize) < count => Ok(index),
+        index => Err(field.refusal(ClothError::NoSuchVertex { index: index as usize, count })),
     };
-    let selector = match table.one_of(&["vertices", "top", "box"])? {
-        Some(("vertices", field)) => Selector::Vertices(field.list()?.iter().map(vertex).collect::<Read<_>>()?),
-        Some(("top", field)) => Selector::Top(field.within(0.0, 1.0)? as f32),
-        Some((_, field)) => {
-            field.array(Field::vec3).map(|[a, b]| Selector::Box(to_vector(a.min(b)), to_vector(a.max(b))))?
+    let label = |kind: LabelKind, field: &Field, name: &str| match source
+        .labels()
+        .unwrap_or(&Labels::default())
+        .spelling(kind, name)
+    {
+        Ok(name) => Ok(Selector::Label(kind, name.into())),
+        Err(cause) => Err(field.error(cause)),
+    };
+    match table.one_of(&SELECTOR_KEYS)? {
+        Some(("vertices", field)) => field.list()?.iter().map(vertex).collect::<Read<_>>().map(Selector::Vertices),
+        Some(("top", field)) => Ok(Selector::Top(field.within(0.0, 1.0)? as f32)),
+        Some(("box", field)) => {
+            field.array(Field::vec3).map(|[a, b]| Selector::Box(to_vector(a.min(b)), to_vector(a.max(b))))
         }
-        None => return Err(table.error("a pin needs one of: vertices, top, box")),
-    };
-    Ok(PinEntry { selector, path: table.optional("path", path)?.unwrap_or_default() })
+        Some(("material", field)) => label(LabelKind::Material, &field, &field.name()?),
+        Some(("group", field)) => label(LabelKind::Group, &field, &field.name()?),
+        Some((_, field)) => label(LabelKind::Paint, &field, field.choice(CHANNELS.into_iter().zip(CHANNELS))?),
+        None => Err(table.error(format!("a {owner} needs one of: {}", SELECTOR_KEYS.join(", ")))),
+    }
 }
 
 pub fn path(field: &Field) -> Read<KeyedPath> {

@@ -5,14 +5,14 @@ use std::path::Path;
 
 use bevy::prelude::*;
 
-use super::cloth::{ClothEntry, ClothSource, PinEntry, Selector};
+use super::cloth::{ClothEntry, ClothSource, PinEntry, RegionEntry};
 use super::fields::LARGEST;
 use super::files::written_from;
 use super::mesh::{MeshFile, Up};
 use super::motion::KeyedPath;
 use super::read::VERSION;
 use super::read_bodies::rotation_of;
-use super::{ColliderEntry, Scene, SolverChoice};
+use super::{ColliderEntry, Scene, Selector, SolverChoice};
 use crate::plugin::{ClothGravity, Wind, to_vec3};
 use crate::sim::{ColliderShape, Fabric, Obstacle, Preconditioner, Substeps};
 
@@ -115,19 +115,15 @@ impl BodyWriter<'_> {
                 Table::default().with("grid", grid.inline())
             }
         };
-        let pins: Vec<String> = cloth.pins.iter().map(pin).collect();
-        let pins = match &pins[..] {
-            [] => None,
-            [only] if only.len() < WIDTH => Some(list([only])),
-            _ => Some(format!("[\n  {},\n]", pins.join(",\n  "))),
-        };
         self.placement(table, cloth.placement)
             .unless_usual("velocity", vector(cloth.velocity), vector(Vec3::ZERO))
             .optional("color", cloth.colour.map(|colour| quoted(&colour.to_hex().to_lowercase())))
             .optional("texture", cloth.texture.as_ref().map(|path| quoted(&written_from(self.folder, path))))
             .with("fabric", fabric(cloth.cloth.fabric))
+            .unless_usual("grain", number(cloth.cloth.grain), 0)
+            .optional("regions", tables(cloth.regions.iter().map(region)))
             .unless_usual("self_collision", cloth.cloth.self_collision.to_string(), false)
-            .optional("pins", pins)
+            .optional("pins", tables(cloth.pins.iter().map(pin)))
     }
 
     /// `None` for a mesh that came from no file.
@@ -175,9 +171,9 @@ impl BodyWriter<'_> {
 /// The nearest preset, and what differs from it.
 fn fabric(fabric: Fabric) -> String {
     let values = |fabric: Fabric| {
-        let Fabric { density, stretch, shear, bending, damping, thickness, friction } = fabric;
-        let keys = ["density", "stretch", "shear", "bending", "damping", "thickness", "friction"];
-        keys.into_iter().zip([density, stretch, shear, bending, damping, thickness, friction])
+        let Fabric { density, stretch, weft, shear, bending, damping, thickness, friction } = fabric;
+        let keys = ["density", "stretch", "weft", "shear", "bending", "damping", "thickness", "friction"];
+        keys.into_iter().zip([density, stretch, weft, shear, bending, damping, thickness, friction])
     };
     let changes = |preset: Fabric| values(fabric).zip(values(preset)).filter(|(own, usual)| own != usual);
     let nearest = Fabric::PRESETS.into_iter().min_by_key(|(_, preset)| changes(*preset).count());
@@ -189,13 +185,33 @@ fn fabric(fabric: Fabric) -> String {
     changes(preset).fold(table, |table, ((key, value), _)| table.with(key, number(value))).inline()
 }
 
-fn pin(pin: &PinEntry) -> String {
-    let table = match &pin.selector {
+/// `None` if there are none.
+fn tables(tables: impl Iterator<Item = Table>) -> Option<String> {
+    match &Vec::from_iter(tables.map(Table::inline))[..] {
+        [] => None,
+        [only] if only.len() < WIDTH => Some(list([only])),
+        several => Some(format!("[\n  {},\n]", several.join(",\n  "))),
+    }
+}
+
+fn pin(pin: &PinEntry) -> Table {
+    selector(&pin.selector).optional("path", path(&pin.path))
+}
+
+fn region(RegionEntry { selector: chosen, region }: &RegionEntry) -> Table {
+    selector(chosen)
+        .optional("fabric", region.fabric.map(fabric))
+        .optional("shrink", region.shrink.map(|shares| list(shares.map(number))))
+        .optional("grain", region.grain.map(number))
+}
+
+fn selector(selector: &Selector) -> Table {
+    match selector {
         Selector::Vertices(vertices) => Table::default().with("vertices", list(vertices)),
         Selector::Top(share) => Table::default().with("top", number(*share)),
         Selector::Box(low, high) => Table::default().with("box", list([low, high].map(|at| vector(to_vec3(*at))))),
-    };
-    table.optional("path", path(&pin.path)).inline()
+        Selector::Label(kind, name) => Table::default().with(kind.key(), quoted(name)),
+    }
 }
 
 fn path(path: &KeyedPath) -> Option<String> {

@@ -1,147 +1,200 @@
 //! Models and their fabrics, turned into masses and force elements in the matrix's row order.
 
 use std::ops::Range;
-use std::sync::Arc;
+
+use fearless_simd::{Level, dispatch};
 
 use super::fabric::Fabric;
+use super::forces::flat_bends::FlatBend;
 use super::forces::hinges::{self, Hinge};
-use super::forces::springs::Spring;
-use super::forces::straights::{self, Straight};
-use super::forces::tethers::Link;
-use super::linear::{BlockMatrix, Layout, Ordering, Place};
-use super::model::Model;
-use super::rows::Graph;
-use super::shape::{area_vector, edges_of};
-
-/// One cloth of an island.
-pub struct Piece {
-    pub model: Arc<Model>,
-    pub fabric: Fabric,
-    /// The matrix row of each particle that is not a stray.
-    pub rows: Vec<u32>,
-}
+use super::forces::membranes::{self, Membrane};
+use super::forces::springs::{EdgeSpring, Spring};
+use super::forces::zero_length::Link;
+use super::forces::{Assembly, Element, Motion, Strain};
+use super::layout::Piece;
+use super::linear::BlockMatrix;
+use super::model::{Bend, WovenTriangle};
+use super::threads;
 
 /// Each list is sorted by its elements' last rows, so a range of rows owns a range of elements.
 #[derive(Default)]
 pub struct Elements {
     /// kg
     pub masses: Vec<f32>,
-    pub springs: Vec<Spring>,
-    pub straights: Vec<Straight>,
-    /// The straights' constant `−∂f/∂x`, by slot.
-    pub straight_stiffness: Vec<f32>,
+    pub faces: Vec<[u32; 3]>,
+    pub edges: Vec<EdgeSpring>,
+    pub membranes: Vec<Membrane>,
+    pub straights: Vec<FlatBend<3>>,
+    pub flat_hinges: Vec<FlatBend<4>>,
     pub hinges: Vec<Hinge>,
     pub links: Vec<Link>,
-    pub faces: Vec<[u32; 3]>,
-    pub thread_count: usize,
+    /// By slot; see [`Element::constant_stiffness`].
+    pub constant_stiffness: Vec<f32>,
+    pub totals: Totals,
+}
+
+/// Over all the elements.
+#[derive(Default)]
+pub struct Totals {
     /// kg
-    pub total_mass: f64,
+    pub mass: f64,
+    /// Of [`Element::LENGTHS`].
+    pub lengths: usize,
+    pub springs: usize,
+    pub threads: usize,
     /// `Σ k` over the springs, N/m.
-    pub total_stiffness: f64,
+    pub stiffness: f64,
+    /// The least `c/k` of any spring, s.
+    pub damping_time: f64,
 }
 
-/// Numbers the particles of `cloths` as rows, and builds the pattern that their forces and `links` fill.
-pub fn lay_out(cloths: Vec<(Arc<Model>, Fabric)>, links: &[[u32; 2]]) -> (Vec<Piece>, BlockMatrix, Layout) {
-    let (mut touching, mut bending) = (links.to_vec(), Vec::new());
-    let (mut points, mut places) = (Vec::new(), Vec::new());
-    for (model, _) in &cloths {
-        let first = points.len() as u32;
-        let node = |pair: [u32; 2]| pair.map(|particle| first + particle);
-        touching.extend(model.weave.strands.iter().map(|strand| node(strand.ends)));
-        bending.extend(model.bends.straights.iter().map(|bend| node([bend.particles[0], bend.particles[2]])));
-        bending.extend(model.bends.creases.iter().map(|bend| node([bend.particles[2], bend.particles[3]])));
-        points.extend(&model.surface.points[..model.surface.used]);
-        places.extend(places_on(model));
-    }
-    let coupled = Graph::from_links(points.len(), touching.iter().chain(&bending).copied());
-    let ordering = Ordering::new(&coupled);
-    let matrix = BlockMatrix::new(&coupled.renamed(&ordering.row_of), ordering.regions.clone());
-    let layout = Layout {
-        points: ordering.arrange(&points),
-        places: ordering.arrange(&places),
-        neighbours: Graph::from_links(points.len(), touching.iter().copied()).renamed(&ordering.row_of),
-        across: ordering.across,
+/// Runs `$body` on each list of elements. A new kind of element is named here, and in [`Elements`].
+macro_rules! each_kind {
+    ($elements:expr, |$list:ident| $body:expr) => {
+        each_kind!(@ $elements, $list, $body, edges membranes straights flat_hinges hinges links)
     };
-    let mut rows = ordering.row_of.into_iter();
-    let pieces = (cloths.into_iter())
-        .map(|(model, fabric)| Piece { rows: rows.by_ref().take(model.surface.used).collect(), model, fabric })
-        .collect();
-    (pieces, matrix, layout)
-}
-
-/// A corner is where the border turns by more than about 40°.
-fn places_on(model: &Model) -> Vec<Place> {
-    let (points, used) = (&model.surface.points, model.surface.used);
-    let mut turns = vec![None; used];
-    edges_of(model.triangles(), used, |edge| {
-        if edge.triangles().len() == 1 {
-            let [a, b] = edge.ends.map(|end| end as usize);
-            let along = (points[b] - points[a]).normalize();
-            for (end, outward) in [(a, along), (b, -along)] {
-                turns[end] = Some(turns[end].map_or(outward, |other| other + outward));
-            }
-        }
-    });
-    let place = |turn: Option<nalgebra::Vector3<f32>>| match turn {
-        None => Place::Inside,
-        Some(turn) if turn.norm() > 0.7 => Place::Corner,
-        Some(_) => Place::Border,
-    };
-    turns.into_iter().map(place).collect()
+    (@ $elements:expr, $list:ident, $body:expr, $($kind:ident)*) => {{
+        let Elements { $($kind,)* .. } = $elements;
+        $({
+            let $list = $kind;
+            $body;
+        })*
+    }};
 }
 
 impl Elements {
     pub fn new(pieces: &[Piece], matrix: &BlockMatrix) -> Self {
         let mut elements = Self { masses: vec![0.0; matrix.size()], ..Self::default() };
         pieces.iter().for_each(|piece| elements.add(piece, matrix));
-        elements.springs.sort_by_key(|spring| spring.slot);
-        elements.straights.sort_by_key(Straight::last_row);
-        elements.hinges.sort_by_key(Hinge::last_row);
-        elements.straight_stiffness = straights::stiffness_by_slot(&elements.straights, matrix);
-        elements.thread_count = elements.springs.iter().filter(|spring| spring.is_thread).count();
-        elements.total_mass = elements.masses.iter().copied().map(f64::from).sum();
-        elements.total_stiffness = elements.springs.iter().map(|spring| f64::from(spring.stiffness)).sum();
+        elements.complete(matrix);
         elements
     }
 
-    fn add(&mut self, Piece { model, fabric, rows }: &Piece, matrix: &BlockMatrix) {
+    /// Must follow any change of the lists.
+    pub fn complete(&mut self, matrix: &BlockMatrix) {
+        let mass = self.masses.iter().copied().map(f64::from).sum();
+        let mut totals = Totals { mass, damping_time: f64::INFINITY, ..Totals::default() };
+        let mut by_slot = vec![0.0; matrix.blocks().len()];
+        each_kind!(&mut *self, |list| {
+            list.sort_by_key(Element::last_row);
+            list.iter().for_each(|element| totals.add(element));
+            for element in list {
+                element.constant_stiffness(|[a, b], stiffness| by_slot[matrix.known_slot(a, b) as usize] += stiffness);
+            }
+        });
+        (self.totals, self.constant_stiffness) = (totals, by_slot);
+    }
+
+    fn add(&mut self, piece @ Piece { model, fabric: own, rows }: &Piece, matrix: &BlockMatrix) {
         let row = |particle: u32| rows[particle as usize];
-        for (&row, area) in rows.iter().zip(&model.areas) {
-            self.masses[row as usize] = fabric.density * area;
-        }
+        rows.iter().zip(model.masses(own)).for_each(|(&row, mass)| self.masses[row as usize] = mass);
         self.faces.extend(model.triangles().iter().map(|triangle| triangle.map(row)));
-        let strands = model.weave.strands.iter().zip(model.weave.stiffnesses(fabric));
-        self.springs.extend(strands.map(|(strand, stiffness)| {
-            let [a, b] = strand.ends.map(row);
-            Spring {
-                ends: [a.max(b), a.min(b)],
-                slot: matrix.known_slot(a, b),
-                rest: strand.length,
-                stiffness,
-                damping: fabric.damping * stiffness,
-                is_thread: strand.is_thread,
+
+        let constants = model.weave.edge_constants(&model.cells, |cell| model.fabric(cell.fabric, own));
+        self.edges.extend(model.weave.edges.iter().zip(constants).map(|(edge, [stiffness, damping])| {
+            let [a, b] = edge.ends.map(row);
+            let spring = Spring { rest: edge.length, stiffness, damping, is_thread: edge.is_thread };
+            EdgeSpring { ends: [a.max(b), a.min(b)], slot: matrix.known_slot(a, b), spring }
+        }));
+        self.membranes.extend(model.weave.triangles.iter().map(|triangle| {
+            let (nodes, fabric) = (triangle.corners.map(row), model.fabric(triangle.fabric, own));
+            Membrane {
+                nodes,
+                slots: membranes::PAIRS.map(|(i, j)| matrix.known_slot(nodes[i], nodes[j])),
+                threads: triangle.threads,
+                rest: triangle.length,
+                stiffness: WovenTriangle::stiffnesses(fabric),
+                damping: fabric.damping,
             }
         }));
-        self.straights.extend(model.bends.straights.iter().map(|bend| Straight {
-            nodes: bend.particles.map(row),
-            weights: [bend.weights[0], bend.weights[2]].map(|weight| weight * fabric.bending.sqrt()),
-        }));
+
+        self.straights.extend(model.bends.straights.iter().map(|bend| piece.flat_bend(bend)));
+        self.flat_hinges.extend(model.bends.flats.iter().map(|bend| piece.flat_bend(bend)));
         self.hinges.extend(model.bends.creases.iter().map(|crease| {
-            let (nodes, [a, b, c, d]) = (crease.particles.map(row), crease.particles);
-            let [first, second] = [c, d].map(|tip| area_vector(model.rest_positions(), [a, b, tip]).norm());
+            let nodes = crease.particles.map(row);
             Hinge {
                 nodes,
                 slots: hinges::PAIRS.map(|(i, j)| matrix.known_slot(nodes[i], nodes[j])),
-                rest: crease.angle,
-                stiffness: fabric.bending * crease.factor,
-                least_area_squared: (0.2 * first.min(second)).powi(2).max(f32::MIN_POSITIVE),
+                rest: crease.law.angle,
+                stiffness: piece.rigidity(crease.fabrics) * crease.law.factor,
+                least_area_squared: (0.2 * crease.law.area).powi(2).max(f32::MIN_POSITIVE),
             }
         }));
     }
+
+    /// Adds the elements whose last row is among `rows`; see [`Element::assemble`].
+    #[inline(always)]
+    pub fn assemble(&self, rows: &Range<usize>, motion: Motion, out: &mut Assembly) -> f64 {
+        let (mut objective, mut first_length) = (0.0, 0);
+        each_kind!(self, |list| objective += assemble(list, rows, motion, &mut first_length, out));
+        objective
+    }
+
+    /// Elastic energy and stretch. Also writes each spring's length.
+    pub fn measure(&self, level: Level, motion: Motion, lengths: &mut [f32]) -> Strain {
+        let (mut strain, mut first_length) = (Strain::default(), 0);
+        each_kind!(self, |list| strain = strain + measure(list, level, motion, &mut first_length, lengths));
+        strain
+    }
 }
 
-/// The elements whose last row is among `rows`.
-pub fn owned_by<T>(elements: &[T], rows: &Range<usize>, last_row: impl Fn(&T) -> u32) -> Range<usize> {
-    let first_at = |row: usize| elements.partition_point(|element| (last_row(element) as usize) < row);
-    first_at(rows.start)..first_at(rows.end)
+/// The lengths of `list` start at `first_length`, which is moved past them.
+#[inline(always)]
+fn assemble<E: Element>(
+    list: &[E],
+    rows: &Range<usize>,
+    motion: Motion,
+    first_length: &mut usize,
+    out: &mut Assembly,
+) -> f64 {
+    let [start, end] = [rows.start, rows.end].map(|row| list.partition_point(|it| (it.last_row() as usize) < row));
+    let motion = motion.skipping(*first_length + start * E::LENGTHS);
+    *first_length += list.len() * E::LENGTHS;
+    E::assemble(&list[start..end], motion, out)
+}
+
+/// The same, over the threads.
+fn measure<E: Element>(
+    list: &[E],
+    level: Level,
+    motion: Motion,
+    first_length: &mut usize,
+    lengths: &mut [f32],
+) -> Strain {
+    let (motion, lengths) = (motion.skipping(*first_length), &mut lengths[*first_length..]);
+    *first_length += list.len() * E::LENGTHS;
+    threads::fill_strided_and_sum(0..list.len(), E::LENGTHS, lengths, &|range, lengths| {
+        let motion = motion.skipping(range.start * E::LENGTHS);
+        dispatch!(level, _ => E::measure(&list[range], motion, lengths))
+    })
+}
+
+impl Totals {
+    fn add<E: Element>(&mut self, element: &E) {
+        self.lengths += E::LENGTHS;
+        for Spring { stiffness, damping, is_thread, .. } in element.springs() {
+            (self.springs, self.threads) = (self.springs + 1, self.threads + usize::from(is_thread));
+            self.stiffness += f64::from(stiffness);
+            if stiffness > 0.0 {
+                self.damping_time = self.damping_time.min(f64::from(damping / stiffness));
+            }
+        }
+    }
+}
+
+impl Piece {
+    /// Of a bend between two fabrics, which bend in series, N·m.
+    fn rigidity(&self, fabrics: [Option<u32>; 2]) -> f32 {
+        let [a, b] =
+            fabrics.map(|region| self.model.fabric(region, &self.fabric)).map(|fabric: &Fabric| fabric.bending);
+        if a == b { a } else { 2.0 * a * b / (a + b) }
+    }
+
+    fn flat_bend<const N: usize>(&self, bend: &Bend<N, [f32; N]>) -> FlatBend<N> {
+        let scale = self.rigidity(bend.fabrics).sqrt();
+        FlatBend {
+            nodes: bend.particles.map(|particle| self.rows[particle as usize]),
+            weights: bend.law.map(|weight| weight * scale),
+        }
+    }
 }

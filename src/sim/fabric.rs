@@ -16,9 +16,12 @@ use super::error::{ClothError, check_range};
 pub struct Fabric {
     /// Mass per area, kg/m².
     pub density: f32,
-    /// Tension per unit of strain along a thread, N/m. Raising it shortens the stable explicit step.
+    /// Tension per unit of strain along the warp, N/m. Raising it shortens the stable explicit step.
     pub stretch: f32,
-    /// Resistance to skewing the weave, N/m. Lower drapes more closely. Only quads can shear.
+    /// The same across the warp, as a share of `stretch`.
+    #[cfg_attr(feature = "plugin", reflect(default = "even_weave"))]
+    pub weft: f32,
+    /// Resistance to skewing the weave, N/m. Lower drapes more closely.
     pub shear: f32,
     /// Bending rigidity, N·m. Raising it makes folds wider.
     pub bending: f32,
@@ -28,6 +31,11 @@ pub struct Fabric {
     pub thickness: f32,
     /// Coulomb coefficient against cloth.
     pub friction: f32,
+}
+
+/// The `weft` of a fabric that was saved without one.
+const fn even_weave() -> f32 {
+    1.0
 }
 
 impl Fabric {
@@ -43,24 +51,34 @@ impl Fabric {
     pub const LEATHER: Self = Self::new(0.8, 6000.0, 2000.0, 1e-3, 0.004, 0.6);
     /// A sheet that visibly stretches.
     pub const RUBBER: Self = Self::new(0.5, 120.0, 40.0, 2e-5, 0.002, 0.9);
+    /// Jersey, as in a T-shirt: it stretches, and more across than along.
+    pub const KNIT: Self = Self { weft: 0.4, ..Self::new(0.18, 100.0, 15.0, 3e-6, 0.002, 0.5) };
+    /// Heavy and stiff, for sails, tents and bags.
+    pub const CANVAS: Self = Self::new(0.45, 8000.0, 200.0, 4e-4, 0.003, 0.5);
+    /// Sheer, and lighter than silk.
+    pub const CHIFFON: Self = Self::new(0.035, 150.0, 0.5, 3e-7, 0.001, 0.2);
 
     /// The presets by the names that scene files use.
-    pub(crate) const PRESETS: [(&str, Self); 6] = [
+    pub(crate) const PRESETS: [(&str, Self); 9] = [
         ("silk", Self::SILK),
         ("cotton", Self::COTTON),
         ("wool", Self::WOOL),
         ("denim", Self::DENIM),
         ("leather", Self::LEATHER),
         ("rubber", Self::RUBBER),
+        ("knit", Self::KNIT),
+        ("canvas", Self::CANVAS),
+        ("chiffon", Self::CHIFFON),
     ];
 
     const fn new(density: f32, stretch: f32, shear: f32, bending: f32, thickness: f32, friction: f32) -> Self {
-        Self { density, stretch, shear, bending, damping: 1e-4, thickness, friction }
+        Self { density, stretch, weft: even_weave(), shear, bending, damping: 1e-4, thickness, friction }
     }
 
     pub(crate) fn validate(&self) -> Result<(), ClothError> {
         check_range("density", self.density, 1e-4, 1e3)?;
         check_range("stretch", self.stretch, 1e-3, 1e7)?;
+        check_range("weft", self.weft, 1e-3, 1e3)?;
         check_range("shear", self.shear, 0.0, 1e7)?;
         check_range("bending", self.bending, 0.0, 1e3)?;
         check_range("damping", self.damping, 0.0, 10.0)?;
@@ -79,6 +97,7 @@ impl Fabric {
         Self {
             density: mix(self.density, other.density),
             stretch: mix(self.stretch, other.stretch),
+            weft: mix(self.weft, other.weft),
             shear: mix(self.shear, other.shear),
             bending: mix(self.bending, other.bending),
             thickness: mix(self.thickness, other.thickness),

@@ -12,7 +12,12 @@ impl Solver {
 
     /// How many threads the report's mean stretch is taken over.
     pub(crate) fn thread_count(&self) -> usize {
-        self.stepper.system.elements.thread_count
+        self.stepper.system.elements.totals.threads
+    }
+
+    /// Of particles that are not strays, kg.
+    pub(crate) fn masses(&self, particles: std::ops::Range<usize>) -> impl Iterator<Item = f32> + Clone {
+        self.rows[particles].iter().map(|&row| self.stepper.system.elements.masses[row as usize])
     }
 
     /// If the latest step solved anything: its preconditioner, and the residual at the start and after each iteration.

@@ -29,8 +29,9 @@ mod fabric;
 mod forces;
 mod inspect;
 mod integrators;
+mod layout;
 mod linear;
-mod model;
+pub(crate) mod model;
 mod oscillator;
 mod report;
 pub(crate) mod rows;
@@ -42,6 +43,7 @@ mod system;
 #[cfg(test)]
 mod testing;
 pub(crate) mod threads;
+pub(crate) mod union_find;
 
 pub use contact::{ColliderMesh, ColliderShape, Obstacle, Pose};
 pub use error::ClothError;
@@ -52,7 +54,7 @@ pub use nalgebra::{UnitQuaternion, Vector3};
 pub use oscillator::Oscillator;
 pub use report::{Outcome, PhaseTimes, StepReport};
 pub use settings::{Integrator, MAX_SUBSTEPS, Preconditioner, SolverSettings, Substeps};
-pub use shape::{MAX_PARTICLES, Repairs, Shape};
+pub use shape::{MAX_PARTICLES, Region, Repairs, Shape};
 pub use solver::Solver;
 pub use surroundings::{Air, Surroundings, Target};
 pub(crate) use {

@@ -6,13 +6,14 @@ use std::time::Instant;
 use nalgebra::Vector3;
 
 use super::contact::Obstacle;
-use super::elements::{Elements, Piece, lay_out};
+use super::elements::Elements;
 use super::error::{ClothError, check_range};
 use super::fabric::Fabric;
 use super::forces::pushes::Push;
-use super::forces::tethers::{Grab, Link};
+use super::forces::zero_length::{Grab, Link};
 use super::integrators::Stepper;
 use super::integrators::stability::FastestMode;
+use super::layout::{Piece, lay_out};
 use super::linear::Vec3a;
 use super::model::Model;
 use super::oscillator::Oscillator;
@@ -71,6 +72,7 @@ impl Solver {
         let system = &mut solver.stepper.system;
         let slot = system.matrix.known_slot(1, 0);
         system.elements.links.push(Link { ends, slot, stiffness: oscillator.stiffness, damping: oscillator.damping });
+        system.elements.complete(&system.matrix);
         Ok(solver)
     }
 
@@ -101,7 +103,7 @@ impl Solver {
         }
     }
 
-    /// Changes the fabric over the next half second, so that the cloth gets no kick.
+    /// Changes the fabric over the next half second, so that the cloth gets no kick. Regions keep theirs.
     pub fn set_fabric(&mut self, fabric: Fabric) -> Result<(), ClothError> {
         (0..self.pieces.len()).try_for_each(|piece| self.set_piece_fabric(piece, fabric))
     }
@@ -238,7 +240,10 @@ impl Solver {
             system.update_mobility();
         }
         system.loads.grabs.clear();
-        system.loads.grabs.extend(surroundings.grabs.iter().filter_map(|grab| grab_on(&self.pieces, grab)));
+        system
+            .loads
+            .grabs
+            .extend(surroundings.grabs.iter().filter_map(|grab| grab_on(&self.pieces, &system.elements.masses, grab)));
         system.loads.pushes.clear();
         let push =
             |&(particle, force): &(usize, Vector3<f32>)| Some(Push { node: row_of(particle)?, force: force.into() });
@@ -334,7 +339,7 @@ impl Solver {
             potential: gauges.kinematics.potential,
             elastic: gauges.strain.energy,
             contacts: self.stepper.contacts.count(),
-            mean_stretch: (gauges.strain.stretch_sum / system.elements.thread_count.max(1) as f64) as f32,
+            mean_stretch: (gauges.strain.stretch_sum / system.elements.totals.threads.max(1) as f64) as f32,
             max_stretch: gauges.strain.max_stretch,
             ..report
         }
@@ -342,16 +347,16 @@ impl Solver {
 }
 
 /// A grab as strong as suits the cloth that it holds; `None` on a stray.
-fn grab_on(pieces: &[Piece], target: &Target) -> Option<Grab> {
+fn grab_on(pieces: &[Piece], masses: &[f32], target: &Target) -> Option<Grab> {
     let mut particle = target.particle;
-    for Piece { model, fabric, rows } in pieces {
+    for Piece { model, rows, .. } in pieces {
         if let Some(later) = particle.checked_sub(model.rest_positions().len()) {
             particle = later;
             continue;
         }
         let (low, high) = bounds(&model.rest_positions()[..rows.len()]);
         let reach = GRAB_REACH * (high - low).norm().max(1e-3);
-        let stiffness = GRAB_WEIGHTS * 9.81 * fabric.density * model.area() / reach;
+        let stiffness = GRAB_WEIGHTS * 9.81 * rows.iter().map(|&row| masses[row as usize]).sum::<f32>() / reach;
         return Some(Grab { node: *rows.get(particle)?, target: target.position.into(), stiffness, reach });
     }
     None

@@ -4,14 +4,11 @@ use std::ops::{Add, Range};
 
 use fearless_simd::dispatch;
 
-use super::elements::{Elements, owned_by};
+use super::elements::Elements;
 use super::forces::air::Airflow;
-use super::forces::hinges::{self, Hinge};
 use super::forces::pushes::Push;
-use super::forces::springs::{self, Strain};
-use super::forces::straights::{self, Straight};
-use super::forces::tethers::Grab;
-use super::forces::{Assembly, Lengthening, Motion, Weights};
+use super::forces::zero_length::Grab;
+use super::forces::{Assembly, Lengthening, Motion, Strain, Weights};
 use super::linear::{Block, BlockMatrix, Vec3a};
 use super::surroundings::Air;
 use super::threads;
@@ -136,11 +133,9 @@ impl System {
         });
         let (row_offsets, window) = matrix.whole_window(force);
         let mut out = Assembly { window, row_offsets, weights };
-        elements.links.iter().for_each(|link| link.assemble(motion, &mut out));
         loads.grabs.iter().for_each(|grab| grab.assemble(motion.x, &mut out));
         loads.pushes.iter().for_each(|push| *out.force(push.node) += push.force);
-        let links: f64 = elements.links.iter().map(|link| link.energy(motion.x)).sum();
-        cloth + links + self.tether_terms(motion)
+        cloth + self.load_terms(motion)
     }
 
     /// `M⁻¹ f`, which is zero on the pins.
@@ -163,31 +158,18 @@ impl System {
 
     /// Elastic energy and stretch. Also writes each spring's length.
     pub fn measure(&self, motion: Motion, lengths: &mut [f32]) -> Strain {
-        let (Elements { springs, straights, hinges, links, .. }, x, level) =
-            (&self.elements, motion.x, self.matrix.level);
-        let mut strain = threads::fill_and_sum(
-            [lengths],
-            &|range, [lengths]| dispatch!(level, _ => springs::measure(springs, range, motion, lengths)),
-        );
-        strain.energy +=
-            threads::sum(0..straights.len(), &|range| dispatch!(level, _ => straights::energy(&straights[range], x)));
-        strain.energy +=
-            threads::sum(0..hinges.len(), &|range| dispatch!(level, _ => hinges::energy(&hinges[range], x)));
-        strain.energy += links.iter().map(|link| link.energy(x)).sum::<f64>();
-        strain
+        self.elements.measure(self.matrix.level, motion, lengths)
     }
 
     /// The function of an implicit step's end state whose gradient is minus the forces of the
     /// elements, grabs and pushes. `strain` must come from [`Self::measure`] at `motion`.
     pub fn objective(&self, motion: Motion, strain: &Strain) -> f64 {
-        strain.energy + strain.dissipation + self.tether_terms(motion)
+        strain.energy + strain.dissipation + self.load_terms(motion)
     }
 
-    fn tether_terms(&self, motion: Motion) -> f64 {
-        let time = if let Lengthening::Since { time, .. } = motion.lengthening { time } else { 0.0 };
-        let links = self.elements.links.iter().map(|link| link.dissipation(motion.v, time));
-        let pushes = self.loads.pushes.iter().map(|push| push.objective(motion.v, time));
-        links.chain(self.loads.grabs.iter().map(|grab| grab.energy(motion.x))).chain(pushes).sum()
+    fn load_terms(&self, motion: Motion) -> f64 {
+        let pushes = self.loads.pushes.iter().map(|push| push.objective(motion.v, motion.lengthening.time()));
+        self.loads.grabs.iter().map(|grab| grab.energy(motion.x)).chain(pushes).sum()
     }
 
     pub fn kinematics(&self, state: &State) -> Kinematics {
@@ -213,7 +195,7 @@ fn assemble_rows(elements: &Elements, loads: &Loads, rows: Range<usize>, motion:
     if let Some(weights) = out.weights {
         let slots = out.row_offsets[rows.start]..out.row_offsets[rows.end];
         let blocks = &mut out.window.blocks[slots.start - out.window.first_slot..];
-        for (block, stiffness) in blocks.iter_mut().zip(&elements.straight_stiffness[slots]) {
+        for (block, stiffness) in blocks.iter_mut().zip(&elements.constant_stiffness[slots]) {
             *block = Block::identity(weights.position * stiffness);
         }
     }
@@ -230,8 +212,5 @@ fn assemble_rows(elements: &Elements, loads: &Loads, rows: Range<usize>, motion:
             }
         }
     }
-    let Elements { springs, straights, hinges, .. } = elements;
-    springs::assemble(springs, owned_by(springs, &rows, |spring| spring.ends[0]), motion, out)
-        + straights::assemble(&straights[owned_by(straights, &rows, Straight::last_row)], motion.x, out)
-        + hinges::assemble(&hinges[owned_by(hinges, &rows, Hinge::last_row)], motion.x, out)
+    elements.assemble(&rows, motion, out)
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use proptest::test_runner::{Config, RngSeed};
 
-use super::forces::springs::Spring;
+use super::forces::springs::{EdgeSpring, Spring};
 use super::linear::Vec3a;
 use super::{Fabric, Model, Shape, Solver, Vector3};
 
@@ -47,14 +47,9 @@ pub fn chain(stiffness: f32) -> Solver {
     let (model, links) = (Model::from_points([0.0, 1.0, 2.0].map(|x| Vector3::x() * x).to_vec()), [[1, 0], [2, 1]]);
     let mut solver = Solver::build(vec![(Arc::new(model), Fabric { density: 1.0, ..Fabric::COTTON })], &links);
     let system = &mut solver.stepper.system;
-    let spring = |ends: [u32; 2]| Spring {
-        ends,
-        slot: system.matrix.known_slot(ends[0], ends[1]),
-        rest: 1.0,
-        stiffness,
-        damping: 0.0,
-        is_thread: true,
-    };
-    system.elements.springs = links.map(spring).to_vec();
+    let spring = Spring { rest: 1.0, stiffness, damping: 0.0, is_thread: true };
+    let edge = |ends: [u32; 2]| EdgeSpring { ends, slot: system.matrix.known_slot(ends[0], ends[1]), spring };
+    system.elements.edges = links.map(edge).to_vec();
+    system.elements.complete(&system.matrix);
     solver
 }

@@ -101,12 +101,7 @@ pub fn sum<R>(range: Range<usize>, work: &(impl Fn(Range<usize>) -> R + Sync)) -
 where
     R: Add<Output = R> + Send,
 {
-    if range.len() <= CHUNK {
-        return work(range);
-    }
-    let middle = range.start + range.len() / 2;
-    let (low, high) = join(|| sum(range.start..middle, work), || sum(middle..range.end, work));
-    low + high
+    fill_strided_and_sum::<(), R>(range, 0, &mut [], &|range, _| work(range))
 }
 
 /// Like [`sum`], and gives each chunk its own piece of every slice in `outputs`.
@@ -118,6 +113,27 @@ where
     R: Add<Output = R> + Send,
 {
     fill_from(0, outputs, work)
+}
+
+/// Like [`sum`], and gives each chunk `stride` values of `output` for each of its items.
+pub fn fill_strided_and_sum<T: Send, R>(
+    range: Range<usize>,
+    stride: usize,
+    output: &mut [T],
+    work: &(impl Fn(Range<usize>, &mut [T]) -> R + Sync),
+) -> R
+where
+    R: Add<Output = R> + Send,
+{
+    if range.len() <= CHUNK {
+        return work(range, output);
+    }
+    let (middle, (low, high)) = (range.start + range.len() / 2, output.split_at_mut(range.len() / 2 * stride));
+    let (low, high) = join(
+        || fill_strided_and_sum(range.start..middle, stride, low, work),
+        || fill_strided_and_sum(middle..range.end, stride, high, work),
+    );
+    low + high
 }
 
 /// Gives each chunk its own piece of `output`.

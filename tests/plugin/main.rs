@@ -12,5 +12,6 @@ mod lifetimes;
 mod meshes;
 mod pins;
 mod proxy;
+mod regions;
 mod skins;
 mod wearers;

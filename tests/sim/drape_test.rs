@@ -6,6 +6,7 @@
 use bevy_drape::sim::*;
 
 use super::contact::rig::*;
+use crate::irregular::disc;
 
 const CLOTH_RADIUS: f32 = 0.15;
 const STAND_RADIUS: f32 = 0.09;
@@ -13,7 +14,7 @@ const STAND_RADIUS: f32 = 0.09;
 const CELL: f32 = 0.006;
 
 /// A disc cut from a square weave, with the particles just outside its rim drawn in to it.
-fn specimen(height: f32) -> Shape {
+fn woven_disc() -> Shape {
     let n = (2.0 * CLOTH_RADIUS / CELL).round() as u32 + 1;
     let points = sheet(n, 2.0 * CLOTH_RADIUS, V::zeros(), [0.0; 3]).vertices().to_vec();
     let quads = (0..n - 1).flat_map(|j| (0..n - 1).map(move |i| [0, n, n + 1, 1].map(|step| i + j * n + step)));
@@ -21,7 +22,7 @@ fn specimen(height: f32) -> Shape {
         (points[quad[0] as usize] + points[quad[2] as usize]).norm() / 2.0 < CLOTH_RADIUS - 0.15 * CELL
     };
     let kept: Vec<[u32; 4]> = quads.filter(is_kept).collect();
-    Shape::new(points, kept).map(|point| point.cap_magnitude(CLOTH_RADIUS + 0.2 * CELL) + v(0.0, height, 0.0))
+    Shape::new(points, kept).map(|point| point.cap_magnitude(CLOTH_RADIUS + 0.2 * CELL))
 }
 
 /// A flat disc, as a fan.
@@ -50,31 +51,50 @@ fn shadow(rig: &Rig) -> f32 {
     covered.len() as f32 * PIXEL * PIXEL
 }
 
-fn drape_coefficient(fabric: Fabric) -> f32 {
+fn drape_coefficient(specimen: &Shape, fabric: Fabric) -> f32 {
     // The cloth keeps its thickness from the stand, which is made that much smaller.
     let stand = still(stand(STAND_RADIUS - fabric.thickness), V::zeros());
-    let mut rig = Rig::new(&specimen(fabric.thickness), fabric, Integrator::ImplicitEuler, [stand]);
+    let specimen = specimen.clone().map(|point| point + v(0.0, fabric.thickness, 0.0));
+    let mut rig = Rig::new(&specimen, fabric, Integrator::ImplicitEuler, [stand]);
     // The apparatus has a lid that holds the middle down.
     let held = (0..rig.x.len()).filter(|&particle| rig.x[particle].xz().norm() < STAND_RADIUS - CELL);
     rig.world.pins = held.map(|particle| Target::new(particle, rig.x[particle])).collect();
     let (flat, stand) = (shadow(&rig), std::f32::consts::PI * STAND_RADIUS.powi(2));
-    rig.run(2.0, |_| {});
-    100.0 * (shadow(&rig) - stand) / (flat - stand)
+    // The apparatus lowers a ring from under the cloth. Dropped at once, light cloth is caught in chance folds.
+    for step in 1..=60 {
+        rig.world.gravity.y = -9.81 * (step as f32 / 60.0).powi(2);
+        rig.step();
+    }
+    rig.run(1.0, |_| {});
+    // The folds still sway, so their shadow is averaged.
+    let shadows = (0..10).map(|_| {
+        rig.run(0.1, |_| {});
+        shadow(&rig)
+    });
+    100.0 * (shadows.sum::<f32>() / 10.0 - stand) / (flat - stand)
 }
 
 #[test]
-fn the_presets_drape_like_the_fabrics_they_are_named_for() {
+fn the_presets_drape_like_the_fabrics_they_are_named_for_on_any_mesh() {
     let cases = [
+        ("chiffon", Fabric::CHIFFON, 10.0..25.0),
         ("silk", Fabric::SILK, 20.0..40.0),
+        ("knit", Fabric::KNIT, 20.0..40.0),
         ("wool", Fabric::WOOL, 40.0..70.0),
         ("cotton", Fabric::COTTON, 60.0..76.0),
         ("denim", Fabric::DENIM, 70.0..90.0),
+        ("canvas", Fabric::CANVAS, 90.0..99.0),
     ];
-    let measured = cases.each_ref().map(|(_, fabric, _)| drape_coefficient(*fabric));
-    println!("| Preset | Drape coefficient | Typical |\n|---|---|---|");
-    for ((name, _, typical), measured) in cases.iter().zip(measured) {
-        println!("| {name} | {measured:.0}% | {}–{}% |", typical.start, typical.end);
+    let specimens = [woven_disc(), disc(CLOTH_RADIUS, CELL, 1)];
+    let measured =
+        cases.each_ref().map(|(_, fabric, _)| specimens.each_ref().map(|shape| drape_coefficient(shape, *fabric)));
+    println!("| Preset | Grid | Irregular triangles | Range |\n|---|---|---|---|");
+    for ((name, _, range), [grid, triangles]) in cases.iter().zip(measured) {
+        println!("| {name} | {grid:.0}% | {triangles:.0}% | {}–{}% |", range.start, range.end);
     }
-    assert!(cases.iter().zip(measured).all(|((.., typical), measured)| typical.contains(&measured)));
-    assert!(measured.is_sorted());
+    for ((name, _, range), [grid, triangles]) in cases.iter().zip(measured) {
+        assert!(range.contains(&grid) && range.contains(&triangles) && (grid - triangles).abs() < 8.0, "{name}");
+    }
+    let woven = cases.iter().zip(measured).filter(|((name, ..), _)| *name != "knit");
+    assert!(woven.map(|(_, [grid, _])| grid).is_sorted());
 }

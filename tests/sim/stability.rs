@@ -2,6 +2,7 @@
 
 use bevy_drape::sim::*;
 
+use crate::irregular::rectangle;
 use crate::sheet::{METHODS, Sheet, fabric, triangulated};
 use crate::spring::{energy, trajectory};
 
@@ -61,9 +62,11 @@ fn cloth_grows(shape: &Shape, method: Integrator, damping: f32, share: f64) -> b
 
 #[test]
 fn on_cloth_the_limit_is_safe_and_within_a_stated_margin() {
-    for (name, shape, margin) in
-        [("grid", Shape::grid([1.0; 2], [12; 2]).unwrap(), 1.25), ("triangles", triangulated([1.0; 2], [11, 13]), 2.0)]
-    {
+    for (name, shape, margin) in [
+        ("grid", Shape::grid([1.0; 2], [12; 2]).unwrap(), 1.25),
+        ("triangles", triangulated([1.0; 2], [11, 13]), 2.0),
+        ("irregular triangles", rectangle([1.0; 2], 0.1, 1), 2.0),
+    ] {
         let mut onsets = Vec::new();
         for method in METHODS.into_iter().filter(|method| !method.is_implicit()) {
             for damping in

@@ -28,7 +28,8 @@ impl Layout {
         let (mut uvs, mut copies) = (vec![None; sources.len()], HashMap::new());
         let mut vertex_at = |face: usize, corner: usize| {
             let source = mesh.shape.faces[face].corners()[corner];
-            let [u, v] = mesh.uv_faces[face].map_or([0.0; 2], |face| mesh.uvs[face.corners()[corner] as usize]);
+            let [u, v] =
+                mesh.shape.uv_faces[face].map_or([0.0; 2], |face| mesh.shape.uvs[face.corners()[corner] as usize]);
             let uv = [u, 1.0 - v];
             if *uvs[source as usize].get_or_insert(uv) == uv {
                 return source;
@@ -44,7 +45,7 @@ impl Layout {
             kept.map(|&(face, corners)| corners.map(|corner| vertex_at(face as usize, corner.into()))).collect();
         // Blender drops a vertex that is in no triangle, and renumbers the rest. It drops these triangles instead.
         triangles.extend((0..).zip(&uvs).filter(|(_, uv)| uv.is_none()).map(|(vertex, _)| [vertex; 3]));
-        let has_uvs = mesh.uv_faces.iter().any(Option::is_some);
+        let has_uvs = mesh.shape.uv_faces.iter().any(Option::is_some);
         let to_picture = cloth.picture.as_ref().map(|picture| picture.uv_transform).unwrap_or_default();
         let place = |uv: Option<[f32; 2]>| to_picture.transform_point2(uv.unwrap_or_default().into()).to_array();
         let uvs = uvs.into_iter().filter(|_| has_uvs).map(place).collect();

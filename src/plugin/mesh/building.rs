@@ -18,8 +18,8 @@ use crate::plugin::poses::{Tracker, is_sound};
 use crate::plugin::wearer::limits::{Attachment, Limits};
 use crate::plugin::wearer::{Rig, Skeleton, Skinning};
 use crate::plugin::{
-    Cloth, ClothBody, ClothCollider, ClothReport, Membership, Pin, Positions, Simulation, Velocities, label, to_vec3,
-    to_vector, vectors,
+    Cloth, ClothBody, ClothCollider, ClothRegion, ClothReport, Membership, Pin, Positions, Simulation, Velocities,
+    label, to_vec3, to_vector,
 };
 use crate::sim::{ClothError, Model, Outcome, Shape, StepReport};
 
@@ -33,9 +33,29 @@ pub struct Attempt {
     is_placed: bool,
 }
 
+/// The grain and the regions that a cloth was built with, or refused for.
+#[derive(Component)]
+pub struct Tailored(f32, Vec<ClothRegion>);
+
+impl Tailored {
+    /// Only after an edit, since a NaN never equals itself.
+    fn differs_from(&self, cloth: &Ref<Cloth>) -> bool {
+        cloth.is_changed() && (self.0, &self.1) != (cloth.grain, &cloth.regions)
+    }
+}
+
 /// Everything that building a cloth adds.
-type Built =
-    (Attempt, Source, DrawnMesh, ClothBody, (Skeleton, Rig, Attachment, Limits), SoundFabric, Simulation, Membership);
+type Built = (
+    Attempt,
+    Tailored,
+    Source,
+    DrawnMesh,
+    ClothBody,
+    (Skeleton, Rig, Attachment, Limits),
+    SoundFabric,
+    Simulation,
+    Membership,
+);
 /// A mesh is still part of its cloth while it is disabled.
 type Worn<'w, 's> = Query<'w, 's, &'static Mesh3d, Allow<Disabled>>;
 type NoPart = Or<(With<Cloth>, With<Pin>, With<ClothCollider>)>;
@@ -47,6 +67,8 @@ pub struct Hierarchy<'w, 's> {
     children: Query<'w, 's, &'static Children>,
     transforms: Query<'w, 's, &'static Transform>,
     others: Query<'w, 's, (), NoPart>,
+    parents: Query<'w, 's, &'static ChildOf>,
+    names: Query<'w, 's, &'static Name>,
 }
 
 impl Hierarchy<'_, '_> {
@@ -67,20 +89,38 @@ impl Hierarchy<'_, '_> {
             generation = children.collect();
         }
     }
+
+    /// The name of `part`, and those of its ancestors as far as `cloth`.
+    fn names(&self, part: Entity, cloth: Entity) -> (Option<String>, Vec<String>) {
+        let name = |entity: Entity| self.names.get(entity).ok().map(Name::to_string);
+        let parent = |&child: &Entity| self.parents.get(child).ok().filter(|_| child != cloth).map(ChildOf::parent);
+        (name(part), std::iter::successors(parent(&part), parent).filter_map(name).collect())
+    }
+
+    fn read(&self, cloth: Entity, meshes: &Assets<Mesh>) -> Result<Source, ClothError> {
+        let mut source = Source::default();
+        for (found @ (entity, mesh, skin), frame) in self.parts(cloth) {
+            // A skinned mesh is placed by its joints alone.
+            let to_cloth = if skin.is_some() { Affine3A::IDENTITY } else { frame };
+            let mesh = meshes.get(mesh).ok_or(ClothError::UnreadableMesh("is gone"))?;
+            source.add(found, mesh, to_cloth, self.names(entity, cloth))?;
+        }
+        Ok(source)
+    }
 }
 
-type Unbuilt<'a> = (Entity, Option<&'a ClothProxy>, Option<&'a Attempt>, Option<&'a Name>);
+type Unbuilt<'a> = (Entity, &'a Cloth, Option<&'a ClothProxy>, Option<&'a Attempt>, Option<&'a Name>);
 
 pub fn build_bodies(
     mut commands: Commands,
-    cloths: Query<Unbuilt, (With<Cloth>, Without<ClothBody>)>,
+    cloths: Query<Unbuilt, Without<ClothBody>>,
     meshes: Option<ResMut<Assets<Mesh>>>,
     bind_poses: Option<Res<Assets<SkinnedMeshInverseBindposes>>>,
     hierarchy: Hierarchy,
     mut tracker: Tracker,
 ) {
     let Some(mut meshes) = meshes else { return };
-    for (entity, proxy, refused, name) in &cloths {
+    for (entity, cloth, proxy, refused, name) in &cloths {
         let parts = hierarchy.parts(entity);
         let handles = parts.iter().map(|((_, mesh, _), _)| &mesh.0).chain(proxy.and_then(ClothProxy::mesh));
         let loaded = handles.map(|handle| Some((handle.id(), vertex_count(meshes.get(handle)?))));
@@ -95,13 +135,20 @@ pub fn build_bodies(
         let attempt = loaded.collect::<Option<_>>().map(|meshes| Attempt { meshes, proxy: proxy.cloned(), is_placed });
         let Some(attempt) = attempt.filter(|attempt| is_ready && refused != Some(attempt)) else { continue };
 
-        let built = read(&parts, &meshes).map_err(|error| error.to_string()).and_then(|source| {
+        let attempt = (attempt, Tailored(cloth.grain, cloth.regions.clone()));
+        let built = hierarchy.read(entity, &meshes).map_err(|error| error.to_string()).and_then(|mut source| {
             let skinning = Skinning::read(entity, &source, bind_poses.as_deref())?;
             let main = skinning.main_joint();
             let poses =
                 tracker.poses(main.entity).ok_or("its transform, or a joint's, is missing, flat or not finite")?;
             let placement = poses.now * main.bind;
-            let (body, mut drawn) = shape(&source, proxy, &meshes, &placement)?;
+            let mut fine = source.shape().with_seams_closed().with_grain(cloth.grain);
+            for (index, region) in cloth.regions.iter().enumerate() {
+                if let Err(cause) = region.apply(&mut fine, &mut source) {
+                    error!("region {index} of cloth {} is left out: {cause}", label(entity, name));
+                }
+            }
+            let (body, mut drawn) = body_of(fine, proxy, &meshes, &placement)?;
             for part in &source.parts {
                 let copy = meshes.add(part.drawn_copy());
                 drawn.sheets.push(part.sheet(copy.id(), &placement));
@@ -125,29 +172,20 @@ fn vertex_count(mesh: &Mesh) -> usize {
     mesh.try_attribute(Mesh::ATTRIBUTE_POSITION).map_or(0, VertexAttributeValues::len)
 }
 
-fn read(parts: &[(Found, Affine3A)], meshes: &Assets<Mesh>) -> Result<Source, ClothError> {
-    let mut source = Source::default();
-    for &(found @ (_, mesh, skin), frame) in parts {
-        // A skinned mesh is placed by its joints alone.
-        let to_cloth = if skin.is_some() { Affine3A::IDENTITY } else { frame };
-        source.add(found, meshes.get(mesh).ok_or(ClothError::UnreadableMesh("is gone"))?, to_cloth)?;
-    }
-    Ok(source)
-}
-
 /// The body, and how the source's vertices follow it.
-fn shape(
-    source: &Source,
+fn body_of(
+    fine: Shape,
     proxy: Option<&ClothProxy>,
     meshes: &Assets<Mesh>,
     placement: &Affine3A,
 ) -> Result<(ClothBody, DrawnMesh), String> {
     let place = |point: Vec3| placement.transform_point3(point);
-    let fine = Shape::new(vectors(&source.points).to_vec(), &source.triangles).with_seams_closed();
-    let fine = fine.map(|point| to_vector(place(to_vec3(point))));
+    let turn = |axis| to_vector(placement.transform_vector3(to_vec3(axis)));
+    let fine = fine.placed(|point| to_vector(place(to_vec3(point))), turn);
     let coarse = proxy.map_or(Ok(None), |proxy| proxy.shape(&fine, meshes, place));
     let coarse = coarse.map_err(|cause| format!("for its proxy, {cause}"))?;
-    let model = Model::new(coarse.as_ref().unwrap_or(&fine)).map_err(|error| error.to_string())?;
+    let model = coarse.as_ref().map_or_else(|| Model::new(&fine), |coarse| Model::standing_in_for(&fine, coarse));
+    let model = model.map_err(|error| error.to_string())?;
     let (mut body, mut drawn) = (ClothBody::new(Arc::new(model)), DrawnMesh::default());
     if let Some(coarse) = &coarse {
         (drawn.seats, body.vertices) = proxy::seat(&fine, coarse, &body.model).map_err(|error| error.to_string())?;
@@ -191,14 +229,15 @@ impl Part {
     }
 }
 
-/// A cloth that is given another mesh or proxy, or loses a part, is built again.
-pub fn notice_changes(
-    mut commands: Commands,
-    cloths: Query<(Entity, &Attempt, &DrawnMesh, Option<&ClothProxy>)>,
-    meshes: Worn,
-) {
-    for (entity, attempt, drawn, proxy) in &cloths {
-        if attempt.proxy.as_ref() != proxy || !drawn.sheets.iter().all(|sheet| sheet.is_worn(&meshes)) {
+type Tried<'a> = (Entity, Ref<'a, Cloth>, &'a Tailored, &'a Attempt, Option<&'a DrawnMesh>, Option<&'a ClothProxy>);
+
+/// A cloth that is given another mesh, proxy, grain or regions, or loses a part, is built again.
+pub fn notice_changes(mut commands: Commands, cloths: Query<Tried>, meshes: Worn) {
+    for (entity, cloth, tailored, attempt, drawn, proxy) in &cloths {
+        let is_outdated = |drawn: &DrawnMesh| {
+            attempt.proxy.as_ref() != proxy || !drawn.sheets.iter().all(|sheet| sheet.is_worn(&meshes))
+        };
+        if tailored.differs_from(&cloth) || drawn.is_some_and(is_outdated) {
             commands.entity(entity).try_remove::<Built>();
         }
     }

@@ -45,8 +45,7 @@ impl Deformation {
                 normals[normal] = normals[normal] + area * area.dot(normals[normal]).signum();
             }
         }
-        let threads = model.weave.strands.iter().filter(|strand| strand.is_thread).map(|strand| strand.ends);
-        let (neighbours, mut terms) = (Graph::from_links(rest.len(), threads), Vec::new());
+        let (neighbours, mut terms) = (Graph::from_links(rest.len(), model.sides()), Vec::new());
         for (particle, normal) in normals.into_iter().enumerate() {
             // A least-squares fit in the tangent plane, in which every neighbour counts alike.
             let (first, second) = normal.normalize_or(Vec3::Y).any_orthonormal_pair();

@@ -9,4 +9,4 @@ mod source;
 
 pub use drawing::DrawnMesh;
 pub use proxy::ClothProxy;
-pub use source::{Source, read_triangles};
+pub use source::{Part, Source, read_triangles};

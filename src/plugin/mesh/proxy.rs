@@ -11,7 +11,8 @@ use crate::sim::{ClothError, ColliderMesh, Model, Shape};
 /// Simulates a coarse cloth, which the entity's own meshes then follow smoothly with their detail kept.
 ///
 /// Pins, paint, grabs and forces still name vertices of the drawn meshes, and act on the particle
-/// nearest to each. Only the coarse cloth collides. Changing this builds the cloth again.
+/// nearest to each. Each coarse face has the grain and the fabric of the nearest drawn one.
+/// Only the coarse cloth collides. Changing this builds the cloth again.
 ///
 /// ```
 /// # use bevy_drape::prelude::*;
@@ -24,7 +25,7 @@ use crate::sim::{ClothError, ColliderMesh, Model, Shape};
 pub enum ClothProxy {
     /// The cloth's own shape, cut down to this many particles, or to as few as its outline allows.
     Particles(usize),
-    /// This mesh, in the cloth entity's axes. One made of quads can shear, and so drapes more softly.
+    /// This mesh, in the cloth entity's axes.
     Mesh(Handle<Mesh>),
 }
 

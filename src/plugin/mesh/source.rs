@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use bevy::math::Affine3A;
-use bevy::mesh::PrimitiveTopology;
 use bevy::mesh::skinning::SkinnedMesh;
+use bevy::mesh::{PrimitiveTopology, VertexAttributeValues};
 use bevy::prelude::*;
 
-use crate::sim::ClothError;
+use crate::plugin::vectors;
+use crate::sim::{ClothError, Shape};
 
 /// One mesh entity of a cloth: the cloth's own, or a primitive of a glTF node.
 pub struct Part {
@@ -21,6 +22,15 @@ pub struct Part {
     pub vertices: Range<usize>,
     /// From the mesh's axes to the cloth's.
     pub to_cloth: Affine3A,
+    /// Its entity's, and those of the entities above that, as far as the cloth.
+    pub name: Option<String>,
+    pub names_above: Vec<String>,
+}
+
+impl Part {
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.name.iter().chain(&self.names_above)
+    }
 }
 
 #[derive(Component, Default)]
@@ -65,6 +75,7 @@ impl Source {
         (entity, original, skin): (Entity, &Mesh3d, Option<&SkinnedMesh>),
         mesh: &Mesh,
         to_cloth: Affine3A,
+        (name, names_above): (Option<String>, Vec<String>),
     ) -> Result<(), ClothError> {
         let ((points, triangles), first) = (read_triangles(mesh)?, self.points.len());
         self.points.extend(points.iter().map(|&point| to_cloth.transform_point3(point)));
@@ -72,7 +83,28 @@ impl Source {
         let wound = triangles.into_iter().map(|[a, b, c]| if is_mirrored { [a, c, b] } else { [a, b, c] });
         self.triangles.extend(wound.map(|triangle| triangle.map(|corner| corner + first as u32)));
         let (original, vertices) = (original.0.clone(), first..self.points.len());
-        self.parts.push(Part { entity, original, skin: skin.cloned(), mesh: mesh.clone(), vertices, to_cloth });
+        self.parts.push(Part {
+            entity,
+            original,
+            skin: skin.cloned(),
+            mesh: mesh.clone(),
+            vertices,
+            to_cloth,
+            name,
+            names_above,
+        });
         Ok(())
+    }
+
+    /// In the cloth entity's axes. A mesh that has no UVs gets zeros, which count as none.
+    pub fn shape(&self) -> Shape {
+        let mut uvs = Vec::new();
+        for part in &self.parts {
+            if let Some(VertexAttributeValues::Float32x2(own)) = part.mesh.attribute(Mesh::ATTRIBUTE_UV_0) {
+                uvs.extend(own);
+            }
+            uvs.resize(part.vertices.end, [0.0; 2]);
+        }
+        Shape::new(vectors(&self.points).to_vec(), &self.triangles).with_uvs(|vertex, _| uvs[vertex])
     }
 }

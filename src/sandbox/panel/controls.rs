@@ -136,8 +136,14 @@ fn explain(ui: &mut Ui, method: Integrator) {
 
 pub fn show_overlays(ui: &mut Ui, shown: &mut Overlays) {
     let switches = [
-        (&mut shown.threads, "Threads", rgb(overlays::THREAD_COLOUR), "The springs that resist stretch"),
-        (&mut shown.shear, "Shear springs", rgb(overlays::SHEAR_COLOUR), "The diagonals of each quad"),
+        (
+            &mut shown.threads,
+            "Threads",
+            rgb(overlays::THREAD_COLOUR),
+            "The warp and weft springs, which resist stretch",
+        ),
+        (&mut shown.shear, "Shear springs", rgb(overlays::SHEAR_COLOUR), "The two springs on the bias of each face"),
+        (&mut shown.grain, "Grain", rgb(overlays::GRAIN_COLOUR), "A stroke along the warp in each face"),
         (&mut shown.bends, "Bends", rgb(overlays::BEND_COLOUR), "A stroke across each place that resists bending"),
         (&mut shown.stretch, "Stretch map", widgets::TEXT, "Colour each particle by its most stretched thread"),
         (

@@ -40,7 +40,7 @@ pub fn show_cloth(ui: &mut Ui, session: &mut Session) {
     section(ui, "Gravity and wind", false, |ui| surroundings(ui, session));
 }
 
-/// Shows the first cloth's, and an edit gives it to all.
+/// Shows the first cloth's, and an edit gives it to all. Regions keep their own.
 fn fabric(ui: &mut Ui, session: &mut Session) {
     let Some(before) = session.scene.cloths.first().map(|entry| entry.cloth.fabric) else { return };
     let mut fabric = before;
@@ -53,8 +53,10 @@ fn fabric(ui: &mut Ui, session: &mut Session) {
         }
     });
     Dial::logarithmic("Density", "kg/m²", "Mass for each square metre").show(ui, &mut fabric.density, 0.02..=2.0);
-    let tip = "Tension for each unit of strain. Four times as stiff halves the stable explicit step.";
+    let tip = "Tension for each unit of strain along the warp. Four times as stiff halves the stable explicit step.";
     Dial::logarithmic("Stretch", "N/m", tip).show(ui, &mut fabric.stretch, 5.0..=50_000.0);
+    let tip = "Stiffness across the warp, as a share of Stretch. The Grain overlay shows the warp.";
+    Dial::logarithmic("Weft", "× warp", tip).show(ui, &mut fabric.weft, 0.05..=5.0);
     Dial::logarithmic("Shear", "N/m", "Resistance to skewing the weave; lower drapes closer").show(
         ui,
         &mut fabric.shear,

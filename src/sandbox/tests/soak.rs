@@ -114,7 +114,7 @@ impl Monkey {
     }
 
     fn act(&mut self) {
-        match self.random.random_range(0..21) {
+        match self.random.random_range(0..22) {
             0..5 => self.drag(),
             5..7 => {
                 let place = self.on_something();
@@ -124,6 +124,8 @@ impl Monkey {
             9..11 => self.change_scene(),
             11 => self.rig.session().requests.push(Request::Regrid(self.random.random_range(4..=9))),
             12 => self.save(),
+            // Among so many widgets, a click seldom finds this.
+            13 => self.rig.click("Explicit"),
             _ => {
                 let offered = self.rig.widgets.iter().filter(|(name, _)| !LEFT_ALONE.contains(&name.as_str()));
                 let places: Vec<Vec2> = offered.map(|(_, &place)| place).collect();

@@ -2,6 +2,7 @@
 
 mod census;
 mod gltf;
+mod labels;
 mod mtl;
 mod obj;
 mod polygon;
@@ -15,6 +16,7 @@ use super::text::{excerpt, folded, listed, nearest};
 use super::{InputError, Picture, SourceMesh};
 use crate::sim::{MAX_PARTICLES, Vector3};
 use crate::units::brief;
+pub use labels::{CHANNELS, LabelKind, Labels};
 
 pub const EXTENSIONS: [&str; 3] = ["obj", "gltf", "glb"];
 const LIMIT_MB: u64 = 500;

@@ -1,10 +1,14 @@
 //! Reads Wavefront OBJ, keeping the file's vertex order and naming the line of each fault.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::rc::Rc;
 
 use super::polygon::Splitter;
-use super::{FARTHEST, LIMIT_MB, LoadedMesh, Look, MeshFile, Role, check_size, commonest, find_name, mtl, nodes_of};
+use super::{
+    CHANNELS, FARTHEST, LIMIT_MB, LabelKind, Labels, LoadedMesh, Look, MeshFile, Role, check_size, commonest,
+    find_name, mtl, nodes_of,
+};
 use crate::scene::files::Files;
 use crate::scene::text::{self, excerpt};
 use crate::scene::{InputError, SourceMesh};
@@ -13,6 +17,8 @@ use crate::sim::{Shape, Vector3};
 
 /// Splitting a face takes time in proportion to the square of its corners, at worst.
 const MAX_CORNERS: usize = 10_000;
+/// The most names that are taken from one `g` line.
+const MAX_GROUPS: usize = 32;
 /// Stands for the texture index of a corner that has none.
 const NO_UV: u32 = u32::MAX;
 
@@ -34,6 +40,10 @@ struct Run {
 #[derive(Default)]
 struct Reader {
     vertices: Vec<Vector3<f32>>,
+    /// The numbers after a vertex's position, as far as the last vertex that has three or four.
+    colours: Vec<[f32; 4]>,
+    /// The most of them that any vertex has.
+    channels: usize,
     uvs: Vec<[f32; 2]>,
     /// A vertex and a texture index for each corner of each face.
     corners: Vec<[u32; 2]>,
@@ -64,10 +74,12 @@ pub fn read(file: &MeshFile, role: Role, files: &Files) -> Result<LoadedMesh, In
     let runs: Vec<&Run> = reader.runs.iter().filter(is_chosen).collect();
 
     let mut mesh = reader.mesh(&runs);
+    let mut kept: Vec<u32> = (0..reader.vertices.len() as u32).collect();
     if wanted.is_some() {
-        keep_used(&mut mesh.shape.vertices, mesh.shape.faces.iter_mut().collect());
-        keep_used(&mut mesh.uvs, mesh.uv_faces.iter_mut().flatten().collect());
+        kept = keep_used(&mut mesh.shape.vertices, mesh.shape.faces.iter_mut().collect());
+        keep_used(&mut mesh.shape.uvs, mesh.shape.uv_faces.iter_mut().flatten().collect());
     }
+    reader.label_paint(&kept, &mut mesh.labels);
     let look = match commonest(runs.iter().map(|run| (&*run.names.material, run.triangles))) {
         Some(material) if role == Role::Cloth => mtl::look(&file.path, &reader.libraries, material, files),
         _ => Look::default(),
@@ -80,7 +92,10 @@ impl Run {
     /// `g left sleeve` is one name to a modeller, and two to the format.
     fn node_names(&self) -> impl Iterator<Item = &str> + Clone {
         let Names { object, group, .. } = &self.names;
-        [&**object, &**group].into_iter().chain(group.split_whitespace()).filter(|name| !name.is_empty())
+        [&**object, &**group]
+            .into_iter()
+            .chain(group.split_whitespace().take(MAX_GROUPS))
+            .filter(|name| !name.is_empty())
     }
 }
 
@@ -106,7 +121,7 @@ impl Reader {
         }
     }
 
-    /// Normals, vertex colours, lines and curves do not make cloth, and are passed over.
+    /// Normals, lines and curves do not make cloth, and are passed over.
     fn statement(&mut self, statement: &str, line: usize) -> Result<(), String> {
         let (keyword, rest) = statement.split_once(char::is_whitespace).unwrap_or((statement, ""));
         let (is, mut words) = (|name: &str| keyword.eq_ignore_ascii_case(name), rest.split_whitespace());
@@ -115,6 +130,7 @@ impl Reader {
             check_size(self.vertices.len() + 1, 0)?;
             let mut coordinate = || number(words.next().ok_or("a vertex needs three numbers")?);
             self.vertices.push(Vector3::new(coordinate()?, coordinate()?, coordinate()?));
+            self.colour(words);
         } else if is("vt") {
             let mut coordinate = || words.next().map_or(Ok(0.0), texture_coordinate);
             self.uvs.push([coordinate()?, coordinate()?]);
@@ -135,6 +151,28 @@ impl Reader {
             return Err(format!("`{}` needs a space after its first letter", excerpt(keyword)));
         }
         Ok(())
+    }
+
+    /// Of the latest vertex. One number alone is a weight, for curves.
+    fn colour<'a>(&mut self, words: impl Iterator<Item = &'a str>) {
+        let (mut colour, mut count) = ([0.0; 4], 0);
+        for (channel, value) in colour.iter_mut().zip(words.map_while(|word| word.parse().ok())) {
+            (*channel, count) = (value, count + 1);
+        }
+        if count >= 3 {
+            self.colours.resize(self.vertices.len() - 1, [0.0; 4]);
+            self.colours.push(colour);
+            self.channels = self.channels.max(count);
+        }
+    }
+
+    /// For a mesh of these of the file's vertices. Scanners write colours from 0 to 255.
+    fn label_paint(&self, vertices: &[u32], labels: &mut Labels) {
+        let full = if self.colours.as_flattened().iter().any(|&value| value >= 2.0) { 255.0 } else { 1.0 };
+        for (channel, name) in CHANNELS.into_iter().enumerate().take(self.channels) {
+            let value = |&vertex: &u32| self.colours.get(vertex as usize).map_or(0.0, |colour| colour[channel] / full);
+            labels.add_paint(LabelKind::Paint, name, 0, vertices.iter().map(value).map(f64::from));
+        }
     }
 
     fn face<'a>(&mut self, words: impl Iterator<Item = &'a str>, line: usize) -> Result<(), String> {
@@ -166,32 +204,42 @@ impl Reader {
 
     /// The faces of `runs`, with every vertex of the file.
     fn mesh(&self, runs: &[&Run]) -> SourceMesh {
-        let (mut faces, mut uv_faces, mut splitter) = (Vec::new(), Vec::new(), Splitter::default());
-        let mut add = |corners: &[[u32; 2]]| {
-            let face = |part: usize| match *corners {
-                [a, b, c, d] => Face::Quad([a[part], b[part], c[part], d[part]]),
-                _ => Face::Triangle([0, 1, 2].map(|corner| corners[corner][part])),
-            };
-            faces.push(face(0));
-            // Some exporters write texture indices and no `vt` lines; the shape is still whole.
-            uv_faces.push(corners.iter().all(|&[_, uv]| (uv as usize) < self.uvs.len()).then(|| face(1)));
-        };
-        for face in runs.iter().flat_map(|run| &self.faces[run.faces.clone()]) {
-            let corners = &self.corners[face.clone()];
-            if corners.len() <= 4 {
-                add(corners);
-                continue;
+        let shape = Shape::of_faces(self.vertices.clone(), Vec::new(), self.uvs.clone(), Vec::new());
+        let (mut mesh, mut splitter) = (SourceMesh { shape, labels: Labels::default() }, Splitter::default());
+        for run in runs {
+            let first = mesh.shape.faces.len();
+            for corners in self.faces[run.faces.clone()].iter().map(|face| &self.corners[face.clone()]) {
+                if corners.len() <= 4 {
+                    add_face(&mut mesh.shape, corners);
+                    continue;
+                }
+                for triangle in splitter.split(corners.iter().map(|&[vertex, _]| self.vertices[vertex as usize])) {
+                    add_face(&mut mesh.shape, &triangle.map(|place| corners[place as usize]));
+                }
             }
-            for triangle in splitter.split(corners.iter().map(|&[vertex, _]| self.vertices[vertex as usize])) {
-                add(&triangle.map(|place| corners[place as usize]));
+            let faces = first..mesh.shape.faces.len();
+            mesh.labels.add_faces(LabelKind::Material, &run.names.material, faces.clone());
+            for name in BTreeSet::from_iter(run.node_names()) {
+                mesh.labels.add_faces(LabelKind::Group, name, faces.clone());
             }
         }
-        SourceMesh { shape: Shape { vertices: self.vertices.clone(), faces }, uvs: self.uvs.clone(), uv_faces }
+        mesh
     }
 }
 
-/// Drops the values that no face uses. The rest keep their order.
-fn keep_used<T>(values: &mut Vec<T>, faces: Vec<&mut Face>) {
+/// From a vertex and a texture index for each of three or four corners.
+fn add_face(shape: &mut Shape, corners: &[[u32; 2]]) {
+    let face = |part: usize| match *corners {
+        [a, b, c, d] => Face::Quad([a[part], b[part], c[part], d[part]]),
+        _ => Face::Triangle([0, 1, 2].map(|corner| corners[corner][part])),
+    };
+    shape.faces.push(face(0));
+    // Some exporters write texture indices and no `vt` lines; the shape is still whole.
+    shape.uv_faces.push(corners.iter().all(|&[_, uv]| (uv as usize) < shape.uvs.len()).then(|| face(1)));
+}
+
+/// Drops the values that no face uses. The rest keep their order; returns their old indices.
+fn keep_used<T>(values: &mut Vec<T>, faces: Vec<&mut Face>) -> Vec<u32> {
     let mut used: Vec<u32> = faces.iter().flat_map(|face| face.corners()).copied().collect();
     used.sort_unstable();
     used.dedup();
@@ -204,6 +252,7 @@ fn keep_used<T>(values: &mut Vec<T>, faces: Vec<&mut Face>) {
     }
     let mut indices = 0..;
     values.retain(|_| indices.next().is_some_and(|index| used.binary_search(&index).is_ok()));
+    used
 }
 
 /// A `#` within a word starts a comment only after numbers: `Material#2` is a name, and `1.#QNAN` is no number.

@@ -45,11 +45,13 @@ fn assert_sound(scene: &Scene) {
     for cloth in &scene.cloths {
         let (mesh, area) = (&cloth.mesh, cloth.model.area());
         assert!(area.is_finite() && area > 0.0 && cloth.bounds.0.is_finite() && cloth.bounds.1.is_finite());
-        assert!(mesh.uvs.as_flattened().iter().all(|part| part.is_finite()));
-        assert_eq!(mesh.uv_faces.len(), mesh.shape.faces.len());
-        for (face, uvs) in mesh.shape.faces.iter().zip(&mesh.uv_faces).filter_map(|(face, uvs)| Some((face, (*uvs)?))) {
+        assert!(mesh.shape.uvs.as_flattened().iter().all(|part| part.is_finite()));
+        assert_eq!(mesh.shape.uv_faces.len(), mesh.shape.faces.len());
+        for (face, uvs) in
+            mesh.shape.faces.iter().zip(&mesh.shape.uv_faces).filter_map(|(face, uvs)| Some((face, (*uvs)?)))
+        {
             assert_eq!(face.corners().len(), uvs.corners().len());
-            assert!(uvs.corners().iter().all(|&uv| (uv as usize) < mesh.uvs.len()));
+            assert!(uvs.corners().iter().all(|&uv| (uv as usize) < mesh.shape.uvs.len()));
         }
         assert!(cloth.pinned.iter().flatten().all(|&vertex| (vertex as usize) < mesh.shape.vertices().len()));
     }
@@ -97,6 +99,8 @@ fn assignments() {
         "cloth.0.pins.0={ top = 0.5 }",
         "collider.1.sphere.radius=.5",
         "cloth.0.node=Sheet",
+        "cloth.0.regions={ material = 'Weave', fabric = { weft = 0.5 }, shrink = [0.2, 0], grain = 30 }",
+        "cloth.0.grain=45",
         "cloth.0.rotation=[10, 20, 30]",
         "cloth.0.scale=2",
         "variant.0.rate=30",

@@ -6,6 +6,7 @@ mod fuzz;
 mod gltf_file;
 mod looks;
 mod mutation;
+mod regions;
 mod saving;
 mod version_1;
 

@@ -28,6 +28,7 @@ pub fn assert_same(a: &Scene, b: &Scene, slack: f32) {
     let real = |path: &Option<PathBuf>| path.as_ref().and_then(|path| path.canonicalize().ok());
     for (a, b) in a.cloths.iter().zip(&b.cloths) {
         assert_eq!((&a.mesh, &a.pins, &a.pinned), (&b.mesh, &b.pins, &b.pinned));
+        assert_eq!(a.regions, b.regions);
         assert_eq!(
             (a.velocity, &a.cloth, a.dye(), real(&a.texture)),
             (b.velocity, &b.cloth, b.dye(), real(&b.texture))

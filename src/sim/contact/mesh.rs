@@ -115,6 +115,11 @@ impl ColliderMesh {
         Some((self.triangles()[triangle as usize], weights.map(|weight| -weight)))
     }
 
+    /// The index of the triangle that is nearest to `point`, among those of the shape's surface.
+    pub(crate) fn nearest_face(&self, point: Vector3<f32>) -> Option<usize> {
+        self.nearest_triangle(point.into(), Vec3a::new(1.0, 1.0, 1.0)).map(|(triangle, _)| triangle as usize)
+    }
+
     fn nearest_triangle(&self, point: Vec3a, scale: Vec3a) -> Option<(u32, Closest)> {
         let closest = |triangle: u32| {
             let [a, b, c] = self.corners_of(triangle).map(|corner| corner.times(scale));

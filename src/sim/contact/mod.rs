@@ -15,7 +15,6 @@ mod constraint;
 mod detect;
 mod features;
 mod fences;
-pub(crate) mod groups;
 mod impulses;
 mod mesh;
 mod net;
@@ -26,7 +25,7 @@ mod skin;
 mod solid;
 mod tree;
 
-use super::elements::Piece;
+use super::layout::Piece;
 use super::linear::Vec3a;
 use super::surroundings::Surroundings;
 use super::system::System;

@@ -5,10 +5,10 @@
 //! Anderson, 2002). Zones only grow, so this ends.
 
 use super::closest::Meeting;
-use super::groups::Groups;
 use super::{Contact, Contacts};
 use crate::sim::linear::Vec3a;
 use crate::sim::system::{State, System};
+use crate::sim::union_find::UnionFind;
 
 const PUSH_ROUNDS: u32 = 8;
 const PASSES: u32 = 4;
@@ -19,7 +19,7 @@ const ZONE_ROUNDS: u32 = 24;
 
 #[derive(Default)]
 pub struct Zones {
-    groups: Groups,
+    groups: UnionFind,
     /// The move of the obstacle or the pin that a row is held by, which its whole zone must follow.
     anchors: Vec<Option<Vec3a>>,
     /// By the zone's root.

@@ -4,10 +4,11 @@ use super::bounds::Path;
 use super::boxes::{Boxes, Cluster};
 use super::closest::between;
 use super::features::Features;
-use super::groups::Groups;
 use super::tree::Tree;
-use crate::sim::elements::Piece;
+use crate::sim::fabric::Fabric;
+use crate::sim::layout::Piece;
 use crate::sim::linear::Vec3a;
+use crate::sim::union_find::UnionFind;
 
 /// Parts of one cloth keep at most this share of their distance at rest, so that a fine mesh does not push on itself.
 const REST_SHARE: f32 = 0.5;
@@ -43,8 +44,7 @@ impl Skin {
         for Piece { model, rows, .. } in pieces {
             rows.iter().zip(model.rest_positions()).for_each(|(&row, &point)| rest[row as usize] = point.into());
         }
-        let mut groups = Groups::default();
-        groups.reset(rows);
+        let mut groups = UnionFind::new(rows);
         for &[a, b, c] in faces {
             groups.join(a, b);
             groups.join(a, c);
@@ -72,13 +72,15 @@ impl Skin {
     }
 
     pub fn set_fabrics(&mut self, pieces: &[Piece]) {
-        (self.thinnest, self.thickest) = (f32::MAX, 0.0);
-        for Piece { fabric, rows, .. } in pieces {
-            for &row in rows {
-                (self.thickness[row as usize], self.friction[row as usize]) = (fabric.thickness, fabric.friction);
+        for Piece { model, fabric, rows } in pieces {
+            let [thickness, friction] = [|it: &Fabric| it.thickness, |it: &Fabric| it.friction]
+                .map(|property| model.by_particle(fabric, property));
+            for (particle, &row) in rows.iter().enumerate() {
+                (self.thickness[row as usize], self.friction[row as usize]) = (thickness[particle], friction[particle]);
             }
-            (self.thinnest, self.thickest) = (self.thinnest.min(fabric.thickness), self.thickest.max(fabric.thickness));
         }
+        self.thinnest = self.thickness.iter().copied().fold(f32::MAX, f32::min);
+        self.thickest = self.thickness.iter().copied().fold(0.0, f32::max);
         self.slack = (SLACK_THICKNESS * self.thickest).min(SLACK_EDGE * self.mean_edge);
         self.forget();
     }

@@ -14,10 +14,10 @@ use std::ops::Range;
 use super::bounds::{Bounds, Path};
 use super::boxes::Boxes;
 use super::features::Features;
-use super::groups::Groups;
 use crate::sim::linear::Vec3a;
 use crate::sim::rows::{Graph, Rows};
 use crate::sim::shape::edges_of;
+use crate::sim::union_find::UnionFind;
 
 const LEAF_TRIANGLES: usize = 6;
 /// A patch is flat while the cosine between each normal and their middle is over this.
@@ -211,7 +211,7 @@ fn mark_patches(nodes: &mut [Node], features: &Features, joined: &Graph, rest: &
     let mut notches = vec![0.0; rest.len()];
     features.border.iter().for_each(|&vertex| notches[vertex as usize] = (angles[vertex as usize] - PI).max(0.0));
 
-    let (mut groups, mut last_seen_in) = (Groups::default(), vec![0; rest.len()]);
+    let (mut groups, mut last_seen_in) = (UnionFind::default(), vec![0; rest.len()]);
     groups.reset(features.triangles.len());
     for (index, node) in nodes.iter_mut().enumerate().skip(1) {
         let (mut parts, mut notch) = (0, 0.0);

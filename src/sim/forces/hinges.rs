@@ -11,8 +11,8 @@
 
 use std::f32::consts::{PI, TAU};
 
-use super::Assembly;
 use super::arctangent::arctangent;
+use super::{Assembly, Element, Motion, Strain};
 use crate::sim::linear::{Block, Vec3a};
 
 /// The pairs of a hinge's nodes, in the order of its slots.
@@ -32,10 +32,6 @@ pub struct Hinge {
 }
 
 impl Hinge {
-    pub fn last_row(&self) -> u32 {
-        self.nodes.into_iter().fold(0, u32::max)
-    }
-
     #[inline(always)]
     fn wings(&self, x: &[Vec3a]) -> Wings {
         let [a, b, c, d] = self.nodes;
@@ -77,43 +73,49 @@ pub fn dihedral_angle(corners: [Vec3a; 4]) -> f32 {
     Wings::new(corners).angle()
 }
 
-#[inline(always)]
-pub fn energy(hinges: &[Hinge], x: &[Vec3a]) -> f64 {
-    hinges.iter().map(|hinge| f64::from(0.5 * hinge.stiffness * hinge.excess(&hinge.wings(x)).powi(2))).sum()
-}
-
-/// Adds the forces, and returns the energy.
-#[inline(always)]
-pub fn assemble(hinges: &[Hinge], x: &[Vec3a], out: &mut Assembly) -> f64 {
-    let mut energy = 0.0;
-    for hinge in hinges {
-        let wings = hinge.wings(x);
-        let excess = hinge.excess(&wings);
-        energy += f64::from(0.5 * hinge.stiffness * excess * excess);
-
-        // A tip turns the hinge by one over its height. The ends balance it, by where its foot falls.
-        let mut weights = [0.0; 4];
-        let per_length_squared = wings.edge.norm_squared().max(f32::MIN_POSITIVE).recip();
-        for wing in 0..2 {
-            let per_area = wings.normals[wing].norm_squared().max(hinge.least_area_squared).sqrt().recip();
-            let per_height = wings.length * per_area;
-            let foot = wings.tips[wing].dot(wings.edge) * per_length_squared;
-            let force = wings.normals[wing] * (-hinge.stiffness * excess * per_height * per_area);
-            *out.force(hinge.nodes[2 + wing]) += force;
-            *out.force(hinge.nodes[0]) -= force * (1.0 - foot);
-            *out.force(hinge.nodes[1]) -= force * foot;
-            weights[2 + wing] = per_height;
-            weights[0] -= per_height * (1.0 - foot);
-            weights[1] -= per_height * foot;
-        }
-        if let Some(scale) = out.weights.map(|weights| weights.position * hinge.stiffness) {
-            for (node, weight) in hinge.nodes.into_iter().zip(weights) {
-                *out.diagonal(node) += Block::identity(scale * weight * weight);
-            }
-            for (slot, (i, j)) in hinge.slots.into_iter().zip(PAIRS) {
-                *out.block(slot as usize) += Block::identity(scale * weights[i] * weights[j]);
-            }
-        }
+impl Element for Hinge {
+    fn nodes(&self) -> &[u32] {
+        &self.nodes
     }
-    energy
+
+    #[inline(always)]
+    fn measure(hinges: &[Self], motion: Motion, _: &mut [f32]) -> Strain {
+        let energy = |hinge: &Self| f64::from(0.5 * hinge.stiffness * hinge.excess(&hinge.wings(motion.x)).powi(2));
+        Strain::of_energy(hinges.iter().map(energy).sum())
+    }
+
+    #[inline(always)]
+    fn assemble(hinges: &[Self], motion: Motion, out: &mut Assembly) -> f64 {
+        let mut energy = 0.0;
+        for hinge in hinges {
+            let wings = hinge.wings(motion.x);
+            let excess = hinge.excess(&wings);
+            energy += f64::from(0.5 * hinge.stiffness * excess * excess);
+
+            // A tip turns the hinge by one over its height. The ends balance it, by where its foot falls.
+            let mut weights = [0.0; 4];
+            let per_length_squared = wings.edge.norm_squared().max(f32::MIN_POSITIVE).recip();
+            for wing in 0..2 {
+                let per_area = wings.normals[wing].norm_squared().max(hinge.least_area_squared).sqrt().recip();
+                let per_height = wings.length * per_area;
+                let foot = wings.tips[wing].dot(wings.edge) * per_length_squared;
+                let force = wings.normals[wing] * (-hinge.stiffness * excess * per_height * per_area);
+                *out.force(hinge.nodes[2 + wing]) += force;
+                *out.force(hinge.nodes[0]) -= force * (1.0 - foot);
+                *out.force(hinge.nodes[1]) -= force * foot;
+                weights[2 + wing] = per_height;
+                weights[0] -= per_height * (1.0 - foot);
+                weights[1] -= per_height * foot;
+            }
+            if let Some(scale) = out.weights.map(|weights| weights.position * hinge.stiffness) {
+                for (node, weight) in hinge.nodes.into_iter().zip(weights) {
+                    *out.diagonal(node) += Block::identity(scale * weight * weight);
+                }
+                for (slot, (i, j)) in hinge.slots.into_iter().zip(PAIRS) {
+                    *out.block(slot as usize) += Block::identity(scale * weights[i] * weights[j]);
+                }
+            }
+        }
+        energy
+    }
 }

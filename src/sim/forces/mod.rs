@@ -2,15 +2,18 @@
 
 pub mod air;
 mod arctangent;
+mod element;
+pub mod flat_bends;
 pub mod hinges;
+pub mod membranes;
 pub mod pushes;
 pub mod springs;
-pub mod straights;
 #[cfg(test)]
 mod tests;
-pub mod tethers;
+pub mod zero_length;
 
 use super::linear::{Block, Vec3a, Window};
+pub use element::{Element, Strain};
 
 /// The state at which forces are evaluated.
 #[derive(Clone, Copy)]
@@ -28,6 +31,48 @@ pub enum Lengthening<'a> {
     /// As `(l − lengths)/time`. Over a long step a turning spring's ends move along a chord, which
     /// the velocities would take for stretching; this form leaves rigid motion exactly alone.
     Since { lengths: &'a [f32], time: f32 },
+}
+
+impl Motion<'_> {
+    /// For elements whose lengths come after `count` others.
+    #[inline(always)]
+    pub fn skipping(mut self, count: usize) -> Self {
+        if let Lengthening::Since { lengths, .. } = &mut self.lengthening {
+            *lengths = &lengths[count..];
+        }
+        self
+    }
+}
+
+impl Lengthening<'_> {
+    /// The length of the step over which the dashpots dissipate, s; zero if there is none.
+    #[inline(always)]
+    pub fn time(&self) -> f32 {
+        if let Self::Since { time, .. } = *self { time } else { 0.0 }
+    }
+
+    /// `dl/dt` of the springs numbered from `first`, which now have these lengths.
+    #[inline(always)]
+    pub fn rates<const N: usize>(
+        &self,
+        first: usize,
+        now: [f32; N],
+        from_velocity: impl FnOnce() -> [f32; N],
+    ) -> [f32; N] {
+        match *self {
+            Self::FromVelocity => from_velocity(),
+            Self::Since { lengths, time } => {
+                let earlier = &lengths[first..first + N];
+                std::array::from_fn(|lane| (now[lane] - earlier[lane]) * time.recip())
+            }
+        }
+    }
+
+    /// The same for one spring.
+    #[inline(always)]
+    pub fn rate(&self, index: usize, now: f32, from_velocity: impl FnOnce() -> f32) -> f32 {
+        self.rates(index, [now], || [from_velocity()])[0]
+    }
 }
 
 /// Asks for the matrix `mass · M − position · ∂f/∂x − velocity · ∂f/∂v`.

@@ -2,18 +2,31 @@
 
 use proptest::prelude::*;
 
-use super::tethers::Grab;
+use super::zero_length::Grab;
 use super::{Lengthening, Motion, Weights};
 use crate::sim::linear::Vec3a;
 use crate::sim::system::{State, System};
 use crate::sim::testing::{chain, dome, noise, seeded, solver_of};
-use crate::sim::{Air, Fabric, Oscillator, Shape, Solver, Vector3};
+use crate::sim::{Air, Fabric, Oscillator, Region, Shape, Solver, Vector3};
 
 const NUDGE: f32 = 2e-3;
-const SPRINGY: Fabric = Fabric { bending: 0.0, damping: 0.0, shear: 100.0, ..Fabric::COTTON };
+const SPRINGY: Fabric = Fabric { bending: 0.0, damping: 0.0, weft: 0.6, shear: 100.0, ..Fabric::COTTON };
 
 fn grid() -> Shape {
     Shape::grid([3.0, 2.4], [4, 4]).unwrap()
+}
+
+fn flat_triangles() -> Shape {
+    dome(4).map(|point| Vector3::new(point.x, 0.0, point.z))
+}
+
+/// Has both edge springs and membranes.
+fn partly_on_the_bias() -> Shape {
+    grid().with_region(Region { grain: Some(30.0), ..Region::default() }, |_, at| at.z > 0.0)
+}
+
+fn upright_noise(seed: u64) -> Vec<Vec3a> {
+    noise(16, seed).iter().map(|&v| v.times(Vec3a::new(0.0, 1.0, 0.0))).collect()
 }
 
 /// The system, in its rest shape scaled by `scale` and jittered by `jitter`.
@@ -54,7 +67,7 @@ fn assert_slope(product: &[Vec3a], [behind, ahead]: [Vec<Vec3a>; 2]) {
 }
 
 fn check_gradient(system: &mut System, motion: Motion, seed: u64) {
-    let (direction, mut lengths) = (noise(motion.x.len(), seed + 2), vec![0.0; system.elements.springs.len()]);
+    let (direction, mut lengths) = (noise(motion.x.len(), seed + 2), vec![0.0; system.elements.totals.lengths]);
     let [behind, ahead] = [-NUDGE, NUDGE].map(|by| {
         let motion = Motion { x: &nudged(motion.x, &direction, by), ..motion };
         system.objective(motion, &system.measure(motion, &mut lengths))
@@ -80,7 +93,9 @@ fn check_damping(system: &mut System, motion: Motion, direction: &[Vec3a]) {
 
 fn bending_alone(shape: &Shape) -> Solver {
     let mut solver = solver_of(shape, Fabric { bending: 1.0, ..SPRINGY });
-    solver.stepper.system.elements.springs.clear();
+    let System { elements, matrix, .. } = &mut solver.stepper.system;
+    (elements.edges, elements.membranes) = Default::default();
+    elements.complete(matrix);
     solver
 }
 
@@ -98,31 +113,40 @@ proptest! {
 
     #[test]
     fn slack_springs_have_true_forces_and_a_definite_jacobian(seed in 0..1u64 << 32) {
-        let (mut system, state) = posed(solver_of(&grid(), SPRINGY), 0.6, 0.05, seed);
-        check_gradient(&mut system, state.motion(), seed);
-        let sideways: Vec<Vec3a> = noise(16, seed + 3).iter().map(|&v| v.times(Vec3a::new(0.0, 1.0, 0.0))).collect();
-        prop_assert!(dot(&sideways, &times(&mut system, state.motion(), Weights::STIFFNESS, &sideways)) > 0.0);
+        for shape in [grid(), flat_triangles()] {
+            let (mut system, state) = posed(solver_of(&shape, SPRINGY), 0.6, 0.05, seed);
+            check_gradient(&mut system, state.motion(), seed);
+            let sideways = upright_noise(seed + 3);
+            prop_assert!(dot(&sideways, &times(&mut system, state.motion(), Weights::STIFFNESS, &sideways)) > 0.0);
+        }
     }
 
     #[test]
     fn dashpots(seed in 0..1u64 << 32) {
-        let (mut system, state) = posed(solver_of(&grid(), Fabric { damping: 0.05, ..SPRINGY }), 1.4, 0.03, seed);
-        let direction = noise(16, seed + 3);
-        check_damping(&mut system, state.motion(), &direction);
+        for shape in [grid(), dome(4), partly_on_the_bias()] {
+            let (mut system, state) = posed(solver_of(&shape, Fabric { damping: 0.05, ..SPRINGY }), 1.4, 0.03, seed);
+            let direction = noise(16, seed + 3);
+            check_damping(&mut system, state.motion(), &direction);
 
-        // Measured from earlier lengths, a dashpot depends on the positions alone.
-        let (lengths, time) = (system.elements.springs.iter().map(|spring| spring.rest * 1.2).collect::<Vec<_>>(), 0.02);
-        let motion = Motion { lengthening: Lengthening::Since { lengths: &lengths, time }, ..state.motion() };
-        check_gradient(&mut system, motion, seed);
-        check_stiffness(&mut system, motion, Weights { velocity: time.recip(), ..Weights::STIFFNESS }, &direction);
+            // Measured from earlier lengths, a dashpot depends on the positions alone.
+            let (mut lengths, time) = (vec![0.0; system.elements.totals.lengths], 0.02);
+            system.measure(state.motion(), &mut lengths);
+            lengths.iter_mut().for_each(|length| *length *= 0.85);
+            let motion = Motion { lengthening: Lengthening::Since { lengths: &lengths, time }, ..state.motion() };
+            check_gradient(&mut system, motion, seed);
+            check_stiffness(&mut system, motion, Weights { velocity: time.recip(), ..Weights::STIFFNESS }, &direction);
+        }
     }
 
     #[test]
-    fn straights(seed in 0..1u64 << 32) {
-        let (mut system, state) = posed(bending_alone(&grid()), 1.0, 0.2, seed);
-        prop_assert_eq!((system.elements.straights.len(), system.elements.hinges.len()), (16, 0));
-        check_gradient(&mut system, state.motion(), seed);
-        check_stiffness(&mut system, state.motion(), Weights::STIFFNESS, &noise(16, seed + 3));
+    fn flat_bends(seed in 0..1u64 << 32) {
+        for (shape, counts) in [(grid(), [16, 9, 0]), (flat_triangles(), [0, 21, 0])] {
+            let (mut system, state) = posed(bending_alone(&shape), 1.0, 0.2, seed);
+            let elements = &system.elements;
+            prop_assert_eq!([elements.straights.len(), elements.flat_hinges.len(), elements.hinges.len()], counts);
+            check_gradient(&mut system, state.motion(), seed);
+            check_stiffness(&mut system, state.motion(), Weights::STIFFNESS, &noise(16, seed + 3));
+        }
     }
 
     #[test]
@@ -130,11 +154,12 @@ proptest! {
         let (mut system, state) = posed(bending_alone(&dome(4)), 1.0, 0.12, seed);
         check_gradient(&mut system, state.motion(), seed);
 
-        // Their Jacobian is exact across a flat sheet.
-        let (mut system, state) = posed(bending_alone(&dome(4).map(|p| Vector3::new(p.x, 0.0, p.z))), 1.0, 0.0, seed);
-        prop_assert!(system.elements.straights.is_empty());
-        let across: Vec<Vec3a> = noise(16, seed + 3).iter().map(|&v| v.times(Vec3a::new(0.0, 1.0, 0.0))).collect();
-        check_stiffness(&mut system, state.motion(), Weights::STIFFNESS, &across);
+        // Their Jacobian is exact across a flat sheet that is at rest.
+        let (mut system, mut state) = posed(bending_alone(&dome(4)), 1.0, 0.0, seed);
+        system.elements.hinges.iter_mut().for_each(|hinge| hinge.rest = 0.0);
+        state.x.iter_mut().for_each(|x| x.0[1] = 0.0);
+        prop_assert_eq!(system.elements.hinges.len(), 21);
+        check_stiffness(&mut system, state.motion(), Weights::STIFFNESS, &upright_noise(seed + 3));
     }
 
     #[test]

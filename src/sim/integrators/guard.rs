@@ -19,7 +19,7 @@ const NET_STRETCH: f32 = 0.2;
 pub fn limit(stepper: &mut Stepper, h: f32, before: &Gauges) -> bool {
     let Stepper { system, state, gauges, report, .. } = stepper;
     gauges.kinematics = timed(&mut report.times.energy, || system.kinematics(state));
-    let full = system.elements.total_mass * 9.81 * RESERVE_HEIGHT
+    let full = system.elements.totals.mass * 9.81 * RESERVE_HEIGHT
         + RESERVE_SHARE * (before.kinematics.kinetic + before.strain.energy);
     let mut allowed = before.energy() + stepper.reserve.min(full) + rounding_noise(system, before);
     if gauges.energy() > allowed {
@@ -73,8 +73,8 @@ pub fn mend_hits(stepper: &mut Stepper) {
 /// How much the elastic energy can change from rounding the positions to f32, J.
 pub fn rounding_noise(system: &System, gauges: &Gauges) -> f64 {
     let error = f64::from(f32::EPSILON * gauges.kinematics.reach_squared.sqrt());
-    let stiffness = system.elements.total_stiffness;
-    let mean_stiffness = stiffness / system.elements.springs.len().max(1) as f64;
+    let stiffness = system.elements.totals.stiffness;
+    let mean_stiffness = stiffness / system.elements.totals.springs.max(1) as f64;
     error * error * stiffness + 4.0 * error * (2.0 * mean_stiffness * gauges.strain.energy).sqrt()
 }
 

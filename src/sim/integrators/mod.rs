@@ -12,7 +12,7 @@ pub mod stability;
 mod verlet;
 
 use super::contact::Contacts;
-use super::forces::springs::Strain;
+use super::forces::Strain;
 use super::linear::{ConjugateGradient, Layout, Multigrid, Stop, Vec3a};
 use super::report::{Outcome, StepReport, timed};
 use super::settings::{Integrator, Preconditioner, SolverSettings};
@@ -72,7 +72,7 @@ impl Gauges {
 
 impl Stepper {
     pub fn new(system: System, layout: Layout) -> Self {
-        let (rows, springs) = (system.matrix.size(), system.elements.springs.len());
+        let (rows, springs) = (system.matrix.size(), system.elements.totals.lengths);
         let snapshot = || Snapshot { state: State::zero(rows), lengths: vec![0.0; springs] };
         let vector = || vec![Vec3a::ZERO; rows];
         Self {

@@ -112,10 +112,7 @@ impl Stepper {
             system.evaluate(state.motion(), Some(weights));
             largest_rate(system)
         });
-        let springs = system.elements.springs.iter().map(|spring| (spring.damping, spring.stiffness));
-        let links = system.elements.links.iter().map(|link| (link.damping, link.stiffness));
-        let times = springs.chain(links).filter(|&(_, k)| k > 0.0).map(|(c, k)| f64::from(c / k));
-        FastestMode { frequency: stiffness.sqrt(), damping, damping_time: times.fold(f64::INFINITY, f64::min) }
+        FastestMode { frequency: stiffness.sqrt(), damping, damping_time: system.elements.totals.damping_time }
     }
 }
 
@@ -127,8 +124,8 @@ impl Stepper {
 fn largest_rate(system: &mut System) -> f64 {
     let is_free = |row: u32| system.mobility[row as usize] > 0.0;
     system.matrix.fold_couplings_into_diagonal(|i, j| is_free(i) && is_free(j));
-    let rate = |row: usize| system.matrix.diagonal(row).largest_eigenvalue() * system.mobility[row];
-    (0..system.matrix.size()).map(rate).fold(0.0, f32::max).into()
+    let rate = |row: usize| system.matrix.diagonal(row).eigenvalues()[0] * f64::from(system.mobility[row]);
+    (0..system.matrix.size()).map(rate).fold(0.0, f64::max)
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! A symmetric 3×3 block, packed to fill one 256-bit register.
 
-use std::ops::{Add, AddAssign, Mul, SubAssign};
+use std::f64::consts::TAU;
+use std::ops::{Add, AddAssign, Mul, Sub, SubAssign};
 
 use nalgebra::Matrix3;
 
@@ -74,17 +75,38 @@ impl Block {
         }
     }
 
-    /// The largest eigenvalue, by the trigonometric solution of the characteristic cubic.
-    pub fn largest_eigenvalue(&self) -> f32 {
+    /// Largest first, by the trigonometric solution of the characteristic cubic.
+    pub fn eigenvalues(&self) -> [f64; 3] {
         let matrix = self.to_matrix().cast::<f64>();
         let mean = matrix.trace() / 3.0;
         let deviation = matrix - Matrix3::identity() * mean;
         let spread = (deviation.norm_squared() / 6.0).sqrt();
         if spread == 0.0 {
-            return mean as f32;
+            return [mean; 3];
         }
         let angle = ((deviation / spread).determinant() / 2.0).clamp(-1.0, 1.0).acos() / 3.0;
-        (mean + 2.0 * spread * angle.cos()) as f32
+        let [high, low] = [angle, angle + TAU / 3.0].map(|angle| mean + 2.0 * spread * angle.cos());
+        [high, 3.0 * mean - high - low, low]
+    }
+
+    /// The block with the same eigenvectors, and each eigenvalue made positive.
+    pub fn abs(self) -> Self {
+        let [high, middle, low] = self.eigenvalues();
+        if middle < 0.0 {
+            return (self * -1.0).with_lowest_flipped([-low, -middle, -high]);
+        }
+        self.with_lowest_flipped([high, middle, low])
+    }
+
+    /// For a block of which only the `low` eigenvalue may be negative.
+    fn with_lowest_flipped(self, [high, middle, low]: [f64; 3]) -> Self {
+        if low >= -f64::from(f32::EPSILON) * high {
+            return self;
+        }
+        // Sylvester's formula gives the projection onto that eigenvalue's direction.
+        let less = |eigenvalue: f64| self.to_matrix().cast::<f64>() - Matrix3::identity() * eigenvalue;
+        let part = (less(high) * less(middle) * (low / ((low - high) * (low - middle)))).cast::<f32>();
+        self - Self([part.m11, part.m22, part.m33, 0.0, part.m12, part.m23, part.m31, 0.0]) * 2.0
     }
 
     pub fn to_matrix(self) -> Matrix3<f32> {
@@ -125,9 +147,17 @@ impl AddAssign for Block {
     }
 }
 
+impl Sub for Block {
+    type Output = Self;
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Self(std::array::from_fn(|lane| self.0[lane] - other.0[lane]))
+    }
+}
+
 impl SubAssign for Block {
     #[inline(always)]
     fn sub_assign(&mut self, other: Self) {
-        *self = Self(std::array::from_fn(|lane| self.0[lane] - other.0[lane]));
+        *self = *self - other;
     }
 }

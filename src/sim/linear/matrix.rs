@@ -116,15 +116,13 @@ impl BlockMatrix {
         (offsets, Window::whole([vector], blocks))
     }
 
-    /// Adds the size of each coupling that `counts` to both of its diagonal blocks.
-    ///
-    /// A coupling is taken to be definite one way or the other, so its size is itself or minus itself.
+    /// Adds the absolute value of each coupling that `counts` to both of its diagonal blocks.
     pub fn fold_couplings_into_diagonal(&mut self, counts: impl Fn(u32, u32) -> bool) {
         let (offsets, columns, blocks) = self.lower.csr_data_mut();
         for row in 0..offsets.len() - 1 {
             let diagonal = offsets[row + 1] - 1;
             for slot in (offsets[row]..diagonal).filter(|&slot| counts(row as u32, columns[slot] as u32)) {
-                let size = blocks[slot] * blocks[slot].trace().signum();
+                let size = blocks[slot].abs();
                 blocks[diagonal] += size;
                 blocks[offsets[columns[slot] + 1] - 1] += size;
             }

@@ -6,7 +6,7 @@ use nalgebra_sparse::factorization::CscCholesky;
 use nalgebra_sparse::{CooMatrix, CscMatrix};
 use proptest::prelude::*;
 
-use super::{BlockMatrix, Stop, Vec3a};
+use super::{Block, BlockMatrix, Stop, Vec3a};
 use crate::sim::forces::Weights;
 use crate::sim::integrators::Stepper;
 use crate::sim::testing::{chain, dome, noise, seeded, solver_of};
@@ -127,4 +127,17 @@ fn the_v_cycle_is_symmetric() {
         flat(&result)
     });
     assert!((flat(&b).dot(&of_a) - flat(&a).dot(&of_b)).abs() < 1e-4 * flat(&a).dot(&of_a));
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn a_blocks_absolute_value_is_that_of_an_eigendecomposition(seed in 0..1u64 << 32, signs in prop::array::uniform3(-1..2i8)) {
+        let terms = noise(3, seed).into_iter().zip(signs).map(|(n, sign)| Block::outer(n) * f32::from(sign));
+        let block = terms.fold(Block::ZERO, |sum, term| sum + term);
+        let mut eigen = block.to_matrix().cast::<f64>().symmetric_eigen();
+        eigen.eigenvalues = eigen.eigenvalues.abs();
+        prop_assert!((block.abs().to_matrix().cast() - eigen.recompose()).norm() < 1e-5);
+    }
 }

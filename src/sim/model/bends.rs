@@ -1,85 +1,163 @@
-//! Where a cloth resists bending: along the threads of a flat weave, or else across every edge.
+//! Where a cloth resists bending: across every edge between two cells, and in the twist of every quad.
+//!
+//! Each bend is a hinge of two triangles with the energy `½ B · factor · (θ − θ₀)²` (Grinspun and others, 2003).
+//! Between quads the hinge's tips lie on one thread, so it feels that thread's curvature and no twist. With the
+//! hinge on each quad's diagonal, a grid then has the energy of a plate: `½ B (κ₁₁² + κ₂₂² + 2 κ₁₂²)`.
 
-use super::Weave;
+use super::Cell;
 use crate::sim::forces::hinges::dihedral_angle;
-use crate::sim::rows::Graph;
-use crate::sim::shape::{Cells, Edge, Surface, area_vector, edges_of};
+use crate::sim::shape::{Surface, edges_of};
 
-/// The sine of an angle that still counts as straight or square, allowing for rounded coordinates.
-const STRAIGHT: f32 = 2e-3;
+/// An angle, in radians, that still counts as flat or as square, allowing for rounded coordinates.
+const ROUNDING: f32 = 2e-3;
 
-/// Three particles in a straight line at rest. The energy is `½ B |Σ wᵢ xᵢ|²`.
+/// A bend on `N` particles, of the fabrics on its two sides.
 #[derive(Clone, Copy, Debug)]
-pub struct Straight {
-    pub particles: [u32; 3],
-    pub weights: [f32; 3],
+pub struct Bend<const N: usize, Law> {
+    pub particles: [u32; N],
+    pub fabrics: [Option<u32>; 2],
+    pub law: Law,
 }
 
-/// Two triangles on an edge. The energy is `½ B · factor · (θ − angle)²`.
+/// A hinge that is not flat at rest. Its particles are the edge's two ends, then the two tips.
 #[derive(Clone, Copy, Debug)]
 pub struct Crease {
-    /// The edge's two ends, then the two tips.
-    pub particles: [u32; 4],
+    /// `θ₀`
     pub angle: f32,
     pub factor: f32,
+    /// Of the smaller triangle, m².
+    pub area: f32,
 }
 
-/// One of the two lists is empty.
+/// A flat hinge has the energy `½ B |Σ wᵢ xᵢ|²` with these weights (Bergou and others, 2006). That is linear, and far
+/// cheaper. The first particle's weight is minus the sum of the others'.
+pub type Weights<const N: usize> = [f32; N];
+
 #[derive(Clone, Debug, Default)]
 pub struct Bends {
-    pub straights: Vec<Straight>,
-    pub creases: Vec<Crease>,
+    pub creases: Vec<Bend<4, Crease>>,
+    pub flats: Vec<Bend<4, Weights<4>>>,
+    /// Flat hinges with their tips in line with one end of the edge, so that the other end has no weight.
+    pub straights: Vec<Bend<3, Weights<3>>>,
+}
+
+/// One triangle of a hinge, in material space.
+#[derive(Clone, Copy)]
+struct Wing {
+    tip: u32,
+    /// Of the edge, and of the tip above it, m.
+    length: f32,
+    height: f32,
+    /// How far along the edge the tip is, as a share.
+    foot: f32,
+    fabric: Option<u32>,
+}
+
+impl Wing {
+    /// On the edge between `ends`, with the other neighbour of `ends[0]` in `cell` for its tip.
+    fn beside(cell: &Cell, ends: [u32; 2]) -> Self {
+        let (corners, count) = (cell.corners(), cell.corners().len());
+        let [start, end] = ends.map(|end| corners.iter().position(|&corner| corner == end).unwrap_or(0));
+        let next = (start + 1) % count;
+        Self::new(cell, [start, end, if next == end { (start + count - 1) % count } else { next }])
+    }
+
+    /// From the places, among the cell's corners, of the edge's ends and of the tip.
+    fn new(cell: &Cell, [start, end, tip]: [usize; 3]) -> Self {
+        let (edge, arm) = (cell.rest[end] - cell.rest[start], cell.rest[tip] - cell.rest[start]);
+        let (length, foot) = (edge.norm(), arm.dot(&edge) / edge.norm_squared());
+        Self { tip: cell.corners()[tip], length, height: edge.cross(&arm).norm() / length, foot, fabric: cell.fabric }
+    }
+
+    fn area(&self) -> f32 {
+        self.length * self.height / 2.0
+    }
 }
 
 impl Bends {
-    /// Straights are linear and far cheaper, but would flatten a shape that is curved at rest.
-    pub fn new(surface: &Surface, cells: &Cells, weave: &Weave, areas: &[f32]) -> Self {
-        let creases = creases(surface);
-        let side = |from: u32, to: u32| (surface.points[to as usize] - surface.points[from as usize]).normalize();
-        let square = |&[a, b, c, d]: &[u32; 4]| {
-            [[a, b, c], [b, c, d], [c, d, a]].iter().all(|&[p, q, r]| side(p, q).dot(&side(q, r)).abs() < STRAIGHT)
-        };
-        let flat = creases.iter().all(|crease| crease.angle.abs() < STRAIGHT);
-        if flat && cells.triangles.is_empty() && cells.quads.iter().all(square) {
-            Self { straights: straights(surface, weave, areas), creases: Vec::new() }
-        } else {
-            Self { straights: Vec::new(), creases }
-        }
-    }
-}
-
-/// The curvature is the second difference over uneven gaps, and acts on the middle particle's area.
-fn straights(surface: &Surface, weave: &Weave, areas: &[f32]) -> Vec<Straight> {
-    let threads = weave.strands.iter().filter(|strand| strand.is_thread).map(|strand| strand.ends);
-    let threads = Graph::from_links(surface.used, threads);
-    let mut straights = Vec::new();
-    for (middle, &before) in threads.pairs() {
-        for &after in threads.row(middle as usize).iter().filter(|&&after| after > before) {
-            let [back, ahead] =
-                [before, after].map(|end| surface.points[end as usize] - surface.points[middle as usize]);
-            let (gap_back, gap_ahead) = (back.norm(), ahead.norm());
-            if back.dot(&ahead) < -0.9 * gap_back * gap_ahead {
-                let scale = areas[middle as usize].sqrt() * 2.0 / (gap_back + gap_ahead);
-                let weights = [scale / gap_back, -scale / gap_back - scale / gap_ahead, scale / gap_ahead];
-                straights.push(Straight { particles: [before, middle, after], weights });
+    pub fn new(surface: &Surface, cells: &[Cell], cell_of: &[u32]) -> Self {
+        let mut bends = Self::default();
+        edges_of(&surface.triangles, surface.used, |edge| {
+            let around = edge.triangles().map(|triangle| cell_of[triangle] as usize);
+            for (first, second) in around.clone().zip(around.skip(1)) {
+                if first == second {
+                    bends.add_twist(surface, &cells[first]);
+                } else {
+                    bends.add_across(surface, edge.ends, [&cells[first], &cells[second]]);
+                }
             }
+        });
+        bends.merge_straights();
+        bends
+    }
+
+    /// Two triangles make one hinge. A quad has a tip beside each end of the edge, and each hinge takes half.
+    fn add_across(&mut self, surface: &Surface, [a, b]: [u32; 2], cells: [&Cell; 2]) {
+        let count = if cells.iter().all(|cell| cell.corners().len() == 3) { 1 } else { 2 };
+        for ends in [[a, b], [b, a]].into_iter().take(count) {
+            let wings @ [first, second] = cells.map(|cell| Wing::beside(cell, ends));
+            let factor = first.length * second.length / (first.area() + second.area());
+            self.add(surface, ends, wings, factor / count as f32);
         }
     }
-    straights
-}
 
-/// Discrete shells (Grinspun and others, 2003), with the factor `l²/(A₁ + A₂)`.
-fn creases(surface: &Surface) -> Vec<Crease> {
-    let mut creases = Vec::new();
-    edges_of(&surface.triangles, surface.used, |edge: Edge| {
-        let triangles = edge.triangles().map(|triangle| surface.triangles[triangle]);
-        for (first, second) in triangles.clone().zip(triangles.skip(1)) {
-            let particles = [edge.ends[0], edge.ends[1], edge.opposite(first), edge.opposite(second)];
-            let points = particles.map(|particle| surface.points[particle as usize]);
-            let area = area_vector(&surface.points, first).norm() + area_vector(&surface.points, second).norm();
-            let factor = (points[1] - points[0]).norm_squared() / area;
-            creases.push(Crease { particles, angle: dihedral_angle(points.map(Into::into)), factor });
+    /// A twist `κ` turns the diagonal's hinge by `κ l`, and has the energy `B A κ²`.
+    fn add_twist(&mut self, surface: &Surface, quad: &Cell) {
+        let wings @ [first, second] = [1, 3].map(|tip| Wing::new(quad, [0, 2, tip]));
+        let factor = 2.0 * (first.area() + second.area()) / first.length.powi(2);
+        self.add(surface, [quad.corners()[0], quad.corners()[2]], wings, factor);
+    }
+
+    fn add(&mut self, surface: &Surface, [start, end]: [u32; 2], wings @ [first, second]: [Wing; 2], factor: f32) {
+        let (particles, fabrics) = ([start, end, first.tip, second.tip], wings.map(|wing| wing.fabric));
+        let angle = dihedral_angle(particles.map(|particle| surface.points[particle as usize].into()));
+        if first.tip == second.tip {
+            return; // Two quads that share two sides.
+        } else if angle.abs() > ROUNDING {
+            let law = Crease { angle, factor, area: first.area().min(second.area()) };
+            return self.creases.push(Bend { particles, fabrics, law });
         }
-    });
-    creases
+        // A tip turns the hinge by one over its height. The ends balance it, by where its foot falls.
+        let [near, far] = wings.map(|wing| factor.sqrt() / wing.height);
+        let on_end = -near * first.foot - far * second.foot;
+        if (on_end * first.length).abs() < ROUNDING * factor.sqrt() {
+            let (particles, law) = ([start, first.tip, second.tip], [-near - far, near, far]);
+            self.straights.push(Bend { particles, fabrics, law });
+        } else {
+            self.flats.push(Bend { particles, fabrics, law: [-near - far - on_end, on_end, near, far] });
+        }
+    }
+
+    /// The edges on both sides of a thread give the same straight, each with half of its energy.
+    fn merge_straights(&mut self) {
+        for Bend { particles, fabrics, law } in
+            self.straights.iter_mut().filter(|bend| bend.particles[1] > bend.particles[2])
+        {
+            particles.swap(1, 2);
+            law.swap(1, 2);
+            fabrics.reverse();
+        }
+        self.straights.sort_by_key(|bend| bend.particles);
+        self.straights.dedup_by(|next, kept| {
+            let is_same = (next.particles, next.fabrics) == (kept.particles, kept.fabrics);
+            if is_same {
+                let factor = (next.law[0] / kept.law[0]).hypot(1.0);
+                kept.law = kept.law.map(|weight| weight * factor);
+            }
+            is_same
+        });
+        self.straights.shrink_to_fit();
+    }
+
+    /// The particles of each bend.
+    pub fn particles(&self) -> impl Iterator<Item = &[u32]> + Clone {
+        let creases = self.creases.iter().map(|bend| &bend.particles[..]);
+        let flats = self.flats.iter().map(|bend| &bend.particles[..]);
+        creases.chain(flats).chain(self.straights.iter().map(|bend| &bend.particles[..]))
+    }
+
+    /// The two tips of each bend, which no cell need join.
+    pub fn tips(&self) -> impl Iterator<Item = [u32; 2]> + Clone {
+        self.particles().filter_map(|particles| particles.last_chunk().copied())
+    }
 }

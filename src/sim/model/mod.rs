@@ -1,19 +1,29 @@
-//! A cloth's rest data: particles, springs and bends. Geometry only, so the fabric can change.
+//! A cloth's rest data: its cells in material space, and the springs and bends that follow from them.
 
 mod bends;
+mod cell;
+mod lines;
 mod weave;
 
 use nalgebra::Vector3;
 
+use super::contact::ColliderMesh;
 use super::error::ClothError;
-use super::shape::{Cells, Repairs, Shape, Surface, area_vector};
-pub(crate) use bends::Bends;
-pub(crate) use weave::Weave;
+use super::fabric::Fabric;
+use super::shape::{Region, Repairs, Shape, Surface, warps_of};
+pub(crate) use bends::{Bend, Bends};
+pub(crate) use cell::Cell;
+use cell::{Grain, cells_of};
+pub(crate) use lines::Thread;
+pub(crate) use weave::{Weave, WovenTriangle};
 
 /// Everything about a cloth that never changes. Share one between solvers with an `Arc`.
 #[derive(Clone, Debug)]
 pub struct Model {
+    /// In the starting pose.
     pub(crate) surface: Surface,
+    pub(crate) cells: Vec<Cell>,
+    pub(crate) regions: Vec<Region>,
     /// The area lumped on each particle that is not a stray, m².
     pub(crate) areas: Vec<f32>,
     pub(crate) weave: Weave,
@@ -23,27 +33,43 @@ pub struct Model {
 impl Model {
     /// Repairs `shape` where needed and derives the springs from its faces.
     pub fn new(shape: &Shape) -> Result<Self, ClothError> {
-        let surface = Surface::new(shape)?;
-        let cells = Cells::new(&surface);
-        let mut areas = vec![0.0; surface.used];
-        let mut lump = |corners: &[u32], area: f32| {
-            corners.iter().for_each(|&corner| areas[corner as usize] += area / corners.len() as f32);
-        };
-        cells.quads.iter().for_each(|quad| lump(quad, quad_area(&surface.points, *quad)));
-        cells.triangles.iter().for_each(|triangle| lump(triangle, area_vector(&surface.points, *triangle).norm()));
-        let weave = Weave::new(&surface.points, &cells);
-        let bends = Bends::new(&surface, &cells, &weave, &areas);
-        Ok(Self { surface, areas, weave, bends })
+        Self::on(Surface::new(shape)?, shape)
+    }
+
+    /// The same, for one who has made the shape's surface already.
+    pub(crate) fn on(surface: Surface, shape: &Shape) -> Result<Self, ClothError> {
+        let grains = grains_of(shape, &surface);
+        Ok(Self::cut(surface, grains, shape.checked_regions()?))
+    }
+
+    /// A model of `coarse`, each of whose triangles is cut like the nearest one of `fine`.
+    pub(crate) fn standing_in_for(fine: &Shape, coarse: &Shape) -> Result<Self, ClothError> {
+        let (original, search, surface) = (Surface::new(fine)?, ColliderMesh::new(fine)?, Surface::new(coarse)?);
+        let mut grains = grains_of(fine, &original);
+        cells_of(&original, &mut grains);
+        let grains = surface.triangles.iter().map(|triangle| {
+            let centre = triangle.iter().map(|&corner| surface.points[corner as usize]).sum::<Vector3<f32>>() / 3.0;
+            Ok(grains[search.nearest_face(centre).ok_or(ClothError::NoFaces)?])
+        });
+        let grains = grains.collect::<Result<_, ClothError>>()?;
+        Ok(Self::cut(surface, grains, fine.checked_regions()?))
+    }
+
+    fn cut(surface: Surface, mut grains: Vec<Grain>, regions: &[Region]) -> Self {
+        let (cells, cell_of) = cells_of(&surface, &mut grains);
+        let (weave, bends) = (Weave::new(&cells, surface.used), Bends::new(&surface, &cells, &cell_of));
+        let areas = lump(&cells, surface.used, |_| 1.0);
+        Self { surface, cells, regions: regions.to_vec(), areas, weave, bends }
     }
 
     /// Loose particles of unit area, for what is not cloth.
     pub(crate) fn from_points(points: Vec<Vector3<f32>>) -> Self {
         let used = points.len();
         let surface = Surface { points, used, particle_of: (0..used as u32).collect(), ..Surface::default() };
-        Self { surface, areas: vec![1.0; used], weave: Weave::default(), bends: Bends::default() }
+        Self { areas: vec![1.0; used], ..Self::cut(surface, Vec::new(), &[]) }
     }
 
-    /// Each particle's position at rest: the state to start from.
+    /// Each particle's position in the shape: the state to start from. It is at rest there unless a region shrinks.
     pub fn rest_positions(&self) -> &[Vector3<f32>] {
         &self.surface.points
     }
@@ -58,7 +84,7 @@ impl Model {
         &self.surface.triangles
     }
 
-    /// The area at rest, m².
+    /// The area of the shape, m².
     pub fn area(&self) -> f32 {
         self.areas.iter().copied().map(f64::from).sum::<f64>() as f32
     }
@@ -67,8 +93,43 @@ impl Model {
     pub fn repairs(&self) -> Repairs {
         self.surface.repairs
     }
+
+    /// The fabric of a region, or else the cloth's `own`.
+    pub(crate) fn fabric<'a>(&'a self, region: Option<u32>, own: &'a Fabric) -> &'a Fabric {
+        region.and_then(|region| self.regions[region as usize].fabric.as_ref()).unwrap_or(own)
+    }
+
+    /// A property of the fabric at each particle that is not a stray: its mean over the cells there, by area.
+    pub(crate) fn by_particle(&self, own: &Fabric, property: impl Fn(&Fabric) -> f32) -> Vec<f32> {
+        if self.regions.is_empty() {
+            return vec![property(own); self.surface.used];
+        }
+        let sums = lump(&self.cells, self.surface.used, |cell| property(self.fabric(cell.fabric, own)));
+        sums.into_iter().zip(&self.areas).map(|(sum, area)| sum / area).collect()
+    }
+
+    /// Of each particle that is not a stray, kg.
+    pub(crate) fn masses(&self, own: &Fabric) -> Vec<f32> {
+        let densities = self.by_particle(own, |fabric| fabric.density);
+        densities.into_iter().zip(&self.areas).map(|(density, area)| density * area).collect()
+    }
+
+    /// The sides of the cells. One that two cells share comes twice.
+    pub(crate) fn sides(&self) -> impl Iterator<Item = [u32; 2]> + Clone {
+        self.cells.iter().flat_map(Cell::sides)
+    }
 }
 
-fn quad_area(points: &[Vector3<f32>], [a, b, c, d]: [u32; 4]) -> f32 {
-    area_vector(points, [a, b, c]).norm() + area_vector(points, [a, c, d]).norm()
+fn grains_of(shape: &Shape, surface: &Surface) -> Vec<Grain> {
+    surface.sources.iter().map(|&(face, _)| shape.tailoring_of(face)).zip(warps_of(shape, surface)).collect()
+}
+
+/// Shares each cell's `per_area` times its area equally among its corners.
+fn lump(cells: &[Cell], particles: usize, per_area: impl Fn(&Cell) -> f32) -> Vec<f32> {
+    let mut sums = vec![0.0; particles];
+    for cell in cells {
+        let share = per_area(cell) * cell.area / cell.corners().len() as f32;
+        cell.corners().iter().for_each(|&corner| sums[corner as usize] += share);
+    }
+    sums
 }

@@ -1,80 +1,160 @@
-//! The springs, and the stiffness that gives a fabric's stretch `Y` and shear `G` on any cell.
+//! The springs, and the stiffness that gives a fabric's stretch and shear on any cell.
+//!
+//! Every cell has springs along the warp and the weft, and two on the bias. A quad that is cut on the grain has them
+//! on its sides and diagonals. Any other cell has them inside each of its triangles.
 
 use nalgebra::Vector3;
 
-use super::quad_area;
+use super::Cell;
 use crate::sim::fabric::Fabric;
 use crate::sim::rows::Rows;
-use crate::sim::shape::{Cells, area_vector};
 
-/// Diagonals of a slender quad lie almost along it. They may carry at most this share of its lengthwise stiffness.
-const MOST_ON_DIAGONALS: f32 = 0.9;
+/// Bias springs also resist stretch. They may carry at most this share of the stiffness along a thread.
+const MOST_ON_BIAS: f32 = 0.9;
+/// A quad's four sides and two diagonals, as places among its corners.
+const QUAD_SPRINGS: [[usize; 2]; 6] = [[0, 1], [1, 2], [2, 3], [3, 0], [0, 2], [1, 3]];
 
-/// A spring at rest.
+/// A side or a diagonal of a quad.
 #[derive(Clone, Copy, Debug)]
-pub struct Strand {
+pub struct EdgeSpring {
     /// Higher particle first.
     pub ends: [u32; 2],
+    /// At rest. Between two quads that shrink differently, it is the mean of what they ask for.
     pub length: f32,
-    /// A side of a cell. Otherwise it is a quad's diagonal.
+    /// A side. Otherwise it is a diagonal.
     pub is_thread: bool,
 }
 
-#[derive(Clone, Debug, Default)]
+/// A triangle with its springs inside it.
+#[derive(Clone, Copy, Debug)]
+pub struct WovenTriangle {
+    pub corners: [u32; 3],
+    /// The rest length of each spring, which is the square root of the area, m.
+    pub length: f32,
+    /// The weft spring and the warp spring, as multiples of the sides from the first corner to the other two.
+    pub threads: [[f32; 2]; 2],
+    pub fabric: Option<u32>,
+}
+
+#[derive(Clone, Debug)]
 pub struct Weave {
-    pub strands: Vec<Strand>,
-    /// Each quad's area, and its strands: four sides, then two diagonals.
-    pub quads: Vec<(f32, [u32; 6])>,
-    triangles: Vec<(f32, [u32; 3])>,
+    pub edges: Vec<EdgeSpring>,
+    /// Each cell that has edge springs, and which they are, in the order of [`QUAD_SPRINGS`].
+    quads: Vec<(u32, [u32; 6])>,
+    pub triangles: Vec<WovenTriangle>,
+}
+
+/// What a cell's springs must supply together, N/m.
+pub struct Moduli {
+    /// `C` along the weft and the warp: tension over strain when the other direction is held.
+    pub threads: [f32; 2],
+    /// `G`
+    pub shear: f32,
 }
 
 impl Weave {
-    pub fn new(points: &[Vector3<f32>], cells: &Cells) -> Self {
-        let quad_links = |[a, b, c, d]: [u32; 4]| [[a, b], [b, c], [c, d], [d, a], [a, c], [b, d]];
-        let triangle_links = |[a, b, c]: [u32; 3]| [[a, b], [b, c], [c, a]];
-        let links = (cells.quads.iter().flat_map(|&quad| quad_links(quad).into_iter().enumerate()))
-            .chain(cells.triangles.iter().flat_map(|&triangle| triangle_links(triangle).into_iter().enumerate()));
-        let mut unique = Rows::collect(points.len(), links.map(|(k, [a, b])| (a.max(b), (a.min(b), k < 4))));
-        unique.merge(|&(low, _)| low, |kept, (_, is_thread)| kept.1 |= is_thread);
-
-        let strands: Vec<Strand> = (unique.pairs())
-            .map(|(high, &(low, is_thread))| {
-                let length = (points[high as usize] - points[low as usize]).norm();
-                Strand { ends: [high, low], length, is_thread }
+    pub fn new(cells: &[Cell], particles: usize) -> Self {
+        let quads = (0..).zip(cells).filter(|(_, cell)| cell.has_edge_springs);
+        let ends = |cell: &Cell, places: [usize; 2]| {
+            let [a, b] = places.map(|place| cell.corners()[place]);
+            [a.max(b), a.min(b)]
+        };
+        let asked = quads.clone().flat_map(|(_, cell)| {
+            QUAD_SPRINGS.into_iter().enumerate().map(move |(spring, places @ [from, to])| {
+                let [high, low] = ends(cell, places);
+                (high, (low, (cell.rest[to] - cell.rest[from]).norm(), 1.0, spring < 4))
+            })
+        });
+        let mut merged = Rows::collect(particles, asked);
+        merged.merge(
+            |&(low, ..)| low,
+            |sum, (_, length, count, is_side)| *sum = (sum.0, sum.1 + length, sum.2 + count, sum.3 || is_side),
+        );
+        let edges: Vec<EdgeSpring> = (merged.pairs())
+            .map(|(high, &(low, lengths, count, is_thread))| EdgeSpring {
+                ends: [high, low],
+                length: lengths / count,
+                is_thread,
             })
             .collect();
-        let index = |[a, b]: [u32; 2]| strands.partition_point(|strand| strand.ends < [a.max(b), a.min(b)]) as u32;
-        let quads = cells.quads.iter().map(|&quad| (quad_area(points, quad), quad_links(quad).map(index)));
-        let triangles = (cells.triangles.iter())
-            .map(|&triangle| (area_vector(points, triangle).norm(), triangle_links(triangle).map(index)));
-        Self { quads: quads.collect(), triangles: triangles.collect(), strands }
+
+        let find = |ends: [u32; 2]| edges.partition_point(|edge| edge.ends < ends) as u32;
+        let quads = quads.map(|(index, cell)| (index, QUAD_SPRINGS.map(|places| find(ends(cell, places))))).collect();
+        let woven = cells.iter().filter(|cell| !cell.has_edge_springs);
+        let triangles =
+            woven.flat_map(|cell| cell.triangles().map(|places| WovenTriangle::new(cell, places))).collect();
+        Self { edges, quads, triangles }
     }
 
-    /// Each strand's stiffness in N/m: the sum of what its cells ask for.
+    /// Each edge spring's stiffness in N/m and its damping in N·s/m: the sum of what its quads ask for.
     ///
-    /// On an `a × b` quad, diagonals of `k = G d²/(2ab)` give the shear modulus `G`. They also
-    /// add `G a²/b²` to the modulus along `a`, and couple the two directions by `G`. For a free
-    /// strip to show `Y`, each direction needs `C` with `C − G²/C = Y`; the sides supply the rest.
-    pub fn stiffnesses(&self, fabric: &Fabric) -> Vec<f32> {
-        let mut stiffness = vec![0.0; self.strands.len()];
-        let slenderness = |strand: u32, area: f32| self.strands[strand as usize].length.powi(2) / area;
-        for &(area, strands) in &self.quads {
-            let worst = strands[..4].iter().map(|&side| slenderness(side, area).powi(2)).fold(1.0, f32::max);
-            // The `G` at which the diagonals' `G · worst` reaches their allowed share of `C`.
-            let ratio = MOST_ON_DIAGONALS / worst;
-            let shear = fabric.shear.min(fabric.stretch * ratio / (1.0 - ratio * ratio));
-            let modulus = (fabric.stretch + fabric.stretch.hypot(2.0 * shear)) / 2.0;
-            for (k, strand) in strands.into_iter().enumerate() {
-                let slender = slenderness(strand, area);
+    /// On an `a × b` quad, diagonals of `k = G d²/(2ab)` give the shear modulus `G`. They also add `G a²/b²` to the
+    /// modulus along `a`, and the sides supply the rest.
+    pub fn edge_constants<'a>(&self, cells: &[Cell], fabric_of: impl Fn(&Cell) -> &'a Fabric) -> Vec<[f32; 2]> {
+        let mut constants = vec![[0.0; 2]; self.edges.len()];
+        for &(cell, springs) in &self.quads {
+            let cell = &cells[cell as usize];
+            let (fabric, area) = (fabric_of(cell), cell.rest_area());
+            let slenderness = QUAD_SPRINGS.map(|[from, to]| (cell.rest[to] - cell.rest[from]).norm_squared() / area);
+            // 0 for a side along the weft, and 1 along the warp.
+            let axis = |side: usize| usize::from(cell.is_along_warp(side));
+            let mut on_bias = [0.0f32; 2];
+            (0..4).for_each(|side| on_bias[axis(side)] = on_bias[axis(side)].max(slenderness[side].powi(2)));
+            let Moduli { threads, shear } = Moduli::new(fabric, on_bias);
+            for (place, (spring, slender)) in springs.into_iter().zip(slenderness).enumerate() {
                 let from_diagonals = shear * slender;
-                stiffness[strand as usize] +=
-                    if k < 4 { modulus / slender - from_diagonals } else { from_diagonals } / 2.0;
+                let stiffness =
+                    if place < 4 { threads[axis(place)] / slender - from_diagonals } else { from_diagonals } / 2.0;
+                let [k, c] = &mut constants[spring as usize];
+                (*k, *c) = (*k + stiffness, *c + fabric.damping * stiffness);
             }
         }
-        // Van Gelder (1998): k = Y (A₁ + A₂)/l².
-        for &(area, sides) in &self.triangles {
-            sides.into_iter().for_each(|side| stiffness[side as usize] += fabric.stretch / slenderness(side, area));
-        }
-        stiffness
+        constants
+    }
+}
+
+impl Cell {
+    /// Whether the quad's side from this corner to the next is a warp thread, and not a weft thread.
+    pub fn is_along_warp(&self, side: usize) -> bool {
+        let [a, b, c, d] = self.rest;
+        let [even, odd] = [(b - a) + (c - d), (d - a) + (c - b)].map(|sides| sides.y.abs() / sides.norm());
+        (even > odd) == side.is_multiple_of(2)
+    }
+}
+
+impl WovenTriangle {
+    fn new(cell: &Cell, places: [usize; 3]) -> Self {
+        let [origin, first, second] = places.map(|place| cell.rest[place].cast::<f64>());
+        let (first, second) = (first - origin, second - origin);
+        let doubled_area = first.cross(&second).norm();
+        let (normal, length) = (first.cross(&second) / doubled_area, (doubled_area / 2.0).sqrt());
+        let weft = Vector3::y().cross(&normal).normalize();
+        let in_sides = |thread: Vector3<f64>| {
+            [thread.cross(&second), first.cross(&thread)].map(|area| (length * area.dot(&normal) / doubled_area) as f32)
+        };
+        let corners = places.map(|place| cell.corners()[place]);
+        Self { corners, length: length as f32, threads: [weft, normal.cross(&weft)].map(in_sides), fabric: cell.fabric }
+    }
+
+    /// Of the weft, the warp and the two bias springs, N/m. Bias springs of `2G` add `G` along each thread.
+    pub fn stiffnesses(fabric: &Fabric) -> [f32; 4] {
+        let Moduli { threads: [weft, warp], shear } = Moduli::new(fabric, [1.0; 2]);
+        [weft - shear, warp - shear, 2.0 * shear, 2.0 * shear]
+    }
+}
+
+impl Moduli {
+    /// For a cell whose bias springs add `on_bias` times `G` to the modulus along the weft and along the warp.
+    ///
+    /// They also couple the two directions by `G`. For a free strip to show the fabric's `Y₁` or `Y₂`, the moduli must
+    /// be `s Y₁` and `s Y₂` with `s² − s = G²/(Y₁Y₂)`. Where the bias would carry too much, `G` gives way.
+    fn new(fabric: &Fabric, on_bias: [f32; 2]) -> Self {
+        let [weft, warp] = [fabric.stretch * fabric.weft, fabric.stretch];
+        let mean = fabric.stretch * fabric.weft.sqrt();
+        // At the limit, `G = ratio · s · mean`.
+        let ratio = MOST_ON_BIAS * (weft / on_bias[0]).min(warp / on_bias[1]) / mean;
+        let shear = fabric.shear.min(mean * ratio / (1.0 - ratio * ratio));
+        let scale = (1.0 + (2.0 * shear / mean).hypot(1.0)) / 2.0;
+        Self { threads: [scale * weft, scale * warp], shear }
     }
 }

@@ -1,28 +1,47 @@
 //! A cloth's geometry: as given, and repaired for simulation.
 
-mod cells;
+mod quads;
 mod query;
+mod region;
 mod simplify;
 mod surface;
+mod warp;
 mod weld;
 
 use nalgebra::Vector3;
 
 use super::error::{ClothError, check_range};
-pub(crate) use cells::Cells;
+pub(crate) use quads::quads_of;
 pub(crate) use query::{cast_ray, vertex_normals};
+pub use region::Region;
+pub(crate) use region::{MAX_GRAIN, Tailoring};
 pub(crate) use simplify::simplify;
 pub use surface::Repairs;
-pub(crate) use surface::{Edge, Surface, edges_of};
+pub(crate) use surface::{Surface, edges_of};
+pub(crate) use warp::warps_of;
 
 /// The most particles in one cloth.
 pub const MAX_PARTICLES: usize = 1_100_000;
 
-/// Vertices and faces as their author made them, at rest, in metres.
+/// Vertices and faces as their author made them, in metres, and how each face is cut from its fabric.
+///
+/// The warp threads of a quad run along two of its sides, and those of a [grid](Self::grid) along Z. In other faces
+/// they follow the V of the [UVs](Self::with_uvs). Where there are no UVs, or they only pick colours from a palette,
+/// the warp is the Y axis laid on the face, or the Z axis if the face is level.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Shape {
     pub(crate) vertices: Vec<Vector3<f32>>,
     pub(crate) faces: Vec<Face>,
+    pub(crate) uvs: Vec<[f32; 2]>,
+    /// For each face, its corners' indices into `uvs`.
+    pub(crate) uv_faces: Vec<Option<Face>>,
+    /// The mesh's own Y and Z, which differ from the world's once it is placed.
+    axes: [Vector3<f32>; 2],
+    /// Degrees.
+    grain: f32,
+    regions: Vec<Region>,
+    /// For each face, once there is a region.
+    tailorings: Vec<Tailoring>,
 }
 
 /// A triangle or a quad, as indices.
@@ -58,7 +77,18 @@ impl Shape {
         for polygon in polygons {
             faces.extend(Face::split(polygon.as_ref()));
         }
-        Self { vertices, faces }
+        let uv_faces = vec![None; faces.len()];
+        Self::of_faces(vertices, faces, Vec::new(), uv_faces)
+    }
+
+    pub(crate) fn of_faces(
+        vertices: Vec<Vector3<f32>>,
+        faces: Vec<Face>,
+        uvs: Vec<[f32; 2]>,
+        uv_faces: Vec<Option<Face>>,
+    ) -> Self {
+        let axes = [Vector3::y(), Vector3::z()];
+        Self { vertices, faces, uvs, uv_faces, axes, grain: 0.0, regions: Vec::new(), tailorings: Vec::new() }
     }
 
     /// A rectangle of quads centred in the XZ plane and facing +Y.
@@ -78,7 +108,25 @@ impl Shape {
         let vertices = (0..along).flat_map(|j| (0..across).map(move |i| Vector3::new(place(i, 0), 0.0, place(j, 1))));
         let origins = (0..along - 1).flat_map(|j| (0..across - 1).map(move |i| i + j * across));
         let quads = origins.map(|first| [first, first + across, first + across + 1, first + 1]);
-        Ok(Self::new(vertices.collect(), quads))
+        let grid = Self::new(vertices.collect(), quads);
+        Ok(grid.with_uvs(|_, at| [0.5 + at.x / size[0], 0.5 - at.z / size[1]]))
+    }
+
+    /// Gives each vertex the texture coordinates that `uv` finds from its index and its position.
+    ///
+    /// They set the direction of the threads, which then stays on the faces through [`Self::map`]. Their scale does
+    /// not matter.
+    #[must_use]
+    pub fn with_uvs(mut self, mut uv: impl FnMut(usize, Vector3<f32>) -> [f32; 2]) -> Self {
+        self.uvs = self.vertices.iter().enumerate().map(|(index, &vertex)| uv(index, vertex)).collect();
+        self.uv_faces = self.faces.iter().copied().map(Some).collect();
+        self
+    }
+
+    /// Turns the warp in the cloth's plane, anticlockwise as seen from the front. 45° cuts it on the bias.
+    #[must_use]
+    pub fn with_grain(self, degrees: f32) -> Self {
+        Self { grain: degrees, ..self }
     }
 
     /// The same faces with every vertex moved by `place`.
@@ -86,6 +134,15 @@ impl Shape {
     pub fn map(mut self, mut place: impl FnMut(Vector3<f32>) -> Vector3<f32>) -> Self {
         self.vertices.iter_mut().for_each(|vertex| *vertex = place(*vertex));
         self
+    }
+
+    /// [`Self::map`] for a mesh that is put in the world. `turn` is what `place` does to a direction.
+    pub(crate) fn placed(
+        self,
+        place: impl FnMut(Vector3<f32>) -> Vector3<f32>,
+        turn: impl Fn(Vector3<f32>) -> Vector3<f32>,
+    ) -> Self {
+        Self { axes: self.axes.map(|axis| turn(axis).normalize()), ..self.map(place) }
     }
 
     /// The vertices, in the source's order.

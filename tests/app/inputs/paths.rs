@@ -90,5 +90,8 @@ fn what_is_no_file_or_too_large_is_refused_unread() {
     let cloths = "[[cloth]]\ngrid = { size = [0, 1], particles = [1000, 1000] }\n".repeat(2);
     assert_says(&folder.write("a.toml", cloths).drape("info a.toml", 2).err, "2000000 particles is over the limit");
     let pins = format!("[[cloth]]\ngrid = {{ particles = [1000, 1000] }}\npins = [{}]", "{ top = 1 },".repeat(101));
-    assert_says(&folder.write("a.toml", pins).drape("info a.toml", 2).err, "pins times vertices is over the limit");
+    assert_says(
+        &folder.write("a.toml", pins).drape("info a.toml", 2).err,
+        "pins and regions times vertices is over the limit",
+    );
 }

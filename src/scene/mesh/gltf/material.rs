@@ -18,6 +18,11 @@ pub fn uv_set(document: &Document, material: Option<usize>) -> u32 {
     set.unwrap_or(0) as u32
 }
 
+/// Empty if it has none. Many primitives may share one material and its name, however long.
+pub fn name(document: &Document, material: usize) -> String {
+    document.materials[material]["name"].as_str().unwrap_or_default().chars().take(256).collect()
+}
+
 pub fn look(material: usize, buffers: &Buffers) -> Look {
     let (factor, texture) = base_colour(buffers.document, material);
     // White is what exporters write when the artist chose nothing.

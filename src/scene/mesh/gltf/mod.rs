@@ -7,12 +7,13 @@ mod accessor;
 mod buffers;
 mod document;
 mod material;
+mod paint;
 mod primitive;
 mod tree;
 
 use std::collections::HashMap;
 
-use super::{LIMIT_MB, LoadedMesh, Look, MeshFile, Role, check_size, commonest, nodes_of};
+use super::{LIMIT_MB, LabelKind, Labels, LoadedMesh, Look, MeshFile, Role, check_size, commonest, nodes_of};
 use crate::scene::files::Files;
 use crate::scene::{InputError, SourceMesh};
 use crate::sim::Shape;
@@ -69,8 +70,8 @@ fn assemble(file: &MeshFile, role: Role, buffers: &Buffers) -> Result<LoadedMesh
         return Err("the mesh has no faces, only points or lines".into());
     }
 
-    let shape = Shape { vertices: Vec::new(), faces: Vec::new() };
-    let (mut mesh, mut skins) = (SourceMesh { shape, uvs: Vec::new(), uv_faces: Vec::new() }, HashMap::new());
+    let shape = Shape::of_faces(Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let (mut mesh, mut skins) = (SourceMesh { shape, labels: Labels::default() }, HashMap::new());
     for (node, weights, primitive) in &parts {
         let skin = document.nodes[*node].skin.map(|skin| skin.value());
         if let Some(skin) = skin.filter(|skin| !skins.contains_key(skin)) {
@@ -78,7 +79,15 @@ fn assemble(file: &MeshFile, role: Role, buffers: &Buffers) -> Result<LoadedMesh
         }
         let joints = skin.map_or(&[][..], |skin| &skins[&skin]);
         let pose = Pose { frame: tree.frame(*node), joints, weights };
+        let (first_vertex, first_face) = (mesh.shape.vertices.len() as u32, mesh.shape.faces.len());
         primitive.append(&mut mesh, &pose, buffers).map_err(in_node(*node))?;
+        if role == Role::Cloth {
+            let faces = first_face..mesh.shape.faces.len();
+            let material = primitive.material().map(|index| material::name(document, index)).unwrap_or_default();
+            mesh.labels.add_faces(LabelKind::Material, &material, faces.clone());
+            mesh.labels.add_faces(LabelKind::Group, tree.name(*node), faces);
+            paint::label(primitive.json, (first_vertex, primitive.vertices), buffers, &mut mesh.labels);
+        }
     }
     let look = match commonest(parts.iter().map(|(.., primitive)| (primitive.material(), primitive.triangles))) {
         Some(Some(material)) if role == Role::Cloth => material::look(material, buffers),

@@ -16,7 +16,7 @@ use crate::sim::shape::Face;
 
 /// With the sizes that it claims, which are not yet checked against its data.
 pub struct Primitive<'a> {
-    json: &'a mesh::Primitive,
+    pub json: &'a mesh::Primitive,
     mode: Mode,
     pub vertices: usize,
     corners: usize,
@@ -68,7 +68,7 @@ impl<'a> Primitive<'a> {
     /// The vertices of points and lines are kept too, so that outputs hold every vertex of the source.
     pub fn append(&self, mesh: &mut SourceMesh, pose: &Pose, buffers: &Buffers) -> Result<(), String> {
         let Some(positions) = self.attribute(Semantic::Positions) else { return Ok(()) };
-        let (first_vertex, first_uv) = (mesh.shape.vertices.len() as u32, mesh.uvs.len() as u32);
+        let (first_vertex, first_uv) = (mesh.shape.vertices.len() as u32, mesh.shape.uvs.len() as u32);
         let mut points: Vec<DVec3> = buffers.read(positions, self.vertices)?.into_iter().map(DVec3::from).collect();
         for (target, weight) in self.morphs(pose.weights) {
             let shifts = buffers.read(target, self.vertices)?;
@@ -93,14 +93,14 @@ impl<'a> Primitive<'a> {
             // A source mesh has V pointing up, as OBJ does.
             let upright =
                 |[u, v]: [f64; 2]| [u, 1.0 - v].map(|x| if x.abs() <= FARTHEST.into() { x as f32 } else { 0.0 });
-            mesh.uvs.extend(buffers.read(uvs, self.vertices)?.into_iter().map(upright));
+            mesh.shape.uvs.extend(buffers.read(uvs, self.vertices)?.into_iter().map(upright));
         }
         let is_mirrored = frame.determinant() < 0.0;
         for [a, b, c] in self.corners_of_triangles(buffers)? {
             let face =
                 |first: u32| Face::Triangle(if is_mirrored { [a, c, b] } else { [a, b, c] }.map(|at| first + at));
             mesh.shape.faces.push(face(first_vertex));
-            mesh.uv_faces.push(uvs.map(|_| face(first_uv)));
+            mesh.shape.uv_faces.push(uvs.map(|_| face(first_uv)));
         }
         Ok(())
     }

@@ -3,7 +3,8 @@
 //! With the offset `d` between the ends, the energy is `½ k |d|²`, the force `k d`, and `−∂f/∂x = k I`.
 //! There is no direction to divide by, so the ends may pass through each other.
 
-use super::{Assembly, Motion};
+use super::springs::Spring;
+use super::{Assembly, Element, Motion, Strain};
 use crate::sim::linear::{Block, Vec3a};
 
 /// Between two particles, with a dashpot.
@@ -21,23 +22,38 @@ impl Link {
     fn span(&self, vectors: &[Vec3a]) -> Vec3a {
         vectors[self.ends[1] as usize] - vectors[self.ends[0] as usize]
     }
+}
 
-    pub fn energy(&self, x: &[Vec3a]) -> f64 {
-        let length: f64 = self.span(x).0.iter().map(|&lane| f64::from(lane).powi(2)).sum();
-        0.5 * f64::from(self.stiffness) * length
+impl Element for Link {
+    fn nodes(&self) -> &[u32] {
+        &self.ends
     }
 
-    /// The dashpot's share of the objective of an implicit step of length `time`.
-    pub fn dissipation(&self, v: &[Vec3a], time: f32) -> f64 {
-        f64::from(0.5 * self.damping * time * self.span(v).norm_squared())
+    fn springs(&self) -> impl Iterator<Item = Spring> {
+        std::iter::once(Spring { rest: 0.0, stiffness: self.stiffness, damping: self.damping, is_thread: false })
     }
 
-    pub fn assemble(&self, motion: Motion, out: &mut Assembly) {
-        out.pull(self.ends, self.span(motion.x) * self.stiffness + self.span(motion.v) * self.damping);
-        if let Some(weights) = out.weights {
-            let block = Block::identity(weights.position * self.stiffness + weights.velocity * self.damping);
-            out.couple(self.ends, self.slot, block);
+    fn assemble(links: &[Self], motion: Motion, out: &mut Assembly) -> f64 {
+        for link in links {
+            out.pull(link.ends, link.span(motion.x) * link.stiffness + link.span(motion.v) * link.damping);
+            if let Some(weights) = out.weights {
+                let block = Block::identity(weights.position * link.stiffness + weights.velocity * link.damping);
+                out.couple(link.ends, link.slot, block);
+            }
         }
+        let Strain { energy, dissipation, .. } = Self::measure(links, motion, &mut []);
+        energy + dissipation
+    }
+
+    fn measure(links: &[Self], motion: Motion, _: &mut [f32]) -> Strain {
+        let mut strain = Strain::default();
+        for link in links {
+            let length_squared: f64 = link.span(motion.x).0.iter().map(|&lane| f64::from(lane).powi(2)).sum();
+            strain.energy += 0.5 * f64::from(link.stiffness) * length_squared;
+            strain.dissipation +=
+                f64::from(0.5 * link.damping * motion.lengthening.time() * link.span(motion.v).norm_squared());
+        }
+        strain
     }
 }
 

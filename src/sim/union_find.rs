@@ -1,11 +1,16 @@
 //! Disjoint sets of vertices, by union-find.
 
 #[derive(Default)]
-pub struct Groups {
+pub struct UnionFind {
     parents: Vec<u32>,
 }
 
-impl Groups {
+impl UnionFind {
+    /// With each of `count` vertices in a group of its own.
+    pub fn new(count: usize) -> Self {
+        Self { parents: (0..count as u32).collect() }
+    }
+
     /// Puts each of `count` vertices in a group of its own.
     pub fn reset(&mut self, count: usize) {
         self.parents.clear();

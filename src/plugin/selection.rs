@@ -1,0 +1,135 @@
+//! Chooses vertices of a cloth, for a pin or a region.
+
+use bevy::prelude::*;
+
+use super::Paint;
+use super::mesh::{Part, Source};
+use crate::sim::{ClothError, check_range};
+
+/// Some vertices of a [`Cloth`](super::Cloth), for a [`Pin`](super::Pin) or a [`ClothRegion`](super::ClothRegion).
+///
+/// Directions and places are in the cloth entity's axes, and refer to the mesh as it was made.
+// Games save these names in their scenes, so they must not change.
+#[derive(Clone, Debug, PartialEq, Reflect)]
+#[type_path = "bevy_drape"]
+#[type_name = "Selection"]
+#[non_exhaustive]
+pub enum ClothSelection {
+    /// These source vertices, counted from 0. In a cloth of several meshes, each mesh's follow the last one's.
+    Vertices(Vec<usize>),
+    /// The far end of the cloth.
+    Band {
+        /// Which end.
+        direction: Dir3,
+        /// Of the cloth's extent in that direction, from 0 to 1.
+        share: f32,
+    },
+    /// A box.
+    Box {
+        /// Its lowest corner.
+        low: Vec3,
+        /// Its highest corner.
+        high: Vec3,
+    },
+    /// A ball.
+    Ball {
+        /// Its centre.
+        point: Vec3,
+        /// Its radius.
+        radius: f32,
+    },
+    /// The vertices whose paint is over a half.
+    Painted(Paint),
+    /// The glTF primitives that have the material of this name. Bevy names their entities `mesh.material`.
+    Material(String),
+    /// The meshes whose entity, or an entity between that and the cloth, has this `Name`.
+    /// If there are none, the vertices where the mesh attribute of this name is over a half.
+    Group(String),
+}
+
+impl ClothSelection {
+    /// The box between two opposite corners.
+    pub fn inside(corner: Vec3, opposite: Vec3) -> Self {
+        Self::Box { low: corner.min(opposite), high: corner.max(opposite) }
+    }
+
+    /// See [`Self::Material`].
+    pub fn material(name: impl Into<String>) -> Self {
+        Self::Material(name.into())
+    }
+
+    /// See [`Self::Group`].
+    pub fn group(name: impl Into<String>) -> Self {
+        Self::Group(name.into())
+    }
+
+    pub(super) fn listed(&self) -> &[usize] {
+        if let Self::Vertices(vertices) = self { vertices } else { &[] }
+    }
+
+    pub(super) fn vertices(&self, source: &mut Source) -> Result<Vec<usize>, String> {
+        let count = source.points.len();
+        let mut used: Vec<usize> = source.triangles.as_flattened().iter().map(|&vertex| vertex as usize).collect();
+        used.sort_unstable();
+        used.dedup();
+        // A vertex meant to lie on a region's edge must not be lost to rounding.
+        let slack = 1e-6 * source.points.iter().fold(0.0, |most, point| point.length().max(most));
+        match *self {
+            Self::Vertices(ref vertices) => {
+                let missing = vertices.iter().find(|&&vertex| vertex >= count);
+                return missing
+                    .map_or(Ok(vertices.clone()), |&index| Err(ClothError::NoSuchVertex { index, count }.to_string()));
+            }
+            Self::Band { direction, share } => {
+                check_range("share", share, 0.0, 1.0).map_err(|error| error.to_string())?;
+                let height = |&vertex: &usize| source.points[vertex].dot(*direction);
+                let (low, high) =
+                    used.iter().map(height).fold((f32::MAX, f32::MIN), |(low, high), y| (low.min(y), high.max(y)));
+                used.retain(|vertex| height(vertex) >= high - share * (high - low) - slack);
+            }
+            Self::Box { low, high } => {
+                used.retain(|&vertex| {
+                    source.points[vertex].distance(source.points[vertex].max(low).min(high)) <= slack
+                });
+            }
+            Self::Ball { point, radius } => {
+                used.retain(|&vertex| source.points[vertex].distance(point) <= radius + slack)
+            }
+            Self::Painted(ref paint) => {
+                let values = paint.read(source)?;
+                used.retain(|&vertex| values[vertex] > 0.5);
+            }
+            Self::Material(ref name) => {
+                let suffix = format!(".{name}");
+                let has_it = |part: &Part| part.name.as_ref().is_some_and(|own| own == name || own.ends_with(&suffix));
+                return of_parts(source, has_it).ok_or_else(|| unknown("has the material", name, source));
+            }
+            Self::Group(ref name) => {
+                if let Some(vertices) = of_parts(source, |part| part.names().any(|own| own == name)) {
+                    return Ok(vertices);
+                }
+                let values = Paint::Attribute(name.clone()).read(source);
+                let values = values.map_err(|_| unknown("has the name or the attribute", name, source))?;
+                used.retain(|&vertex| values[vertex] > 0.5);
+            }
+        }
+        if used.is_empty() { Err("no vertex is in its region or has its paint".into()) } else { Ok(used) }
+    }
+}
+
+impl From<Paint> for ClothSelection {
+    fn from(paint: Paint) -> Self {
+        Self::Painted(paint)
+    }
+}
+
+/// `None` if no part is wanted.
+fn of_parts(source: &Source, is_wanted: impl Fn(&Part) -> bool) -> Option<Vec<usize>> {
+    let vertices = source.parts.iter().filter(|part| is_wanted(part)).flat_map(|part| part.vertices.clone());
+    Some(vertices.collect()).filter(|vertices: &Vec<usize>| !vertices.is_empty())
+}
+
+fn unknown(what: &str, name: &str, source: &Source) -> String {
+    let names: std::collections::BTreeSet<&String> = source.parts.iter().flat_map(Part::names).collect();
+    format!("none of its meshes {what} {name:?}; their names are {:?}", Vec::from_iter(names))
+}

@@ -1,0 +1,80 @@
+//! The names that a mesh file gives to parts of its surface, by which pins and regions choose them.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use crate::scene::text::{excerpt, folded, listed, nearest};
+
+/// The channels of a vertex colour, by their names in a scene file.
+pub const CHANNELS: [&str; 4] = ["red", "green", "blue", "alpha"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum LabelKind {
+    Material,
+    /// An OBJ's group or object, or a glTF's node or custom attribute.
+    Group,
+    /// One of [`CHANNELS`].
+    Paint,
+}
+
+/// What has one name.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Labelled {
+    pub faces: Vec<Range<usize>>,
+    /// Those whose paint is over a half.
+    pub vertices: Vec<u32>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Labels([BTreeMap<String, Labelled>; 3]);
+
+impl LabelKind {
+    pub const ALL: [Self; 3] = [Self::Material, Self::Group, Self::Paint];
+
+    /// In a scene file.
+    pub fn key(self) -> &'static str {
+        ["material", "group", "paint"][self as usize]
+    }
+}
+
+impl Labels {
+    pub fn add_faces(&mut self, kind: LabelKind, name: &str, faces: Range<usize>) {
+        if !name.is_empty() && !faces.is_empty() {
+            self.0[kind as usize].entry(name.into()).or_default().faces.push(faces);
+        }
+    }
+
+    /// From a value for each vertex, counted from `first`.
+    pub fn add_paint(&mut self, kind: LabelKind, name: &str, first: u32, values: impl Iterator<Item = f64>) {
+        let painted = (first..).zip(values).filter(|&(_, value)| value > 0.5).map(|(vertex, _)| vertex);
+        self.0[kind as usize].entry(name.into()).or_default().vertices.extend(painted);
+    }
+
+    pub fn get(&self, kind: LabelKind, name: &str) -> Option<&Labelled> {
+        self.0[kind as usize].get(name)
+    }
+
+    pub fn names(&self, kind: LabelKind) -> impl Iterator<Item = &str> + Clone {
+        self.0[kind as usize].keys().map(String::as_str)
+    }
+
+    /// The file's own spelling of `wanted`. Case does not matter, nor the underscore that starts a glTF attribute.
+    pub fn spelling(&self, kind: LabelKind, wanted: &str) -> Result<&str, String> {
+        if let Some((name, _)) = self.0[kind as usize].get_key_value(wanted) {
+            return Ok(name);
+        }
+        let (names, plain) = (self.names(kind), |name: &str| folded(name.trim_start_matches('_')));
+        let wanted_plain = plain(wanted);
+        names.clone().find(|name| plain(name) == wanted_plain).ok_or_else(|| {
+            let (key, guess) = (kind.key(), nearest(wanted, names.clone()));
+            match (names.clone().next(), kind) {
+                (None, LabelKind::Paint) => "this cloth has no vertex colours".into(),
+                (None, _) => format!("this cloth has no named {key}s"),
+                _ => {
+                    let guess = guess.map_or(".".into(), |name| format!("; did you mean `{name}`?"));
+                    format!("this cloth has no {key} `{}`{guess} It has: {}", excerpt(wanted), listed(names))
+                }
+            }
+        })
+    }
+}

@@ -1,0 +1,66 @@
+//! Numbers an island's particles as matrix rows, and builds the pattern that its forces fill.
+
+use std::sync::Arc;
+
+use super::fabric::Fabric;
+use super::linear::{BlockMatrix, Layout, Ordering, Place};
+use super::model::{Cell, Model};
+use super::rows::Graph;
+use super::shape::edges_of;
+
+/// One cloth of an island.
+pub struct Piece {
+    pub model: Arc<Model>,
+    pub fabric: Fabric,
+    /// The matrix row of each particle that is not a stray.
+    pub rows: Vec<u32>,
+}
+
+/// The pattern has room for `links` too.
+pub fn lay_out(cloths: Vec<(Arc<Model>, Fabric)>, links: &[[u32; 2]]) -> (Vec<Piece>, BlockMatrix, Layout) {
+    let (mut touching, mut bending) = (links.to_vec(), Vec::new());
+    let (mut points, mut places) = (Vec::new(), Vec::new());
+    for (model, _) in &cloths {
+        let first = points.len() as u32;
+        let node = |pair: [u32; 2]| pair.map(|particle| first + particle);
+        touching.extend(model.cells.iter().flat_map(Cell::pairs).map(node));
+        bending.extend(model.bends.tips().map(node));
+        points.extend(&model.surface.points[..model.surface.used]);
+        places.extend(places_on(model));
+    }
+    let coupled = Graph::from_links(points.len(), touching.iter().chain(&bending).copied());
+    let ordering = Ordering::new(&coupled);
+    let matrix = BlockMatrix::new(&coupled.renamed(&ordering.row_of), ordering.regions.clone());
+    let layout = Layout {
+        points: ordering.arrange(&points),
+        places: ordering.arrange(&places),
+        neighbours: Graph::from_links(points.len(), touching.iter().copied()).renamed(&ordering.row_of),
+        across: ordering.across,
+    };
+    let mut rows = ordering.row_of.into_iter();
+    let pieces = (cloths.into_iter())
+        .map(|(model, fabric)| Piece { rows: rows.by_ref().take(model.surface.used).collect(), model, fabric })
+        .collect();
+    (pieces, matrix, layout)
+}
+
+/// A corner is where the border turns by more than about 40°.
+fn places_on(model: &Model) -> Vec<Place> {
+    let (points, used) = (&model.surface.points, model.surface.used);
+    let mut turns = vec![None; used];
+    edges_of(model.triangles(), used, |edge| {
+        if edge.triangles().len() == 1 {
+            let [a, b] = edge.ends.map(|end| end as usize);
+            let along = (points[b] - points[a]).normalize();
+            for (end, outward) in [(a, along), (b, -along)] {
+                turns[end] = Some(turns[end].map_or(outward, |other| other + outward));
+            }
+        }
+    });
+    let place = |turn: Option<nalgebra::Vector3<f32>>| match turn {
+        None => Place::Inside,
+        Some(turn) if turn.norm() > 0.7 => Place::Corner,
+        Some(_) => Place::Border,
+    };
+    turns.into_iter().map(place).collect()
+}
