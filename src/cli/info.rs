@@ -6,7 +6,7 @@ use bevy::prelude::Vec3;
 
 use crate::plugin::to_vec3;
 use crate::scene::{
-    ClothEntry, ClothSource, ColliderEntry, Headless, LabelKind, LoadedMesh, Scene, likely_unit, listed, printable,
+    ClothEntry, ClothSource, ColliderEntry, Headless, LabelKind, LoadedMesh, Scene, likely_unit, printable,
 };
 use crate::sim::shape::bounds;
 use crate::sim::{ColliderShape, Integrator};
@@ -57,7 +57,7 @@ fn cloth(cloth: &ClothEntry, index: usize) -> Vec<String> {
     let sizes = cloth.region_sizes.iter().enumerate();
     lines.extend(sizes.map(|(index, &faces)| row(&format!("region {index}"), count(faces, "face"))));
     for kind in LabelKind::ALL {
-        let names = listed(cloth.mesh.labels.names(kind));
+        let names = cloth.mesh.labels.summary(kind);
         lines.extend((!names.is_empty()).then(|| row(&format!("by {}", kind.key()), names)));
     }
     lines.extend(cloth.dye().map(|colour| row("color", colour.to_hex().to_lowercase())));

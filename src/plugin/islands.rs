@@ -186,7 +186,10 @@ pub fn regroup(
         simulation.goal.self_collision = island[0].1.self_collision;
         simulation.label = Vec::from_iter(members.iter().map(|&it| label(it, names.get(it).ok()))).join(" or ");
         let mut first_particle = 0;
-        for (entity, .., body, _) in &island {
+        for (piece, (entity, .., body, _)) in island.iter().enumerate() {
+            if body.is_added() {
+                simulation.solver.start_shrinking(piece);
+            }
             let membership = Membership { leader: members[0], first_particle };
             commands.entity(*entity).try_remove::<Simulation>().try_insert(membership);
             first_particle += body.model.rest_positions().len();

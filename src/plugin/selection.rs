@@ -8,7 +8,8 @@ use crate::sim::{ClothError, check_range};
 
 /// Some vertices of a [`Cloth`](super::Cloth), for a [`Pin`](super::Pin) or a [`ClothRegion`](super::ClothRegion).
 ///
-/// Directions and places are in the cloth entity's axes, and refer to the mesh as it was made.
+/// Directions and places are in the cloth entity's axes, and refer to the mesh as it was made. Names must match
+/// exactly, in case too.
 // Games save these names in their scenes, so they must not change.
 #[derive(Clone, Debug, PartialEq, Reflect)]
 #[type_path = "bevy_drape"]
@@ -40,7 +41,8 @@ pub enum ClothSelection {
     },
     /// The vertices whose paint is over a half.
     Painted(Paint),
-    /// The glTF primitives that have the material of this name. Bevy names their entities `mesh.material`.
+    /// The glTF primitives that have the material of this name. Bevy names their entities `mesh.material`, so these
+    /// are the meshes whose `Name` ends in a full stop and this.
     Material(String),
     /// The meshes whose entity, or an entity between that and the cloth, has this `Name`.
     /// If there are none, the vertices where the mesh attribute of this name is over a half.
@@ -101,7 +103,7 @@ impl ClothSelection {
             }
             Self::Material(ref name) => {
                 let suffix = format!(".{name}");
-                let has_it = |part: &Part| part.name.as_ref().is_some_and(|own| own == name || own.ends_with(&suffix));
+                let has_it = |part: &Part| part.name.as_ref().is_some_and(|own| own.ends_with(&suffix));
                 return of_parts(source, has_it).ok_or_else(|| unknown("has the material", name, source));
             }
             Self::Group(ref name) => {

@@ -230,6 +230,8 @@ fn home_of(key: &str) -> Option<&'static str> {
         "fabric" | "pins" | "regions" | "grain" | "grid" | "self_collision" => {
             "in a [[cloth]]; for --set, start the key with `cloth.0.`"
         }
+        "stretch" | "weft" | "shear" | "bending" | "thickness" => "in a `fabric = { … }`",
+        "shrink" => "in one of a cloth's `regions`",
         _ => return None,
     })
 }

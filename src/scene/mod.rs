@@ -45,7 +45,7 @@ pub use read::{MAX_RATE, MAX_SECONDS, integrator_named};
 pub use sample::{EXPLODING, Island, Sample, fastest};
 pub use selector::Selector;
 pub use spawn::{Part, SceneCollider, SceneEntity, spawn, spawn_collider, tick};
-pub use text::{listed, printable};
+pub use text::printable;
 pub use write::to_toml;
 
 /// Bad input: where it is, and what is wrong with it.

@@ -15,7 +15,7 @@ use super::read_values::{colour, fabric, grid, path, pin, region};
 use super::{ColliderEntry, Picture, Scene, Selector, likely_unit};
 use crate::plugin::{Cloth, ClothCollider, to_vec3};
 use crate::sim::shape::MAX_GRAIN;
-use crate::sim::{ClothError, ColliderMesh, ColliderShape, Fabric, MAX_PARTICLES, Obstacle};
+use crate::sim::{ClothError, ColliderMesh, ColliderShape, Fabric, MAX_PARTICLES, Obstacle, Region};
 use crate::units::{brief, count};
 
 const PLACEMENT_KEYS: [&str; 5] = ["position", "rotation", "scale", "up", "node"];
@@ -98,7 +98,7 @@ impl<'a> Bodies<'a> {
         {
             self.warn(
                 &source_field(table),
-                "this mesh has several materials, and all of it wears the commonest".into(),
+                "this mesh has several materials, and is drawn and baked in the commonest; `color` chooses another look".into(),
             );
         }
         let texture = table.optional("texture", |field| self.file(field))?;
@@ -136,8 +136,12 @@ impl<'a> Bodies<'a> {
             }
         }
         let region_tables = table.tables("regions", MAX_REGIONS, |region_table| Ok(region_table.clone()))?;
-        for (region_table, _) in region_tables.iter().zip(&entry.region_sizes).filter(|(_, faces)| **faces == 0) {
-            self.warn(region_table, "this region has no face: all of a face's corners must be selected".into());
+        for ((region_table, region), &faces) in region_tables.iter().zip(&entry.regions).zip(&entry.region_sizes) {
+            if faces == 0 {
+                self.warn(region_table, "this region has no face whose corners are all selected".into());
+            } else if region.region == Region::default() {
+                self.warn(region_table, "this region changes nothing; give it a `fabric`, `shrink` or `grain`".into());
+            }
         }
         if let Some(mesh) = table.get("mesh")
             && let loose @ 1.. = entry.loose_pieces()

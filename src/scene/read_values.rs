@@ -61,7 +61,12 @@ pub fn region(table: &Field, source: &ClothSource, base: Fabric) -> Read<RegionE
     table.allow(&[&SELECTOR_KEYS[..], &["fabric", "shrink", "grain"]].concat())?;
     let region = Region {
         fabric: table.optional("fabric", |field| fabric(field, base))?,
-        shrink: table.optional("shrink", |field| field.array(Field::number))?,
+        shrink: table.optional("shrink", |field| {
+            field
+                .list()
+                .map_err(|_| field.error("expected a list of 2: the shares lost along the weft and the warp"))?;
+            field.array(Field::number)
+        })?,
         grain: table.optional("grain", Field::number)?,
     };
     region.validate().map_err(|error| table.refusal(error))?;

@@ -85,23 +85,27 @@ impl Elements {
         (self.totals, self.constant_stiffness) = (totals, by_slot);
     }
 
-    fn add(&mut self, piece @ Piece { model, fabric: own, rows }: &Piece, matrix: &BlockMatrix) {
+    fn add(&mut self, piece @ Piece { model, fabric: own, shrunk, rows }: &Piece, matrix: &BlockMatrix) {
         let row = |particle: u32| rows[particle as usize];
         rows.iter().zip(model.masses(own)).for_each(|(&row, mass)| self.masses[row as usize] = mass);
         self.faces.extend(model.triangles().iter().map(|triangle| triangle.map(row)));
 
         let constants = model.weave.edge_constants(&model.cells, |cell| model.fabric(cell.fabric, own));
-        self.edges.extend(model.weave.edges.iter().zip(constants).map(|(edge, [stiffness, damping])| {
-            let [a, b] = edge.ends.map(row);
-            let spring = Spring { rest: edge.length, stiffness, damping, is_thread: edge.is_thread };
+        // Until it has shrunk, a spring is at rest somewhere between its length in the starting pose and its own.
+        let (pose, slack) = (model.rest_positions(), |posed: f32, own: f32| own + (posed - own) * (1.0 - shrunk));
+        self.edges.extend(model.weave.edges.iter().zip(constants).map(|(edge, [stiffness, damping, length])| {
+            let ([a, b], [from, to]) = (edge.ends.map(row), edge.ends.map(|end| pose[end as usize]));
+            let spring =
+                Spring { rest: slack((to - from).norm(), length), stiffness, damping, is_thread: edge.is_thread };
             EdgeSpring { ends: [a.max(b), a.min(b)], slot: matrix.known_slot(a, b), spring }
         }));
         self.membranes.extend(model.weave.triangles.iter().map(|triangle| {
             let (nodes, fabric) = (triangle.corners.map(row), model.fabric(triangle.fabric, own));
+            let scales = triangle.posed(pose).1.map(|posed| triangle.length / slack(posed.norm(), triangle.length));
             Membrane {
                 nodes,
                 slots: membranes::PAIRS.map(|(i, j)| matrix.known_slot(nodes[i], nodes[j])),
-                threads: triangle.threads,
+                threads: [0, 1].map(|thread| triangle.threads[thread].map(|share| share * scales[thread])),
                 rest: triangle.length,
                 stiffness: WovenTriangle::stiffnesses(fabric),
                 damping: fabric.damping,

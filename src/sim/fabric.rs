@@ -78,7 +78,7 @@ impl Fabric {
     pub(crate) fn validate(&self) -> Result<(), ClothError> {
         check_range("density", self.density, 1e-4, 1e3)?;
         check_range("stretch", self.stretch, 1e-3, 1e7)?;
-        check_range("weft", self.weft, 1e-3, 1e3)?;
+        check_range("weft", self.weft, 1e-2, 1e2)?;
         check_range("shear", self.shear, 0.0, 1e7)?;
         check_range("bending", self.bending, 0.0, 1e3)?;
         check_range("damping", self.damping, 0.0, 10.0)?;

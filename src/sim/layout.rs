@@ -12,6 +12,8 @@ use super::shape::edges_of;
 pub struct Piece {
     pub model: Arc<Model>,
     pub fabric: Fabric,
+    /// How far its regions have shrunk, from 0 in the starting pose to 1.
+    pub shrunk: f32,
     /// The matrix row of each particle that is not a stray.
     pub rows: Vec<u32>,
 }
@@ -39,7 +41,12 @@ pub fn lay_out(cloths: Vec<(Arc<Model>, Fabric)>, links: &[[u32; 2]]) -> (Vec<Pi
     };
     let mut rows = ordering.row_of.into_iter();
     let pieces = (cloths.into_iter())
-        .map(|(model, fabric)| Piece { rows: rows.by_ref().take(model.surface.used).collect(), model, fabric })
+        .map(|(model, fabric)| Piece {
+            rows: rows.by_ref().take(model.surface.used).collect(),
+            model,
+            fabric,
+            shrunk: 1.0,
+        })
         .collect();
     (pieces, matrix, layout)
 }

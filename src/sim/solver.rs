@@ -26,7 +26,7 @@ use super::threads;
 
 /// A spring this many times its rest length has diverged.
 const DIVERGED_RATIO: f32 = 1000.0;
-/// A new fabric is blended in over this long, s. At once, a tenfold stiffness would release tenfold energy.
+/// A new fabric is blended in, and a region shrinks, over this long, s. At once, a tenfold stiffness would release tenfold energy.
 const FABRIC_BLEND_TIME: f32 = 0.5;
 /// Cloth sleeps once no particle has passed this speed, m/s, for this long, s.
 const SLEEP_SPEED: f32 = 2e-4;
@@ -58,7 +58,9 @@ impl Solver {
     /// Builds the matrix's pattern and the multigrid levels, which takes about as long as twenty steps.
     pub fn new(model: impl Into<Arc<Model>>, fabric: Fabric) -> Result<Self, ClothError> {
         fabric.validate()?;
-        Ok(Self::build(vec![(model.into(), fabric)], &[]))
+        let mut solver = Self::build(vec![(model.into(), fabric)], &[]);
+        solver.start_shrinking(0);
+        Ok(solver)
     }
 
     /// A solver for two particles, the pivot and then the bob, joined by a spring of zero rest length.
@@ -117,6 +119,14 @@ impl Solver {
             *blend = Some((piece.fabric, fabric, 0.0));
         }
         Ok(())
+    }
+
+    /// For a cloth that is in its starting pose: its regions shrink over the next half second.
+    pub(crate) fn start_shrinking(&mut self, piece: usize) {
+        if let Some(piece) = self.pieces.get_mut(piece).filter(|piece| piece.model.shrinks()) {
+            piece.shrunk = 0.0;
+            self.rebuild_elements();
+        }
     }
 
     /// Steps in which a thread suddenly stretches by more than this share are solved more closely. There is none at first.
@@ -264,24 +274,29 @@ impl Solver {
         Ok(is_disturbed)
     }
 
-    /// Moves each changing fabric on by `dt`; returns whether there was one.
+    /// Moves each changing fabric and shrinking region on by `dt`; returns whether there was one.
     fn blend_fabrics(&mut self, dt: f32) -> bool {
-        if self.blends.iter().all(Option::is_none) {
+        if self.blends.iter().all(Option::is_none) && self.pieces.iter().all(|piece| piece.shrunk == 1.0) {
             return false;
         }
         for (piece, blend) in self.pieces.iter_mut().zip(&mut self.blends) {
+            piece.shrunk = (piece.shrunk + dt / FABRIC_BLEND_TIME).min(1.0);
             if let Some((from, to, done)) = blend.take() {
                 let done = if self.time == 0.0 { 1.0 } else { done + dt / FABRIC_BLEND_TIME };
                 piece.fabric = from.towards(&to, done);
                 *blend = (done < 1.0).then_some((from, to, done));
             }
         }
+        self.rebuild_elements();
+        true
+    }
+
+    fn rebuild_elements(&mut self) {
         let system = &mut self.stepper.system;
         system.elements = Elements::new(&self.pieces, &system.matrix);
         system.update_mobility();
         self.stepper.contacts.set_fabrics(&self.pieces);
         self.is_measured = false;
-        true
     }
 
     fn advance(&mut self, dt: f32) {

@@ -17,10 +17,12 @@ fn both(size: [f32; 2], cell: f32) -> [Shape; 2] {
     [Shape::grid(size, size.map(|side| (side / cell).round() as u32 + 1)).unwrap(), rectangle(size, cell, 3)]
 }
 
-/// The report with every particle moved by `pose`.
+/// The report with every particle moved by `pose`, once any region has shrunk.
 fn posed(shape: &Shape, fabric: Fabric, pose: impl Fn(Vector3<f32>) -> Vector3<f32>) -> StepReport {
     let mut sheet = Sheet::new(shape, fabric);
-    sheet.x.iter_mut().for_each(|at| *at = pose(*at));
+    sheet.dt = 0.5;
+    sheet.step();
+    sheet.x = sheet.model.rest_positions().iter().map(|&at| pose(at)).collect();
     sheet.solver.measure(&sheet.x, &sheet.v, &sheet.surroundings).unwrap()
 }
 
@@ -113,6 +115,20 @@ fn a_quad_takes_the_sides_that_are_nearest_to_its_uvs() {
 }
 
 #[test]
+fn the_quads_round_a_slanting_sleeve_with_no_uvs_shrink_alike() {
+    let sleeve = crate::contact::field::tube(0.05, 0.3, [16, 9], false);
+    for degrees in [20.0f32, 40.0, 45.0, 50.0, 80.0] {
+        let slant = UnitQuaternion::from_euler_angles(0.0, 0.0, degrees.to_radians());
+        let shape = sleeve.clone().map(|at| slant * at).with_region(region(None, Some([0.3, 0.0])), |_, _| true);
+        // One of the two ways must leave every thread at rest.
+        let shrunk = [Vector3::new(0.7, 1.0, 1.0), Vector3::new(1.0, 0.7, 0.7)].map(|scale| {
+            posed(&shape, fabric(1000.0, 20.0, 0.0), |at| (slant.inverse() * at).component_mul(&scale)).elastic
+        });
+        assert!(shrunk[0].min(shrunk[1]) < 1e-8 && (degrees < 45.0 || shrunk[1] < shrunk[0]), "{degrees}°: {shrunk:?}");
+    }
+}
+
+#[test]
 fn quads_and_triangles_in_one_mesh_are_one_fabric() {
     let half = |shape: Shape, z: f32| Model::new(&shape.map(|at| at + Vector3::z() * z)).unwrap();
     let (quads, triangles) =
@@ -192,13 +208,24 @@ fn a_shrunk_sheet_comes_to_its_new_size_with_its_old_mass() {
         let shape = shape.with_grain(grain).with_region(region(None, Some([0.3, -0.1])), |_, _| true);
         let mut sheet = Sheet::new(&shape, fabric(1000.0, 20.0, 1e-5));
         sheet.surroundings.gravity = Vector3::zeros();
-        assert!(sheet.run(2.0).max_stretch < 1e-4);
+        assert!((0..120).all(|_| sheet.step().max_stretch < 0.01 && sheet.top_speed() < 0.5));
         let size =
             [0, 2].map(|axis| 1.0 + sheet.moved(|at| at[axis] == 0.5)[axis] - sheet.moved(|at| at[axis] == -0.5)[axis]);
         let wanted = if grain == 0.0 { [0.7, 1.1] } else { [1.1, 0.7] };
         assert!((size[0] - wanted[0]).abs() < 2e-3 && (size[1] - wanted[1]).abs() < 2e-3, "{size:?}");
         sheet.v.fill(Vector3::x());
         assert!((sheet.solver.measure(&sheet.x, &sheet.v, &sheet.surroundings).unwrap().kinetic - 0.1).abs() < 1e-6);
+    }
+}
+
+#[test]
+fn a_soft_cuff_hardly_draws_in_the_seam_of_a_stiff_sleeve() {
+    for shape in [Shape::grid([1.0; 2], [11; 2]).unwrap(), rectangle_with([1.0; 2], 0.1, 1, |at| at.z == 0.0)] {
+        let shape = shape.with_region(region(Some(fabric(1.0, 0.1, 0.0)), Some([0.3, 0.0])), |_, at| at.z >= 0.0);
+        let mut sheet = Sheet::new(&shape, fabric(1e4, 1e3, 0.0));
+        sheet.surroundings.gravity = Vector3::zeros();
+        sheet.run(2.0);
+        assert!(sheet.moved(|at| at.x == 0.5 && at.z == 0.0).x.abs() < 1e-3);
     }
 }
 

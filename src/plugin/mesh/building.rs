@@ -184,13 +184,15 @@ fn body_of(
     let fine = fine.placed(|point| to_vector(place(to_vec3(point))), turn);
     let coarse = proxy.map_or(Ok(None), |proxy| proxy.shape(&fine, meshes, place));
     let coarse = coarse.map_err(|cause| format!("for its proxy, {cause}"))?;
-    let model = coarse.as_ref().map_or_else(|| Model::new(&fine), |coarse| Model::standing_in_for(&fine, coarse));
-    let model = model.map_err(|error| error.to_string())?;
-    let (mut body, mut drawn) = (ClothBody::new(Arc::new(model)), DrawnMesh::default());
-    if let Some(coarse) = &coarse {
-        (drawn.seats, body.vertices) = proxy::seat(&fine, coarse, &body.model).map_err(|error| error.to_string())?;
-        body.particles = drawn.seats.iter().map(proxy::Seat::nearest_particle).collect();
-    }
+    let mut drawn = DrawnMesh::default();
+    let body = if let Some(coarse) = &coarse {
+        let (model, seats, vertices) = proxy::stand_in(&fine, coarse).map_err(|error| error.to_string())?;
+        let particles = seats.iter().map(proxy::Seat::nearest_particle).collect();
+        drawn.seats = seats;
+        ClothBody { particles, vertices, ..ClothBody::new(Arc::new(model)) }
+    } else {
+        ClothBody::new(Arc::new(Model::new(&fine).map_err(|error| error.to_string())?))
+    };
     drawn.particles.clone_from(&body.particles);
     Ok((body, drawn))
 }

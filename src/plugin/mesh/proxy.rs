@@ -72,8 +72,10 @@ impl ClothProxy {
     }
 }
 
-/// A seat on `model` for each vertex of `fine`, and the nearest vertex of `fine` to each particle.
-pub fn seat(fine: &Shape, coarse: &Shape, model: &Model) -> Result<(Vec<Seat>, Vec<u32>), ClothError> {
+/// The model of `coarse`, a seat on it for each vertex of `fine`, and the nearest vertex of `fine` to each particle.
+pub fn stand_in(fine: &Shape, coarse: &Shape) -> Result<(Model, Vec<Seat>, Vec<u32>), ClothError> {
+    let (on_fine, surface) = (ColliderMesh::new(fine)?, Surface::new(fine)?);
+    let model = Model::standing_in_for((fine, &surface, &on_fine), coarse)?;
     // Built from the same shape, the search tree numbers its points as the model does.
     let (on_coarse, rest) = (ColliderMesh::new(coarse)?, model.rest_positions());
     let seats = fine.vertices().iter().map(|&vertex| {
@@ -84,12 +86,12 @@ pub fn seat(fine: &Shape, coarse: &Shape, model: &Model) -> Result<(Vec<Seat>, V
     });
     let seats = seats.collect::<Result<Vec<_>, _>>()?;
 
-    let (on_fine, surface) = (ColliderMesh::new(fine)?, Surface::new(fine)?);
     let vertex_of = surface.first_vertices();
     let vertices = rest.iter().map(|&point| {
         let (corners, _) = on_fine.nearest(point).ok_or(ClothError::NoFaces)?;
         let distances = corners.map(|corner| (surface.points[corner as usize] - point).norm_squared());
         Ok(vertex_of[corners[Vec3::from(distances).min_position()] as usize])
     });
-    Ok((seats, vertices.collect::<Result<_, _>>()?))
+    let vertices = vertices.collect::<Result<_, _>>()?;
+    Ok((model, seats, vertices))
 }

@@ -128,6 +128,9 @@ pub fn start(
         if let Ok(mut simulation) = simulations.get_mut(membership.leader) {
             simulation.settling = simulation.settling.max(cloth.settling);
             simulation.forget_colliders();
+            if let Some(piece) = simulation.members.iter().position(|&member| is_reset && member == entity) {
+                simulation.solver.start_shrinking(piece);
+            }
         }
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use crate::scene::text::{excerpt, folded, listed, nearest};
+use crate::units::count;
 
 /// The channels of a vertex colour, by their names in a scene file.
 pub const CHANNELS: [&str; 4] = ["red", "green", "blue", "alpha"];
@@ -54,8 +55,18 @@ impl Labels {
         self.0[kind as usize].get(name)
     }
 
-    pub fn names(&self, kind: LabelKind) -> impl Iterator<Item = &str> + Clone {
+    fn names(&self, kind: LabelKind) -> impl Iterator<Item = &str> + Clone {
         self.0[kind as usize].keys().map(String::as_str)
+    }
+
+    /// Each name, with how many faces or vertices have it.
+    pub fn summary(&self, kind: LabelKind) -> String {
+        let describe =
+            |(name, Labelled { faces, vertices }): (&String, &Labelled)| match faces.iter().map(Range::len).sum() {
+                0 => format!("{name} ({} of the vertices)", vertices.len()),
+                faces => format!("{name} ({})", count(faces, "face")),
+            };
+        listed(Vec::from_iter(self.0[kind as usize].iter().map(describe)).iter().map(String::as_str))
     }
 
     /// The file's own spelling of `wanted`. Case does not matter, nor the underscore that starts a glTF attribute.
@@ -67,6 +78,11 @@ impl Labels {
         let wanted_plain = plain(wanted);
         names.clone().find(|name| plain(name) == wanted_plain).ok_or_else(|| {
             let (key, guess) = (kind.key(), nearest(wanted, names.clone()));
+            let other =
+                LabelKind::ALL.into_iter().find(|&other| self.names(other).any(|name| plain(name) == wanted_plain));
+            if let Some(other) = other {
+                return format!("`{}` is no {key} of this cloth; choose it with `{}`", excerpt(wanted), other.key());
+            }
             match (names.clone().next(), kind) {
                 (None, LabelKind::Paint) => "this cloth has no vertex colours".into(),
                 (None, _) => format!("this cloth has no named {key}s"),

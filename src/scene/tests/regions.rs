@@ -113,6 +113,11 @@ fn a_slip_is_named_with_its_place_and_what_there_is_to_choose_from() {
             "pins.0.group: this cloth has no group `Hem`. It has: Cuff,",
         ),
         ("mesh = 'shirt.obj'\npins = [{ paint = 'alpha' }]", "no paint `alpha`. It has: blue, green, red"),
+        (
+            "mesh = 'shirt.obj'\npins = [{ group = 'body' }]",
+            "`body` is no group of this cloth; choose it with `material`",
+        ),
+        ("\nweft = 0.5", "it belongs in a `fabric"),
         ("mesh = 'square.obj'\npins = [{ paint = 'red' }]", "has no vertex colours"),
         ("\npins = [{ material = 'Collar' }]", "has no named materials"),
         ("\npins = [{ paint = 'reed' }]", "did you mean `red`?"),

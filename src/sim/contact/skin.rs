@@ -72,7 +72,7 @@ impl Skin {
     }
 
     pub fn set_fabrics(&mut self, pieces: &[Piece]) {
-        for Piece { model, fabric, rows } in pieces {
+        for Piece { model, fabric, rows, .. } in pieces {
             let [thickness, friction] = [|it: &Fabric| it.thickness, |it: &Fabric| it.friction]
                 .map(|property| model.by_particle(fabric, property));
             for (particle, &row) in rows.iter().enumerate() {

@@ -2,7 +2,9 @@
 
 use nalgebra::{Matrix3, Vector3};
 
-use crate::sim::shape::{Face, Surface, Tailoring, area_vector, quads_of};
+use crate::sim::shape::{
+    Face, Quad, Shape, Surface, Tailoring, Warp, align_with_quads, area_vector, quads_of, warps_of,
+};
 
 /// A quad or a triangle at rest.
 #[derive(Clone, Copy, Debug)]
@@ -19,52 +21,76 @@ pub struct Cell {
     pub has_edge_springs: bool,
 }
 
-/// How a triangle is cut, and which way its warp runs before the grain turns it.
-pub type Grain = (Tailoring, Vector3<f32>);
+/// How each triangle of a surface is to be cut.
+pub struct CuttingPlan {
+    pub tailorings: Vec<Tailoring>,
+    /// Before the grain turns them.
+    pub warps: Vec<Warp>,
+    quads: Vec<Quad>,
+}
 
-/// The cells, and the cell of each triangle. The warp of each quad's triangles is moved to its nearest sides.
-pub fn cells_of(surface: &Surface, grains: &mut [Grain]) -> (Vec<Cell>, Vec<u32>) {
-    let (points, quads) = (&surface.points[..], quads_of(surface, |a, b| grains[a].0 == grains[b].0));
-    let (mut cells, mut cell_of) = (Vec::new(), vec![None; grains.len()]);
-    let normal = |triangle: usize| area_vector(points, surface.triangles[triangle]);
-    for quad in quads {
-        let [first, second] = quad.triangles;
-        let warp = quad.side_nearest(points, grains[first].1);
-        for triangle in quad.triangles {
-            (cell_of[triangle], grains[triangle].1) = (Some(cells.len() as u32), warp);
-        }
-        // The two may be wound against each other, on a surface such as a Möbius strip.
-        let [a, b] = [normal(first), normal(second)];
-        let mean = a + b * a.dot(&b).signum();
-        cells.push(Cell::new(Face::Quad(quad.corners), points, mean, a.norm() + b.norm(), grains[first]));
+impl CuttingPlan {
+    pub fn new(surface: &Surface, tailorings: Vec<Tailoring>, mut warps: Vec<Warp>) -> Self {
+        let quads = quads_of(surface, |a, b| tailorings[a] == tailorings[b]);
+        align_with_quads(surface, &quads, &mut warps);
+        Self { tailorings, warps, quads }
     }
-    let cell_of = cell_of.into_iter().enumerate().map(|(triangle, quad)| {
-        quad.unwrap_or_else(|| {
-            let (face, normal) = (Face::Triangle(surface.triangles[triangle]), normal(triangle));
-            cells.push(Cell::new(face, points, normal, normal.norm(), grains[triangle]));
+
+    /// For the `surface` of `shape`.
+    pub fn of(shape: &Shape, surface: &Surface) -> Self {
+        let tailorings = surface.sources.iter().map(|&(face, _)| shape.tailoring_of(face)).collect();
+        Self::new(surface, tailorings, warps_of(shape, surface))
+    }
+
+    /// The cells, and the cell of each triangle.
+    pub fn cells(&self, surface: &Surface) -> (Vec<Cell>, Vec<u32>) {
+        let (mut cells, mut cell_of) = (Vec::new(), vec![None; self.warps.len()]);
+        let normal = |triangle: usize| area_vector(&surface.points, surface.triangles[triangle]);
+        let mut add = |face: Face, triangle: usize, normal: Vector3<f32>, area: f32| {
+            cells.push(Cell::new(
+                face,
+                &surface.points,
+                (normal, area),
+                self.tailorings[triangle],
+                self.warps[triangle],
+            ));
             cells.len() as u32 - 1
-        })
-    });
-    let cell_of = cell_of.collect();
-    (cells, cell_of)
+        };
+        for &Quad { corners, triangles } in &self.quads {
+            // The two may be wound against each other, on a surface such as a Möbius strip.
+            let [a, b] = triangles.map(normal);
+            let cell = add(Face::Quad(corners), triangles[0], a + b * a.dot(&b).signum(), a.norm() + b.norm());
+            triangles.into_iter().for_each(|triangle| cell_of[triangle] = Some(cell));
+        }
+        let cell_of = cell_of.into_iter().enumerate().map(|(triangle, quad)| {
+            let (face, normal) = (Face::Triangle(surface.triangles[triangle]), normal(triangle));
+            quad.unwrap_or_else(|| add(face, triangle, normal, normal.norm()))
+        });
+        let cell_of = cell_of.collect();
+        (cells, cell_of)
+    }
 }
 
 impl Cell {
     /// In f64, so that the starting pose has no strain from rounding, even in a sliver.
-    fn new(face: Face, points: &[Vector3<f32>], normal: Vector3<f32>, area: f32, (tailoring, warp): Grain) -> Self {
+    fn new(
+        face: Face,
+        points: &[Vector3<f32>],
+        (normal, area): (Vector3<f32>, f32),
+        tailoring: Tailoring,
+        warp: Warp,
+    ) -> Self {
         let corner = |index: usize| points[face.corners()[index] as usize].cast::<f64>();
         let (normal, degrees) = (normal.cast::<f64>().normalize(), tailoring.grain.unwrap_or(0.0));
         // A proxy's face may stand square to the warp that it is given.
-        let weft = warp.cast::<f64>().cross(&normal).try_normalize(1e-6);
+        let weft = warp.direction.cast::<f64>().cross(&normal).try_normalize(1e-6);
         let weft = weft.unwrap_or_else(|| (corner(1) - corner(0)).cross(&normal).normalize());
         let (sin, cos) = f64::from(degrees).to_radians().sin_cos();
         let weft = weft * cos + normal.cross(&weft) * sin;
         let [across, along] = tailoring.shrink.map(|share| f64::from(1.0 - share));
         let to_material = Matrix3::from_columns(&[weft * across, normal.cross(&weft) * along, normal]).transpose();
-        let mut rest = [Vector3::zeros(); 4];
-        for index in 1..face.corners().len() {
-            rest[index] = (to_material * (corner(index) - corner(0))).cast();
-        }
+        let rest =
+            std::array::from_fn(|index| (to_material * (corner(index % face.corners().len()) - corner(0))).cast());
         let has_edge_springs = matches!(face, Face::Quad(_)) && degrees % 90.0 == 0.0;
         Self { face, rest, area, fabric: tailoring.fabric, has_edge_springs }
     }

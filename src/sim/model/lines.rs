@@ -22,7 +22,7 @@ type Line = [Vector3<f32>; 2];
 
 impl WovenTriangle {
     /// Its centre, and its weft and warp springs, with the particles at `x`.
-    fn posed(&self, x: &[Vector3<f32>]) -> (Vector3<f32>, [Vector3<f32>; 2]) {
+    pub fn posed(&self, x: &[Vector3<f32>]) -> (Vector3<f32>, [Vector3<f32>; 2]) {
         let [a, b, c] = self.corners.map(|corner| x[corner as usize]);
         ((a + b + c) / 3.0, self.threads.map(|[first, second]| (b - a) * first + (c - a) * second))
     }

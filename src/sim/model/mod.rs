@@ -10,10 +10,10 @@ use nalgebra::Vector3;
 use super::contact::ColliderMesh;
 use super::error::ClothError;
 use super::fabric::Fabric;
-use super::shape::{Region, Repairs, Shape, Surface, warps_of};
+use super::shape::{Region, Repairs, Shape, Surface};
 pub(crate) use bends::{Bend, Bends};
 pub(crate) use cell::Cell;
-use cell::{Grain, cells_of};
+use cell::CuttingPlan;
 pub(crate) use lines::Thread;
 pub(crate) use weave::{Weave, WovenTriangle};
 
@@ -38,25 +38,30 @@ impl Model {
 
     /// The same, for one who has made the shape's surface already.
     pub(crate) fn on(surface: Surface, shape: &Shape) -> Result<Self, ClothError> {
-        let grains = grains_of(shape, &surface);
-        Ok(Self::cut(surface, grains, shape.checked_regions()?))
+        let plan = CuttingPlan::of(shape, &surface);
+        Ok(Self::cut(surface, &plan, shape.checked_regions()?))
     }
 
-    /// A model of `coarse`, each of whose triangles is cut like the nearest one of `fine`.
-    pub(crate) fn standing_in_for(fine: &Shape, coarse: &Shape) -> Result<Self, ClothError> {
-        let (original, search, surface) = (Surface::new(fine)?, ColliderMesh::new(fine)?, Surface::new(coarse)?);
-        let mut grains = grains_of(fine, &original);
-        cells_of(&original, &mut grains);
-        let grains = surface.triangles.iter().map(|triangle| {
+    /// A model of `coarse`, each of whose triangles is cut like the nearest one of a fine shape.
+    ///
+    /// That comes with its surface, and with a search tree that was built from it.
+    pub(crate) fn standing_in_for(
+        (fine, fine_surface, search): (&Shape, &Surface, &ColliderMesh),
+        coarse: &Shape,
+    ) -> Result<Self, ClothError> {
+        let (original, surface) = (CuttingPlan::of(fine, fine_surface), Surface::new(coarse)?);
+        let cut_alike = |triangle: &[u32; 3]| {
             let centre = triangle.iter().map(|&corner| surface.points[corner as usize]).sum::<Vector3<f32>>() / 3.0;
-            Ok(grains[search.nearest_face(centre).ok_or(ClothError::NoFaces)?])
-        });
-        let grains = grains.collect::<Result<_, ClothError>>()?;
-        Ok(Self::cut(surface, grains, fine.checked_regions()?))
+            search.nearest_face(centre).map(|nearest| (original.tailorings[nearest], original.warps[nearest]))
+        };
+        let (tailorings, warps) =
+            surface.triangles.iter().map(cut_alike).collect::<Option<_>>().ok_or(ClothError::NoFaces)?;
+        let plan = CuttingPlan::new(&surface, tailorings, warps);
+        Ok(Self::cut(surface, &plan, fine.checked_regions()?))
     }
 
-    fn cut(surface: Surface, mut grains: Vec<Grain>, regions: &[Region]) -> Self {
-        let (cells, cell_of) = cells_of(&surface, &mut grains);
+    fn cut(surface: Surface, plan: &CuttingPlan, regions: &[Region]) -> Self {
+        let (cells, cell_of) = plan.cells(&surface);
         let (weave, bends) = (Weave::new(&cells, surface.used), Bends::new(&surface, &cells, &cell_of));
         let areas = lump(&cells, surface.used, |_| 1.0);
         Self { surface, cells, regions: regions.to_vec(), areas, weave, bends }
@@ -66,7 +71,8 @@ impl Model {
     pub(crate) fn from_points(points: Vec<Vector3<f32>>) -> Self {
         let used = points.len();
         let surface = Surface { points, used, particle_of: (0..used as u32).collect(), ..Surface::default() };
-        Self { areas: vec![1.0; used], ..Self::cut(surface, Vec::new(), &[]) }
+        let plan = CuttingPlan::new(&surface, Vec::new(), Vec::new());
+        Self { areas: vec![1.0; used], ..Self::cut(surface, &plan, &[]) }
     }
 
     /// Each particle's position in the shape: the state to start from. It is at rest there unless a region shrinks.
@@ -94,6 +100,10 @@ impl Model {
         self.surface.repairs
     }
 
+    pub(crate) fn shrinks(&self) -> bool {
+        self.regions.iter().any(|region| region.shrink.is_some())
+    }
+
     /// The fabric of a region, or else the cloth's `own`.
     pub(crate) fn fabric<'a>(&'a self, region: Option<u32>, own: &'a Fabric) -> &'a Fabric {
         region.and_then(|region| self.regions[region as usize].fabric.as_ref()).unwrap_or(own)
@@ -118,10 +128,6 @@ impl Model {
     pub(crate) fn sides(&self) -> impl Iterator<Item = [u32; 2]> + Clone {
         self.cells.iter().flat_map(Cell::sides)
     }
-}
-
-fn grains_of(shape: &Shape, surface: &Surface) -> Vec<Grain> {
-    surface.sources.iter().map(|&(face, _)| shape.tailoring_of(face)).zip(warps_of(shape, surface)).collect()
 }
 
 /// Shares each cell's `per_area` times its area equally among its corners.

@@ -86,16 +86,17 @@ impl Weave {
         Self { edges, quads, triangles }
     }
 
-    /// Each edge spring's stiffness in N/m and its damping in N·s/m: the sum of what its quads ask for.
+    /// Each edge spring's stiffness in N/m, damping in N·s/m and rest length in m, with its quads' springs side by side.
     ///
     /// On an `a × b` quad, diagonals of `k = G d²/(2ab)` give the shear modulus `G`. They also add `G a²/b²` to the
     /// modulus along `a`, and the sides supply the rest.
-    pub fn edge_constants<'a>(&self, cells: &[Cell], fabric_of: impl Fn(&Cell) -> &'a Fabric) -> Vec<[f32; 2]> {
-        let mut constants = vec![[0.0; 2]; self.edges.len()];
+    pub fn edge_constants<'a>(&self, cells: &[Cell], fabric_of: impl Fn(&Cell) -> &'a Fabric) -> Vec<[f32; 3]> {
+        let mut constants = vec![[0.0; 3]; self.edges.len()];
         for &(cell, springs) in &self.quads {
             let cell = &cells[cell as usize];
             let (fabric, area) = (fabric_of(cell), cell.rest_area());
-            let slenderness = QUAD_SPRINGS.map(|[from, to]| (cell.rest[to] - cell.rest[from]).norm_squared() / area);
+            let lengths = QUAD_SPRINGS.map(|[from, to]| (cell.rest[to] - cell.rest[from]).norm());
+            let slenderness = lengths.map(|length| length * length / area);
             // 0 for a side along the weft, and 1 along the warp.
             let axis = |side: usize| usize::from(cell.is_along_warp(side));
             let mut on_bias = [0.0f32; 2];
@@ -105,9 +106,13 @@ impl Weave {
                 let from_diagonals = shear * slender;
                 let stiffness =
                     if place < 4 { threads[axis(place)] / slender - from_diagonals } else { from_diagonals } / 2.0;
-                let [k, c] = &mut constants[spring as usize];
-                (*k, *c) = (*k + stiffness, *c + fabric.damping * stiffness);
+                let excess = lengths[place] - self.edges[spring as usize].length;
+                let [k, c, pull] = &mut constants[spring as usize];
+                (*k, *c, *pull) = (*k + stiffness, *c + fabric.damping * stiffness, *pull + excess * stiffness);
             }
+        }
+        for ([stiffness, _, pull], edge) in constants.iter_mut().zip(&self.edges) {
+            *pull = edge.length + *pull / stiffness.max(f32::MIN_POSITIVE);
         }
         constants
     }

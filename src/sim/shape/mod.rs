@@ -1,5 +1,6 @@
 //! A cloth's geometry: as given, and repaired for simulation.
 
+mod parity;
 mod quads;
 mod query;
 mod region;
@@ -11,14 +12,14 @@ mod weld;
 use nalgebra::Vector3;
 
 use super::error::{ClothError, check_range};
-pub(crate) use quads::quads_of;
+pub(crate) use quads::{Quad, quads_of};
 pub(crate) use query::{cast_ray, vertex_normals};
 pub use region::Region;
 pub(crate) use region::{MAX_GRAIN, Tailoring};
 pub(crate) use simplify::simplify;
 pub use surface::Repairs;
 pub(crate) use surface::{Surface, edges_of};
-pub(crate) use warp::warps_of;
+pub(crate) use warp::{Warp, align_with_quads, warps_of};
 
 /// The most particles in one cloth.
 pub const MAX_PARTICLES: usize = 1_100_000;

@@ -47,11 +47,16 @@ pub fn quads_of(surface: &Surface, alike: impl Fn(usize, usize) -> bool) -> Vec<
 }
 
 impl Quad {
-    /// The mean direction of whichever two opposite sides are nearer to `direction`.
-    pub fn side_nearest(&self, points: &[Vector3<f32>], direction: Vector3<f32>) -> Vector3<f32> {
+    /// The mean direction of its first and third sides, and of its second and fourth.
+    pub fn directions(&self, points: &[Vector3<f32>]) -> [Vector3<f32>; 2] {
         let [a, b, c, d] = self.corners.map(|corner| points[corner as usize]);
-        let [first, second] = [(b - a) + (c - d), (d - a) + (c - b)].map(|sides| sides.normalize());
-        if first.dot(&direction).abs() >= second.dot(&direction).abs() { first } else { second }
+        [(b - a) + (c - d), (d - a) + (c - b)].map(|sides| sides.normalize())
+    }
+
+    /// Whether the side between `ends` is its second or its fourth.
+    pub fn is_odd_side(&self, ends: [u32; 2]) -> bool {
+        let [a, b, ..] = self.corners;
+        ends.contains(&a) != ends.contains(&b)
     }
 }
 

@@ -26,6 +26,8 @@ pub struct Region {
     /// In place of the cloth's own. [`Solver::set_fabric`](crate::sim::Solver::set_fabric) does not change it.
     pub fabric: Option<Fabric>,
     /// The share of its length that it loses along the weft and along the warp, from −1 to 0.9. It keeps its mass.
+    ///
+    /// It shrinks over the first half second.
     pub shrink: Option<[f32; 2]>,
     /// In place of the [shape's grain](Shape::with_grain), in degrees.
     pub grain: Option<f32>,

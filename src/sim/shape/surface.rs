@@ -4,7 +4,7 @@ use std::fmt;
 
 use nalgebra::Vector3;
 
-use super::{MAX_PARTICLES, Shape, area_vector, weld};
+use super::{MAX_PARTICLES, Shape, area_vector, parity, weld};
 use crate::sim::error::ClothError;
 use crate::sim::rows::Rows;
 
@@ -172,33 +172,17 @@ impl Surface {
         edges_of(&self.triangles, self.used, |edge| {
             if let Some([a, b]) = edge.pair() {
                 let clash = edge.runs_up(self.triangles[a]) == edge.runs_up(self.triangles[b]);
-                joins.extend([(a as u32, (b as u32, clash)), (b as u32, (a as u32, clash))]);
+                joins.push(([a, b], clash));
             }
         });
-        let joins = Rows::collect(self.triangles.len(), joins.iter().copied());
-        let mut against_seed: Vec<Option<bool>> = vec![None; self.triangles.len()];
-        for seed in 0..self.triangles.len() {
-            if against_seed[seed].is_some() {
-                continue;
-            }
-            against_seed[seed] = Some(false);
-            let (mut piece, mut next) = (vec![(seed, false)], 0);
-            while let Some(&(triangle, against)) = piece.get(next) {
-                for &(other, clash) in joins.row(triangle) {
-                    if against_seed[other as usize].is_none() {
-                        against_seed[other as usize] = Some(against != clash);
-                        piece.push((other as usize, against != clash));
-                    }
-                }
-                next += 1;
-            }
+        parity::for_each_piece(self.triangles.len(), &joins, |piece| {
             let majority = 2 * piece.iter().filter(|(_, against)| *against).count() > piece.len();
-            for (triangle, _) in piece.into_iter().filter(|&(_, against)| against != majority) {
+            for &(triangle, _) in piece.iter().filter(|&&(_, against)| against != majority) {
                 self.triangles[triangle].swap(1, 2);
                 self.sources[triangle].1.swap(1, 2);
                 self.repairs.flipped_triangles += 1;
             }
-        }
+        });
     }
 }
 

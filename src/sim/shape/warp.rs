@@ -1,8 +1,8 @@
-//! Which way the warp runs in each triangle: along the V of its UVs if those are sound, or else up the mesh.
+//! Which way the warp runs in each triangle: along the V of sound UVs or else up the mesh, and on a quad's sides.
 
 use nalgebra::{Vector2, Vector3};
 
-use super::{Shape, Surface, area_vector, edges_of};
+use super::{Quad, Shape, Surface, area_vector, edges_of, parity};
 use crate::sim::union_find::UnionFind;
 
 /// A face within this cosine's angle of level, 25°, takes the mesh's Z. Its Y would swing with every wrinkle.
@@ -12,8 +12,16 @@ const AGREEING: f32 = 0.866;
 /// UVs have collapsed if their triangle's height is under this share of its sides.
 const THINNEST: f32 = 1e-4;
 
-/// A unit vector in the plane of each of the surface's triangles. Its sign has no meaning.
-pub fn warps_of(shape: &Shape, surface: &Surface) -> Vec<Vector3<f32>> {
+#[derive(Clone, Copy)]
+pub struct Warp {
+    /// A unit vector, whose sign has no meaning.
+    pub direction: Vector3<f32>,
+    /// Whether it is only the mesh's axis, for want of UVs.
+    is_fallback: bool,
+}
+
+/// For each of the surface's triangles.
+pub fn warps_of(shape: &Shape, surface: &Surface) -> Vec<Warp> {
     let normal = |triangle: usize| area_vector(&surface.points, surface.triangles[triangle]).normalize();
     let [up, forward] = shape.axes;
     let fallback = |normal: Vector3<f32>| {
@@ -21,7 +29,46 @@ pub fn warps_of(shape: &Shape, surface: &Surface) -> Vec<Vector3<f32>> {
         (axis - normal * axis.dot(&normal)).normalize()
     };
     let from_uvs = sound_v_directions(shape, surface).into_iter().enumerate();
-    from_uvs.map(|(triangle, along_v)| along_v.unwrap_or_else(|| fallback(normal(triangle)))).collect()
+    let warp = |(triangle, along_v): (usize, Option<Vector3<f32>>)| Warp {
+        direction: along_v.unwrap_or_else(|| fallback(normal(triangle))),
+        is_fallback: along_v.is_none(),
+    };
+    from_uvs.map(warp).collect()
+}
+
+/// Moves each quad's warp to the nearer of its two pairs of sides.
+///
+/// Neighbours with no UVs choose together, by area. One by one, the quads round a slanting sleeve would not agree.
+pub fn align_with_quads(surface: &Surface, quads: &[Quad], warps: &mut [Warp]) {
+    let mut quad_of = vec![None; warps.len()];
+    for (index, quad) in quads.iter().enumerate().filter(|(_, quad)| warps[quad.triangles[0]].is_fallback) {
+        quad.triangles.into_iter().for_each(|triangle| quad_of[triangle] = Some(index));
+    }
+    let mut joins = Vec::new();
+    edges_of(&surface.triangles, surface.used, |edge| {
+        if let Some([Some(a), Some(b)]) = edge.pair().map(|pair| pair.map(|triangle| quad_of[triangle]))
+            && a != b
+        {
+            joins.push(([a, b], quads[a].is_odd_side(edge.ends) != quads[b].is_odd_side(edge.ends)));
+        }
+    });
+    parity::for_each_piece(quads.len(), &joins, |patch| {
+        let lead_of_odd_sides = |&(quad, against): &(usize, bool)| {
+            let triangle = quads[quad].triangles[0];
+            let [even, odd] =
+                quads[quad].directions(&surface.points).map(|side| side.dot(&warps[triangle].direction).abs());
+            let lead = (odd - even) * area_vector(&surface.points, surface.triangles[triangle]).norm();
+            f64::from(if against { -lead } else { lead })
+        };
+        let is_odd = patch.iter().map(lead_of_odd_sides).sum::<f64>() > 0.0;
+        for &(quad, against) in patch {
+            let direction = quads[quad].directions(&surface.points)[usize::from(is_odd != against)];
+            quads[quad]
+                .triangles
+                .into_iter()
+                .for_each(|triangle| warps[triangle] = Warp { direction, is_fallback: false });
+        }
+    });
 }
 
 /// A palette's UVs have no area, or are scattered with no regard to the neighbouring faces.

@@ -108,7 +108,10 @@ fn the_material_that_covers_most_gives_the_colour_or_the_picture() {
         let said = describe("my cloth.mtl", &format!("Kd 0 0 0\nmap_Kd {map}"));
         assert_says(&said.out, "Red Weave.png, 5 × 4 png");
         assert!(!said.out.contains("#000000"), "{}", said.out);
-        assert_eq!(said.err, "warning: a.obj: this mesh has several materials, and all of it wears the commonest\n");
+        assert_eq!(
+            said.err,
+            "warning: a.obj: this mesh has several materials, and is drawn and baked in the commonest; `color` chooses another look\n"
+        );
     }
     assert_says(
         &describe("my cloth.mtl", "map_Kd gone.png").err,

@@ -93,6 +93,7 @@ pub struct Rig {
     /// Over all steps so far.
     pub most_stretch: f32,
     pub top_speed: f32,
+    pub reports: Vec<StepReport>,
 }
 
 impl Rig {
@@ -109,7 +110,7 @@ impl Rig {
         world.obstacles.extend(obstacles);
         world.obstacles.iter_mut().zip(0..).for_each(|(obstacle, id)| obstacle.id = id);
         let (solver, v) = (Solver::new(model, fabric).unwrap(), vec![V::zeros(); x.len()]);
-        Self { solver, x, v, triangles, settings, world, most_stretch: 0.0, top_speed: 0.0 }
+        Self { solver, x, v, triangles, settings, world, most_stretch: 0.0, top_speed: 0.0, reports: Vec::new() }
     }
 
     /// Obstacles go to their `to` and stay there.
@@ -119,6 +120,7 @@ impl Rig {
         self.world.obstacles.iter_mut().for_each(|obstacle| obstacle.from = obstacle.to);
         self.most_stretch = self.most_stretch.max(report.max_stretch);
         self.top_speed = self.top_speed.max(self.speed());
+        self.reports.push(report);
         report
     }
 
