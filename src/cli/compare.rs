@@ -70,7 +70,7 @@ pub fn compare(options: &Options) -> Result<(), Failure> {
     let truth = Truth::find(&scene, span, &bar).ok_or_else(nothing_done)?;
     let run_method = |&method: &Integrator| {
         bar.set_message(method.to_string());
-        let settings = SolverSettings { integrator: method, ..scene.solver.settings };
+        let settings = SolverSettings { integrator: method, max_splits: 0, ..scene.solver.settings };
         let trials: Vec<Trial> =
             rates.iter().map_while(|&rate| truth.judge(&scene, SolverChoice { settings, rate }, &bar)).collect();
         (!trials.is_empty()).then(|| Entry { method, order: order(&trials), trials })

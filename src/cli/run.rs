@@ -209,6 +209,7 @@ fn json_summary(scene: &Scene, tallies: &[Tally]) -> String {
             "max_stretch": is_cloth.then_some(tally.max_stretch),
             "cg_iterations_per_step": tally.per_step(tally.cg_iterations as f64),
             "seconds_per_step": tally.seconds_per_step(),
+            "split_steps": tally.split,
         })
     });
     format!("{:#}\n", json!({ "scene": scene.name, "runs": runs.collect::<Vec<_>>() }))

@@ -18,6 +18,7 @@ pub struct Tally {
     pub substeps: u64,
     pub cg_iterations: u64,
     time: Duration,
+    pub split: u64,
     pub limited: u64,
     pub not_converged: u64,
     stretch_sum: f64,
@@ -36,6 +37,7 @@ impl Tally {
             substeps: 0,
             cg_iterations: 0,
             time: Duration::ZERO,
+            split: 0,
             limited: 0,
             not_converged: 0,
             stretch_sum: 0.0,
@@ -53,6 +55,7 @@ impl Tally {
             return None;
         }
         self.samples += 1;
+        self.split += u64::from(sample.split_steps);
         self.limited += u64::from(sample.limited_steps);
         self.not_converged += u64::from(sample.unconverged_steps);
         self.stretch_sum += f64::from(report.mean_stretch);
@@ -84,7 +87,7 @@ impl Tally {
         if let Some(time) = self.diverged_at {
             return format!("diverged at {}", duration(time));
         }
-        let flaws = [(self.not_converged, "not converged"), (self.limited, "limited")];
+        let flaws = [(self.not_converged, "not converged"), (self.limited, "limited"), (self.split, "split")];
         let flaws = flaws
             .iter()
             .filter(|(steps, _)| *steps > 0)

@@ -40,7 +40,7 @@ fn text(label: &str) -> String {
     if is_formula { format!("'{label}") } else { label.into() }
 }
 
-/// A row for each step; with variants, one for each of them, named in a last column.
+/// A row for each step; with variants, one for each of them, named in a column after the outcome.
 pub struct StepTable {
     file: PendingFile,
     labels: Vec<String>,
@@ -50,7 +50,13 @@ impl StepTable {
     pub fn create(path: &Path, scene: &Scene) -> Result<Self, WriteError> {
         let mut file = PendingFile::create(path)?;
         let columns = if scene.spring.is_some() { &SPRING_COLUMNS[..] } else { &CLOTH_COLUMNS };
-        write_row(&mut file, columns.iter().chain(scene.variants.first().map(|_| &"variant")))?;
+        write_row(
+            &mut file,
+            columns
+                .iter()
+                .chain(scene.variants.first().map(|_| &"variant"))
+                .chain(scene.spring.is_none().then_some(&"parts")),
+        )?;
         Ok(Self {
             file,
             labels: scene.copies().iter().take(scene.variants.len()).map(|variant| text(variant.title())).collect(),
@@ -72,7 +78,9 @@ impl Output for StepTable {
                 cells.extend([number(report.cg_iterations), number(report.residual), number(report.contacts)]);
             }
             cells.push(report.outcome.to_string());
-            write_row(&mut self.file, cells.iter().chain(self.labels.get(copy)))?;
+            cells.extend(self.labels.get(copy).cloned());
+            cells.extend(spring.is_none().then(|| number(report.parts)));
+            write_row(&mut self.file, cells)?;
         }
         Ok(())
     }

@@ -73,6 +73,15 @@ impl ClothCollider {
         Ok(Self::new(ColliderShape::Mesh(ColliderMesh::new(&shape)?)))
     }
 
+    /// Makes a closed mesh a room, which cloth may be inside. Other shapes stay solid.
+    #[must_use]
+    pub fn hollow(mut self) -> Self {
+        if let ColliderShape::Mesh(mesh) = self.shape {
+            self.shape = ColliderShape::Mesh(mesh.hollow());
+        }
+        self
+    }
+
     /// Sets [`Self::friction`].
     #[must_use]
     pub fn with_friction(self, friction: f32) -> Self {

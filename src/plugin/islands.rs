@@ -1,4 +1,4 @@
-//! Gives cloths their solvers: one each, or one between all that collide with each other.
+//! Gives cloths their solvers: one each, or one between all that may touch each other.
 
 use std::collections::BTreeMap;
 use std::mem::{Discriminant, discriminant};
@@ -7,12 +7,13 @@ use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::query::Allow;
 use bevy::prelude::*;
 
+use super::neighbours::Neighbourhood;
 use super::{Backstop, Cloth, ClothBody, ClothReport, ClothSolver, MaxDistance, label};
 use crate::sim::{ClothError, Fabric, Outcome, Solver, Surroundings, Vector3};
 
 /// Cloths with the same number, and with [`Cloth::self_collision`] on, collide with each other.
 ///
-/// They are solved as one, so give them all the same solver settings, wind, layers and motion: which of them speaks
+/// While they are near each other they are solved as one, so give them all the same solver settings, wind, layers and motion: which of them speaks
 /// for the group cannot be chosen. When one is [settled](Cloth::settling), that time passes for all.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Reflect)]
 #[type_path = "bevy_drape"]
@@ -45,6 +46,7 @@ pub struct Simulation {
     /// Whether the latest tick wrote one. A cloth with a low rate sits out most ticks.
     pub has_news: bool,
     /// Of the steps behind that report, which has only the worst outcome.
+    pub split_steps: u32,
     pub limited_steps: u32,
     pub unconverged_steps: u32,
     /// Its cloths, as a message names them.
@@ -78,6 +80,7 @@ impl Simulation {
             is_frozen: false,
             has_reported: false,
             has_news: false,
+            split_steps: 0,
             limited_steps: 0,
             unconverged_steps: 0,
             label,
@@ -102,7 +105,7 @@ impl Simulation {
 
 /// Set when the islands may no longer be right. A resource, since a frame may pass with no fixed tick to see an event.
 #[derive(Resource, Default)]
-pub struct NeedsRegrouping(bool);
+pub struct NeedsRegrouping(pub bool);
 
 /// The latest of a cloth's fabrics that was not refused.
 #[derive(Component)]
@@ -150,7 +153,8 @@ pub fn accept_edits(
     }
 }
 
-type Candidate<'a> = (Entity, &'a Cloth, &'a SoundFabric, Ref<'a, ClothBody>, Option<&'a ClothGroup>);
+type Candidate<'a> =
+    (Entity, &'a Cloth, &'a SoundFabric, Ref<'a, ClothBody>, Option<(&'a ClothGroup, &'a Neighbourhood)>);
 
 /// An island whose members are the same keeps its solver, and only takes up their fabrics.
 pub fn regroup(
@@ -163,9 +167,9 @@ pub fn regroup(
     if !std::mem::take(&mut needed.0) {
         return Ok(());
     }
-    let mut islands: BTreeMap<Result<ClothGroup, Entity>, Vec<Candidate>> = BTreeMap::new();
+    let mut islands: BTreeMap<Entity, Vec<Candidate>> = BTreeMap::new();
     for candidate @ (entity, cloth, _, _, group) in &cloths {
-        let key = group.copied().filter(|_| cloth.self_collision).ok_or(entity);
+        let key = group.filter(|_| cloth.self_collision).map_or(entity, |(_, neighbourhood)| neighbourhood.0);
         islands.entry(key).or_default().push(candidate);
     }
     for mut island in islands.into_values() {
@@ -184,6 +188,10 @@ pub fn regroup(
         let pieces = island.iter().map(|(_, _, fabric, body, _)| (body.model.clone(), fabric.0));
         let mut simulation = Simulation::new(Solver::for_island(pieces.collect())?, members.clone());
         simulation.goal.self_collision = island[0].1.self_collision;
+        // Cloths that meet or part go on as they were: in the same gusts, and with their colliders swept.
+        let former = members.iter().filter_map(|&member| simulations.get(memberships.get(member).ok()?.leader).ok());
+        simulation.solver.time = former.map(|old| old.solver.time).fold(0.0, f64::max);
+        simulation.colliders_have_jumped = island.iter().any(|(.., body, _)| body.is_added());
         simulation.label = Vec::from_iter(members.iter().map(|&it| label(it, names.get(it).ok()))).join(" or ");
         let mut first_particle = 0;
         for (piece, (entity, .., body, _)) in island.iter().enumerate() {

@@ -14,6 +14,7 @@ mod grab;
 mod islands;
 mod layers;
 mod mesh;
+mod neighbours;
 mod paint;
 mod pin;
 mod poses;
@@ -49,6 +50,7 @@ pub(crate) use {
     islands::{Membership, Simulation},
     mesh::DrawnMesh,
     pin::Anchors,
+    solids::to_pose,
     step::MAX_RATE,
 };
 

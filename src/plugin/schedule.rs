@@ -109,6 +109,7 @@ fn preparation() -> Schedule {
         building::notice_changes,
         building::build_bodies,
         islands::accept_edits,
+        neighbours::find,
         islands::regroup,
     );
     let hold =
@@ -116,7 +117,18 @@ fn preparation() -> Schedule {
     let gather = (world::gather, rig::gather, limits::gather, grab::gather, forces::gather, solids::list);
     let mut schedule = Schedule::new(Preparation);
     schedule.set_executor(SingleThreadedExecutor::new());
-    schedule.add_systems((build.chain(), hold.chain(), gather.chain(), solids::gather, step::settle).chain());
+    schedule.add_systems(
+        (
+            build.chain(),
+            hold.chain(),
+            gather.chain(),
+            solids::gather,
+            solids::warn_of_burial,
+            step::settle,
+            step::take_starting_poses,
+        )
+            .chain(),
+    );
     #[cfg(feature = "avian")]
     schedule.add_systems(avian::list.after(solids::list).before(solids::gather));
     schedule

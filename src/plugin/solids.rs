@@ -8,7 +8,10 @@ use bevy::prelude::*;
 use super::clock::Tick;
 use super::poses::{Poses, Tracker, moved};
 use super::wearer::Rig;
-use super::{ClothCollider, ClothLayers, Positions, Simulation, Velocities, label, to_vec3, to_vector};
+use super::{
+    ClothBody, ClothCollider, ClothLayers, Membership, Positions, Simulation, Velocities, label, to_vec3, to_vector,
+    vectors,
+};
 use crate::sim::{Obstacle, Pose, UnitQuaternion};
 
 /// Every collider of this tick.
@@ -52,7 +55,7 @@ impl Solid {
     }
 }
 
-fn to_pose(frame: &Affine3A) -> Pose {
+pub fn to_pose(frame: &Affine3A) -> Pose {
     let (scale, rotation, position) = frame.to_scale_rotation_translation();
     Pose::new(to_vector(position), UnitQuaternion::new_normalize(rotation.to_array().into()), to_vector(scale))
 }
@@ -115,6 +118,31 @@ pub fn gather(
             if obstacle.is_near(to_vector(centre), reach) {
                 simulation.goal.obstacles.push(obstacle);
             }
+        }
+    }
+}
+
+type Started<'a> = (Entity, &'a ClothBody, &'a Positions, &'a Membership);
+
+/// Such cloth is pushed out through the walls, which is seldom what was meant.
+pub fn warn_of_burial(
+    solids: Res<Solids>,
+    cloths: Query<Started, Added<ClothBody>>,
+    simulations: Query<&Simulation>,
+    names: Query<&Name>,
+) {
+    for (cloth, body, positions, membership) in &cloths {
+        let (Ok(simulation), Some(points)) =
+            (simulations.get(membership.leader), positions.get(..body.model.surface.used))
+        else {
+            continue;
+        };
+        let is_felt = |solid: &&Solid| simulation.goal.obstacles.iter().any(|felt| felt.id == solid.obstacle.id);
+        if let Some(solid) = solids.0.iter().filter(is_felt).find(|solid| solid.obstacle.holds_all(vectors(points))) {
+            let [cloth, collider] = [cloth, solid.frame.0].map(|entity| label(entity, names.get(entity).ok()));
+            warn!(
+                "cloth {cloth} starts wholly inside collider {collider}, and will be pushed out; a mesh that is a room must be `hollow`"
+            );
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 
+use super::clock::Tick;
 use super::mesh::Source;
 use super::wearer::{Carry, Rig};
 use super::{ClothBody, ClothDiverged, ClothReport, Positions, Simulation, Velocities, label};
@@ -58,6 +59,16 @@ pub fn settle(clock: Option<Res<Time<Fixed>>>, mut simulations: Query<&mut Simul
         while let Some((mut body, ..)) = states.fetch_next() {
             body.span = 0.0;
         }
+    }
+}
+
+/// After a preparation in which no time passes, each cloth and its colliders are as they start. The first step sweeps from there.
+pub fn take_starting_poses(tick: Res<Tick>, mut simulations: Query<&mut Simulation>) {
+    for mut simulation in
+        simulations.iter_mut().filter(|simulation| tick.seconds == 0.0 && simulation.colliders_have_jumped)
+    {
+        simulation.colliders_have_jumped = false;
+        simulation.surroundings.obstacles.clear();
     }
 }
 
@@ -145,7 +156,7 @@ impl Simulation {
         if was_edited || self.halted_under != Some(self.choice) {
             self.halted_under = None;
         }
-        (self.has_news, self.limited_steps, self.unconverged_steps) = (false, 0, 0);
+        (self.has_news, self.split_steps, self.limited_steps, self.unconverged_steps) = (false, 0, 0, 0);
         if self.halted_under.is_some() || self.is_frozen {
             self.impulses.clear();
             self.forget_colliders();
@@ -202,6 +213,7 @@ impl Simulation {
             self.approach_goal(1.0 / steps_left as f32, x);
             let latest = self.solver.step(x, v, plan.dt as f32, &self.choice.settings, &self.surroundings)?;
             report = Some(report.map_or(latest, |earlier| latest.with_costs_of(&earlier)));
+            self.split_steps += u32::from(latest.parts > latest.substeps);
             self.limited_steps += u32::from(latest.outcome == Outcome::Limited);
             self.unconverged_steps += u32::from(latest.outcome == Outcome::NotConverged);
             if latest.outcome == Outcome::Diverged {

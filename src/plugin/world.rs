@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use super::{Simulation, to_vector};
-use crate::sim::{Air, SolverSettings};
+use crate::sim::{Air, SolverSettings, USUAL_STRETCH_GOAL};
 
 /// The acceleration of free fall for cloth, m/s².
 #[derive(Resource, Clone, Copy, Debug, PartialEq, Reflect)]
@@ -70,18 +70,17 @@ pub struct ClothSolver {
     pub settings: SolverSettings,
     /// Steps a second, from 1 to 100,000. `None` takes one step for each tick of the fixed clock.
     pub rate: Option<f32>,
-    /// A step in which a thread suddenly stretches by more than this share takes up to eight solves in place of one.
+    /// The false stretch that a step may have, as a share. One with more is [split](SolverSettings::max_splits).
     ///
-    /// That removes the false stretch of a cracking hem or a jerked collar, and none that the fabric really gives.
-    /// If eight do not, the step is [`Limited`](crate::sim::Outcome::Limited).
-    /// The default is 0.03, and infinity turns it off. Only implicit Euler and BDF2 use it.
+    /// A long step falsely stretches threads that turn fast, as at a cracking hem or a jerked collar. What the fabric
+    /// really gives does not count. The default is 0.03, and infinity allows any. Only implicit Euler and BDF2 use it.
     pub stretch_goal: f32,
 }
 
 impl ClothSolver {
     /// These settings, at the rate of the fixed clock.
     pub fn new(settings: SolverSettings) -> Self {
-        Self { settings, rate: None, stretch_goal: 0.03 }
+        Self { settings, rate: None, stretch_goal: USUAL_STRETCH_GOAL }
     }
 }
 

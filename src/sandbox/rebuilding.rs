@@ -117,7 +117,8 @@ impl PinEdits {
     /// As a scene file can say it: each added pin carries its vertex from rest to its place among `positions`.
     pub fn write_into(&self, entry: &mut ClothEntry, positions: &[Vec3]) {
         let (particle_of, mut pins) = (entry.model.particle_of(), Vec::new());
-        for (pin, selected) in entry.pins.iter().zip(&entry.pinned) {
+        for pin in &entry.pins {
+            let selected = pin.selector.vertices(&entry.mesh, &entry.model.surface);
             let is_held = |vertex: &u32| !self.released.contains(&(particle_of[*vertex as usize] as usize));
             let held: Vec<u32> = selected.iter().copied().filter(is_held).collect();
             if held.len() == selected.len() {

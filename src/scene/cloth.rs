@@ -67,7 +67,9 @@ pub struct ClothEntry {
     pub bounds: (Vec3, Vec3),
     /// How many faces each region selects.
     pub region_sizes: Vec<usize>,
-    /// The source vertices that each pin selects.
+    /// How many vertices each pin selects.
+    pub pin_sizes: Vec<usize>,
+    /// The source vertices that each pin holds, which are those that no later pin selects.
     pub pinned: Vec<Vec<u32>>,
 }
 
@@ -129,7 +131,8 @@ impl ClothRecipe {
         }
         let (bounds, pins) = (bounds_of(&surface), self.pins.clone());
         let (model, mesh) = (Arc::new(Model::on(surface, &mesh.shape)?), Arc::new(mesh));
-        let mut entry = ClothEntry { recipe: self, mesh, model, bounds, region_sizes, pinned: Vec::new() };
+        let mut entry =
+            ClothEntry { recipe: self, mesh, model, bounds, region_sizes, pin_sizes: Vec::new(), pinned: Vec::new() };
         entry.set_pins(pins);
         Ok(entry)
     }
@@ -146,7 +149,16 @@ impl ClothRecipe {
 impl ClothEntry {
     /// Replaces the recipe's pins, and finds the vertices that they select.
     pub fn set_pins(&mut self, pins: Vec<PinEntry>) {
-        self.pinned = pins.iter().map(|pin| pin.selector.vertices(&self.mesh, &self.model.surface)).collect();
+        let mut is_held = vec![false; self.mesh.shape.vertices().len()];
+        let hold = |pin: &PinEntry| {
+            let selected = pin.selector.vertices(&self.mesh, &self.model.surface);
+            let own =
+                selected.iter().copied().filter(|&vertex| !std::mem::replace(&mut is_held[vertex as usize], true));
+            (selected.len(), own.collect())
+        };
+        (self.pin_sizes, self.pinned) = pins.iter().rev().map(hold).collect();
+        self.pin_sizes.reverse();
+        self.pinned.reverse();
         self.recipe.pins = pins;
     }
 

@@ -176,7 +176,7 @@ impl Scene {
 
     /// The file that a collider's mesh was read from.
     pub fn source_of(&self, mesh: &ColliderMesh) -> Option<&LoadedMesh> {
-        self.collider_meshes.iter().find(|(other, _)| other == mesh).map(|(_, source)| &**source)
+        self.collider_meshes.iter().find(|(other, _)| other.has_triangles_of(mesh)).map(|(_, source)| &**source)
     }
 
     /// How far from the simulation a copy is shown and exported, so that the copies stand in a row along X.

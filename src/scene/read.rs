@@ -20,8 +20,8 @@ const MAX_BODIES: usize = 1000;
 
 const TOP_KEYS: [&str; 10] =
     ["version", "seconds", "gravity", "solver", "variant", "camera", "air", "cloth", "collider", "spring"];
-const SOLVER_KEYS: [&str; 7] =
-    ["integrator", "rate", "substeps", "preconditioner", "tolerance", "max_iterations", "sleep"];
+const SOLVER_KEYS: [&str; 8] =
+    ["integrator", "rate", "substeps", "max_splits", "preconditioner", "tolerance", "max_iterations", "sleep"];
 
 /// Paths in the document start from `folder`.
 pub fn scene<E: From<InputError>>(
@@ -94,6 +94,7 @@ fn solver(table: &Field, mut choice: SolverChoice) -> Read<SolverChoice> {
     })?;
     table.update("tolerance", &mut settings.tolerance, Field::number)?;
     table.update("max_iterations", &mut settings.max_iterations, Field::whole)?;
+    table.update("max_splits", &mut settings.max_splits, Field::whole)?;
     table.update("sleep", &mut settings.sleep, Field::flag)?;
     settings.validate().map_err(|error| table.refusal(error))?;
     table.update("rate", &mut choice.rate, |field| field.within(1.0, MAX_RATE))?;

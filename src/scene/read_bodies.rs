@@ -13,7 +13,7 @@ use super::mesh::{LoadedMesh, MeshFile, Role, Up};
 use super::motion::Motion;
 use super::read_values::{colour, fabric, grid, path, pin, region};
 use super::{ColliderEntry, Picture, Scene, Selector, likely_unit};
-use crate::plugin::{Cloth, ClothCollider, to_vec3};
+use crate::plugin::{Cloth, ClothCollider, to_pose, to_vec3};
 use crate::sim::shape::MAX_GRAIN;
 use crate::sim::{ClothError, ColliderMesh, ColliderShape, Fabric, MAX_PARTICLES, Obstacle, Region};
 use crate::units::{brief, count};
@@ -129,9 +129,9 @@ impl<'a> Bodies<'a> {
     pub fn build(&mut self, recipe: ClothRecipe, table: &Field, colliders: &[ColliderEntry]) -> Read<ClothEntry> {
         let entry = recipe.build().map_err(|error| source_field(table).refusal(error))?;
         let pin_tables = table.tables("pins", MAX_PINS, |pin_table| Ok(pin_table.clone()))?;
-        for (pin_table, vertices) in pin_tables.iter().zip(&entry.pinned) {
-            if vertices.is_empty() || vertices.len() == entry.mesh.shape.vertices().len() {
-                let which = if vertices.is_empty() { "no" } else { "every" };
+        for (pin_table, &vertices) in pin_tables.iter().zip(&entry.pin_sizes) {
+            if vertices == 0 || vertices == entry.mesh.shape.vertices().len() {
+                let which = if vertices == 0 { "no" } else { "every" };
                 self.warn(pin_table, format!("this pin selects {which} vertex"));
             }
         }
@@ -159,6 +159,10 @@ impl<'a> Bodies<'a> {
             let (depth, advice) = (brief(depth.into()), "which is solid behind its face; move one of them");
             self.warn(table, format!("this cloth starts {depth} m inside the plane collider.{index}, {advice}"));
         }
+        if let Some(index) = colliders.iter().position(|collider| is_wholly_inside(&entry, collider)) {
+            let advice = "and will be pushed out; move it, or give a mesh that is a room `hollow = true`";
+            self.warn(table, format!("this cloth starts wholly inside the solid collider.{index}, {advice}"));
+        }
         // Whoever gives a scale has thought about the size.
         if let (Some(mesh), None) = (table.get("mesh"), table.get("scale"))
             && let Some(advice) = likely_unit((entry.bounds.1 - entry.bounds.0).max_element(), 1.0)
@@ -169,7 +173,7 @@ impl<'a> Bodies<'a> {
     }
 
     pub fn collider(&mut self, table: &Field) -> Read<ColliderEntry> {
-        table.allow(&[&SHAPE_KEYS[..], &PLACEMENT_KEYS, &["spin", "friction", "path"]].concat())?;
+        table.allow(&[&SHAPE_KEYS[..], &PLACEMENT_KEYS, &["spin", "friction", "path", "hollow"]].concat())?;
         let Some((kind, field)) = table.one_of(&SHAPE_KEYS)? else {
             return Err(table.error(format!("a collider needs one of: {}", SHAPE_KEYS.join(", "))));
         };
@@ -191,6 +195,12 @@ impl<'a> Bodies<'a> {
             }
             _ => ColliderShape::Mesh(self.collider_mesh(&field, table)?),
         };
+        let shape = match (table.optional("hollow", |field| Ok(field.flag()?.then(|| field.clone())))?.flatten(), shape)
+        {
+            (Some(_), ColliderShape::Mesh(mesh)) => ColliderShape::Mesh(mesh.hollow()),
+            (Some(field), _) => return Err(field.error("only a `mesh` can be hollow")),
+            (None, shape) => shape,
+        };
         let friction = table.optional("friction", |field| field.within(0.0, 10.0))?;
         let friction = friction.map_or(Obstacle::USUAL_FRICTION, |friction| friction as f32);
         let motion = Motion {
@@ -207,7 +217,7 @@ impl<'a> Bodies<'a> {
     /// A garment and its wearer often come from one file.
     fn holds_a_cloth(&self, shape: &ColliderShape, placement: Transform) -> bool {
         let mut sources = self.collider_meshes.iter();
-        let source = sources.find(|(mesh, _)| matches!(shape, ColliderShape::Mesh(own) if own == mesh));
+        let source = sources.find(|(mesh, _)| matches!(shape, ColliderShape::Mesh(own) if own.has_triangles_of(mesh)));
         source.map(|(_, loaded)| &loaded.file).is_some_and(|own| {
             self.cloth_meshes.iter().any(|(file, place)| {
                 (&file.path, file.up, *place) == (&own.path, own.up, placement)
@@ -307,6 +317,13 @@ pub fn rotation_of(degrees: Vec3) -> Quat {
 /// Where a fault in a cloth's shape is reported.
 fn source_field<'a>(table: &Field<'a>) -> Field<'a> {
     table.get("grid").or_else(|| table.get("mesh")).unwrap_or_else(|| table.clone())
+}
+
+/// A plane has its own warning.
+fn is_wholly_inside(cloth: &ClothEntry, ColliderEntry { collider, motion }: &ColliderEntry) -> bool {
+    let obstacle = Obstacle::new(0, collider.shape.clone(), to_pose(&motion.at(0.0).compute_affine()));
+    collider.shape != ColliderShape::Plane
+        && obstacle.holds_all(&cloth.model.rest_positions()[..cloth.model.surface.used])
 }
 
 /// Of the cloth's deepest particle as it starts, m. Zero if the collider is no plane.

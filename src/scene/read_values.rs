@@ -28,7 +28,18 @@ pub fn fabric(field: &Field, base: Fabric) -> Read<Fabric> {
     if field.text().is_ok() {
         return preset(field);
     }
-    field.allow(&["preset", "density", "stretch", "weft", "shear", "bending", "damping", "thickness", "friction"])?;
+    field.allow(&[
+        "preset",
+        "density",
+        "stretch",
+        "weft",
+        "shear",
+        "bending",
+        "damping",
+        "bending_damping",
+        "thickness",
+        "friction",
+    ])?;
     let mut fabric = field.optional("preset", preset)?.unwrap_or(base);
     field.update("density", &mut fabric.density, Field::number)?;
     field.update("stretch", &mut fabric.stretch, Field::number)?;
@@ -36,6 +47,7 @@ pub fn fabric(field: &Field, base: Fabric) -> Read<Fabric> {
     field.update("shear", &mut fabric.shear, Field::number)?;
     field.update("bending", &mut fabric.bending, Field::number)?;
     field.update("damping", &mut fabric.damping, Field::number)?;
+    field.update("bending_damping", &mut fabric.bending_damping, Field::number)?;
     field.update("thickness", &mut fabric.thickness, Field::number)?;
     field.update("friction", &mut fabric.friction, Field::number)?;
     fabric.validate().map(|()| fabric).map_err(|error| field.refusal(error))

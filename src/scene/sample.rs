@@ -14,6 +14,7 @@ pub struct Sample {
     pub time: f64,
     pub report: StepReport,
     /// Of the steps since the last sample, in the island that had most. A copy that is faster than its scene takes several.
+    pub split_steps: u32,
     pub limited_steps: u32,
     pub unconverged_steps: u32,
     /// The spring's `(x, v)`, simulated and then exact.
@@ -35,6 +36,7 @@ impl Sample {
         Some(Self {
             time,
             report: combine(islands.map(|(simulation, report, ..)| (simulation, report))),
+            split_steps: simulations.clone().map(|simulation| simulation.split_steps).max()?,
             limited_steps: simulations.clone().map(|simulation| simulation.limited_steps).max()?,
             unconverged_steps: simulations.map(|simulation| simulation.unconverged_steps).max()?,
             spring: spring.map(|spring| [(x[1].x.into(), v[1].x.into()), spring.exact(time)]),
@@ -59,6 +61,7 @@ fn combine<'a>(islands: impl Iterator<Item = (&'a Simulation, &'a ClothReport)>)
             max_stretch: sum.max_stretch.max(report.max_stretch),
             contacts: sum.contacts + report.contacts,
             substeps: sum.substeps.max(report.substeps),
+            parts: sum.parts.max(report.parts),
             ..sum.with_costs_of(&report)
         };
         (threads + more, both)

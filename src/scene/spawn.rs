@@ -29,9 +29,7 @@ pub struct SceneCollider;
 impl SolverChoice {
     /// The component for a cloth in a world whose clock ticks at `clock_rate`.
     pub fn component(&self, clock_rate: f64) -> ClothSolver {
-        // A scene shows each method as it is.
-        let (rate, stretch_goal) = ((self.rate != clock_rate).then_some(self.rate as f32), f32::INFINITY);
-        ClothSolver { settings: self.settings, rate, stretch_goal }
+        ClothSolver { rate: (self.rate != clock_rate).then_some(self.rate as f32), ..ClothSolver::new(self.settings) }
     }
 }
 

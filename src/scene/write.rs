@@ -83,6 +83,7 @@ fn solver(table: Table, choice: SolverChoice, base: Option<SolverChoice>) -> Tab
             ("integrator", quoted(&settings.integrator.to_string())),
             ("rate", number(rate)),
             ("substeps", substeps),
+            ("max_splits", settings.max_splits.to_string()),
             ("preconditioner", name_of(settings.preconditioner, &Preconditioner::NAMED)),
             ("tolerance", number(settings.tolerance)),
             ("max_iterations", settings.max_iterations.to_string()),
@@ -136,7 +137,9 @@ impl BodyWriter<'_> {
                 shape("capsule", Table::default().with("radius", number(*radius)).with("length", number(*length)))
             }
             ColliderShape::Box { size } => shape("box", Table::default().with("size", vector((*size).into()))),
-            ColliderShape::Mesh(mesh) => self.mesh(&self.scene.source_of(mesh)?.file),
+            ColliderShape::Mesh(mesh) => {
+                self.mesh(&self.scene.source_of(mesh)?.file).optional("hollow", mesh.is_hollow().then_some(true))
+            }
         };
         let spin =
             self.degrees(|degrees| degrees.map(f32::to_radians) == motion.spin, motion.spin.map(f32::to_degrees));
@@ -171,9 +174,10 @@ impl BodyWriter<'_> {
 /// The nearest preset, and what differs from it.
 fn fabric(fabric: Fabric) -> String {
     let values = |fabric: Fabric| {
-        let Fabric { density, stretch, weft, shear, bending, damping, thickness, friction } = fabric;
-        let keys = ["density", "stretch", "weft", "shear", "bending", "damping", "thickness", "friction"];
-        keys.into_iter().zip([density, stretch, weft, shear, bending, damping, thickness, friction])
+        let Fabric { density, stretch, weft, shear, bending, damping, bending_damping, thickness, friction } = fabric;
+        let keys =
+            ["density", "stretch", "weft", "shear", "bending", "damping", "bending_damping", "thickness", "friction"];
+        keys.into_iter().zip([density, stretch, weft, shear, bending, damping, bending_damping, thickness, friction])
     };
     let changes = |preset: Fabric| values(fabric).zip(values(preset)).filter(|(own, usual)| own != usual);
     let nearest = Fabric::PRESETS.into_iter().min_by_key(|(_, preset)| changes(*preset).count());

@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
 
-use super::fabric::Fabric;
 use super::forces::flat_bends::FlatBend;
 use super::forces::hinges::{self, Hinge};
 use super::forces::membranes::{self, Membrane};
@@ -12,7 +11,7 @@ use super::forces::springs::{EdgeSpring, Spring};
 use super::forces::zero_length::Link;
 use super::forces::{Assembly, Element, Motion, Strain};
 use super::layout::Piece;
-use super::linear::BlockMatrix;
+use super::linear::{BlockMatrix, Vec3a};
 use super::model::{Bend, WovenTriangle};
 use super::threads;
 
@@ -28,8 +27,8 @@ pub struct Elements {
     pub flat_hinges: Vec<FlatBend<4>>,
     pub hinges: Vec<Hinge>,
     pub links: Vec<Link>,
-    /// By slot; see [`Element::constant_stiffness`].
-    pub constant_stiffness: Vec<f32>,
+    /// By slot; see [`Element::constant_jacobian`].
+    pub constant_jacobian: Vec<[f32; 2]>,
     pub totals: Totals,
 }
 
@@ -74,15 +73,18 @@ impl Elements {
     pub fn complete(&mut self, matrix: &BlockMatrix) {
         let mass = self.masses.iter().copied().map(f64::from).sum();
         let mut totals = Totals { mass, damping_time: f64::INFINITY, ..Totals::default() };
-        let mut by_slot = vec![0.0; matrix.blocks().len()];
+        let mut by_slot = vec![[0.0; 2]; matrix.blocks().len()];
         each_kind!(&mut *self, |list| {
             list.sort_by_key(Element::last_row);
             list.iter().for_each(|element| totals.add(element));
             for element in list {
-                element.constant_stiffness(|[a, b], stiffness| by_slot[matrix.known_slot(a, b) as usize] += stiffness);
+                element.constant_jacobian(|[a, b], [stiffness, damping]| {
+                    let sum = &mut by_slot[matrix.known_slot(a, b) as usize];
+                    *sum = [sum[0] + stiffness, sum[1] + damping];
+                });
             }
         });
-        (self.totals, self.constant_stiffness) = (totals, by_slot);
+        (self.totals, self.constant_jacobian) = (totals, by_slot);
     }
 
     fn add(&mut self, piece @ Piece { model, fabric: own, shrunk, rows }: &Piece, matrix: &BlockMatrix) {
@@ -115,12 +117,13 @@ impl Elements {
         self.straights.extend(model.bends.straights.iter().map(|bend| piece.flat_bend(bend)));
         self.flat_hinges.extend(model.bends.flats.iter().map(|bend| piece.flat_bend(bend)));
         self.hinges.extend(model.bends.creases.iter().map(|crease| {
-            let nodes = crease.particles.map(row);
+            let (nodes, (rigidity, damping)) = (crease.particles.map(row), piece.bending(crease.fabrics));
             Hinge {
                 nodes,
                 slots: hinges::PAIRS.map(|(i, j)| matrix.known_slot(nodes[i], nodes[j])),
                 rest: crease.law.angle,
-                stiffness: piece.rigidity(crease.fabrics) * crease.law.factor,
+                stiffness: rigidity * crease.law.factor,
+                damping,
                 least_area_squared: (0.2 * crease.law.area).powi(2).max(f32::MIN_POSITIVE),
             }
         }));
@@ -132,6 +135,13 @@ impl Elements {
         let (mut objective, mut first_length) = (0.0, 0);
         each_kind!(self, |list| objective += assemble(list, rows, motion, &mut first_length, out));
         objective
+    }
+
+    /// See [`Element::fastest_turn`].
+    pub fn fastest_turn(&self, level: Level, v: &[Vec3a]) -> f32 {
+        let mut fastest = 0.0f32;
+        dispatch!(level, _ => each_kind!(self, |list| fastest = fastest.max(Element::fastest_turn(list, v))));
+        fastest
     }
 
     /// Elastic energy and stretch. Also writes each spring's length.
@@ -187,18 +197,16 @@ impl Totals {
 }
 
 impl Piece {
-    /// Of a bend between two fabrics, which bend in series, N·m.
-    fn rigidity(&self, fabrics: [Option<u32>; 2]) -> f32 {
-        let [a, b] =
-            fabrics.map(|region| self.model.fabric(region, &self.fabric)).map(|fabric: &Fabric| fabric.bending);
-        if a == b { a } else { 2.0 * a * b / (a + b) }
+    /// The rigidity in N·m of a bend between two fabrics, which bend in series, and its damping time.
+    fn bending(&self, regions: [Option<u32>; 2]) -> (f32, f32) {
+        let [first, second] = regions.map(|region| self.model.fabric(region, &self.fabric));
+        let (a, b) = (first.bending, second.bending);
+        (if a == b { a } else { 2.0 * a * b / (a + b) }, first.bending_damping.midpoint(second.bending_damping))
     }
 
     fn flat_bend<const N: usize>(&self, bend: &Bend<N, [f32; N]>) -> FlatBend<N> {
-        let scale = self.rigidity(bend.fabrics).sqrt();
-        FlatBend {
-            nodes: bend.particles.map(|particle| self.rows[particle as usize]),
-            weights: bend.law.map(|weight| weight * scale),
-        }
+        let (nodes, (rigidity, damping)) =
+            (bend.particles.map(|it| self.rows[it as usize]), self.bending(bend.fabrics));
+        FlatBend { nodes, weights: bend.law.map(|weight| weight * rigidity.sqrt()), damping }
     }
 }

@@ -27,6 +27,9 @@ pub struct Fabric {
     pub bending: f32,
     /// Seconds: each spring's dashpot is this times its stiffness. It never slows rigid motion.
     pub damping: f32,
+    /// The same for bending, s. It calms folds that flutter.
+    #[cfg_attr(feature = "plugin", reflect(default = "usual_bending_damping"))]
+    pub bending_damping: f32,
     /// The gap that the cloth keeps from colliders and from itself, m.
     pub thickness: f32,
     /// Coulomb coefficient against cloth.
@@ -36,6 +39,10 @@ pub struct Fabric {
 /// The `weft` of a fabric that was saved without one.
 const fn even_weave() -> f32 {
     1.0
+}
+
+const fn usual_bending_damping() -> f32 {
+    0.05
 }
 
 impl Fabric {
@@ -72,7 +79,17 @@ impl Fabric {
     ];
 
     const fn new(density: f32, stretch: f32, shear: f32, bending: f32, thickness: f32, friction: f32) -> Self {
-        Self { density, stretch, weft: even_weave(), shear, bending, damping: 1e-4, thickness, friction }
+        Self {
+            density,
+            stretch,
+            weft: even_weave(),
+            shear,
+            bending,
+            damping: 1e-4,
+            bending_damping: usual_bending_damping(),
+            thickness,
+            friction,
+        }
     }
 
     pub(crate) fn validate(&self) -> Result<(), ClothError> {
@@ -82,6 +99,7 @@ impl Fabric {
         check_range("shear", self.shear, 0.0, 1e7)?;
         check_range("bending", self.bending, 0.0, 1e3)?;
         check_range("damping", self.damping, 0.0, 10.0)?;
+        check_range("bending_damping", self.bending_damping, 0.0, 10.0)?;
         check_range("thickness", self.thickness, 1e-5, 1.0)?;
         check_range("friction", self.friction, 0.0, 10.0)
     }

@@ -22,23 +22,24 @@ impl Solver {
 
     /// If the latest step solved anything: its preconditioner, and the residual at the start and after each iteration.
     pub(crate) fn latest_solve(&self) -> Option<(super::Preconditioner, &[f32])> {
-        (self.stepper.report.solves > 0).then_some((self.stepper.settings.preconditioner, &self.stepper.cg.history))
+        (self.stepper.report.solves > 0)
+            .then_some((self.stepper.settings.preconditioner, &self.stepper.linear.cg.history))
     }
 
     /// The number of unknown particles on each multigrid level, finest first.
     pub(crate) fn level_sizes(&self) -> Vec<usize> {
-        self.stepper.multigrid.sizes().collect()
+        self.stepper.linear.multigrid.sizes().collect()
     }
 
     /// Where each contact is pushing on the cloth, and in which direction.
     pub(crate) fn contact_points(&self) -> Vec<(Vector3<f32>, Vector3<f32>)> {
         let points = self.stepper.contacts.points(&self.stepper.state.x);
-        points.map(|(point, normal)| (point.into(), normal.into())).collect()
+        points.map(|(point, normal)| ((point + self.origin).into(), normal.into())).collect()
     }
 
     /// Where the latest step put each particle, even if it diverged. `None` for a stray.
     pub(crate) fn attempted_positions(&self) -> impl Iterator<Item = Option<super::Vector3<f32>>> {
-        self.rows.iter().map(|&row| self.stepper.state.x.get(row as usize).map(|&x| x.into()))
+        self.rows.iter().map(|&row| self.stepper.state.x.get(row as usize).map(|&x| (x + self.origin).into()))
     }
 
     /// The lower triangle of an implicit step's matrix in the latest state: each block's particles and norm.

@@ -37,6 +37,7 @@ mod report;
 pub(crate) mod rows;
 mod settings;
 pub(crate) mod shape;
+mod sleep;
 mod solver;
 mod surroundings;
 mod system;
@@ -60,5 +61,5 @@ pub use surroundings::{Air, Surroundings, Target};
 pub(crate) use {
     contact::{Fence, Side},
     error::check_range,
-    integrators::stability::growth,
+    integrators::{USUAL_STRETCH_GOAL, stability::growth},
 };

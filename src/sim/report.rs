@@ -20,6 +20,9 @@ pub struct StepReport {
     pub max_stretch: f32,
     /// How many substeps were taken.
     pub substeps: u32,
+    /// How many parts the step was taken in. It is more than `substeps` if a hard one was split.
+    #[cfg_attr(feature = "plugin", reflect(default))]
+    pub parts: u32,
     /// How many linear systems were solved.
     pub solves: u32,
     /// Over all solves.
@@ -48,7 +51,8 @@ pub enum Outcome {
     /// The method took its step, and every solve reached the tolerance.
     #[default]
     Converged,
-    /// A safeguard cut the step short: the energy guard, the line search, contact's safety net, or a cap.
+    /// The step was still not solved when it could be split no more, a safeguard changed its result, or it ended with
+    /// cloth inside a solid or through itself.
     Limited,
     /// CG stopped above the tolerance.
     NotConverged,
@@ -104,6 +108,7 @@ impl StepReport {
         let (ours, theirs) = (self.times, other.times);
         Self {
             substeps: self.substeps + other.substeps,
+            parts: self.parts + other.parts,
             solves: self.solves + other.solves,
             cg_iterations: self.cg_iterations + other.cg_iterations,
             residual: self.residual.max(other.residual),

@@ -116,6 +116,15 @@ pub struct SolverSettings {
     pub max_iterations: u32,
     /// Whether cloth that has come to rest stops being computed until something changes.
     pub sleep: bool,
+    /// How many times over implicit Euler and BDF2 may halve a step that they cannot solve, from 0 to 10.
+    ///
+    /// With 0 they are the textbook methods. A step that is still not solved is [`Limited`](super::Outcome::Limited).
+    #[cfg_attr(feature = "plugin", reflect(default = "usual_splits"))]
+    pub max_splits: u32,
+}
+
+const fn usual_splits() -> u32 {
+    3
 }
 
 impl Default for SolverSettings {
@@ -127,6 +136,7 @@ impl Default for SolverSettings {
             tolerance: 0.02,
             max_iterations: 100,
             sleep: true,
+            max_splits: usual_splits(),
         }
     }
 }
@@ -136,6 +146,7 @@ impl SolverSettings {
         if let Substeps::Exactly(count) = self.substeps {
             check_range("substeps", count as f32, 1.0, MAX_SUBSTEPS as f32)?;
         }
+        check_range("max_splits", self.max_splits as f32, 0.0, 10.0)?;
         check_range("tolerance", self.tolerance, 1e-9, 1.0)?;
         check_range("max_iterations", self.max_iterations as f32, 1.0, 10_000.0)
     }

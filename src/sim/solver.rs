@@ -20,21 +20,19 @@ use super::oscillator::Oscillator;
 use super::report::{Outcome, StepReport};
 use super::settings::{SolverSettings, Substeps};
 use super::shape::bounds;
+use super::sleep::Sleep;
 use super::surroundings::{Surroundings, Target};
 use super::system::System;
 use super::threads;
 
-/// A spring this many times its rest length has diverged.
-const DIVERGED_RATIO: f32 = 1000.0;
 /// A new fabric is blended in, and a region shrinks, over this long, s. At once, a tenfold stiffness would release tenfold energy.
 const FABRIC_BLEND_TIME: f32 = 0.5;
-/// Cloth sleeps once no particle has passed this speed, m/s, for this long, s.
-const SLEEP_SPEED: f32 = 2e-4;
-const SLEEP_TIME: f32 = 0.5;
 /// A grab pulls with at most this many times the cloth's weight on Earth.
 const GRAB_WEIGHTS: f32 = 10.0;
 /// It reaches that force at this share of the cloth's size from its target.
 const GRAB_REACH: f32 = 0.02;
+/// The solver measures positions from a multiple of this that is near the cloth, m. Far out, f32 is too coarse for threads.
+const ORIGIN_SPACING: f32 = 8.0;
 /// Marks a stray particle, which is no part of the system.
 const NO_ROW: u32 = u32::MAX;
 
@@ -48,8 +46,11 @@ pub struct Solver {
     blends: Vec<Option<(Fabric, Fabric, f32)>>,
     /// Those of the last step.
     surroundings: Surroundings,
-    time: f64,
-    calm_time: f32,
+    /// Where in the world the stepper's positions are measured from.
+    pub(super) origin: Vec3a,
+    /// Seconds since the first step, which sets the phase of the gusts.
+    pub(crate) time: f64,
+    sleep: Sleep,
     /// Whether the stepper's gauges describe its state.
     is_measured: bool,
 }
@@ -100,7 +101,8 @@ impl Solver {
             pieces,
             surroundings: Surroundings::default(),
             time: 0.0,
-            calm_time: 0.0,
+            origin: Vec3a::ZERO,
+            sleep: Sleep::default(),
             is_measured: false,
         }
     }
@@ -129,7 +131,7 @@ impl Solver {
         }
     }
 
-    /// Steps in which a thread suddenly stretches by more than this share are solved more closely. There is none at first.
+    /// The false stretch that a solved step may have.
     pub(crate) fn set_stretch_goal(&mut self, goal: f32) {
         self.stepper.stretch_goal = goal;
     }
@@ -158,11 +160,11 @@ impl Solver {
         let is_gusty = surroundings.air.gusts * surroundings.air.wind.norm() > 0.0;
         is_disturbed |= surroundings.obstacles.iter().any(Obstacle::is_moving);
         if is_disturbed || is_gusty || *settings != self.stepper.settings {
-            self.calm_time = 0.0;
+            self.sleep.wake();
         }
         self.stepper.settings = *settings;
 
-        if self.calm_time >= SLEEP_TIME {
+        if self.sleep.is_asleep() {
             self.stepper.report.outcome = Outcome::Asleep;
         } else {
             threads::enter(self.rows.len(), || self.advance(dt));
@@ -186,10 +188,11 @@ impl Solver {
     ) {
         positions.iter_mut().zip(velocities).for_each(|(x, v)| (*x, *v) = carry(*x, *v));
         self.stepper.carry(|x, v| {
-            let (x, v) = carry(x.into(), v.into());
-            (x.into(), v.into())
+            let (x, v) = carry((x + self.origin).into(), v.into());
+            (Vec3a::from(x) - self.origin, v.into())
         });
-        (self.is_measured, self.calm_time) = (false, 0.0);
+        self.is_measured = false;
+        self.sleep.wake();
     }
 
     /// The energies and stretch of a state, with no step taken.
@@ -217,7 +220,7 @@ impl Solver {
 
     /// The same for the state last stepped or measured.
     pub(crate) fn latest_fastest_mode(&mut self) -> FastestMode {
-        self.stepper.system.blow(&self.surroundings.air, self.time, &self.stepper.state.x);
+        self.stepper.system.blow(&self.surroundings.air, self.time, self.origin, &self.stepper.state.x);
         self.stepper.fastest_mode()
     }
 
@@ -233,14 +236,8 @@ impl Solver {
             return Err(ClothError::WrongLength { given, particles });
         }
         surroundings.validate(particles)?;
-        let Stepper { state, system, .. } = &mut self.stepper;
-        let mut was_edited = false;
-        for ((&row, &x), &v) in self.rows.iter().zip(x).zip(v).filter(|((row, _), _)| **row != NO_ROW) {
-            let (row, x, v) = (row as usize, Vec3a::from(x), Vec3a::from(v));
-            was_edited |= state.x[row] != x || state.v[row] != v;
-            (state.x[row], state.v[row]) = (x, v);
-        }
-
+        let was_edited = self.load_state(x, v);
+        let system = &mut self.stepper.system;
         let row_of = |particle: usize| Some(self.rows[particle]).filter(|&row| row != NO_ROW);
         let pinned = surroundings.pins.iter().filter_map(|pin| row_of(pin.particle));
         let has_new_pins = !pinned.clone().eq(system.pinned.iter().copied());
@@ -254,6 +251,7 @@ impl Solver {
             .loads
             .grabs
             .extend(surroundings.grabs.iter().filter_map(|grab| grab_on(&self.pieces, &system.elements.masses, grab)));
+        system.loads.grabs.iter_mut().for_each(|grab| grab.target -= self.origin);
         system.loads.pushes.clear();
         let push =
             |&(particle, force): &(usize, Vector3<f32>)| Some(Push { node: row_of(particle)?, force: force.into() });
@@ -268,10 +266,28 @@ impl Solver {
         self.is_measured &= !(was_edited || has_new_pins || surroundings.gravity != self.surroundings.gravity);
         let is_disturbed = was_edited || *surroundings != self.surroundings;
         if is_disturbed {
-            self.calm_time = 0.0;
+            self.sleep.wake();
             self.surroundings.copy_from(surroundings);
         }
         Ok(is_disturbed)
+    }
+
+    /// Returns whether the caller has changed the state. If not, the stepper keeps its own, which is more precise.
+    fn load_state(&mut self, x: &[Vector3<f32>], v: &[Vector3<f32>]) -> bool {
+        let (state, mut was_edited) = (&mut self.stepper.state, false);
+        for ((&row, &x), &v) in self.rows.iter().zip(x).zip(v).filter(|((row, _), _)| **row != NO_ROW) {
+            let (row, x, v) = (row as usize, Vec3a::from(x), Vec3a::from(v));
+            if state.x[row] + self.origin != x || state.v[row] != v {
+                (state.x[row], state.v[row], was_edited) = (x - self.origin, v, true);
+            }
+        }
+        let offset = Vector3::from(state.x[0]);
+        if offset.amax() > ORIGIN_SPACING && offset.norm() < 1e7 {
+            let shift = Vec3a::from(offset.map(|part| (part / ORIGIN_SPACING).round() * ORIGIN_SPACING));
+            self.stepper.carry(|x, v| (x - shift, v));
+            (self.origin, self.is_measured) = (self.origin + shift, false);
+        }
+        was_edited
     }
 
     /// Moves each changing fabric and shrinking region on by `dt`; returns whether there was one.
@@ -300,9 +316,9 @@ impl Solver {
     }
 
     fn advance(&mut self, dt: f32) {
-        let Self { stepper, surroundings, rows, pieces, .. } = self;
-        stepper.contacts.meet(surroundings, pieces, rows, &stepper.system);
-        let pins = surroundings.pins.iter().map(|pin| (rows[pin.particle], Vec3a::from(pin.position)));
+        let Self { stepper, surroundings, rows, pieces, origin, .. } = self;
+        stepper.contacts.meet(surroundings, *origin, pieces, rows, &stepper.system);
+        let pins = surroundings.pins.iter().map(|pin| (rows[pin.particle], Vec3a::from(pin.position) - *origin));
         let pins = pins.filter(|&(row, _)| row != NO_ROW).map(|(row, target)| (row as usize, target));
         for (row, target) in pins.clone() {
             stepper.state.v[row] = (target - stepper.state.x[row]) * dt.recip();
@@ -310,7 +326,7 @@ impl Solver {
         if !self.is_measured {
             stepper.measure();
         }
-        stepper.system.blow(&surroundings.air, self.time, &stepper.state.x);
+        stepper.system.blow(&surroundings.air, self.time, *origin, &stepper.state.x);
         let method = stepper.settings.integrator;
         let (count, is_enough) = match stepper.settings.substeps {
             Substeps::Exactly(count) => (count, true),
@@ -324,26 +340,17 @@ impl Solver {
         stepper.advance(dt / count as f32, count);
         pins.for_each(|(row, target)| stepper.state.x[row] = target);
 
-        let gauges = stepper.gauges;
-        self.is_measured = gauges.energy().is_finite() && gauges.strain.max_ratio <= DIVERGED_RATIO;
+        self.is_measured = stepper.gauges.is_sound();
         if !self.is_measured {
             stepper.report.note(Outcome::Diverged);
         }
-        let is_sound = stepper.report.outcome == Outcome::Converged;
-        let can_sleep = stepper.settings.sleep && is_sound && stepper.system.elements.links.is_empty();
-        let is_calm = can_sleep && gauges.kinematics.top_speed_squared < SLEEP_SPEED * SLEEP_SPEED;
-        self.calm_time = if is_calm { self.calm_time + dt } else { 0.0 };
-        if self.calm_time >= SLEEP_TIME {
-            stepper.state.v.fill(Vec3a::ZERO);
-            stepper.forget_motion();
-            stepper.measure();
-        }
+        self.sleep.watch(stepper, dt);
     }
 
     fn store(&self, positions: &mut [Vector3<f32>], velocities: &mut [Vector3<f32>]) {
         let state = &self.stepper.state;
         for ((&row, x), v) in self.rows.iter().zip(positions).zip(velocities).filter(|((row, _), _)| **row != NO_ROW) {
-            (*x, *v) = (state.x[row as usize].into(), state.v[row as usize].into());
+            (*x, *v) = ((state.x[row as usize] + self.origin).into(), state.v[row as usize].into());
         }
     }
 
@@ -351,7 +358,8 @@ impl Solver {
         let Stepper { gauges, system, .. } = &self.stepper;
         StepReport {
             kinetic: gauges.kinematics.kinetic,
-            potential: gauges.kinematics.potential,
+            potential: gauges.kinematics.potential
+                - system.elements.totals.mass * f64::from(system.loads.gravity.dot(self.origin)),
             elastic: gauges.strain.energy,
             contacts: self.stepper.contacts.count(),
             mean_stretch: (gauges.strain.stretch_sum / system.elements.totals.threads.max(1) as f64) as f32,

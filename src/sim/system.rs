@@ -107,11 +107,11 @@ impl System {
     }
 
     /// Samples the wind for a step that starts at `time`.
-    pub fn blow(&mut self, air: &Air, time: f64, x: &[Vec3a]) {
+    pub fn blow(&mut self, air: &Air, time: f64, origin: Vec3a, x: &[Vec3a]) {
         self.loads.air_density = air.density;
         self.loads.airflow.is_present = air.density > 0.0 && !self.elements.faces.is_empty();
         if self.loads.airflow.is_present {
-            dispatch!(self.matrix.level, _ => self.loads.airflow.blow(air, time, x));
+            dispatch!(self.matrix.level, _ => self.loads.airflow.blow(air, time, origin, x));
         }
     }
 
@@ -195,8 +195,8 @@ fn assemble_rows(elements: &Elements, loads: &Loads, rows: Range<usize>, motion:
     if let Some(weights) = out.weights {
         let slots = out.row_offsets[rows.start]..out.row_offsets[rows.end];
         let blocks = &mut out.window.blocks[slots.start - out.window.first_slot..];
-        for (block, stiffness) in blocks.iter_mut().zip(&elements.constant_stiffness[slots]) {
-            *block = Block::identity(weights.position * stiffness);
+        for (block, [stiffness, damping]) in blocks.iter_mut().zip(&elements.constant_jacobian[slots]) {
+            *block = Block::identity(weights.position * stiffness + weights.velocity * damping);
         }
     }
     for row in rows.clone() {

@@ -212,7 +212,7 @@ fn cloth_at_rest_sleeps_until_anything_changes() {
         |sheet| sheet.solver.set_fabric(Fabric::RUBBER).unwrap(),
     ];
     for (index, change) in changes.into_iter().enumerate() {
-        let mut sheet = Sheet::swing(6, stiff());
+        let mut sheet = Sheet::new(&Shape::grid([1.0; 2], [6; 2]).unwrap(), stiff()).pin(|at| at.z == -0.5);
         (sheet.surroundings.gravity, sheet.surroundings.air.density) = (Vector3::z() * G, 1.2);
         assert_eq!(sheet.run(3.0).outcome, Outcome::Asleep);
         change(&mut sheet);

@@ -1,11 +1,12 @@
 //! Colliders, friction and self-collision.
 
 mod colliders;
-#[allow(dead_code)]
 pub mod field;
+mod hard_steps;
 mod itself;
 mod moving;
 mod random;
 pub mod rig;
+mod storm;
 mod trial;
 mod upkeep;

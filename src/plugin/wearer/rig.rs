@@ -193,6 +193,11 @@ pub fn assemble(mut cloths: Query<Rigged>, pins: Query<(Ref<Anchors>, &Hold), Wi
             rig.held.extend(anchors.0.iter().map(held));
             joints.push(joint);
         }
+        // A particle that two pins hold follows the later one.
+        rig.held.reverse();
+        let mut is_held = vec![false; rest.len()];
+        rig.held.retain(|held| !std::mem::replace(&mut is_held[held.particle], true));
+        rig.held.reverse();
         for joint in joints {
             let known = old.frames.iter().find(|frame| frame.joint.entity == joint.entity);
             let [earlier, stepped] = known

@@ -41,8 +41,13 @@ pub fn show(ui: &mut Ui, session: &Session, history: &History, pace: &Pace, time
         };
         line("CG", "Conjugate gradient in one step; the residual is relative to the right-hand side", solve, outcome == Outcome::NotConverged);
         let cost = duration(log.recent_mean(|sample| sample.report.times.total.as_secs_f64()) * slices);
-        let cost = if outcome == Outcome::Converged { cost } else { format!("{cost}, {outcome}") };
-        let tip = "Computing time for one step. It says so if a recent step slept, was limited by a safeguard, or did not converge.";
+        let most_parts = log.recent().filter(|sample| sample.split_steps > 0).map(|sample| sample.report.parts).max();
+        let cost = match (outcome, most_parts) {
+            (Outcome::Converged, None) => cost,
+            (Outcome::Converged, Some(parts)) => format!("{cost}, split in {parts}"),
+            _ => format!("{cost}, {outcome}"),
+        };
+        let tip = "Computing time for one step. It says so if a recent step slept, was split, was limited, or did not converge.";
         line("Cost a step", tip, cost, outcome > Outcome::Converged);
     });
     ui.add_space(2.0);

@@ -58,6 +58,8 @@ pub fn show(ui: &mut Ui, session: &mut Session, history: &History) {
 
         let settings = &mut solver.settings;
         ui.add_enabled_ui(method.is_implicit(), |ui| {
+            let tip = "How many times over implicit Euler and BDF2 may halve a step that is too hard. 0 is the textbook method.";
+            Dial::linear("Splits", "at most", tip).show(ui, &mut settings.max_splits, 0..=6);
             menu(
                 ui,
                 "Precondition",

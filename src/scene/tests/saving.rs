@@ -38,7 +38,7 @@ pub fn assert_same(a: &Scene, b: &Scene, slack: f32) {
     for (a, b) in a.colliders.iter().zip(&b.colliders) {
         match (&a.collider.shape, &b.collider.shape) {
             (ColliderShape::Mesh(a), ColliderShape::Mesh(b)) => {
-                assert_eq!((a.points(), a.triangles()), (b.points(), b.triangles()));
+                assert_eq!((a.points(), a.triangles(), a.is_hollow()), (b.points(), b.triangles(), b.is_hollow()));
             }
             (a, b) => assert_eq!(a, b),
         }
@@ -76,6 +76,7 @@ seconds = 2.5
 integrator = "bdf2"
 rate = 60
 substeps = 1
+max_splits = 3
 preconditioner = "multigrid"
 tolerance = 0.02
 max_iterations = 100
@@ -230,7 +231,7 @@ impl Hand {
 fn a_scene_edited_at_random_opens_the_same() {
     let desk = Desk::new();
     let more = "[[cloth]]\nmesh = 'a.glb'\nnode = 'sheet'\nup = 'x'\nrotation = [200, -95, 33.3]\n\
-                [[collider]]\nmesh = 'a.glb'\nnode = 'Plane.001'\nup = 'z'";
+                [[collider]]\nmesh = 'a.glb'\nnode = 'Plane.001'\nup = 'z'\nhollow = true";
     let start = desk.write("a.glb", GltfFile::square().glb()).open("a.toml", format!("{VERSION_1}{more}")).unwrap();
     for seed in 0..200 {
         let mut scene = start.clone();

@@ -55,14 +55,24 @@ impl Frame {
     /// A point along the local axes, still in metres.
     #[inline(always)]
     pub fn local(&self, point: Vec3a) -> Vec3a {
-        let offset = point - self.origin;
+        self.unturn(point - self.origin)
+    }
+
+    /// The inverse of [`Self::turn`].
+    #[inline(always)]
+    pub fn unturn(&self, offset: Vec3a) -> Vec3a {
         Vec3a::new(offset.dot(self.axes[0]), offset.dot(self.axes[1]), offset.dot(self.axes[2]))
     }
 
     /// The inverse of [`Self::place`].
     #[inline(always)]
     pub fn unplace(&self, point: Vec3a) -> Vec3a {
-        let (Vec3a([x, y, z, _]), scale) = (self.local(point), self.scale.0);
+        self.unscale(self.local(point))
+    }
+
+    #[inline(always)]
+    pub fn unscale(&self, Vec3a([x, y, z, _]): Vec3a) -> Vec3a {
+        let scale = self.scale.0;
         Vec3a::new(x / scale[0], y / scale[1], z / scale[2])
     }
 }
@@ -198,13 +208,42 @@ impl Body {
         [low - margin, high + margin]
     }
 
-    /// How far the material that ends at `point` has come.
+    /// How far it would take a `point` of the cloth that started there and held fast.
+    ///
+    /// Along `normal` that leaves out its spin, which does not move its surface.
     #[inline(always)]
-    pub fn carry(&self, point: Vec3a) -> Vec3a {
+    pub fn carry(&self, point: Vec3a, normal: Vec3a) -> Vec3a {
         if !self.is_moving {
             return Vec3a::ZERO;
         }
-        let [start, end] = self.path_of(self.frames[1].unplace(point));
-        end - start
+        let [held, unspun] = [&self.frames, &self.unspun].map(|[first, last]| {
+            let local = first.unplace(point);
+            last.place(local) - first.place(local)
+        });
+        held + normal * normal.dot(unspun - held)
+    }
+
+    /// Whether it turns in a way that moves its surface.
+    pub fn turns(&self) -> bool {
+        self.unspun[0].axes != self.unspun[1].axes
+    }
+
+    /// How far along `normal` the arc of its material at `point` strays from the straight path that is swept, m.
+    pub fn sagitta(&self, point: Vec3a, normal: Vec3a) -> f32 {
+        let [first, last] = &self.unspun;
+        // An eighth of the second difference of its places, over turns like this one.
+        let change = |offset: Vec3a| last.turn(first.unturn(offset)) - offset;
+        normal.dot(change(change(point - last.origin))).abs() / 8.0
+    }
+
+    /// Standing where it ends.
+    pub fn at_end(&self) -> Self {
+        let (frames, solids) = ([self.frames[1]; 2], self.solids.map(|[_, last]| [last; 2]));
+        Self { frames, unspun: frames, solids, is_moving: false, ..self.clone() }
+    }
+
+    /// Makes it stand where it started.
+    pub fn rewind(&mut self) {
+        self.frames[1] = self.frames[0];
     }
 }

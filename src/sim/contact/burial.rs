@@ -6,6 +6,9 @@
 use super::body::Body;
 use super::bounds::Bounds;
 use super::candidates::Touch;
+use super::closest::Meeting;
+use super::constraint::Contact;
+use super::sides;
 use super::skin::Skin;
 use super::solid::Solid;
 use crate::sim::linear::Vec3a;
@@ -36,6 +39,8 @@ pub struct Burial {
     pub sunk: Vec<Sunk>,
     /// Empty when all are outside.
     depths: Vec<Depth>,
+    /// By row, for cloth that a pinch has pressed in: the way back out, along the obstacle's axes. Empty if there is none.
+    ways: Vec<Option<Vec3a>>,
 }
 
 impl Burial {
@@ -44,6 +49,27 @@ impl Burial {
     pub fn includes(&self, nodes: &[u32]) -> bool {
         let too_deep = if nodes.len() == 1 { Depth::Inside } else { Depth::Beside };
         !self.is_clear() && nodes.iter().any(|&node| self.depths[node as usize] >= too_deep)
+    }
+
+    /// The nearest way out of a thin pad may be through its back, so what is pinched keeps to the way that it came in.
+    pub fn remember_ways(&mut self, contacts: &[Contact], body: Option<&Body>, rows: usize) {
+        let is_pressed_in = |contact: &&Contact| {
+            contact.is_pinched || (contact.meeting == Meeting::Buried && self.way_of(contact.nodes[0]).is_some())
+        };
+        let mut ways = Vec::new();
+        for (contact, body) in contacts.iter().filter(is_pressed_in).zip(body.into_iter().cycle()) {
+            ways.resize(rows, None);
+            for (row, _) in contact.terms() {
+                let way = self.way_of(row as u32).filter(|_| contact.meeting == Meeting::Buried);
+                ways[row].get_or_insert(way.unwrap_or(body.frames[1].unturn(contact.normal)));
+            }
+        }
+        self.ways = ways;
+    }
+
+    #[inline(always)]
+    pub fn way_of(&self, row: u32) -> Option<Vec3a> {
+        *self.ways.get(row as usize)?
     }
 
     pub fn is_clear(&self) -> bool {
@@ -58,33 +84,40 @@ impl Burial {
     /// Finds all that is inside `body` at the start of its substep.
     pub fn survey(&mut self, skin: &Skin, body: &Body, x: &[Vec3a]) {
         self.clear();
-        if body.mesh().is_some_and(|mesh| !mesh.is_closed()) {
-            return;
+        let depth = |is_inside: bool| if is_inside { Depth::Inside } else { Depth::Outside };
+        if let Some(mesh) = body.mesh().filter(|mesh| !mesh.is_solid()) {
+            let points: Vec<Vec3a> = x.iter().map(|&point| body.frames[0].unplace(point)).collect();
+            match sides::misplaced(mesh, &points, &skin.features.edges) {
+                None => self.depths.resize(x.len(), Depth::Outside),
+                Some(is_misplaced) if is_misplaced.contains(&true) => {
+                    self.depths.extend(is_misplaced.into_iter().map(depth))
+                }
+                // A flat sheet encloses nothing, so neither of its sides is the wrong one.
+                Some(_) => return,
+            }
+        } else {
+            self.depths.extend(x.iter().map(|&point| depth(contains(body, point))));
         }
-        self.depths.extend(x.iter().map(|&point| if contains(body, point) { Depth::Inside } else { Depth::Outside }));
         if body.mesh().is_some() {
             let inside = (0..).zip(&self.depths).filter(|&(_, &depth)| depth == Depth::Inside);
-            self.sunk
-                .extend(inside.filter_map(|(row, _)| Sunk::new(Touch::Vertex(row), [row], [1.0]).nearest_way(body, x)));
+            self.sunk.extend(
+                inside.filter_map(|(row, _)| Sunk::new(Touch::Vertex(row), [row], [1.0]).way_out(body, x, &self.ways)),
+            );
         }
-        // A round solid's core finds the edges and triangles that it overlaps.
-        if body.radius()[0] == 0.0 {
-            let whole = body.bounds().at_start();
-            let is_near = |nodes: &[u32]| {
-                Bounds::around(nodes.iter().map(|&node| [x[node as usize]; 2])).comes_within(0.0, &whole)
-            };
-            for (edge, &ends) in (0..).zip(&skin.features.edges).filter(|(_, ends)| is_near(*ends)) {
-                if ends.iter().all(|&end| self.depths[end as usize] != Depth::Inside) {
-                    let share = middle_of_chord(body, ends.map(|end| x[end as usize]));
-                    self.add(share.and_then(|share| {
-                        Sunk::new(Touch::Edge(edge), ends, [1.0 - share, share]).nearest_way(body, x)
-                    }));
-                }
+        let whole = body.bounds().at_start();
+        let is_near =
+            |nodes: &[u32]| Bounds::around(nodes.iter().map(|&node| [x[node as usize]; 2])).comes_within(0.0, &whole);
+        for (edge, &ends) in (0..).zip(&skin.features.edges).filter(|(_, ends)| is_near(*ends)) {
+            if ends.iter().all(|&end| self.depths[end as usize] != Depth::Inside) {
+                let share = middle_of_chord(body, ends.map(|end| x[end as usize]));
+                self.add(share.and_then(|share| {
+                    Sunk::new(Touch::Edge(edge), ends, [1.0 - share, share]).way_out(body, x, &self.ways)
+                }));
             }
-            for (triangle, &corners) in (0..).zip(&skin.features.triangles).filter(|(_, corners)| is_near(*corners)) {
-                if corners.iter().all(|&corner| self.depths[corner as usize] != Depth::Inside) {
-                    self.add(Sunk::over_corner(body, triangle, corners, x));
-                }
+        }
+        for (triangle, &corners) in (0..).zip(&skin.features.triangles).filter(|(_, corners)| is_near(*corners)) {
+            if corners.iter().all(|&corner| self.depths[corner as usize] != Depth::Inside) {
+                self.add(Sunk::over_corner(body, triangle, corners, x, self.way_of(corners[0])));
             }
         }
         if self.depths.iter().all(|&depth| depth == Depth::Outside) {
@@ -113,10 +146,15 @@ impl Sunk {
         (0..self.count).fold(Vec3a::ZERO, |sum, place| sum + x[self.nodes[place] as usize] * self.weights[place])
     }
 
-    /// Sends it to the nearest point of the surface.
-    fn nearest_way(self, body: &Body, x: &[Vec3a]) -> Option<Self> {
+    /// Sends it back the way that it was pressed in, or else to the nearest point of the surface.
+    fn way_out(self, body: &Body, x: &[Vec3a], ways: &[Option<Vec3a>]) -> Option<Self> {
         let (frame, point) = (&body.frames[0], self.point(x));
+        let way = ways.get(self.nodes[0] as usize).copied().flatten();
         let (depth, normal) = match (body.mesh(), body.solids) {
+            (Some(mesh), _) if let Some(way) = way => {
+                (mesh.depth_along(frame.unplace(point), frame.unscale(way))?, way)
+            }
+            (_, Some([solid, _])) if let Some(way) = way => (-solid.lead(frame.local(point), way), way),
             (Some(mesh), _) => mesh.way_out(frame.local(point), frame.scale)?,
             (_, solids) => {
                 let (distance, normal) = solids?[0].nearest(frame.local(point));
@@ -131,7 +169,7 @@ impl Sunk {
     }
 
     /// If edges of `body` run through the triangle, lifts it over the nearest of their ends that sticks out.
-    fn over_corner(body: &Body, triangle: u32, corners: [u32; 3], x: &[Vec3a]) -> Option<Self> {
+    fn over_corner(body: &Body, triangle: u32, corners: [u32; 3], x: &[Vec3a], way: Option<Vec3a>) -> Option<Self> {
         let [a, b, c] = corners.map(|corner| x[corner as usize]);
         let (frame, normal) = (&body.frames[0], (b - a).cross(c - a));
         let normal = normal * normal.norm().recip();
@@ -140,10 +178,12 @@ impl Sunk {
             let heights = ends.map(|end| normal.dot(end - a));
             let through = ends[0] + (ends[1] - ends[0]) * (heights[0] / (heights[0] - heights[1]));
             let shares = [[b, c], [c, a], [a, b]].map(|[from, to]| (from - through).cross(to - through).dot(normal));
-            let tip = usize::from(heights[1].abs() < heights[0].abs());
+            let is_second = way.map(|way| frame.turn(way).dot(normal) * heights[1] > 0.0);
+            let tip = usize::from(is_second.unwrap_or(heights[1].abs() < heights[0].abs()));
             (heights[0] * heights[1] < 0.0 && shares.iter().all(|&share| share > 0.0)).then(|| {
                 let weights = shares.map(|share| share / shares.iter().sum::<f32>());
-                let (exit, normal) = (frame.unplace(ends[tip]), normal * heights[tip].signum());
+                let normal = normal * heights[tip].signum();
+                let exit = frame.unplace(ends[tip] + normal * body.radius()[0]);
                 (heights[tip].abs(), Self { exit, normal, ..Self::new(Touch::Triangle(triangle), corners, weights) })
             })
         };
@@ -161,12 +201,14 @@ impl Sunk {
 /// Whether `point` is inside at the start of the substep.
 pub fn contains(body: &Body, point: Vec3a) -> bool {
     match (body.mesh(), body.solids) {
-        (Some(mesh), _) => mesh.contains(body.frames[0].unplace(point)),
+        (Some(mesh), _) => mesh.is_solid() && mesh.encloses(body.frames[0].unplace(point)),
         (_, solids) => solids.is_some_and(|[solid, _]| solid.nearest(body.frames[0].local(point)).0 < 0.0),
     }
 }
 
 /// How far along an edge, whose ends are outside, the middle of its part inside a box or a mesh is.
+///
+/// A round solid needs no such search: the sweep of its core finds the edges that it overlaps.
 fn middle_of_chord(body: &Body, ends: [Vec3a; 2]) -> Option<f32> {
     let [enters, leaves] = match (body.mesh(), body.solids) {
         (Some(mesh), _) => mesh.chord(ends.map(|end| body.frames[0].unplace(end)))?,

@@ -7,7 +7,8 @@
 //! - friction `s (grip − kₜ uₜ)`, where `uₜ` is `u` across `n`, `grip` is the last step's friction,
 //!   and `s ≤ 1` brings the force back to Coulomb's cone
 //!
-//! `n`, `w` and `s` stay fixed through a solve, which makes the energy a quadratic in `u`.
+//! `n`, `w` and `s` stay fixed through a solve, which makes the energy a quadratic in `u`. `s` is that of the last
+//! solve's result. Taken where the cloth would coast to, it would count any acceleration as slip.
 
 use super::candidates::Touch;
 use super::closest::Meeting;
@@ -60,10 +61,6 @@ pub struct Contact {
 }
 
 impl Contact {
-    pub fn is_between_layers(&self) -> bool {
-        self.count == 4
-    }
-
     /// Each row and its weight.
     #[inline(always)]
     pub fn terms(&self) -> impl Iterator<Item = (usize, f32)> + Clone + use<> {
@@ -103,15 +100,22 @@ impl Contact {
     /// Sets `s` from the latest normal force, and returns the friction.
     #[inline(always)]
     pub fn limit_friction(&mut self, shift: Vec3a) -> Vec3a {
-        let (sticking, most) = (self.sticking_force(shift), self.friction * self.bearing * self.force);
+        // What is being eased out slides freely.
+        let friction = if self.meeting == Meeting::Buried && !self.is_pinched { 0.0 } else { self.friction };
+        let (sticking, most) = (self.sticking_force(shift), friction * self.bearing * self.force);
         self.hold = if most > 0.0 { (most / sticking.norm()).min(1.0) } else { 0.0 };
         sticking * self.hold
+    }
+
+    #[inline(always)]
+    pub fn friction_force(&self, shift: Vec3a) -> Vec3a {
+        self.sticking_force(shift) * self.hold
     }
 
     /// On a node of weight one.
     #[inline(always)]
     pub fn total_force(&self, shift: Vec3a) -> Vec3a {
-        self.normal * (self.stiffness * self.overlap(shift)) + self.sticking_force(shift) * self.hold
+        self.normal * (self.stiffness * self.overlap(shift)) + self.friction_force(shift)
     }
 
     #[inline(always)]

@@ -12,7 +12,7 @@ use super::solid;
 use crate::sim::linear::Vec3a;
 
 /// Cloth that starts too close, or inside, is moved out at this speed, m/s.
-const EASING_SPEED: f32 = 0.15;
+const EASING_SPEED: f32 = 0.1;
 /// Each step takes back this share of any overlap that the load does not explain. All at once would
 /// throw the cloth off again, and it would shiver.
 const RECOVERY: f32 = 0.3;
@@ -40,6 +40,10 @@ pub struct Detector<'a> {
     /// turned a hit aside is no longer near, and without it the next solve would bring the hit back.
     pub keeps_pushing: bool,
     pub found: &'a mut Vec<Contact>,
+    /// Whether a pin has been found inside, or on its way through.
+    pub has_blocked_pin: bool,
+    /// The greatest force of an earlier contact that has not been found again, N.
+    pub lost_force: f32,
 }
 
 /// Where two things touch.
@@ -58,11 +62,11 @@ pub struct Site<'a> {
 
 /// Whether features that do not hit are too far apart to matter, at `gap` thicknesses.
 ///
-/// Cloth that has slid off the side of a triangle is let go at once, or the slanting normal would
-/// hold it back. Edges that are nearest at an end have a vertex and a triangle that say the same.
+/// Cloth that has slid off the side of a sharp triangle is let go at once, or the slanting normal would hold it back.
+/// Edges that are nearest at an end have a vertex and a triangle that say the same.
 #[inline(always)]
-fn is_clear(kind: Kind, closest: &Closest, gap: f32) -> bool {
-    if closest.weights.contains(&0.0) { kind == Kind::EdgeEdge || gap >= 1.0 } else { gap > REACH }
+fn is_clear(kind: Kind, closest: &Closest, gap: f32, is_round: bool) -> bool {
+    gap > REACH || (closest.weights.contains(&0.0) && (kind == Kind::EdgeEdge || (gap >= 1.0 && !is_round)))
 }
 
 impl Detector<'_> {
@@ -74,7 +78,7 @@ impl Detector<'_> {
             let last = kind.closest(pair.end);
             let thickness = skin.gap_between(nodes, last.weights);
             let Some((meeting, closest)) = pair.sweep(last, thickness) else { continue };
-            if meeting == Meeting::Near && is_clear(kind, &last, last.distance / thickness) {
+            if meeting == Meeting::Near && is_clear(kind, &last, last.distance / thickness, false) {
                 continue;
             }
             let Closest { weights, normal, .. } = closest;
@@ -87,20 +91,21 @@ impl Detector<'_> {
     }
 
     pub fn against(&mut self, body: &Body, burial: &Burial, candidates: &Candidates) {
-        self.vertices_against_solid(body);
+        self.vertices_against_solid(body, burial);
         self.buried_in(body, burial);
         self.features_against(body, burial, candidates);
         self.pass_earlier(None);
     }
 
-    fn vertices_against_solid(&mut self, body: &Body) {
+    fn vertices_against_solid(&mut self, body: &Body, burial: &Burial) {
         let (Some(solids), [first, last]) = (&body.solids, &body.unspun) else { return };
         for (row, ((&start, &end), &thickness)) in (0..).zip(self.start.iter().zip(self.end).zip(&self.skin.thickness))
         {
             let path = [first.local(start), last.local(end)];
             if let Some((meeting, normal)) = solid::sweep(solids, path, thickness, REACH * thickness) {
+                let normal = burial.way_of(row).filter(|_| meeting == Meeting::Buried).unwrap_or(normal);
                 let (gap, normal) = (solids[1].lead(path[1], normal), last.turn(normal));
-                let (touch, carry, friction) = (Touch::Vertex(row), body.carry(end - normal * gap), body.friction);
+                let (touch, carry, friction) = (Touch::Vertex(row), body.carry(start, normal), body.friction);
                 self.add(Site {
                     touch,
                     meeting,
@@ -127,9 +132,9 @@ impl Detector<'_> {
                 weights,
                 normal,
                 gap: normal.dot(point - exit),
-                carry: body.carry(exit),
+                carry: body.carry(sunk.point(self.start), normal),
                 thickness: self.skin.thickness[nodes[0] as usize],
-                friction: 0.0,
+                friction: body.friction,
             });
         }
     }
@@ -153,7 +158,7 @@ impl Detector<'_> {
             let gap = closest.normal.dot(between(closest.weights, pair.end)) - radius[1];
             let is_seam = kind == Kind::VertexTriangle && cloth.start == 0 && closest.weights.contains(&0.0);
             let thickness = if is_seam { SEAM_GAP * thickness } else { thickness };
-            if meeting == Meeting::Near && is_clear(kind, &closest, gap / thickness) {
+            if meeting == Meeting::Near && is_clear(kind, &closest, gap / thickness, radius[1] > 0.0) {
                 continue;
             }
             // Turned so that the cloth's weights are positive.
@@ -168,9 +173,8 @@ impl Detector<'_> {
             {
                 continue;
             }
-            let theirs = (0..4).filter(|point| !cloth.contains(point));
-            let surface = theirs.fold(normal * radius[1], |sum, point| sum - pair.end[point] * weights[point]);
-            let (weights, carry, friction) = (&weights[cloth], body.carry(surface), body.friction);
+            let own = cloth.clone().fold(Vec3a::ZERO, |sum, point| sum + pair.start[point] * weights[point]);
+            let (weights, carry, friction) = (&weights[cloth], body.carry(own, normal), body.friction);
             self.add(Site { touch, meeting, nodes, weights, normal, gap, carry, thickness, friction });
             if let Some(contact) = self.found.last_mut().filter(|contact| radius[1] > 0.0 && contact.touch == touch) {
                 let side = end[nodes[0] as usize] - end[nodes[1] as usize];
@@ -185,6 +189,7 @@ impl Detector<'_> {
         while let Some((first, rest)) = self.earlier.split_first()
             && touch.is_none_or(|touch| first.touch < touch)
         {
+            self.lost_force = self.lost_force.max(first.force);
             if self.keeps_pushing && first.force > 0.0 && first.rolling == 0.0 && first.meeting != Meeting::Buried {
                 self.found.push(Contact { meeting: Meeting::Near, is_active: true, ..*first });
             }
@@ -209,6 +214,7 @@ impl Detector<'_> {
             shift += (self.end[row] - self.start[row]) * weight;
         }
         if mobility < LEAST_FREEDOM * lightness {
+            self.has_blocked_pin |= gap < 0.0;
             return;
         }
         let (start_gap, is_buried) = (gap - normal.dot(shift), meeting == Meeting::Buried);
@@ -234,11 +240,11 @@ impl Detector<'_> {
             stiffness,
             rolling: 0.0,
             curving: 0.0,
-            friction: if is_buried { 0.0 } else { friction },
+            friction,
             force,
             bearing: earlier.map_or(1.0, |earlier| earlier.bearing),
             grip,
-            hold: 0.0,
+            hold: earlier.map_or(0.0, |earlier| earlier.hold),
         });
     }
 }

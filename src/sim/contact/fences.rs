@@ -78,7 +78,7 @@ impl Detector<'_> {
 impl Contacts {
     /// Puts back the particles that the solves have left outside their balls, unless something else is touching
     /// them. A solve sees each ball as a plane, which is a poor likeness of a small one. Returns whether there were any.
-    pub fn rein_in(&mut self, system: &System, state: &mut State) -> bool {
+    pub fn clamp_max_distance(&mut self, system: &System, state: &mut State) -> bool {
         let Self { partners, fences, is_touched, h, span, .. } = self;
         if fences[Side::Inside as usize].is_empty() {
             return false;

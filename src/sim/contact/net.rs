@@ -5,7 +5,7 @@
 //! Anderson, 2002). Zones only grow, so this ends.
 
 use super::closest::Meeting;
-use super::{Contact, Contacts};
+use super::{Contact, Contacts, Role};
 use crate::sim::linear::Vec3a;
 use crate::sim::system::{State, System};
 use crate::sim::union_find::UnionFind;
@@ -37,7 +37,7 @@ struct Total {
 
 impl Contacts {
     /// Moves `state`, where the latest detection ended, until it has no hits. Returns whether it had any.
-    pub fn secure(&mut self, system: &System, state: &mut State) -> bool {
+    pub fn resolve_impact_zones(&mut self, system: &System, state: &mut State) -> bool {
         self.mend(system, state, self.h.recip())
     }
 
@@ -46,6 +46,8 @@ impl Contacts {
         if !self.has_hits() {
             return false;
         }
+        // Features that are pushed very close may slip past each other unseen.
+        self.partners.iter_mut().for_each(|partner| partner.is_outside &= partner.role != Role::Itself);
         for _ in 0..PUSH_ROUNDS {
             for _ in 0..PASSES {
                 self.all().for_each(|contact| self.push_apart(contact, system, state, kick));

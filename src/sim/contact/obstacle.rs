@@ -2,7 +2,8 @@
 
 use nalgebra::{UnitQuaternion, Vector3};
 
-use super::ColliderMesh;
+use super::body::Body;
+use super::{ColliderMesh, burial};
 use crate::sim::error::{ClothError, check_range};
 
 /// The form of a collider, centred on its local origin. Sizes are in metres.
@@ -29,7 +30,7 @@ pub enum ColliderShape {
         /// The whole length of each side, m.
         size: [f32; 3],
     },
-    /// Triangles: a solid if they close, and otherwise a sheet with two sides.
+    /// Triangles: a solid if they close and are not [hollow](ColliderMesh::hollow), and otherwise a sheet with two sides.
     Mesh(ColliderMesh),
 }
 
@@ -109,6 +110,17 @@ impl Obstacle {
 
     pub(crate) fn is_moving(&self) -> bool {
         self.from != self.to
+    }
+
+    pub(crate) fn seen_from(&self, origin: Vector3<f32>) -> Self {
+        let [from, to] = [self.from, self.to].map(|pose| Pose { position: pose.position - origin, ..pose });
+        Self { from, to, ..self.clone() }
+    }
+
+    /// Whether it is solid, and ends its step with all of `points` inside.
+    pub(crate) fn holds_all(&self, points: &[Vector3<f32>]) -> bool {
+        let body = Body::new(self, [1.0; 2]);
+        points.iter().all(|&point| burial::contains(&body, point.into()))
     }
 
     /// Whether it may come within `reach` of `point` during the step.

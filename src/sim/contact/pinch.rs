@@ -12,7 +12,6 @@ use super::closest::Meeting;
 use super::constraint::Contact;
 use super::{ColliderShape, Contacts, Partner, Role};
 use crate::sim::linear::Vec3a;
-use crate::sim::system::System;
 
 /// Two opposed contacts overlap by at most this share of the thickness together.
 const SQUEEZE: f32 = 0.5;
@@ -34,36 +33,41 @@ pub struct Support {
 
 impl Contacts {
     /// Marks the ends of the edges that are snagged at the substep's start, and returns whether there are any.
-    pub(super) fn find_snags(&mut self, system: &System, max_ratio: f32) -> bool {
+    pub(super) fn find_snags(&mut self, max_ratio: f32) -> bool {
         self.snagged.clear();
-        let has_obstacles = self.partners.iter().any(|partner| partner.obstacle.is_some());
+        let has_obstacles = self.partners.iter().any(|partner| partner.is_pierced && partner.obstacle.is_some());
         if let Some(skin) = &self.skin
             && has_obstacles
             && max_ratio > SNAGGED_RATIO
-            && !system.pinned.is_empty()
         {
             self.snagged.resize(self.start.len(), false);
             for ends in skin.edges_stretched_over(SNAGGED_RATIO, &self.start) {
                 ends.iter().for_each(|&end| self.snagged[end as usize] = true);
             }
-            self.partners.iter_mut().for_each(|partner| partner.is_outside = false);
+            self.partners.iter_mut().for_each(|partner| partner.is_outside &= !partner.is_pierced);
         }
-        !self.snagged.is_empty()
+        self.snagged.contains(&true)
     }
 
     pub(super) fn release_snags(&mut self) {
-        for partner in self.partners.iter_mut().filter(|partner| partner.body.is_some() && !self.snagged.is_empty()) {
+        for partner in self
+            .partners
+            .iter_mut()
+            .filter(|partner| partner.body.is_some() && partner.is_pierced && !self.snagged.is_empty())
+        {
             partner.contacts.retain(|contact| !contact.terms().any(|(row, _)| self.snagged[row]));
         }
     }
 
     /// Weakens the contacts, just found at `x`, that oppose those of an earlier obstacle. Planes come first.
     pub(super) fn relieve_pinches(&mut self, x: &[Vec3a]) {
-        let Self { partners, start, supports, .. } = self;
+        let Self { partners, start, supports, squeezed, .. } = self;
+        squeezed.clear();
         let is_touched = |partner: &Partner| partner.role != Role::Itself && !partner.contacts.is_empty();
         if partners.iter().filter(|partner| is_touched(partner)).count() < 2 {
             return;
         }
+        squeezed.resize(x.len(), false);
         supports.clear();
         supports.resize(x.len(), None);
         let is_plane = |partner: &Partner| partner.body.as_ref().is_some_and(|body| body.shape == ColliderShape::Plane);
@@ -80,6 +84,7 @@ impl Contacts {
                     let opposed = contact.terms().filter_map(|(row, _)| supports[row]?.conflict(&own));
                     if let Some((conflict, is_closing)) = opposed.max_by(|a, b| a.0.total_cmp(&b.0)) {
                         give_way(contact, conflict, is_closing);
+                        contact.terms().for_each(|(row, _)| squeezed[row] |= contact.is_pinched);
                         partner.is_outside &= contact.meeting != Meeting::Buried;
                     }
                 }

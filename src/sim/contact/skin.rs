@@ -34,7 +34,7 @@ pub struct Skin {
     rest: Vec<Vec3a>,
     /// The same for rows that the cloth connects.
     parts: Vec<u32>,
-    mean_edge: f32,
+    pub mean_edge: f32,
 }
 
 impl Skin {

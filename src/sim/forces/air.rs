@@ -1,7 +1,7 @@
 //! Drag and lift.
 //!
 //! A face of area `A` and normal `n`, moving at `u` through air of density `ρ`, feels
-//! `−½ ρ A [(|uₙ| + C_lift |uₜ|) uₙ n + C_skin |u| u]`: pressure from meeting the air head on, lift
+//! `−½ ρ A [max(|uₙ| + C_lift |uₜ|, U) uₙ n + C_skin |u| u]`: pressure from meeting the air head on, lift
 //! from meeting it at a shallow angle, and skin friction.
 //!
 //! The magnitudes in brackets are taken from the start of the step. What is left is linear,
@@ -15,6 +15,9 @@ use crate::sim::surroundings::Air;
 
 const LIFT: f32 = 1.0;
 const SKIN_FRICTION: f32 = 0.02;
+/// Below this speed the pressure is in proportion to speed, as in viscous flow, m/s. Drag that fell with the square
+/// of speed would never bring a fold to rest.
+const VISCOUS_SPEED: f32 = 0.4;
 
 /// Turbulence is a fixed set of shear waves that the wind carries along: cycles per metre, the
 /// way the air moves, and a phase. They are a few metres to half a metre long and share no period.
@@ -40,9 +43,9 @@ impl Airflow {
         Self { drag: vec![Block::ZERO; nodes], wind: vec![Vec3a::ZERO; nodes], is_present: false }
     }
 
-    /// Finds the wind at each particle, `time` seconds into the run.
+    /// Finds the wind at each particle, `time` seconds into the run. The positions are measured from `origin`.
     #[inline(always)]
-    pub fn blow(&mut self, air: &Air, time: f64, x: &[Vec3a]) {
+    pub fn blow(&mut self, air: &Air, time: f64, origin: Vec3a, x: &[Vec3a]) {
         self.wind.fill(air.wind.into());
         let strength = air.gusts * air.wind.norm();
         if strength == 0.0 {
@@ -50,7 +53,8 @@ impl Airflow {
         }
         for (cycles, direction, phase) in EDDIES {
             let (cycles, direction) = (Vector3::from(cycles), Vec3a::from(Vector3::from(direction) * strength));
-            let phase = phase - (f64::from(cycles.dot(&air.wind)) * time).fract() as f32;
+            let phase =
+                phase - (f64::from(cycles.dot(&air.wind)) * time - f64::from(origin.dot(cycles.into()))).fract() as f32;
             for (wind, &x) in self.wind.iter_mut().zip(x) {
                 *wind += direction * wave(x.dot(cycles.into()) + phase);
             }
@@ -71,7 +75,7 @@ impl Airflow {
             let glancing = (speed_squared - head_on * head_on).max(0.0).sqrt();
             let share = 0.5 * density * doubled_area / 6.0;
             let skin = share * SKIN_FRICTION * speed_squared.sqrt();
-            let block = Block::axial(n, share * (head_on + LIFT * glancing) + skin, skin);
+            let block = Block::axial(n, share * (head_on + LIFT * glancing).max(VISCOUS_SPEED) + skin, skin);
             self.drag[a] += block;
             self.drag[b] += block;
             self.drag[c] += block;

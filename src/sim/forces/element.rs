@@ -4,10 +4,11 @@ use std::ops::Add;
 
 use super::springs::Spring;
 use super::{Assembly, Motion};
+use crate::sim::linear::Vec3a;
 
 /// A force among a few particles, with its energy and Jacobian. The work is done on a run of them at a time.
 pub trait Element: Sized + Sync {
-    /// How many lengths each keeps from step to step, for its dashpots.
+    /// How many lengths or angles each keeps from step to step, for its dashpots.
     const LENGTHS: usize = 0;
 
     /// The matrix rows that it couples.
@@ -18,14 +19,19 @@ pub trait Element: Sized + Sync {
         std::iter::empty()
     }
 
-    /// Gives `add` the part of `−∂f/∂x` that never changes, as a multiple of `I` for each pair of nodes.
-    fn constant_stiffness(&self, _add: impl FnMut([u32; 2], f32)) {}
+    /// Gives `add` the parts of `−∂f/∂x` and `−∂f/∂v` that never change, as multiples of `I` for each pair of nodes.
+    fn constant_jacobian(&self, _add: impl FnMut([u32; 2], [f32; 2])) {}
 
     /// Adds the forces. If `out` wants a matrix, adds the rest of the Jacobian and returns energy plus dissipation.
     fn assemble(elements: &[Self], motion: Motion, out: &mut Assembly) -> f64;
 
     /// Also writes the [`Self::LENGTHS`] of each.
     fn measure(elements: &[Self], motion: Motion, lengths: &mut [f32]) -> Strain;
+
+    /// The greatest `|ẇ|²/L²` of any spring `w` of rest length `L`, with the nodes moving at `v`.
+    fn fastest_turn(_elements: &[Self], _v: &[Vec3a]) -> f32 {
+        0.0
+    }
 
     /// The row whose assembly includes it.
     fn last_row(&self) -> u32 {
@@ -42,13 +48,6 @@ pub struct Strain {
     pub max_stretch: f32,
     /// The greatest `l/L` of any spring, those on the bias included.
     pub max_ratio: f32,
-}
-
-impl Strain {
-    #[inline(always)]
-    pub fn of_energy(energy: f64) -> Self {
-        Self { energy, ..Self::default() }
-    }
 }
 
 impl Add for Strain {

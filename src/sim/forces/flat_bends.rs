@@ -5,6 +5,9 @@
 //! - energy `½ |κ|²`
 //! - force `−wᵢ κ`
 //! - `−∂fᵢ/∂xⱼ = wᵢ wⱼ I`, which never changes
+//!
+//! A dashpot acts along `κ` on the rate of `|κ|`, which rigid motion does not change. Its Jacobian is taken as the
+//! same multiple of `I`, which errs on the stiff side.
 
 use super::{Assembly, Element, Motion, Strain};
 use crate::sim::linear::Vec3a;
@@ -14,6 +17,8 @@ pub struct FlatBend<const N: usize> {
     pub nodes: [u32; N],
     /// They sum to zero.
     pub weights: [f32; N],
+    /// The dashpot over the stiffness, s.
+    pub damping: f32,
 }
 
 impl<const N: usize> FlatBend<N> {
@@ -27,31 +32,47 @@ impl<const N: usize> FlatBend<N> {
 }
 
 impl<const N: usize> Element for FlatBend<N> {
+    const LENGTHS: usize = 1;
+
     fn nodes(&self) -> &[u32] {
         &self.nodes
     }
 
-    fn constant_stiffness(&self, mut add: impl FnMut([u32; 2], f32)) {
+    fn constant_jacobian(&self, mut add: impl FnMut([u32; 2], [f32; 2])) {
         for (i, j) in (0..N).flat_map(|i| (0..=i).map(move |j| (i, j))) {
-            add([self.nodes[i], self.nodes[j]], self.weights[i] * self.weights[j]);
+            add(
+                [self.nodes[i], self.nodes[j]],
+                [1.0, self.damping].map(|factor| factor * self.weights[i] * self.weights[j]),
+            );
         }
     }
 
     #[inline(always)]
     fn assemble(bends: &[Self], motion: Motion, out: &mut Assembly) -> f64 {
-        let mut energy = 0.0;
-        for bend in bends {
+        let (mut objective, time) = (0.0, motion.lengthening.time());
+        for (index, bend) in bends.iter().enumerate() {
             let curvature = bend.curvature(motion.x);
+            let size = curvature.norm();
+            let per_size = size.max(f32::MIN_POSITIVE.sqrt()).recip();
+            let rate = motion.lengthening.rate(index, size, || curvature.dot(bend.curvature(motion.v)) * per_size);
+            let moment = curvature * (1.0 + bend.damping * rate * per_size);
             for node in 0..N {
-                *out.force(bend.nodes[node]) -= curvature * bend.weights[node];
+                *out.force(bend.nodes[node]) -= moment * bend.weights[node];
             }
-            energy += f64::from(0.5 * curvature.norm_squared());
+            objective += f64::from(0.5 * (size * size + bend.damping * rate * rate * time));
         }
-        energy
+        objective
     }
 
     #[inline(always)]
-    fn measure(bends: &[Self], motion: Motion, _: &mut [f32]) -> Strain {
-        Strain::of_energy(bends.iter().map(|bend| f64::from(0.5 * bend.curvature(motion.x).norm_squared())).sum())
+    fn measure(bends: &[Self], motion: Motion, sizes: &mut [f32]) -> Strain {
+        let (mut strain, time) = (Strain::default(), motion.lengthening.time());
+        for (index, (bend, size)) in bends.iter().zip(sizes).enumerate() {
+            *size = bend.curvature(motion.x).norm();
+            let rate = motion.lengthening.rate(index, *size, || 0.0);
+            strain.energy += f64::from(0.5 * *size * *size);
+            strain.dissipation += f64::from(0.5 * bend.damping * rate * rate * time);
+        }
+        strain
     }
 }

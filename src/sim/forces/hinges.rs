@@ -3,7 +3,7 @@
 //! With the dihedral angle `θ` and its gradient `gᵢ`:
 //!
 //! - energy `½ k (θ − θ₀)²`
-//! - force `−k (θ − θ₀) gᵢ`
+//! - force `−k (θ − θ₀ + d dθ/dt) gᵢ`, where `d` is its damping time
 //! - `−∂fᵢ/∂xⱼ ≈ k wᵢ wⱼ I`, where `gᵢ = wᵢ n` if the hinge is flat
 //!
 //! The Jacobian is exact across a flat hinge, and errs on the stiff side along it, where the
@@ -12,7 +12,7 @@
 use std::f32::consts::{PI, TAU};
 
 use super::arctangent::arctangent;
-use super::{Assembly, Element, Motion, Strain};
+use super::{Assembly, Element, Lengthening, Motion, Strain};
 use crate::sim::linear::{Block, Vec3a};
 
 /// The pairs of a hinge's nodes, in the order of its slots.
@@ -27,6 +27,8 @@ pub struct Hinge {
     pub rest: f32,
     /// `k`, N·m.
     pub stiffness: f32,
+    /// `d`, s.
+    pub damping: f32,
     /// The force stops growing once a triangle is squashed below this doubled area, squared.
     pub least_area_squared: f32,
 }
@@ -41,9 +43,22 @@ impl Hinge {
     /// `θ − θ₀`, the short way round.
     #[inline(always)]
     fn excess(&self, wings: &Wings) -> f32 {
-        let excess = wings.angle() - self.rest;
-        if excess.abs() > PI { excess - TAU.copysign(excess) } else { excess }
+        short_way(wings.angle() - self.rest)
     }
+
+    /// `dθ/dt` of hinge number `index`.
+    #[inline(always)]
+    fn rate(index: usize, excess: f32, lengthening: Lengthening, from_velocity: impl FnOnce() -> f32) -> f32 {
+        match lengthening {
+            Lengthening::FromVelocity => from_velocity(),
+            Lengthening::Since { lengths, time } => short_way(excess - lengths[index]) * time.recip(),
+        }
+    }
+}
+
+#[inline(always)]
+fn short_way(angle: f32) -> f32 {
+    if angle.abs() > PI { angle - TAU.copysign(angle) } else { angle }
 }
 
 struct Wings {
@@ -74,40 +89,41 @@ pub fn dihedral_angle(corners: [Vec3a; 4]) -> f32 {
 }
 
 impl Element for Hinge {
+    const LENGTHS: usize = 1;
+
     fn nodes(&self) -> &[u32] {
         &self.nodes
     }
 
     #[inline(always)]
-    fn measure(hinges: &[Self], motion: Motion, _: &mut [f32]) -> Strain {
-        let energy = |hinge: &Self| f64::from(0.5 * hinge.stiffness * hinge.excess(&hinge.wings(motion.x)).powi(2));
-        Strain::of_energy(hinges.iter().map(energy).sum())
-    }
-
-    #[inline(always)]
     fn assemble(hinges: &[Self], motion: Motion, out: &mut Assembly) -> f64 {
-        let mut energy = 0.0;
-        for hinge in hinges {
+        let (mut objective, time) = (0.0, motion.lengthening.time());
+        for (index, hinge) in hinges.iter().enumerate() {
             let wings = hinge.wings(motion.x);
             let excess = hinge.excess(&wings);
-            energy += f64::from(0.5 * hinge.stiffness * excess * excess);
 
             // A tip turns the hinge by one over its height. The ends balance it, by where its foot falls.
-            let mut weights = [0.0; 4];
+            let (mut weights, mut gradients) = ([0.0; 4], [Vec3a::ZERO; 4]);
             let per_length_squared = wings.edge.norm_squared().max(f32::MIN_POSITIVE).recip();
             for wing in 0..2 {
                 let per_area = wings.normals[wing].norm_squared().max(hinge.least_area_squared).sqrt().recip();
                 let per_height = wings.length * per_area;
                 let foot = wings.tips[wing].dot(wings.edge) * per_length_squared;
-                let force = wings.normals[wing] * (-hinge.stiffness * excess * per_height * per_area);
-                *out.force(hinge.nodes[2 + wing]) += force;
-                *out.force(hinge.nodes[0]) -= force * (1.0 - foot);
-                *out.force(hinge.nodes[1]) -= force * foot;
-                weights[2 + wing] = per_height;
-                weights[0] -= per_height * (1.0 - foot);
-                weights[1] -= per_height * foot;
+                (weights[2 + wing], gradients[2 + wing]) = (per_height, wings.normals[wing] * (per_height * per_area));
+                for (end, share) in [(0, 1.0 - foot), (1, foot)] {
+                    weights[end] -= per_height * share;
+                    gradients[end] -= gradients[2 + wing] * share;
+                }
             }
-            if let Some(scale) = out.weights.map(|weights| weights.position * hinge.stiffness) {
+            let rate = Self::rate(index, excess, motion.lengthening, || {
+                (0..4).map(|node| gradients[node].dot(motion.v[hinge.nodes[node] as usize])).sum()
+            });
+            let moment = hinge.stiffness * (excess + hinge.damping * rate);
+            for (node, gradient) in hinge.nodes.into_iter().zip(gradients) {
+                *out.force(node) -= gradient * moment;
+            }
+            objective += f64::from(0.5 * hinge.stiffness * (excess * excess + hinge.damping * rate * rate * time));
+            if let Some(scale) = out.weights.map(|it| (it.position + it.velocity * hinge.damping) * hinge.stiffness) {
                 for (node, weight) in hinge.nodes.into_iter().zip(weights) {
                     *out.diagonal(node) += Block::identity(scale * weight * weight);
                 }
@@ -116,6 +132,18 @@ impl Element for Hinge {
                 }
             }
         }
-        energy
+        objective
+    }
+
+    #[inline(always)]
+    fn measure(hinges: &[Self], motion: Motion, excesses: &mut [f32]) -> Strain {
+        let (mut strain, time) = (Strain::default(), motion.lengthening.time());
+        for (index, (hinge, excess)) in hinges.iter().zip(excesses).enumerate() {
+            *excess = hinge.excess(&hinge.wings(motion.x));
+            let rate = Self::rate(index, *excess, motion.lengthening, || 0.0);
+            strain.energy += f64::from(0.5 * hinge.stiffness * *excess * *excess);
+            strain.dissipation += f64::from(0.5 * hinge.stiffness * hinge.damping * rate * rate * time);
+        }
+        strain
     }
 }

@@ -90,8 +90,13 @@ impl Element for Membrane {
             *out.force(nodes[2]) -= second;
 
             let Some(weights) = out.weights else { continue };
-            let jacobians: [[f32; 2]; 4] =
-                from_fn(|lane| membrane.spring(lane).jacobian(tensions[lane] * per_lengths[lane], weights));
+            let jacobians: [[f32; 2]; 4] = from_fn(|lane| {
+                membrane.spring(lane).jacobian(
+                    tensions[lane] * per_lengths[lane],
+                    lengths[lane] - rates[lane] * time,
+                    weights,
+                )
+            });
             let [along_weft, along_warp, plus, minus] =
                 from_fn(|lane| Block::axial(n[lane], jacobians[lane][0], jacobians[lane][1]));
             let (bias, mixed) = ((plus + minus) * 0.5, (plus - minus) * 0.5);
@@ -116,6 +121,15 @@ impl Element for Membrane {
             objective += f64::from((terms[0] + terms[1]) + (terms[2] + terms[3]));
         }
         objective
+    }
+
+    #[inline(always)]
+    fn fastest_turn(membranes: &[Self], v: &[Vec3a]) -> f32 {
+        let turn = |membrane: &Self| {
+            let [weft, warp, ..] = membrane.spans(v);
+            weft.norm_squared().max(warp.norm_squared()) / membrane.rest.powi(2)
+        };
+        membranes.iter().map(turn).fold(0.0, f32::max)
     }
 
     #[inline(always)]

@@ -36,10 +36,12 @@ impl Spring {
         self.stiffness * (length - self.rest) + self.damping * rate
     }
 
-    /// Its stiffness along itself and across, combined as `weights` asks.
+    /// Its stiffness along itself and across, combined as `weights` asks. `earlier` is its length as the step began.
+    ///
+    /// A thread that was taut then will likely end so, though it may be slack where the step is linearised.
     #[inline(always)]
-    pub fn jacobian(&self, tension_per_length: f32, weights: Weights) -> [f32; 2] {
-        let across = tension_per_length.max(SIDEWAYS_FLOOR * self.stiffness);
+    pub fn jacobian(&self, tension_per_length: f32, earlier: f32, weights: Weights) -> [f32; 2] {
+        let across = tension_per_length.max(self.stiffness * (1.0 - self.rest / earlier).max(SIDEWAYS_FLOOR));
         [weights.position * self.stiffness + weights.velocity * self.damping, weights.position * across]
     }
 
@@ -121,13 +123,18 @@ impl Element for EdgeSpring {
                 let tension = edge.spring.tension(length, rate);
                 out.pull(edge.ends, n * tension);
                 if let Some(weights) = out.weights {
-                    let [along, across] = edge.spring.jacobian(tension * per_length, weights);
+                    let [along, across] = edge.spring.jacobian(tension * per_length, length - rate * time, weights);
                     out.couple(edge.ends, edge.slot, Block::axial(n, along, across));
                     objective += f64::from(edge.spring.energy(length) + edge.spring.dissipation(rate, time));
                 }
             }
         }
         objective
+    }
+
+    #[inline(always)]
+    fn fastest_turn(edges: &[Self], v: &[Vec3a]) -> f32 {
+        edges.iter().map(|edge| edge.span(v).norm_squared() / edge.spring.rest.powi(2)).fold(0.0, f32::max)
     }
 
     #[inline(always)]

@@ -10,7 +10,8 @@ use crate::sim::testing::{chain, dome, noise, seeded, solver_of};
 use crate::sim::{Air, Fabric, Oscillator, Region, Shape, Solver, Vector3};
 
 const NUDGE: f32 = 2e-3;
-const SPRINGY: Fabric = Fabric { bending: 0.0, damping: 0.0, weft: 0.6, shear: 100.0, ..Fabric::COTTON };
+const SPRINGY: Fabric =
+    Fabric { bending: 0.0, damping: 0.0, bending_damping: 0.0, weft: 0.6, shear: 100.0, ..Fabric::COTTON };
 
 fn grid() -> Shape {
     Shape::grid([3.0, 2.4], [4, 4]).unwrap()
@@ -163,6 +164,24 @@ proptest! {
     }
 
     #[test]
+    fn bending_dashpots_have_true_forces_and_spare_rigid_motion(seed in 0..1u64 << 32) {
+        for (shape, jitter) in [(grid(), 0.4), (flat_triangles(), 0.4), (dome(4), 0.12)] {
+            let fabric = Fabric { stretch: 1e-3, shear: 0.0, bending: 1.0, bending_damping: 0.1, ..SPRINGY };
+            let (mut system, state) = posed(solver_of(&shape, fabric), 1.0, jitter, seed);
+            let mut lengths = vec![0.0; system.elements.totals.lengths];
+            system.measure(state.motion(), &mut lengths);
+            lengths.iter_mut().for_each(|length| *length *= 0.85);
+            check_gradient(&mut system, Motion { lengthening: Lengthening::Since { lengths: &lengths, time: 0.1 }, ..state.motion() }, seed);
+
+            let mut force_at = |v: Vec<Vec3a>| force(&mut system, Motion { v: &v, ..state.motion() });
+            let spin = state.x.iter().map(|&x| Vec3a::new(1.0, 2.0, -3.0).cross(x) + Vec3a::new(3.0, 0.0, 1.0)).collect();
+            let (still, spinning, shaking) = (force_at(vec![Vec3a::ZERO; 16]), force_at(spin), force_at(state.v.clone()));
+            let [idle, loss] = [spinning, shaking].map(|moving| nudged(&moving, &still, -1.0));
+            prop_assert!(dot(&idle, &idle) < 1e-8 * dot(&loss, &loss) && dot(&loss, &state.v) < 0.0);
+        }
+    }
+
+    #[test]
     fn links_and_grabs(seed in 0..1u64 << 32) {
         let direction = noise(2, seed + 3);
         let (mut system, mut state) = posed(Solver::for_oscillator(Oscillator::new(2.0, 50.0, 3.0)).unwrap(), 1.0, 0.5, seed);
@@ -181,7 +200,7 @@ proptest! {
     #[test]
     fn air(seed in 0..1u64 << 32) {
         let (mut system, state) = posed(bending_alone(&grid()), 1.0, 0.2, seed);
-        system.blow(&Air { wind: Vector3::new(3.0, 1.0, 0.0), gusts: 0.5, ..Air::default() }, 0.7, &state.x);
+        system.blow(&Air { wind: Vector3::new(3.0, 1.0, 0.0), gusts: 0.5, ..Air::default() }, 0.7, Vec3a::ZERO, &state.x);
         system.update_drag(&state);
         check_damping(&mut system, state.motion(), &noise(16, seed + 3));
     }
@@ -191,7 +210,7 @@ proptest! {
 fn a_plate_feels_the_stated_drag_and_lift() {
     let (mut system, mut state) = posed(bending_alone(&grid()), 1.0, 0.0, 0);
     state.v.fill(Vec3a::ZERO);
-    system.blow(&Air { wind: Vector3::new(4.0, 3.0, 0.0), ..Air::default() }, 0.0, &state.x);
+    system.blow(&Air { wind: Vector3::new(4.0, 3.0, 0.0), ..Air::default() }, 0.0, Vec3a::ZERO, &state.x);
     system.update_drag(&state);
     let total = force(&mut system, state.motion()).into_iter().fold(Vec3a::ZERO, |sum, force| sum + force);
     // ½ρA times: (3 + 4) · 3 along the normal, and skin friction 0.02 · 5 times the wind.

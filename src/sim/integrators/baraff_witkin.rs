@@ -4,13 +4,13 @@
 //!
 //! There is no line search and no guard, as in the paper.
 
-use super::{Stepper, add_scaled};
+use super::{LinearSolver, Stepper, add_scaled};
 use crate::sim::forces::Weights;
 use crate::sim::linear::Vec3a;
 use crate::sim::report::{Outcome, timed};
 
 pub fn step(stepper: &mut Stepper, h: f32) {
-    let Stepper { system, state, contacts, trial, rhs, report, .. } = stepper;
+    let Stepper { system, state, contacts, trial, linear: LinearSolver { rhs, .. }, report, .. } = stepper;
     timed(&mut report.times.assembly, || {
         system.update_drag(state);
         system.evaluate(state.motion(), Some(Weights::STIFFNESS));
@@ -34,15 +34,15 @@ pub fn step(stepper: &mut Stepper, h: f32) {
             add_scaled(rhs, h, &system.force);
         });
     }
-    stepper.delta.copy_from_slice(&stepper.last_change);
-    stepper.solve(1.0, 0.0);
-    let Stepper { state, delta, last_change, .. } = stepper;
-    last_change.copy_from_slice(delta);
-    add_scaled(&mut state.v, 1.0, delta);
+    let Stepper { system, state, linear, history, settings, report, .. } = stepper;
+    linear.delta.copy_from_slice(&history.last_change);
+    linear.solve(system, settings, (1.0, 0.0), report);
+    history.last_change.copy_from_slice(&linear.delta);
+    add_scaled(&mut state.v, 1.0, &linear.delta);
     add_scaled(&mut state.x, h, &state.v);
     let was_caught = stepper.touch(|contacts, system, state| {
         contacts.update(system, &state.x, 1);
-        let was_caught = contacts.secure(system, state);
+        let was_caught = contacts.resolve_impact_zones(system, state);
         contacts.finish(&state.x);
         was_caught
     });

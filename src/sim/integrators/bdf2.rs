@@ -3,24 +3,26 @@
 //! That is an implicit Euler step of length `⅔ h` from a state extrapolated by a third of the last
 //! step. With no last step of the same length, it takes an Euler step.
 
-use super::{Stepper, implicit_euler, newton};
 use std::ops::{Add, Mul, Sub};
+
+use super::newton::{self, Scheme, TooHard};
+use super::{History, Part, Stepper, implicit_euler};
 
 /// With one Newton iteration the method gains energy.
 const NEWTON_ITERATIONS: u32 = 2;
 
-pub fn step(stepper: &mut Stepper, h: f32) {
-    if stepper.history != Some(h) {
-        return implicit_euler::step(stepper, h);
+pub(super) fn step(stepper: &mut Stepper, part @ Part { h, .. }: Part) -> Result<(), TooHard> {
+    if stepper.history.last_step != Some(h) {
+        return implicit_euler::step(stepper, part);
     }
-    let Stepper { system, state, lengths, earlier, inertial, .. } = stepper;
+    let Stepper { system, state, lengths, history: History { earlier, .. }, inertial, .. } = stepper;
     extrapolate(&mut inertial.state.x, &state.x, &earlier.state.x);
     extrapolate(&mut inertial.state.v, &state.v, &earlier.state.v);
     extrapolate(&mut inertial.lengths, lengths, &earlier.lengths);
     for row in system.pinned.iter().map(|&row| row as usize) {
         inertial.state.x[row] = state.x[row] + state.v[row] * (h / 3.0);
     }
-    newton::step(stepper, h, h * 2.0 / 3.0, NEWTON_ITERATIONS);
+    newton::step(stepper, part, Scheme { tau: h * 2.0 / 3.0, least_iterations: NEWTON_ITERATIONS })
 }
 
 fn extrapolate<T>(out: &mut [T], now: &[T], before: &[T])

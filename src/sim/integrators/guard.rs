@@ -4,30 +4,27 @@
 //! losses refill. Past that its motion is scaled back, and the report says so. Ordinary motion
 //! never comes near the limit; a violent drag does.
 
-use super::{Gauges, Stepper};
-use crate::sim::report::{Outcome, timed};
+use super::{Gauges, History, Stepper};
+use crate::sim::report::timed;
 use crate::sim::system::System;
 
 /// The reserve is the energy of the cloth's own weight raised by this much, m.
 const RESERVE_HEIGHT: f64 = 0.05;
 /// And this share of its kinetic and elastic energy, which BDF2 does not lose monotonically.
 const RESERVE_SHARE: f64 = 0.05;
-/// The safety net may add this much to the greatest ratio of a spring's length to its rest length.
-const NET_STRETCH: f32 = 0.2;
 
 /// Completes `gauges` for the step just taken, and returns whether the step had to be cut.
-pub fn limit(stepper: &mut Stepper, h: f32, before: &Gauges) -> bool {
+pub fn limit_energy(stepper: &mut Stepper, h: f32, before: &Gauges) -> bool {
     let Stepper { system, state, gauges, report, .. } = stepper;
     gauges.kinematics = timed(&mut report.times.energy, || system.kinematics(state));
     let full = system.elements.totals.mass * 9.81 * RESERVE_HEIGHT
         + RESERVE_SHARE * (before.kinematics.kinetic + before.strain.energy);
-    let mut allowed = before.energy() + stepper.reserve.min(full) + rounding_noise(system, before);
+    let mut allowed = before.energy() + stepper.history.reserve.min(full) + rounding_noise(system, before);
     if gauges.energy() > allowed {
         allowed += work_put_in(stepper, h);
     }
     let must_cut = stepper.gauges.energy() > allowed;
     if must_cut {
-        stepper.report.note(Outcome::Limited);
         for share in [0.8, 0.7, 0.5, 0.5, 0.25, 0.0] {
             scale_back(stepper, share);
             if stepper.gauges.energy() <= allowed {
@@ -35,39 +32,8 @@ pub fn limit(stepper: &mut Stepper, h: f32, before: &Gauges) -> bool {
             }
         }
     }
-    stepper.reserve = (allowed - stepper.gauges.energy()).max(0.0);
+    stepper.history.reserve = (allowed - stepper.gauges.energy()).max(0.0);
     must_cut
-}
-
-/// Lets contact's safety net mend the hits that a step has left.
-///
-/// The net knows nothing of springs, and tears at cloth that it has to move far. Then the step's
-/// motion is scaled back and mended afresh, for as long as that helps.
-pub fn mend_hits(stepper: &mut Stepper) {
-    stepper.report.note(Outcome::Limited);
-    let allowed = stepper.gauges.strain.max_ratio + NET_STRETCH;
-    stepper.trial.copy_from(&stepper.state);
-    let mut least = f32::INFINITY;
-    for share in [1.0, 0.5, 0.25, 0.1] {
-        if share < 1.0 {
-            stepper.inertial.state.copy_from(&stepper.state);
-            stepper.state.copy_from(&stepper.trial);
-            scale_back(stepper, share);
-            stepper.touch(|contacts, system, state| contacts.detect(system, &state.x));
-        }
-        stepper.touch(|contacts, system, state| contacts.secure(system, state));
-        stepper.measure();
-        let reached = stepper.gauges.strain.max_ratio;
-        if reached <= allowed || !reached.is_finite() {
-            return;
-        }
-        if reached > least + NET_STRETCH {
-            stepper.state.copy_from(&stepper.inertial.state);
-            stepper.touch(|contacts, system, state| contacts.detect(system, &state.x));
-            return stepper.measure();
-        }
-        least = reached;
-    }
 }
 
 /// How much the elastic energy can change from rounding the positions to f32, J.
@@ -80,7 +46,7 @@ pub fn rounding_noise(system: &System, gauges: &Gauges) -> f64 {
 
 /// At most this much came from outside, J. Each source counts only where it gives.
 fn work_put_in(stepper: &mut Stepper, h: f32) -> f64 {
-    let Stepper { system, state, start, contacts, .. } = stepper;
+    let Stepper { system, state, history: History { start, .. }, contacts, .. } = stepper;
     let moved = |row: u32| state.x[row as usize] - start.state.x[row as usize];
     let given = |work: f32| f64::from(work.max(0.0));
     let (airflow, mut work) = (&system.loads.airflow, contacts.work(&state.x));
@@ -102,7 +68,7 @@ fn work_put_in(stepper: &mut Stepper, h: f32) -> f64 {
 }
 
 fn scale_back(stepper: &mut Stepper, share: f32) {
-    let Stepper { system, state, start, .. } = stepper;
+    let Stepper { system, state, history: History { start, .. }, .. } = stepper;
     for row in (0..state.x.len()).filter(|&row| system.mobility[row] > 0.0) {
         state.x[row] = start.state.x[row] + (state.x[row] - start.state.x[row]) * share;
         state.v[row] = state.v[row] * share;

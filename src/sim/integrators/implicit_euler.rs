@@ -3,10 +3,10 @@
 //! On an undamped spring each step divides the energy by `1 + h²ω²`, so the modes that are too
 //! fast for the step die out where an explicit method would blow them up.
 
-use super::{Stepper, newton};
+use super::newton::{self, Scheme, TooHard};
+use super::{Part, Stepper};
 
-pub fn step(stepper: &mut Stepper, h: f32) {
-    stepper.inertial.state.copy_from(&stepper.state);
-    stepper.inertial.lengths.copy_from_slice(&stepper.lengths);
-    newton::step(stepper, h, h, 1);
+pub(super) fn step(stepper: &mut Stepper, part: Part) -> Result<(), TooHard> {
+    stepper.inertial.copy_from(&stepper.state, &stepper.lengths);
+    newton::step(stepper, part, Scheme::euler(part.h))
 }

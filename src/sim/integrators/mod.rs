@@ -2,59 +2,54 @@
 
 mod baraff_witkin;
 mod bdf2;
+mod convergence;
 mod euler_cromer;
 mod explicit_euler;
 mod guard;
+mod history;
 mod implicit_euler;
+mod linear_solver;
 mod newton;
+mod objective;
 mod rk4;
 pub mod stability;
 mod verlet;
 
 use super::contact::Contacts;
 use super::forces::Strain;
-use super::linear::{ConjugateGradient, Layout, Multigrid, Stop, Vec3a};
+use super::linear::{Layout, Vec3a};
 use super::report::{Outcome, StepReport, timed};
-use super::settings::{Integrator, Preconditioner, SolverSettings};
+use super::settings::{Integrator, SolverSettings};
 use super::system::{Kinematics, State, System};
+pub use convergence::USUAL_STRETCH_GOAL;
+use history::{History, Snapshot};
+use linear_solver::LinearSolver;
+use newton::TooHard;
+
+/// A spring this many times its rest length has diverged.
+const DIVERGED_RATIO: f32 = 1000.0;
 
 /// A system in motion, and the memory that the methods work in.
 pub struct Stepper {
     pub system: System,
     pub state: State,
+    /// Each spring's length and each bend's angle in `state`.
+    lengths: Vec<f32>,
+    /// Of `state`, after [`Self::measure`] or a Newton step.
+    pub gauges: Gauges,
     pub settings: SolverSettings,
-    /// Newton iterates again for a thread that has suddenly stretched by more than this.
+    /// The false stretch that a solved step may have; see [`convergence`].
     pub stretch_goal: f32,
     /// Of the step being taken.
     pub report: StepReport,
-    /// Of `state`, after [`Self::measure`] or a Newton step.
-    pub gauges: Gauges,
     pub contacts: Contacts,
-    pub cg: ConjugateGradient,
-    pub multigrid: Multigrid,
-    /// The state at the start of the substep, and that of the one before.
-    start: Snapshot,
-    earlier: Snapshot,
+    pub linear: LinearSolver,
+    history: History,
     /// What an implicit step would reach with no forces; see [`newton`].
     inertial: Snapshot,
-    /// The length of the last substep, while the next may build on it.
-    history: Option<f32>,
-    /// Each spring's length in `state`.
-    lengths: Vec<f32>,
+    /// Scratch, which holds nothing from one call to the next.
     trial: State,
     accelerations: Vec<Vec3a>,
-    rhs: Vec<Vec3a>,
-    /// The unknown of the linear system.
-    delta: Vec<Vec3a>,
-    /// The last step's whole change of velocity: CG's guess at the next.
-    last_change: Vec<Vec3a>,
-    /// Energy that the guard lets a step gain, J.
-    reserve: f64,
-}
-
-struct Snapshot {
-    state: State,
-    lengths: Vec<f32>,
 }
 
 /// The energies and extremes of a state.
@@ -68,33 +63,46 @@ impl Gauges {
     pub fn energy(&self) -> f64 {
         self.kinematics.kinetic + self.kinematics.potential + self.strain.energy
     }
+
+    /// False if the step has diverged.
+    pub fn is_sound(&self) -> bool {
+        self.energy().is_finite() && self.strain.max_ratio <= DIVERGED_RATIO
+    }
+}
+
+/// A substep, or a half of one that was too hard, and so on.
+#[derive(Clone, Copy)]
+struct Part {
+    /// Its length, s.
+    h: f32,
+    /// Its start and end as shares of the whole step.
+    span: [f32; 2],
+    splits_left: u32,
+}
+
+impl Part {
+    fn halves(self) -> [Self; 2] {
+        let ([start, end], h, splits_left) = (self.span, self.h / 2.0, self.splits_left - 1);
+        [[start, start.midpoint(end)], [start.midpoint(end), end]].map(|span| Self { h, span, splits_left })
+    }
 }
 
 impl Stepper {
     pub fn new(system: System, layout: Layout) -> Self {
-        let (rows, springs) = (system.matrix.size(), system.elements.totals.lengths);
-        let snapshot = || Snapshot { state: State::zero(rows), lengths: vec![0.0; springs] };
-        let vector = || vec![Vec3a::ZERO; rows];
+        let (rows, lengths) = (system.matrix.size(), system.elements.totals.lengths);
         Self {
             state: State::zero(rows),
-            settings: SolverSettings::default(),
-            stretch_goal: f32::INFINITY,
-            report: StepReport::default(),
+            lengths: vec![0.0; lengths],
             gauges: Gauges::default(),
+            settings: SolverSettings::default(),
+            stretch_goal: USUAL_STRETCH_GOAL,
+            report: StepReport::default(),
             contacts: Contacts::default(),
-            cg: ConjugateGradient::new(rows),
-            multigrid: Multigrid::new(&system.matrix, layout),
-            start: snapshot(),
-            earlier: snapshot(),
-            inertial: snapshot(),
-            history: None,
-            lengths: vec![0.0; springs],
+            linear: LinearSolver::new(&system.matrix, layout),
+            history: History::new(rows, lengths),
+            inertial: Snapshot::zero(rows, lengths),
             trial: State::zero(rows),
-            accelerations: vector(),
-            rhs: vector(),
-            delta: vector(),
-            last_change: vector(),
-            reserve: f64::INFINITY,
+            accelerations: vec![Vec3a::ZERO; rows],
             system,
         }
     }
@@ -103,30 +111,43 @@ impl Stepper {
     ///
     /// Pinned particles keep the velocity that they have.
     pub fn advance(&mut self, h: f32, count: u32) {
-        let method = self.settings.integrator;
+        // The 1-D spring is there to show the textbook methods.
+        let splits_left = if self.system.elements.links.is_empty() { self.settings.max_splits } else { 0 };
         for substep in 0..count {
-            if self.contacts.is_on() {
-                let span = [substep, substep + 1].map(|boundary| boundary as f32 / count as f32);
-                let max_ratio = self.gauges.strain.max_ratio;
-                if self.touch(|contacts, system, state| contacts.begin(system, &state.x, h, span, max_ratio)) {
-                    self.report.note(Outcome::Limited);
-                }
-            }
-            match method {
-                Integrator::ExplicitEuler => explicit_euler::step(self, h),
-                Integrator::EulerCromer => euler_cromer::step(self, h),
-                Integrator::Verlet => verlet::step(self, h),
-                Integrator::Rk4 => rk4::step(self, h),
-                Integrator::BaraffWitkin => baraff_witkin::step(self, h),
-                Integrator::ImplicitEuler => implicit_euler::step(self, h),
-                Integrator::Bdf2 => bdf2::step(self, h),
-            }
-            if !method.is_implicit() && self.touch(Contacts::project) {
-                self.report.note(Outcome::Limited);
-            }
+            let span = [substep, substep + 1].map(|boundary| boundary as f32 / count as f32);
+            self.take(Part { h, span, splits_left });
         }
-        if !matches!(method, Integrator::ImplicitEuler | Integrator::Bdf2) {
+        if !matches!(self.settings.integrator, Integrator::ImplicitEuler | Integrator::Bdf2) {
             self.measure();
+        }
+        // A step that has diverged is reported as that, and its positions cannot be searched.
+        if self.gauges.is_sound() && self.touch(|contacts, system, state| contacts.is_violated(system, &state.x)) {
+            self.report.note(Outcome::Limited);
+        }
+    }
+
+    /// Takes `part` whole, or else as two halves.
+    fn take(&mut self, part @ Part { h, span, .. }: Part) {
+        let (method, max_ratio) = (self.settings.integrator, self.gauges.strain.max_ratio);
+        if self.touch(|contacts, system, state| contacts.begin(system, &state.x, h, span, max_ratio)) {
+            self.report.note(Outcome::Limited);
+        }
+        let mut attempt = Ok(());
+        match method {
+            Integrator::ExplicitEuler => explicit_euler::step(self, h),
+            Integrator::EulerCromer => euler_cromer::step(self, h),
+            Integrator::Verlet => verlet::step(self, h),
+            Integrator::Rk4 => rk4::step(self, h),
+            Integrator::BaraffWitkin => baraff_witkin::step(self, h),
+            Integrator::ImplicitEuler => attempt = implicit_euler::step(self, part),
+            Integrator::Bdf2 => attempt = bdf2::step(self, part),
+        }
+        if let Err(TooHard) = attempt {
+            return part.halves().into_iter().for_each(|half| self.take(half));
+        }
+        self.report.parts += 1;
+        if !method.is_implicit() && self.touch(Contacts::project) {
+            self.report.note(Outcome::Limited);
         }
     }
 
@@ -140,20 +161,18 @@ impl Stepper {
 
     /// Forgets all earlier steps, so that the next depends on the state alone.
     pub fn restart(&mut self) {
-        self.forget_motion();
+        self.history.forget();
         self.contacts.restart();
     }
 
     /// The same, but the cloth keeps its grip on what it touches.
     pub fn forget_motion(&mut self) {
-        self.history = None;
-        self.last_change.fill(Vec3a::ZERO);
-        self.reserve = f64::INFINITY;
+        self.history.forget();
     }
 
     /// Puts each particle's position and velocity through `carry`, in the past that a method builds on as well.
     pub fn carry(&mut self, carry: impl Fn(Vec3a, Vec3a) -> (Vec3a, Vec3a)) {
-        for State { x, v } in [&mut self.state, &mut self.earlier.state] {
+        for State { x, v } in [&mut self.state, &mut self.history.earlier.state] {
             x.iter_mut().zip(v).for_each(|(x, v)| (*x, *v) = carry(*x, *v));
         }
     }
@@ -166,41 +185,14 @@ impl Stepper {
         timed(&mut self.report.times.contact, || work(&mut self.contacts, &self.system, &mut self.state))
     }
 
+    /// Finds the contacts on the way to `state`.
+    fn detect(&mut self) {
+        self.touch(|contacts, system, state| contacts.detect(system, &state.x));
+    }
+
     /// Sets `accelerations` to `M⁻¹ f` at `state`.
     fn accelerate(&mut self) {
         timed(&mut self.report.times.assembly, || self.system.accelerations(&self.state, &mut self.accelerations));
-    }
-
-    /// Solves `matrix · delta = rhs` with the pins held, starting from `delta`, to `leeway` times the tolerance.
-    ///
-    /// Takes and returns the square of the size that residuals are relative to: at least that of `rhs`.
-    fn solve(&mut self, leeway: f32, least_scale: f64) -> f64 {
-        let Self { system, settings, report, multigrid, .. } = self;
-        system.hold_pins(&mut self.rhs, &mut self.delta);
-        timed(&mut report.times.preconditioner, || {
-            if settings.preconditioner != Preconditioner::None {
-                system.matrix.invert_diagonal();
-            }
-            if settings.preconditioner == Preconditioner::Multigrid {
-                multigrid.update(&system.matrix);
-            }
-        });
-        let stop =
-            Stop { tolerance: settings.tolerance * leeway, max_iterations: settings.max_iterations, least_scale };
-        let solved = timed(&mut report.times.solve, || {
-            self.cg.solve(&system.matrix, &self.rhs, &mut self.delta, stop, |r, z| match settings.preconditioner {
-                Preconditioner::None => z.copy_from_slice(r),
-                Preconditioner::BlockJacobi => system.matrix.jacobi(r, z),
-                Preconditioner::Multigrid => multigrid.apply(&system.matrix, r, z),
-            })
-        });
-        report.solves += 1;
-        report.cg_iterations += solved.iterations;
-        report.residual = report.residual.max(solved.residual);
-        if !solved.converged {
-            report.note(Outcome::NotConverged);
-        }
-        solved.scale
     }
 }
 

@@ -6,7 +6,7 @@
 use super::{Stepper, add_scaled};
 
 pub fn step(stepper: &mut Stepper, h: f32) {
-    if stepper.history.replace(h).is_none() {
+    if stepper.history.last_step.replace(h).is_none() {
         stepper.accelerate();
     }
     let Stepper { state, accelerations: a, .. } = stepper;

@@ -14,6 +14,8 @@ use crate::sim::rows::{Graph, Rows};
 const STRONG_REACH: f32 = 2.2;
 /// How many of the nearest coarse nodes are tried as corners of an interpolating triangle.
 const CANDIDATES: usize = 7;
+/// A node with more neighbours than this is a hub, and is on every level. Spread over several, it would multiply.
+const HUB_NEIGHBOURS: usize = 64;
 /// The cost of missing a node's position, against that of reaching far for it.
 const MISS_PENALTY: f32 = 30.0;
 
@@ -71,6 +73,10 @@ impl Layout {
         self.points[to as usize] - self.points[from as usize]
     }
 
+    fn is_hub(&self, node: u32) -> bool {
+        self.neighbours.row(node as usize).len() > HUB_NEIGHBOURS
+    }
+
     fn independent_set(&self) -> Vec<bool> {
         let mut order = self.across.clone();
         order.sort_by_key(|&node| self.places[node as usize]);
@@ -79,7 +85,8 @@ impl Layout {
             let neighbours = self.neighbours.row(node as usize);
             let distance = |&other: &u32| self.offset(node, other).norm();
             let reach = STRONG_REACH * neighbours.iter().map(distance).fold(f32::INFINITY, f32::min);
-            keep[node as usize] = !neighbours.iter().any(|other| keep[*other as usize] && distance(other) <= reach);
+            keep[node as usize] =
+                self.is_hub(node) || !neighbours.iter().any(|other| keep[*other as usize] && distance(other) <= reach);
         }
         keep
     }
@@ -92,7 +99,8 @@ impl Layout {
             return adjacent.iter().map(|&other| (other, 1.0 / adjacent.len() as f32)).collect();
         }
 
-        let second_ring = ring.iter().flat_map(|&other| self.neighbours.row(other as usize));
+        let second_ring =
+            ring.iter().filter(|&&other| !self.is_hub(other)).flat_map(|&other| self.neighbours.row(other as usize));
         let mut near: Vec<u32> = second_ring.copied().filter(|&other| keep[other as usize]).chain(adjacent).collect();
         near.sort_unstable();
         near.dedup();

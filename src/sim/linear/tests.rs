@@ -41,7 +41,7 @@ fn flat(vectors: &[Vec3a]) -> DVector<f64> {
 }
 
 fn solve(stepper: &mut Stepper, b: &[Vec3a], preconditioner: Preconditioner, tolerance: f32) -> (Vec<Vec3a>, u32) {
-    let Stepper { system, cg, multigrid, .. } = stepper;
+    let (system, cg, multigrid) = (&mut stepper.system, &mut stepper.linear.cg, &mut stepper.linear.multigrid);
     system.matrix.invert_diagonal();
     multigrid.update(&system.matrix);
     let mut x = noise(b.len(), 99);
@@ -117,7 +117,8 @@ fn multigrid_needs_few_iterations_at_any_size_and_on_any_mesh() {
 /// CG is only valid if it is.
 #[test]
 fn the_v_cycle_is_symmetric() {
-    let Stepper { mut system, mut multigrid, .. } = assembled(square(50), 1.0 / 240.0, 1);
+    let Stepper { mut system, linear, .. } = assembled(square(50), 1.0 / 240.0, 1);
+    let mut multigrid = linear.multigrid;
     system.matrix.invert_diagonal();
     multigrid.update(&system.matrix);
     let (a, b) = (noise(2500, 2), noise(2500, 3));

@@ -110,7 +110,17 @@ impl Rig {
         world.obstacles.extend(obstacles);
         world.obstacles.iter_mut().zip(0..).for_each(|(obstacle, id)| obstacle.id = id);
         let (solver, v) = (Solver::new(model, fabric).unwrap(), vec![V::zeros(); x.len()]);
-        Self { solver, x, v, triangles, settings, world, most_stretch: 0.0, top_speed: 0.0, reports: Vec::new() }
+        Self {
+            solver,
+            x,
+            v,
+            triangles,
+            settings,
+            world,
+            most_stretch: 0.0,
+            top_speed: 0.0,
+            reports: Vec::with_capacity(4000),
+        }
     }
 
     /// Obstacles go to their `to` and stay there.

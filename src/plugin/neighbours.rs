@@ -1,0 +1,64 @@
+//! Finds which cloths of a group are near enough to touch, so that those far apart are solved apart.
+
+use std::collections::BTreeMap;
+
+use bevy::math::bounding::{Aabb3d, BoundingVolume, IntersectsVolume};
+use bevy::prelude::*;
+
+use super::islands::NeedsRegrouping;
+use super::{Cloth, ClothBody, ClothGroup, Membership, Positions, Simulation, Velocities};
+use crate::sim::union_find::UnionFind;
+
+/// The first of the cloths that this one may touch, by way of others too.
+#[derive(Component, Clone, Copy, PartialEq)]
+pub struct Neighbourhood(pub Entity);
+
+type Member<'a> = (Entity, &'a Cloth, &'a ClothGroup, (&'a Positions, &'a Velocities), Ref<'a, ClothBody>);
+
+/// Cloths join when their reaches meet, and part only at twice that distance, since either builds a solver anew.
+pub fn find(
+    mut commands: Commands,
+    time: Res<Time>,
+    cloths: Query<(Member, Option<&Neighbourhood>, Option<&Membership>)>,
+    simulations: Query<&Simulation>,
+    mut needed: ResMut<NeedsRegrouping>,
+) {
+    let mut groups: BTreeMap<ClothGroup, Vec<_>> = BTreeMap::new();
+    for ((entity, cloth, &group, state, body), old, membership) in
+        cloths.iter().filter(|((_, cloth, ..), ..)| cloth.self_collision)
+    {
+        let rate = membership.and_then(|own| simulations.get(own.leader).ok()?.choice.rate);
+        let step = rate.map_or(0.0, f32::recip).max(time.delta_secs());
+        // One that is about to settle may fall any distance first.
+        let seconds = if body.is_added() && cloth.settling > 0.0 { f32::INFINITY } else { step };
+        groups.entry(group).or_default().push((entity, old.copied(), state, seconds));
+    }
+    for mut members in groups.into_values() {
+        members.sort_by_key(|(entity, ..)| entity.index_u32());
+        let mut neighbours = UnionFind::new(members.len());
+        let reaches = members.iter().filter(|_| members.len() > 1).map(|&(.., state, seconds)| reach(state, seconds));
+        let reaches: Vec<_> = reaches.collect();
+        for (a, b) in (0..reaches.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {
+            let were_together = members[a].1.is_some() && members[a].1 == members[b].1;
+            let margin = (reaches[a].1 + reaches[b].1) * if were_together { 2.0 } else { 1.0 };
+            if reaches[a].0.grow(Vec3::splat(margin)).intersects(&reaches[b].0) {
+                neighbours.join(a as u32, b as u32);
+            }
+        }
+        for (index, &(entity, old, ..)) in (0..).zip(&members) {
+            let new = Neighbourhood(members[neighbours.root(index) as usize].0);
+            if old != Some(new) {
+                commands.entity(entity).try_insert(new);
+                needed.0 = true;
+            }
+        }
+    }
+}
+
+/// A cloth's box, and how far past it the cloth may get in `seconds`: by its own speed, or by half its size if it is struck.
+fn reach((positions, velocities): (&Positions, &Velocities), seconds: f32) -> (Aabb3d, f32) {
+    let (low, high) = positions.iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), &at| (low.min(at), high.max(at)));
+    let speed = velocities.iter().map(|velocity| velocity.length_squared()).fold(0.0, f32::max).sqrt();
+    let margin = low.distance(high) / 2.0 + 2.0 * speed.max(1.0) * seconds;
+    (Aabb3d { min: low.into(), max: high.into() }, margin.min(f32::MAX.sqrt()))
+}

@@ -1,0 +1,54 @@
+//! What a step remembers of its own start, and of the step before it.
+
+use crate::sim::linear::Vec3a;
+use crate::sim::system::State;
+
+/// A state, with the length of each spring and the angle of each bend.
+pub struct Snapshot {
+    pub state: State,
+    pub lengths: Vec<f32>,
+}
+
+pub struct History {
+    /// At the start of this step, and of the one before.
+    pub start: Snapshot,
+    pub earlier: Snapshot,
+    /// The length of the last step, while the next may build on it.
+    pub last_step: Option<f32>,
+    /// Its whole change of velocity: CG's guess at the next.
+    pub last_change: Vec<Vec3a>,
+    /// Energy that the guard lets a step gain, J.
+    pub reserve: f64,
+}
+
+impl Snapshot {
+    pub fn zero(rows: usize, lengths: usize) -> Self {
+        Self { state: State::zero(rows), lengths: vec![0.0; lengths] }
+    }
+
+    pub fn copy_from(&mut self, state: &State, lengths: &[f32]) {
+        self.state.copy_from(state);
+        self.lengths.copy_from_slice(lengths);
+    }
+}
+
+impl History {
+    pub fn new(rows: usize, lengths: usize) -> Self {
+        let [start, earlier] = std::array::from_fn(|_| Snapshot::zero(rows, lengths));
+        Self { start, earlier, last_step: None, last_change: vec![Vec3a::ZERO; rows], reserve: f64::INFINITY }
+    }
+
+    pub fn forget(&mut self) {
+        (self.last_step, self.reserve) = (None, f64::INFINITY);
+        self.last_change.fill(Vec3a::ZERO);
+    }
+
+    /// After a step that ended in `state`. `step` is its length, if the next may build on it.
+    pub fn record(&mut self, state: &State, step: Option<f32>) {
+        for ((change, &v), &old) in self.last_change.iter_mut().zip(&state.v).zip(&self.start.state.v) {
+            *change = v - old;
+        }
+        std::mem::swap(&mut self.start, &mut self.earlier);
+        self.last_step = step;
+    }
+}
