@@ -2,7 +2,7 @@
 
 use super::Simulation;
 use super::wearer::Carry;
-use crate::sim::{Fence, Obstacle, Target, Vector3};
+use crate::sim::{Obstacle, SphereLimit, Target, Vector3};
 
 impl Simulation {
     /// The colliders are taken to have jumped to where they next are, and not to have swept there.
@@ -16,7 +16,7 @@ impl Simulation {
         self.surroundings.obstacles.clear();
     }
 
-    /// Before steps of `span` seconds in all: sets where the goal's colliders and fences come from, and the forces.
+    /// Before steps of `span` seconds in all: sets where the goal's colliders and limits come from, and the forces.
     pub(super) fn depart(&mut self, carry: Option<&Carry>, span: f32) {
         let Self { goal, surroundings, impulses, .. } = self;
         let have_jumped = std::mem::take(&mut self.colliders_have_jumped);
@@ -27,13 +27,13 @@ impl Simulation {
             obstacle.from = if have_jumped { obstacle.to } else { carry.map_or(from, |carry| carry.pose(from)) };
         }
         if let Some(carry) = carry {
-            goal.fences.iter_mut().flatten().for_each(|fence| fence.from = carry.point(fence.from));
+            goal.sphere_limits.iter_mut().flatten().for_each(|sphere| sphere.from = carry.point(sphere.from));
         }
         surroundings.forces.clear();
         surroundings.forces.extend(impulses.drain(..).map(|(particle, impulse)| (particle, impulse / span)));
     }
 
-    /// Sets up a step in which pins, colliders and fences cover `share` of the way that is left to the goal.
+    /// Sets up a step in which pins, colliders and limits cover `share` of the way that is left to the goal.
     pub(super) fn approach_goal(&mut self, share: f32, x: &[Vector3<f32>]) {
         let Self { goal, surroundings, .. } = self;
         (surroundings.gravity, surroundings.air, surroundings.self_collision) =
@@ -50,12 +50,12 @@ impl Simulation {
             surroundings.obstacles.push(Obstacle { to, ..obstacle.clone() });
             obstacle.from = to;
         }
-        for (fences, goals) in surroundings.fences.iter_mut().zip(&mut goal.fences) {
-            fences.clear();
-            for fence in goals {
-                let to = fence.centre(share);
-                fences.push(Fence { to, ..*fence });
-                fence.from = to;
+        for (sphere_limits, goals) in surroundings.sphere_limits.iter_mut().zip(&mut goal.sphere_limits) {
+            sphere_limits.clear();
+            for sphere in goals {
+                let to = sphere.centre(share);
+                sphere_limits.push(SphereLimit { to, ..*sphere });
+                sphere.from = to;
             }
         }
     }

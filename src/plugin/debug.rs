@@ -97,7 +97,7 @@ fn draw_solves(mut gizmos: Gizmos<ClothGizmos>, simulations: Query<&Simulation>)
         }
         if let Some(colour) = gizmos.config_ext.limits {
             let positions: Vec<_> = solver.attempted_positions().collect();
-            for leash in &surroundings.fences[Side::Inside as usize] {
+            for leash in &surroundings.sphere_limits[Side::Inside as usize] {
                 gizmos
                     .linestrip([Some(leash.to), positions[leash.particle]].into_iter().flatten().map(to_vec3), colour);
             }

@@ -59,7 +59,7 @@ pub use shape::{MAX_PARTICLES, Region, Repairs, Shape};
 pub use solver::Solver;
 pub use surroundings::{Air, Surroundings, Target};
 pub(crate) use {
-    contact::{Fence, Side},
+    contact::{Side, SphereLimit},
     error::check_range,
     integrators::{USUAL_STRETCH_GOAL, stability::growth},
 };

@@ -2,7 +2,7 @@
 
 use nalgebra::Vector3;
 
-use super::contact::{Fence, Obstacle};
+use super::contact::{Obstacle, SphereLimit};
 use super::error::{ClothError, check_range};
 
 /// The air around a cloth.
@@ -66,7 +66,7 @@ pub struct Surroundings {
     /// Whether the cloth is kept from passing through itself.
     pub self_collision: bool,
     /// By [`Side`](super::Side). A particle has at most one of each.
-    pub(crate) fences: [Vec<Fence>; 2],
+    pub(crate) sphere_limits: [Vec<SphereLimit>; 2],
     /// Particles, and a force on each, N.
     pub(crate) forces: Vec<(usize, Vector3<f32>)>,
 }
@@ -81,7 +81,7 @@ impl Default for Surroundings {
             grabs: Vec::new(),
             obstacles: Vec::new(),
             self_collision: false,
-            fences: Default::default(),
+            sphere_limits: Default::default(),
             forces: Vec::new(),
         }
     }
@@ -92,9 +92,9 @@ impl Surroundings {
         check_range("gravity", self.gravity.norm(), 0.0, 1e4)?;
         let targets = self.pins.iter().chain(&self.grabs);
         targets.clone().try_for_each(|target| check_range("position", target.position.norm(), 0.0, 1e7))?;
-        let fenced = self.fences.iter().flatten().map(|fence| fence.particle);
+        let limited = self.sphere_limits.iter().flatten().map(|sphere| sphere.particle);
         let mut used =
-            targets.map(|target| target.particle).chain(fenced).chain(self.forces.iter().map(|force| force.0));
+            targets.map(|target| target.particle).chain(limited).chain(self.forces.iter().map(|force| force.0));
         if let Some(index) = used.find(|&particle| particle >= particles) {
             return Err(ClothError::NoSuchVertex { index, count: particles });
         }
@@ -104,12 +104,12 @@ impl Surroundings {
 
     /// Like `clone_from`, which would allocate if derived.
     pub(crate) fn copy_from(&mut self, other: &Self) {
-        let Self { gravity, air, pins, grabs, obstacles, self_collision, fences, forces } = other;
+        let Self { gravity, air, pins, grabs, obstacles, self_collision, sphere_limits, forces } = other;
         (self.gravity, self.air, self.self_collision) = (*gravity, *air, *self_collision);
         self.pins.clone_from(pins);
         self.grabs.clone_from(grabs);
         self.obstacles.clone_from(obstacles);
-        self.fences.clone_from(fences);
+        self.sphere_limits.clone_from(sphere_limits);
         self.forces.clone_from(forces);
     }
 }

@@ -4,6 +4,7 @@
 mod bad_input;
 mod commands;
 mod folder;
+mod hard_steps;
 mod inputs;
 mod outputs;
 mod pictures;

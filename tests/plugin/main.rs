@@ -10,6 +10,7 @@ mod game;
 mod guest;
 mod lifetimes;
 mod meshes;
+mod neighbours;
 mod pins;
 mod proxy;
 mod regions;

@@ -186,9 +186,9 @@ fn body_of(
     let coarse = coarse.map_err(|cause| format!("for its proxy, {cause}"))?;
     let mut drawn = DrawnMesh::default();
     let body = if let Some(coarse) = &coarse {
-        let (model, seats, vertices) = proxy::stand_in(&fine, coarse).map_err(|error| error.to_string())?;
-        let particles = seats.iter().map(proxy::Seat::nearest_particle).collect();
-        drawn.seats = seats;
+        let (model, embeddings, vertices) = proxy::stand_in(&fine, coarse).map_err(|error| error.to_string())?;
+        let particles = embeddings.iter().map(proxy::Embedding::nearest_particle).collect();
+        drawn.embeddings = embeddings;
         ClothBody { particles, vertices, ..ClothBody::new(Arc::new(model)) }
     } else {
         ClothBody::new(Arc::new(Model::new(&fine).map_err(|error| error.to_string())?))

@@ -9,7 +9,7 @@ use bevy::prelude::*;
 use super::Source;
 use super::deformation::Deformation;
 use super::interpolation::until_next_tick;
-use super::proxy::Seat;
+use super::proxy::Embedding;
 use crate::plugin::clock::Tick;
 use crate::plugin::poses::is_sound;
 use crate::plugin::solids::Solids;
@@ -25,7 +25,7 @@ pub struct DrawnMesh {
     /// The particle of each vertex, mesh after mesh.
     pub particles: Vec<u32>,
     /// The same for a cloth with a proxy, and otherwise empty.
-    pub(super) seats: Vec<Seat>,
+    pub(super) embeddings: Vec<Embedding>,
     /// The cloth is drawn this far from where it is simulated.
     pub offset: Vec3,
     /// Each particle as last drawn, in world space and without the offset.
@@ -59,14 +59,14 @@ impl DrawnMesh {
     /// The particles to hold so that these vertices are held.
     pub fn particles_for(&self, vertices: &[usize], body: &ClothBody) -> Vec<usize> {
         let nearest = |&vertex: &usize| self.particles[vertex] as usize;
-        if self.seats.is_empty() {
+        if self.embeddings.is_empty() {
             return vertices.iter().map(nearest).collect();
         }
         // Those that lie on one of the vertices. The nearest to each would reach a row too far into the cloth.
-        let mut is_chosen = vec![false; self.seats.len()];
+        let mut is_chosen = vec![false; self.embeddings.len()];
         vertices.iter().for_each(|&vertex| is_chosen[vertex] = true);
         let is_held = |particle: u32| is_chosen[body.vertices[particle as usize] as usize];
-        let loose = vertices.iter().filter(|&&vertex| !self.seats[vertex].particles.into_iter().any(is_held));
+        let loose = vertices.iter().filter(|&&vertex| !self.embeddings[vertex].particles.into_iter().any(is_held));
         (0..body.vertices.len()).filter(|&particle| is_held(particle as u32)).chain(loose.map(nearest)).collect()
     }
 
@@ -89,13 +89,13 @@ impl DrawnMesh {
 
     fn write(&self, sheet: &Sheet, mesh: &mut Mesh, to_local: &Affine3A) {
         let Some(Deformation { gradients, .. }) = &self.deformation else { return };
-        if self.seats.is_empty() {
+        if self.embeddings.is_empty() {
             let particles = self.particles[sheet.vertices.clone()].iter().map(|&particle| particle as usize);
             let points = particles.clone().map(|particle| self.shown[particle].into());
             return sheet.write(mesh, to_local, points, particles.map(|particle| gradients[particle]));
         }
-        let seats = self.seats[sheet.vertices.clone()].iter();
-        let points = seats.clone().map(|Seat { particles, weights, arms }| {
+        let embeddings = self.embeddings[sheet.vertices.clone()].iter();
+        let points = embeddings.clone().map(|Embedding { particles, weights, arms }| {
             // Measured from one corner, so that rounding does not grow with the distance from the origin.
             let origin = Vec3A::from(self.shown[particles[0] as usize]);
             let reach = |corner: usize| {
@@ -104,7 +104,7 @@ impl DrawnMesh {
             };
             origin + (reach(0) + reach(1) + reach(2))
         });
-        let blended = seats.map(|Seat { particles, weights, .. }| {
+        let blended = embeddings.map(|Embedding { particles, weights, .. }| {
             let share = |corner: usize| gradients[particles[corner] as usize] * weights[corner];
             share(0) + share(1) + share(2)
         });

@@ -31,7 +31,7 @@ pub enum ClothProxy {
 
 /// Where a vertex of the fine mesh sits on the coarse one.
 #[derive(Clone, Copy)]
-pub struct Seat {
+pub struct Embedding {
     pub particles: [u32; 3],
     pub weights: [f32; 3],
     /// From the surface to the vertex, plus half the way from each corner to that point of the surface.
@@ -39,7 +39,7 @@ pub struct Seat {
     pub arms: [Vec3A; 3],
 }
 
-impl Seat {
+impl Embedding {
     pub fn nearest_particle(&self) -> u32 {
         let heaviest = (0..3).max_by(|&a, &b| self.weights[a].total_cmp(&self.weights[b]));
         self.particles[heaviest.unwrap_or(0)]
@@ -72,19 +72,19 @@ impl ClothProxy {
     }
 }
 
-/// The model of `coarse`, a seat on it for each vertex of `fine`, and the nearest vertex of `fine` to each particle.
-pub fn stand_in(fine: &Shape, coarse: &Shape) -> Result<(Model, Vec<Seat>, Vec<u32>), ClothError> {
+/// The model of `coarse`, an embedding on it for each vertex of `fine`, and the nearest vertex of `fine` to each particle.
+pub fn stand_in(fine: &Shape, coarse: &Shape) -> Result<(Model, Vec<Embedding>, Vec<u32>), ClothError> {
     let (on_fine, surface) = (ColliderMesh::new(fine)?, Surface::new(fine)?);
     let model = Model::standing_in_for((fine, &surface, &on_fine), coarse)?;
     // Built from the same shape, the search tree numbers its points as the model does.
     let (on_coarse, rest) = (ColliderMesh::new(coarse)?, model.rest_positions());
-    let seats = fine.vertices().iter().map(|&vertex| {
+    let embeddings = fine.vertices().iter().map(|&vertex| {
         let (particles, weights) = on_coarse.nearest(vertex).ok_or(ClothError::NoFaces)?;
         let reaches = particles.map(|particle| Vec3A::from(to_vec3(vertex - rest[particle as usize])));
         let offset: Vec3A = reaches.iter().zip(weights).map(|(reach, weight)| reach * weight).sum();
-        Ok(Seat { particles, weights, arms: reaches.map(|reach| 0.5 * (reach + offset)) })
+        Ok(Embedding { particles, weights, arms: reaches.map(|reach| 0.5 * (reach + offset)) })
     });
-    let seats = seats.collect::<Result<Vec<_>, _>>()?;
+    let embeddings = embeddings.collect::<Result<Vec<_>, _>>()?;
 
     let vertex_of = surface.first_vertices();
     let vertices = rest.iter().map(|&point| {
@@ -93,5 +93,5 @@ pub fn stand_in(fine: &Shape, coarse: &Shape) -> Result<(Model, Vec<Seat>, Vec<u
         Ok(vertex_of[corners[Vec3::from(distances).min_position()] as usize])
     });
     let vertices = vertices.collect::<Result<_, _>>()?;
-    Ok((model, seats, vertices))
+    Ok((model, embeddings, vertices))
 }

@@ -3,7 +3,7 @@
 //! Cloth may lie on either side of such a mesh. Only where it goes through the surface is one side wrong, and that is
 //! the side which has less far to move.
 
-use super::ColliderMesh;
+use crate::sim::contact::ColliderMesh;
 use crate::sim::linear::Vec3a;
 use crate::sim::union_find::UnionFind;
 

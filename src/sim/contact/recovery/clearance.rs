@@ -2,9 +2,10 @@
 
 use nalgebra::Vector3;
 
-use super::body::Body;
-use super::closest::Meeting;
-use super::{Obstacle, solid};
+use crate::sim::contact::Obstacle;
+use crate::sim::contact::narrow_phase::closest::SweepResult;
+use crate::sim::contact::shapes::body::Body;
+use crate::sim::contact::shapes::solid;
 use crate::sim::linear::Vec3a;
 
 /// A point that has moved further than this past the obstacle has not met it on the way: one of them has jumped, m.
@@ -19,7 +20,7 @@ impl Obstacle {
         let [first, last] = if are_carried { frames } else { unspun };
         for (&start, end) in start.iter().zip(end) {
             let path = [first.local(start.into()), last.local((*end).into())];
-            if let Some((Meeting::Near | Meeting::Hit, normal)) = solid::sweep(&solids, path, gap, gap)
+            if let Some((SweepResult::Near | SweepResult::Hit, normal)) = solid::sweep(&solids, path, gap, gap)
                 && (path[1] - path[0]).norm() < LONGEST_SWEEP
             {
                 let push = (gap - solids[1].lead(path[1], normal)).max(0.0);

@@ -3,14 +3,14 @@
 //! Sweeps keep cloth out, so this is looked for only when there is cause: a new obstacle, one that
 //! jumped, edited positions, a hit that the safety net could not mend, or cloth that was inside before.
 
-use super::body::Body;
-use super::bounds::Bounds;
-use super::candidates::Touch;
-use super::closest::Meeting;
-use super::constraint::Contact;
 use super::sides;
-use super::skin::Skin;
-use super::solid::Solid;
+use crate::sim::contact::broad_phase::bounds::Bounds;
+use crate::sim::contact::broad_phase::candidates::FeaturePair;
+use crate::sim::contact::narrow_phase::closest::SweepResult;
+use crate::sim::contact::response::constraint::Contact;
+use crate::sim::contact::shapes::body::Body;
+use crate::sim::contact::shapes::solid::Solid;
+use crate::sim::contact::shapes::surface::CollisionSurface;
 use crate::sim::linear::Vec3a;
 
 /// Where a vertex is.
@@ -24,7 +24,7 @@ enum Depth {
 
 /// A point of the cloth that is inside: a blend of the first `count` of `nodes`.
 pub struct Sunk {
-    pub touch: Touch,
+    pub features: FeaturePair,
     pub nodes: [u32; 3],
     pub weights: [f32; 3],
     pub count: usize,
@@ -34,7 +34,7 @@ pub struct Sunk {
 }
 
 #[derive(Default)]
-pub struct Burial {
+pub struct Penetration {
     /// Leaves out the vertices inside a solid, which its distance function finds by itself.
     pub sunk: Vec<Sunk>,
     /// Empty when all are outside.
@@ -43,7 +43,7 @@ pub struct Burial {
     ways: Vec<Option<Vec3a>>,
 }
 
-impl Burial {
+impl Penetration {
     /// Whether the vertex, edge or triangle on `nodes` is taken to be inside.
     #[inline(always)]
     pub fn includes(&self, nodes: &[u32]) -> bool {
@@ -54,13 +54,13 @@ impl Burial {
     /// The nearest way out of a thin pad may be through its back, so what is pinched keeps to the way that it came in.
     pub fn remember_ways(&mut self, contacts: &[Contact], body: Option<&Body>, rows: usize) {
         let is_pressed_in = |contact: &&Contact| {
-            contact.is_pinched || (contact.meeting == Meeting::Buried && self.way_of(contact.nodes[0]).is_some())
+            contact.is_pinched || (contact.sweep == SweepResult::Buried && self.way_of(contact.nodes[0]).is_some())
         };
         let mut ways = Vec::new();
         for (contact, body) in contacts.iter().filter(is_pressed_in).zip(body.into_iter().cycle()) {
             ways.resize(rows, None);
             for (row, _) in contact.terms() {
-                let way = self.way_of(row as u32).filter(|_| contact.meeting == Meeting::Buried);
+                let way = self.way_of(row as u32).filter(|_| contact.sweep == SweepResult::Buried);
                 ways[row].get_or_insert(way.unwrap_or(body.frames[1].unturn(contact.normal)));
             }
         }
@@ -82,12 +82,12 @@ impl Burial {
     }
 
     /// Finds all that is inside `body` at the start of its substep.
-    pub fn survey(&mut self, skin: &Skin, body: &Body, x: &[Vec3a]) {
+    pub fn survey(&mut self, surface: &CollisionSurface, body: &Body, x: &[Vec3a]) {
         self.clear();
         let depth = |is_inside: bool| if is_inside { Depth::Inside } else { Depth::Outside };
         if let Some(mesh) = body.mesh().filter(|mesh| !mesh.is_solid()) {
             let points: Vec<Vec3a> = x.iter().map(|&point| body.frames[0].unplace(point)).collect();
-            match sides::misplaced(mesh, &points, &skin.features.edges) {
+            match sides::misplaced(mesh, &points, &surface.features.edges) {
                 None => self.depths.resize(x.len(), Depth::Outside),
                 Some(is_misplaced) if is_misplaced.contains(&true) => {
                     self.depths.extend(is_misplaced.into_iter().map(depth))
@@ -101,21 +101,23 @@ impl Burial {
         if body.mesh().is_some() {
             let inside = (0..).zip(&self.depths).filter(|&(_, &depth)| depth == Depth::Inside);
             self.sunk.extend(
-                inside.filter_map(|(row, _)| Sunk::new(Touch::Vertex(row), [row], [1.0]).way_out(body, x, &self.ways)),
+                inside.filter_map(|(row, _)| {
+                    Sunk::new(FeaturePair::Vertex(row), [row], [1.0]).way_out(body, x, &self.ways)
+                }),
             );
         }
         let whole = body.bounds().at_start();
         let is_near =
             |nodes: &[u32]| Bounds::around(nodes.iter().map(|&node| [x[node as usize]; 2])).comes_within(0.0, &whole);
-        for (edge, &ends) in (0..).zip(&skin.features.edges).filter(|(_, ends)| is_near(*ends)) {
+        for (edge, &ends) in (0..).zip(&surface.features.edges).filter(|(_, ends)| is_near(*ends)) {
             if ends.iter().all(|&end| self.depths[end as usize] != Depth::Inside) {
                 let share = middle_of_chord(body, ends.map(|end| x[end as usize]));
                 self.add(share.and_then(|share| {
-                    Sunk::new(Touch::Edge(edge), ends, [1.0 - share, share]).way_out(body, x, &self.ways)
+                    Sunk::new(FeaturePair::Edge(edge), ends, [1.0 - share, share]).way_out(body, x, &self.ways)
                 }));
             }
         }
-        for (triangle, &corners) in (0..).zip(&skin.features.triangles).filter(|(_, corners)| is_near(*corners)) {
+        for (triangle, &corners) in (0..).zip(&surface.features.triangles).filter(|(_, corners)| is_near(*corners)) {
             if corners.iter().all(|&corner| self.depths[corner as usize] != Depth::Inside) {
                 self.add(Sunk::over_corner(body, triangle, corners, x, self.way_of(corners[0])));
             }
@@ -134,9 +136,9 @@ impl Burial {
 }
 
 impl Sunk {
-    fn new<const N: usize>(touch: Touch, nodes: [u32; N], weights: [f32; N]) -> Self {
+    fn new<const N: usize>(features: FeaturePair, nodes: [u32; N], weights: [f32; N]) -> Self {
         let mut sunk =
-            Self { touch, nodes: [0; 3], weights: [0.0; 3], count: N, exit: Vec3a::ZERO, normal: Vec3a::ZERO };
+            Self { features, nodes: [0; 3], weights: [0.0; 3], count: N, exit: Vec3a::ZERO, normal: Vec3a::ZERO };
         sunk.nodes[..N].copy_from_slice(&nodes);
         sunk.weights[..N].copy_from_slice(&weights);
         sunk
@@ -184,7 +186,10 @@ impl Sunk {
                 let weights = shares.map(|share| share / shares.iter().sum::<f32>());
                 let normal = normal * heights[tip].signum();
                 let exit = frame.unplace(ends[tip] + normal * body.radius()[0]);
-                (heights[tip].abs(), Self { exit, normal, ..Self::new(Touch::Triangle(triangle), corners, weights) })
+                (
+                    heights[tip].abs(),
+                    Self { exit, normal, ..Self::new(FeaturePair::Triangle(triangle), corners, weights) },
+                )
             })
         };
         let lower = |a: &(f32, Self), b: &(f32, Self)| a.0.total_cmp(&b.0);

@@ -1,5 +1,8 @@
 //! The public face of a step: takes the caller's state, advances it, and reports.
 
+mod blending;
+mod exchange;
+
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -9,8 +12,7 @@ use super::contact::Obstacle;
 use super::elements::Elements;
 use super::error::{ClothError, check_range};
 use super::fabric::Fabric;
-use super::forces::pushes::Push;
-use super::forces::zero_length::{Grab, Link};
+use super::forces::zero_length::Link;
 use super::integrators::Stepper;
 use super::integrators::stability::FastestMode;
 use super::layout::{Piece, lay_out};
@@ -19,20 +21,11 @@ use super::model::Model;
 use super::oscillator::Oscillator;
 use super::report::{Outcome, StepReport};
 use super::settings::{SolverSettings, Substeps};
-use super::shape::bounds;
 use super::sleep::Sleep;
-use super::surroundings::{Surroundings, Target};
+use super::surroundings::Surroundings;
 use super::system::System;
 use super::threads;
 
-/// A new fabric is blended in, and a region shrinks, over this long, s. At once, a tenfold stiffness would release tenfold energy.
-const FABRIC_BLEND_TIME: f32 = 0.5;
-/// A grab pulls with at most this many times the cloth's weight on Earth.
-const GRAB_WEIGHTS: f32 = 10.0;
-/// It reaches that force at this share of the cloth's size from its target.
-const GRAB_REACH: f32 = 0.02;
-/// The solver measures positions from a multiple of this that is near the cloth, m. Far out, f32 is too coarse for threads.
-const ORIGIN_SPACING: f32 = 8.0;
 /// Marks a stray particle, which is no part of the system.
 const NO_ROW: u32 = u32::MAX;
 
@@ -104,30 +97,6 @@ impl Solver {
             origin: Vec3a::ZERO,
             sleep: Sleep::default(),
             is_measured: false,
-        }
-    }
-
-    /// Changes the fabric over the next half second, so that the cloth gets no kick. Regions keep theirs.
-    pub fn set_fabric(&mut self, fabric: Fabric) -> Result<(), ClothError> {
-        (0..self.pieces.len()).try_for_each(|piece| self.set_piece_fabric(piece, fabric))
-    }
-
-    /// [`Self::set_fabric`] for one cloth of an island.
-    pub(crate) fn set_piece_fabric(&mut self, piece: usize, fabric: Fabric) -> Result<(), ClothError> {
-        fabric.validate()?;
-        check_range("piece", piece as f32, 0.0, self.pieces.len() as f32 - 1.0)?;
-        let (piece, blend) = (&self.pieces[piece], &mut self.blends[piece]);
-        if blend.map_or(piece.fabric, |(_, to, _)| to) != fabric && !piece.model.triangles().is_empty() {
-            *blend = Some((piece.fabric, fabric, 0.0));
-        }
-        Ok(())
-    }
-
-    /// For a cloth that is in its starting pose: its regions shrink over the next half second.
-    pub(crate) fn start_shrinking(&mut self, piece: usize) {
-        if let Some(piece) = self.pieces.get_mut(piece).filter(|piece| piece.model.shrinks()) {
-            piece.shrunk = 0.0;
-            self.rebuild_elements();
         }
     }
 
@@ -224,97 +193,6 @@ impl Solver {
         self.stepper.fastest_mode()
     }
 
-    /// Takes in the caller's state and surroundings; returns whether either differs from the last.
-    fn load(
-        &mut self,
-        x: &[Vector3<f32>],
-        v: &[Vector3<f32>],
-        surroundings: &Surroundings,
-    ) -> Result<bool, ClothError> {
-        let particles = self.rows.len();
-        if let Some(given) = [x.len(), v.len()].into_iter().find(|&given| given != particles) {
-            return Err(ClothError::WrongLength { given, particles });
-        }
-        surroundings.validate(particles)?;
-        let was_edited = self.load_state(x, v);
-        let system = &mut self.stepper.system;
-        let row_of = |particle: usize| Some(self.rows[particle]).filter(|&row| row != NO_ROW);
-        let pinned = surroundings.pins.iter().filter_map(|pin| row_of(pin.particle));
-        let has_new_pins = !pinned.clone().eq(system.pinned.iter().copied());
-        if has_new_pins {
-            system.pinned.clear();
-            system.pinned.extend(pinned);
-            system.update_mobility();
-        }
-        system.loads.grabs.clear();
-        system
-            .loads
-            .grabs
-            .extend(surroundings.grabs.iter().filter_map(|grab| grab_on(&self.pieces, &system.elements.masses, grab)));
-        system.loads.grabs.iter_mut().for_each(|grab| grab.target -= self.origin);
-        system.loads.pushes.clear();
-        let push =
-            |&(particle, force): &(usize, Vector3<f32>)| Some(Push { node: row_of(particle)?, force: force.into() });
-        system.loads.pushes.extend(surroundings.forces.iter().filter_map(push));
-        system.loads.gravity = surroundings.gravity.into();
-
-        if was_edited {
-            self.stepper.restart();
-        } else if has_new_pins {
-            self.stepper.forget_motion();
-        }
-        self.is_measured &= !(was_edited || has_new_pins || surroundings.gravity != self.surroundings.gravity);
-        let is_disturbed = was_edited || *surroundings != self.surroundings;
-        if is_disturbed {
-            self.sleep.wake();
-            self.surroundings.copy_from(surroundings);
-        }
-        Ok(is_disturbed)
-    }
-
-    /// Returns whether the caller has changed the state. If not, the stepper keeps its own, which is more precise.
-    fn load_state(&mut self, x: &[Vector3<f32>], v: &[Vector3<f32>]) -> bool {
-        let (state, mut was_edited) = (&mut self.stepper.state, false);
-        for ((&row, &x), &v) in self.rows.iter().zip(x).zip(v).filter(|((row, _), _)| **row != NO_ROW) {
-            let (row, x, v) = (row as usize, Vec3a::from(x), Vec3a::from(v));
-            if state.x[row] + self.origin != x || state.v[row] != v {
-                (state.x[row], state.v[row], was_edited) = (x - self.origin, v, true);
-            }
-        }
-        let offset = Vector3::from(state.x[0]);
-        if offset.amax() > ORIGIN_SPACING && offset.norm() < 1e7 {
-            let shift = Vec3a::from(offset.map(|part| (part / ORIGIN_SPACING).round() * ORIGIN_SPACING));
-            self.stepper.carry(|x, v| (x - shift, v));
-            (self.origin, self.is_measured) = (self.origin + shift, false);
-        }
-        was_edited
-    }
-
-    /// Moves each changing fabric and shrinking region on by `dt`; returns whether there was one.
-    fn blend_fabrics(&mut self, dt: f32) -> bool {
-        if self.blends.iter().all(Option::is_none) && self.pieces.iter().all(|piece| piece.shrunk == 1.0) {
-            return false;
-        }
-        for (piece, blend) in self.pieces.iter_mut().zip(&mut self.blends) {
-            piece.shrunk = (piece.shrunk + dt / FABRIC_BLEND_TIME).min(1.0);
-            if let Some((from, to, done)) = blend.take() {
-                let done = if self.time == 0.0 { 1.0 } else { done + dt / FABRIC_BLEND_TIME };
-                piece.fabric = from.towards(&to, done);
-                *blend = (done < 1.0).then_some((from, to, done));
-            }
-        }
-        self.rebuild_elements();
-        true
-    }
-
-    fn rebuild_elements(&mut self) {
-        let system = &mut self.stepper.system;
-        system.elements = Elements::new(&self.pieces, &system.matrix);
-        system.update_mobility();
-        self.stepper.contacts.set_fabrics(&self.pieces);
-        self.is_measured = false;
-    }
-
     fn advance(&mut self, dt: f32) {
         let Self { stepper, surroundings, rows, pieces, origin, .. } = self;
         stepper.contacts.meet(surroundings, *origin, pieces, rows, &stepper.system);
@@ -347,13 +225,6 @@ impl Solver {
         self.sleep.watch(stepper, dt);
     }
 
-    fn store(&self, positions: &mut [Vector3<f32>], velocities: &mut [Vector3<f32>]) {
-        let state = &self.stepper.state;
-        for ((&row, x), v) in self.rows.iter().zip(positions).zip(velocities).filter(|((row, _), _)| **row != NO_ROW) {
-            (*x, *v) = ((state.x[row as usize] + self.origin).into(), state.v[row as usize].into());
-        }
-    }
-
     fn with_gauges(&self, report: StepReport) -> StepReport {
         let Stepper { gauges, system, .. } = &self.stepper;
         StepReport {
@@ -367,20 +238,4 @@ impl Solver {
             ..report
         }
     }
-}
-
-/// A grab as strong as suits the cloth that it holds; `None` on a stray.
-fn grab_on(pieces: &[Piece], masses: &[f32], target: &Target) -> Option<Grab> {
-    let mut particle = target.particle;
-    for Piece { model, rows, .. } in pieces {
-        if let Some(later) = particle.checked_sub(model.rest_positions().len()) {
-            particle = later;
-            continue;
-        }
-        let (low, high) = bounds(&model.rest_positions()[..rows.len()]);
-        let reach = GRAB_REACH * (high - low).norm().max(1e-3);
-        let stiffness = GRAB_WEIGHTS * 9.81 * rows.iter().map(|&row| masses[row as usize]).sum::<f32>() / reach;
-        return Some(Grab { node: *rows.get(particle)?, target: target.position.into(), stiffness, reach });
-    }
-    None
 }

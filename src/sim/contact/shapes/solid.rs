@@ -2,8 +2,9 @@
 
 use std::array::from_fn;
 
-use super::bounds::Path;
-use super::closest::{HIT_GAP, MOST_ADVANCES, Meeting, SIDELESS_GAP, hit_gap};
+use crate::sim::contact::broad_phase::bounds::Path;
+use crate::sim::contact::narrow_phase::closest::{MOST_ADVANCES, SweepResult, hit_gap};
+use crate::sim::contact::tolerances::{HIT_GAP, SIDELESS_GAP};
 use crate::sim::linear::Vec3a;
 
 const UP: Vec3a = Vec3a::new(0.0, 1.0, 0.0);
@@ -59,15 +60,20 @@ impl Solid {
 /// How a point on `path` meets a solid that changes from one of `solids` to the other, with the
 /// normal there. `None` if it neither hits nor ends within `reach`. See [`Pair::sweep`](super::closest::Pair::sweep).
 #[inline(always)]
-pub fn sweep([first, last]: &[Solid; 2], [start, end]: Path, thickness: f32, reach: f32) -> Option<(Meeting, Vec3a)> {
+pub fn sweep(
+    [first, last]: &[Solid; 2],
+    [start, end]: Path,
+    thickness: f32,
+    reach: f32,
+) -> Option<(SweepResult, Vec3a)> {
     let (gap, last_normal) = last.nearest(end);
-    let near = (gap < reach).then_some((Meeting::Near, last_normal));
+    let near = (gap < reach).then_some((SweepResult::Near, last_normal));
     if gap.min(first.lead(start, last_normal)) > HIT_GAP * thickness {
         return near;
     }
     let (mut gap, mut normal) = first.nearest(start);
     if gap <= SIDELESS_GAP * thickness {
-        return Some((Meeting::Buried, normal));
+        return Some((SweepResult::Buried, normal));
     }
     let (hit, mut time) = (hit_gap(gap, thickness), 0.0);
     for _ in 0..MOST_ADVANCES {
@@ -81,5 +87,5 @@ pub fn sweep([first, last]: &[Solid; 2], [start, end]: Path, thickness: f32, rea
             break;
         }
     }
-    Some((Meeting::Hit, normal))
+    Some((SweepResult::Hit, normal))
 }

@@ -10,19 +10,17 @@
 //! `n`, `w` and `s` stay fixed through a solve, which makes the energy a quadratic in `u`. `s` is that of the last
 //! solve's result. Taken where the cloth would coast to, it would count any acceleration as slip.
 
-use super::candidates::Touch;
-use super::closest::Meeting;
+use crate::sim::contact::broad_phase::candidates::FeaturePair;
+use crate::sim::contact::narrow_phase::closest::SweepResult;
 use crate::sim::linear::{Block, Vec3a};
 
-/// A contact that was pushing is kept while its gap is under this many thicknesses.
-pub const REACH: f32 = 1.25;
 /// `kₜ/k`
 const GRIP_SHARE: f32 = 0.1;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Contact {
-    pub touch: Touch,
-    pub meeting: Meeting,
+    pub features: FeaturePair,
+    pub sweep: SweepResult,
     /// The first `count` are the rows that it acts on, and their weights `w`.
     pub nodes: [u32; 4],
     pub weights: [f32; 4],
@@ -101,7 +99,7 @@ impl Contact {
     #[inline(always)]
     pub fn limit_friction(&mut self, shift: Vec3a) -> Vec3a {
         // What is being eased out slides freely.
-        let friction = if self.meeting == Meeting::Buried && !self.is_pinched { 0.0 } else { self.friction };
+        let friction = if self.sweep == SweepResult::Buried && !self.is_pinched { 0.0 } else { self.friction };
         let (sticking, most) = (self.sticking_force(shift), friction * self.bearing * self.force);
         self.hold = if most > 0.0 { (most / sticking.norm()).min(1.0) } else { 0.0 };
         sticking * self.hold

@@ -4,8 +4,9 @@
 //! amount and the matrix is equally easy to solve. But a table's corner bears far more than the
 //! weight of the vertices on it, so the stiffness also follows the force that the cloth presses with.
 
-use super::closest::Meeting;
-use super::{Contact, ContactFit, Contacts, all_mut};
+use crate::sim::contact::narrow_phase::closest::SweepResult;
+use crate::sim::contact::tolerances::LOADED_OVERLAP;
+use crate::sim::contact::{Contact, ContactFit, Contacts, all_mut};
 use crate::sim::linear::{Block, Coupling, Vec3a};
 use crate::sim::system::System;
 
@@ -13,8 +14,6 @@ use crate::sim::system::System;
 const STIFFNESS: f32 = 300.0;
 /// The most of that which rolling may add. More would stall the solve, which would raise the force, and so add more.
 const MOST_ROLLING: f32 = 0.02;
-/// A load takes up this share of the thickness.
-const LOADED_OVERLAP: f32 = 0.3;
 /// After this many solves of a step, contacts that push are kept whether or not they are found again.
 const KEEPING_SOLVES: u32 = 2;
 /// Contacts have not settled while this share of all their force is wrong: pulling, or with the wrong friction.
@@ -37,7 +36,7 @@ fn plain_stiffness(contact: &Contact, h: f32) -> f32 {
 fn load_stiffness(contact: &Contact, system: &System) -> f32 {
     let free_force = |row: usize| if system.mobility[row] > 0.0 { system.force[row] } else { Vec3a::ZERO };
     let load = -contact.normal.dot(contact.blend(free_force)) / contact.weights.iter().map(|w| w * w).sum::<f32>();
-    if contact.meeting == Meeting::Buried || contact.is_pinched {
+    if contact.sweep == SweepResult::Buried || contact.is_pinched {
         0.0
     } else {
         load.max(0.0) / (LOADED_OVERLAP * contact.thickness)
@@ -56,17 +55,17 @@ fn thread_stiffness(contact: &Contact, system: &System) -> f32 {
 impl Contacts {
     /// Adds the contacts' forces at `x` to `system`, and `weight` times `−∂f/∂x` to its matrix. Returns their energy.
     pub fn assemble(&mut self, system: &mut System, x: &[Vec3a], weight: f32) -> f64 {
-        let Self { partners, start, h, squeezed, springs: Scratch { blocks, couplings, .. }, .. } = self;
+        let Self { sets, start, h, squeezed, springs: Scratch { blocks, couplings, .. }, .. } = self;
         blocks.clear();
         couplings.clear();
         let mut energy = 0.0;
         // All before any is added, since they read the cloth's own forces and blocks.
-        for contact in all_mut(partners).filter(|contact| contact.is_active) {
+        for contact in all_mut(sets).filter(|contact| contact.is_active) {
             let is_squeezed = contact.terms().any(|(row, _)| squeezed.get(row) == Some(&true));
             let squeeze = if is_squeezed { thread_stiffness(contact, system) / weight } else { 0.0 };
             contact.stiffness = plain_stiffness(contact, *h) + load_stiffness(contact, system) + squeeze;
         }
-        for contact in all_mut(partners).filter(|contact| contact.is_active) {
+        for contact in all_mut(sets).filter(|contact| contact.is_active) {
             let shift = contact.shift(start, x);
             energy += contact.energy(shift);
 
@@ -103,11 +102,11 @@ impl Contacts {
 
     /// Reads the forces off the latest of a step's `solves`, which ended at `x`, and detects again.
     pub fn update(&mut self, system: &System, x: &[Vec3a], solves: u32) -> ContactFit {
-        let Self { partners, start, springs, .. } = self;
+        let Self { sets, start, springs, .. } = self;
         let (mut total, mut wrong, loads) = (0.0, 0.0, &mut springs.loads);
         loads.clear();
         loads.resize(x.len(), [0.0; 2]);
-        for contact in all_mut(partners).filter(|contact| contact.is_active) {
+        for contact in all_mut(sets).filter(|contact| contact.is_active) {
             let force = contact.stiffness * contact.overlap(contact.shift(start, x));
             total += force.abs();
             contact.terms().for_each(|(row, weight)| loads[row][usize::from(force < 0.0)] += (force * weight).abs());
@@ -117,11 +116,11 @@ impl Contacts {
             contact.force = force.max(0.0);
         }
         // Where contacts outnumber the vertices, some push only against others that pull. That part is no load to rub with.
-        for contact in all_mut(partners).filter(|contact| contact.force > 0.0) {
+        for contact in all_mut(sets).filter(|contact| contact.force > 0.0) {
             let sum = |side: usize| contact.terms().map(|(row, weight)| loads[row][side] * weight.abs()).sum::<f32>();
             contact.bearing = (1.0 - sum(1) / sum(0)).max(0.0);
         }
-        for contact in all_mut(partners).filter(|contact| contact.is_active) {
+        for contact in all_mut(sets).filter(|contact| contact.is_active) {
             let shift = contact.shift(start, x);
             let applied = contact.friction_force(shift).norm();
             wrong += (applied - contact.limit_friction(shift).norm()).max(0.0);
@@ -152,7 +151,7 @@ impl Contacts {
 
     /// Stores the friction of a step that ends at `x`. Were it to start from nothing each step, cloth would creep.
     pub fn finish(&mut self, x: &[Vec3a]) {
-        for contact in all_mut(&mut self.partners) {
+        for contact in all_mut(&mut self.sets) {
             contact.grip = contact.limit_friction(contact.shift(&self.start, x));
         }
     }

@@ -4,7 +4,7 @@ use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use parry3d::math::Vector;
 use parry3d::partitioning::{Bvh, BvhBuildStrategy};
 
-use super::features::Features;
+use crate::sim::contact::shapes::features::Features;
 use crate::sim::linear::Vec3a;
 
 /// Whether any edge goes through a triangle that has neither of its ends.

@@ -3,7 +3,8 @@
 use nalgebra::{UnitQuaternion, Vector3};
 
 use super::body::Body;
-use super::{ColliderMesh, burial};
+use crate::sim::contact::ColliderMesh;
+use crate::sim::contact::recovery::penetration;
 use crate::sim::error::{ClothError, check_range};
 
 /// The form of a collider, centred on its local origin. Sizes are in metres.
@@ -120,7 +121,7 @@ impl Obstacle {
     /// Whether it is solid, and ends its step with all of `points` inside.
     pub(crate) fn holds_all(&self, points: &[Vector3<f32>]) -> bool {
         let body = Body::new(self, [1.0; 2]);
-        points.iter().all(|&point| burial::contains(&body, point.into()))
+        points.iter().all(|&point| penetration::contains(&body, point.into()))
     }
 
     /// Whether it may come within `reach` of `point` during the step.

@@ -13,7 +13,7 @@ use std::ops::Range;
 
 use super::bounds::{Bounds, Path};
 use super::boxes::Boxes;
-use super::features::Features;
+use crate::sim::contact::shapes::features::Features;
 use crate::sim::linear::Vec3a;
 use crate::sim::rows::{Graph, Rows};
 use crate::sim::shape::edges_of;

@@ -4,14 +4,13 @@
 //! This is done once for the step's displacements and once for the velocities, since most methods
 //! do not make one a multiple of the other.
 
-use super::closest::Meeting;
-use super::{Contact, Contacts, all_mut};
+use crate::sim::contact::narrow_phase::closest::SweepResult;
+use crate::sim::contact::tolerances::RESTING_OVERLAP;
+use crate::sim::contact::{Contact, Contacts, all_mut};
 use crate::sim::linear::Vec3a;
 use crate::sim::system::{State, System};
 
 const PASSES: u32 = 3;
-/// Cloth rests this share of its thickness too close, where rounding cannot make its contacts flicker.
-const RESTING_OVERLAP: f32 = 0.05;
 /// The most that cloth inside an obstacle is pushed by, m/s².
 const EASING_ACCELERATION: f32 = 300.0;
 
@@ -20,21 +19,21 @@ impl Contacts {
     pub fn project(&mut self, system: &System, state: &mut State) -> bool {
         self.detect(system, &state.x);
         // What is inside is only urged out, since an impulse without limit could tear the cloth.
-        for contact in self.all().filter(|contact| contact.meeting == Meeting::Buried && !contact.is_pinched) {
+        for contact in self.all().filter(|contact| contact.sweep == SweepResult::Buried && !contact.is_pinched) {
             let speed = contact.normal.dot(contact.blend(|row| state.v[row]) - contact.carry * self.h.recip());
             let change = (contact.depth / self.h - speed).clamp(0.0, EASING_ACCELERATION * self.h);
             apply(contact, system, &mut state.v, contact.normal * (change * contact.mass));
         }
         // And two opposed ones would shoot it out sideways.
-        for partner in &mut self.partners {
-            partner.contacts.retain(|contact| !contact.is_pinched && contact.meeting != Meeting::Buried);
+        for set in &mut self.sets {
+            set.contacts.retain(|contact| !contact.is_pinched && contact.sweep != SweepResult::Buried);
         }
         if self.all().next().is_none() {
             return false;
         }
-        let Self { partners, start, h, impulses, .. } = self;
+        let Self { sets, start, h, impulses, .. } = self;
         let State { x, v } = state;
-        let all = || partners.iter().flat_map(|partner| &partner.contacts);
+        let all = || sets.iter().flat_map(|set| &set.contacts);
         let room = |contact: &Contact| (contact.start_gap - (1.0 - RESTING_OVERLAP) * contact.thickness).max(0.0);
         solve(all, impulses, system, x, |contact, x| contact.shift(start, x) + contact.normal * room(contact));
         // Cloth that is too close is moved out, and given no speed.
@@ -43,8 +42,8 @@ impl Contacts {
             apply(contact, system, x, contact.normal * (overlap.max(0.0) * contact.mass));
         }
         solve(all, impulses, system, v, |contact, v| contact.blend(|row| v[row]) - contact.carry * h.recip());
-        all_mut(partners).zip(&*impulses).for_each(|(contact, (push, _))| contact.force = push / *h);
-        if !self.has_hits() && !self.partners.iter().any(|partner| partner.has_features) {
+        all_mut(sets).zip(&*impulses).for_each(|(contact, (push, _))| contact.force = push / *h);
+        if !self.has_hits() && !self.sets.iter().any(|set| set.has_features) {
             return false;
         }
         self.detect(system, &state.x);

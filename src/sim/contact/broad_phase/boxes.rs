@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::bounds::{Bounds, Path};
-use super::candidates::Touch;
-use super::features::Features;
+use super::candidates::FeaturePair;
+use crate::sim::contact::shapes::features::Features;
 
 /// A feature's number and its box.
 pub type Boxed = (u32, Bounds);
@@ -83,11 +83,11 @@ impl Boxes {
 
 impl Cluster<'_> {
     /// Adds each pair of a feature here and one of `other` whose boxes come within `reach`.
-    pub fn touches(&self, other: &Self, reach: f32, found: &mut Vec<Touch>) {
+    pub fn touches(&self, other: &Self, reach: f32, found: &mut Vec<FeaturePair>) {
         let wholes = [self.bounds, other.bounds];
-        cross([self.vertices, other.triangles], wholes, reach, |a, b| found.push(Touch::VertexTriangle(a, b)));
-        cross([self.edges, other.edges], wholes, reach, |a, b| found.push(Touch::EdgeEdge(a, b)));
-        cross([self.triangles, other.vertices], wholes, reach, |a, b| found.push(Touch::TriangleVertex(a, b)));
+        cross([self.vertices, other.triangles], wholes, reach, |a, b| found.push(FeaturePair::VertexTriangle(a, b)));
+        cross([self.edges, other.edges], wholes, reach, |a, b| found.push(FeaturePair::EdgeEdge(a, b)));
+        cross([self.triangles, other.vertices], wholes, reach, |a, b| found.push(FeaturePair::TriangleVertex(a, b)));
     }
 }
 
@@ -101,11 +101,11 @@ fn cross([ours, theirs]: [&[Boxed]; 2], wholes: [&Bounds; 2], reach: f32, mut vi
         }
         for ours in ours.chunks(u32::BITS as usize) {
             for (a, first) in set_bits(near(ours, wholes[1], reach)).map(|place| &ours[place]) {
-                let mut meeting = 0;
+                let mut sweep = 0;
                 for place in set_bits(near_us) {
-                    meeting |= u32::from(first.comes_within(reach, &theirs[place].1)) << place;
+                    sweep |= u32::from(first.comes_within(reach, &theirs[place].1)) << place;
                 }
-                set_bits(meeting).for_each(|place| visit(*a, theirs[place].0));
+                set_bits(sweep).for_each(|place| visit(*a, theirs[place].0));
             }
         }
     }

@@ -4,10 +4,10 @@ use std::array::from_fn;
 
 use nalgebra::{UnitQuaternion, Vector3};
 
-use super::ColliderMesh;
-use super::bounds::{Bounds, Path};
 use super::obstacle::{ColliderShape, Obstacle, Pose};
 use super::solid::Solid;
+use crate::sim::contact::ColliderMesh;
+use crate::sim::contact::broad_phase::bounds::{Bounds, Path};
 use crate::sim::linear::Vec3a;
 
 /// A smaller scale could not be divided by.

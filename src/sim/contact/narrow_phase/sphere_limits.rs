@@ -4,18 +4,18 @@
 
 use nalgebra::Vector3;
 
-use super::candidates::Touch;
-use super::closest::Meeting;
-use super::constraint::REACH;
+use super::closest::SweepResult;
 use super::detect::{Detector, Site};
-use super::{Contacts, Role};
+use crate::sim::contact::broad_phase::candidates::FeaturePair;
+use crate::sim::contact::tolerances::REACH;
+use crate::sim::contact::{Contacts, Role};
 use crate::sim::linear::Vec3a;
 use crate::sim::system::{State, System};
 
 /// A ball whose centre moves at a steady speed through the step.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Fence {
-    /// A particle; within [`Contacts`](super::Contacts), its row.
+pub struct SphereLimit {
+    /// A particle; within [`Contacts`], its row.
     pub particle: usize,
     pub from: Vector3<f32>,
     pub to: Vector3<f32>,
@@ -23,7 +23,7 @@ pub struct Fence {
     pub radius: f32,
 }
 
-/// The side of a [`Fence`] on which its particle is kept. Indexes the lists of them.
+/// The side of a [`SphereLimit`] on which its particle is kept. Indexes the lists of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Side {
     Outside,
@@ -34,7 +34,7 @@ impl Side {
     pub const BOTH: [Self; 2] = [Self::Outside, Self::Inside];
 }
 
-impl Fence {
+impl SphereLimit {
     /// The centre `share` of the way through the step.
     pub fn centre(&self, share: f32) -> Vector3<f32> {
         if share >= 1.0 { self.to } else { self.from + (self.to - self.from) * share }
@@ -42,11 +42,11 @@ impl Fence {
 }
 
 impl Detector<'_> {
-    /// `fences` are in the order of their rows, and `span` is the substep's start and end as shares of the step.
-    pub fn against_fences(&mut self, fences: &[Fence], side: Side, span: [f32; 2]) {
-        for fence @ &Fence { particle: row, radius, .. } in fences {
-            let [first, last] = span.map(|share| Vec3a::from(fence.centre(share)));
-            let (offset, thickness) = (self.end[row] - last, self.skin.thickness[row].min(0.5 * radius));
+    /// `sphere_limits` are in the order of their rows, and `span` is the substep's start and end as shares of the step.
+    pub fn against_limits(&mut self, sphere_limits: &[SphereLimit], side: Side, span: [f32; 2]) {
+        for sphere @ &SphereLimit { particle: row, radius, .. } in sphere_limits {
+            let [first, last] = span.map(|share| Vec3a::from(sphere.centre(share)));
+            let (offset, thickness) = (self.end[row] - last, self.surface.thickness[row].min(0.5 * radius));
             let distance = offset.norm();
             // A contact rests at a gap of one thickness: just within a leash, and right on a backstop.
             let (gap, outward) = match side {
@@ -55,8 +55,8 @@ impl Detector<'_> {
             };
             if distance > 0.0 && gap <= REACH * thickness {
                 self.add(Site {
-                    touch: Touch::Vertex(row as u32),
-                    meeting: Meeting::Near,
+                    features: FeaturePair::Vertex(row as u32),
+                    sweep: SweepResult::Near,
                     nodes: &[row as u32],
                     weights: &[1.0],
                     normal: offset * (outward / distance),
@@ -66,7 +66,7 @@ impl Detector<'_> {
                     friction: 0.0,
                 });
             }
-            let own = self.found.last_mut().filter(|contact| contact.touch == Touch::Vertex(row as u32));
+            let own = self.found.last_mut().filter(|contact| contact.features == FeaturePair::Vertex(row as u32));
             if let Some(contact) = own.filter(|_| side == Side::Inside) {
                 contact.curving = radius.recip();
             }
@@ -77,20 +77,20 @@ impl Detector<'_> {
 
 impl Contacts {
     /// Puts back the particles that the solves have left outside their balls, unless something else is touching
-    /// them. A solve sees each ball as a plane, which is a poor likeness of a small one. Returns whether there were any.
+    /// them. A solve sees each ball as a plane, which is far from a small ball. Returns whether there were any.
     pub fn clamp_max_distance(&mut self, system: &System, state: &mut State) -> bool {
-        let Self { partners, fences, is_touched, h, span, .. } = self;
-        if fences[Side::Inside as usize].is_empty() {
+        let Self { sets, sphere_limits, is_touched, h, span, .. } = self;
+        if sphere_limits[Side::Inside as usize].is_empty() {
             return false;
         }
         is_touched.clear();
         is_touched.resize(state.x.len(), false);
-        for partner in partners.iter().filter(|partner| !matches!(partner.role, Role::Fences(_))) {
-            partner.contacts.iter().flat_map(|contact| contact.terms()).for_each(|(row, _)| is_touched[row] = true);
+        for set in sets.iter().filter(|set| !matches!(set.role, Role::Limits(_))) {
+            set.contacts.iter().flat_map(|contact| contact.terms()).for_each(|(row, _)| is_touched[row] = true);
         }
         let mut has_moved = false;
-        for fence @ &Fence { particle: row, radius, .. } in &fences[Side::Inside as usize] {
-            let offset = state.x[row] - fence.centre(span[1]).into();
+        for sphere @ &SphereLimit { particle: row, radius, .. } in &sphere_limits[Side::Inside as usize] {
+            let offset = state.x[row] - sphere.centre(span[1]).into();
             if offset.norm() > radius && system.mobility[row] > 0.0 && !is_touched[row] {
                 let pull = offset * (radius / offset.norm() - 1.0);
                 (state.x[row], state.v[row], has_moved) = (state.x[row] + pull, state.v[row] + pull * h.recip(), true);

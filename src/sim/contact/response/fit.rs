@@ -1,14 +1,10 @@
 //! How well the contacts that a solve was given agree with where it has put the cloth.
 
-use super::Contacts;
-use super::closest::Meeting;
+use crate::sim::contact::Contacts;
+use crate::sim::contact::narrow_phase::closest::SweepResult;
+use crate::sim::contact::tolerances::{ARC_GAP, MOST_OVERLAP};
 use crate::sim::linear::Vec3a;
 use crate::sim::system::System;
-
-/// A contact has not settled while it overlaps by more than this share of its thickness.
-const UNSETTLED_OVERLAP: f32 = 0.5;
-/// A turning obstacle may stray from the straight paths that are swept by this share of the thickness.
-const ARC_GAP: f32 = 0.25;
 
 #[derive(Clone, Copy)]
 pub struct ContactFit {
@@ -33,18 +29,18 @@ impl Default for ContactFit {
 
 impl Contacts {
     /// Of the contacts just found at `x`. `lost_force` is the most that pushed in the solve and was not found again, N.
-    pub(super) fn fit(&self, system: &System, x: &[Vec3a], forces_agree: bool, lost_force: f32) -> ContactFit {
-        let (Some(skin), totals) = (&self.skin, &system.elements.totals) else { return ContactFit::default() };
-        let false_stretch = lost_force / ((totals.stiffness / totals.springs as f64) as f32 * skin.mean_edge);
+    pub(crate) fn fit(&self, system: &System, x: &[Vec3a], forces_agree: bool, lost_force: f32) -> ContactFit {
+        let (Some(surface), totals) = (&self.surface, &system.elements.totals) else { return ContactFit::default() };
+        let false_stretch = lost_force / ((totals.stiffness / totals.springs as f64) as f32 * surface.mean_edge);
         let mut fit = ContactFit { is_settled: forces_agree, false_stretch, ..ContactFit::default() };
-        for partner in &self.partners {
-            for contact in &partner.contacts {
+        for set in &self.sets {
+            for contact in &set.contacts {
                 let (shift, thickness) = (contact.shift(&self.start, x), contact.thickness);
                 fit.is_settled &=
-                    contact.meeting != Meeting::Near || contact.overlap(shift) <= UNSETTLED_OVERLAP * thickness;
-                fit.has_hits |= contact.meeting == Meeting::Hit;
-                fit.has_sliding_hits |= contact.meeting == Meeting::Hit && shift.norm() > skin.thinnest;
-                if let Some(body) = partner.body.as_ref().filter(|body| body.turns()) {
+                    contact.sweep != SweepResult::Near || contact.overlap(shift) <= MOST_OVERLAP * thickness;
+                fit.has_hits |= contact.sweep == SweepResult::Hit;
+                fit.has_sliding_hits |= contact.sweep == SweepResult::Hit && shift.norm() > surface.thinnest;
+                if let Some(body) = set.body.as_ref().filter(|body| body.turns()) {
                     fit.follows_arcs &=
                         body.sagitta(contact.blend(|row| x[row]), contact.normal) <= ARC_GAP * thickness;
                 }

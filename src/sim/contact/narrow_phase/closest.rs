@@ -5,12 +5,9 @@
 
 use std::array::from_fn;
 
+use crate::sim::contact::tolerances::{HIT_GAP, SIDELESS_GAP};
 use crate::sim::linear::Vec3a;
 
-/// Features that come within this share of the thickness have hit.
-pub const HIT_GAP: f32 = 0.1;
-/// Closer than this share of the thickness, there is no telling which side a feature is on.
-pub const SIDELESS_GAP: f32 = 1e-4;
 /// A sweep that has not finished after this many advances counts as a hit.
 pub const MOST_ADVANCES: u32 = 32;
 
@@ -40,7 +37,7 @@ pub struct Pair {
 
 /// What a sweep found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Meeting {
+pub enum SweepResult {
     /// They stay apart.
     Near,
     /// They would all but touch on the way.
@@ -107,19 +104,19 @@ impl Pair {
     /// This is conservative advancement: the features cannot meet before they cross the plane that
     /// parts them now, so time may jump to that moment, where a new plane is found.
     #[inline(always)]
-    pub fn sweep(&self, last: Closest, thickness: f32) -> Option<(Meeting, Closest)> {
+    pub fn sweep(&self, last: Closest, thickness: f32) -> Option<(SweepResult, Closest)> {
         if self.stays_beyond(&last, HIT_GAP * thickness) {
-            Some((Meeting::Near, last))
+            Some((SweepResult::Near, last))
         } else {
             self.advance(last, thickness)
         }
     }
 
-    fn advance(&self, last: Closest, thickness: f32) -> Option<(Meeting, Closest)> {
+    fn advance(&self, last: Closest, thickness: f32) -> Option<(SweepResult, Closest)> {
         let mut now = self.kind.closest(self.start);
         let clearance = now.distance - self.radius[0];
         if clearance <= SIDELESS_GAP * thickness {
-            return (now.distance > SIDELESS_GAP * thickness).then_some((Meeting::Buried, now));
+            return (now.distance > SIDELESS_GAP * thickness).then_some((SweepResult::Buried, now));
         }
         let (hit, growth) = (hit_gap(clearance, thickness), self.radius[1] - self.radius[0]);
         let moves: [Vec3a; 4] = from_fn(|point| self.end[point] - self.start[point]);
@@ -130,7 +127,7 @@ impl Pair {
             let closing = leads.into_iter().zip(rates).filter(|&(_, rate)| rate < growth);
             time += closing.map(|(lead, rate)| (lead.max(now.distance) - goal) / (growth - rate)).fold(1.0, f32::min);
             if time >= 1.0 {
-                return Some((Meeting::Near, last));
+                return Some((SweepResult::Near, last));
             }
             points = from_fn(|point| self.start[point] + moves[point] * time);
             now = self.kind.closest(points);
@@ -138,7 +135,7 @@ impl Pair {
                 break;
             }
         }
-        Some((Meeting::Hit, now))
+        Some((SweepResult::Hit, now))
     }
 }
 

@@ -3,13 +3,13 @@
 //! A list outlives the search that made it. Only pairs on leaves that have moved are looked for
 //! again, so cloth at rest costs little, and so do the later iterations of a step.
 
-use super::body::Body;
 use super::bounds::{Bounds, Path};
 use super::boxes::Boxes;
-use super::closest::{Kind, Pair};
-use super::constraint::REACH;
-use super::skin::Skin;
 use super::tree::Node;
+use crate::sim::contact::narrow_phase::closest::{Kind, Pair};
+use crate::sim::contact::shapes::body::Body;
+use crate::sim::contact::shapes::surface::CollisionSurface;
+use crate::sim::contact::tolerances::REACH;
 use crate::sim::threads;
 
 /// A search is cut into this many shares for threads to take.
@@ -17,7 +17,7 @@ const SEARCHES: usize = 8;
 
 /// A feature of the cloth, and one of the other side: an obstacle, or the cloth again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Touch {
+pub enum FeaturePair {
     /// A vertex and a solid, or the inside of a mesh.
     Vertex(u32),
     /// An edge that runs through the inside of an obstacle.
@@ -31,7 +31,7 @@ pub enum Touch {
 
 #[derive(Clone, Copy)]
 struct Candidate {
-    touch: Touch,
+    features: FeaturePair,
     /// The cloth's leaves that it was found on.
     leaves: [u32; 2],
 }
@@ -52,21 +52,21 @@ pub struct Candidates {
 struct Search {
     /// An obstacle's features near the leaf in hand.
     boxes: Boxes,
-    touches: Vec<Touch>,
+    touches: Vec<FeaturePair>,
     fresh: Vec<Candidate>,
 }
 
-impl Touch {
+impl FeaturePair {
     /// The four points of a pair of the cloth's own features.
     #[inline(always)]
-    pub fn within(self, skin: &Skin) -> (Kind, [u32; 4]) {
-        self.points(skin, &skin.features.edges, &skin.features.triangles)
+    pub fn within(self, surface: &CollisionSurface) -> (Kind, [u32; 4]) {
+        self.points(surface, &surface.features.edges, &surface.features.triangles)
     }
 
     /// The four points of a pair, and the range of them that is the cloth's.
     #[inline(always)]
-    pub fn against(self, skin: &Skin, body: &Body) -> (Kind, [u32; 4], std::ops::Range<usize>) {
-        let (kind, points) = self.points(skin, body.edges(), body.mesh().map_or(&[], |mesh| mesh.triangles()));
+    pub fn against(self, surface: &CollisionSurface, body: &Body) -> (Kind, [u32; 4], std::ops::Range<usize>) {
+        let (kind, points) = self.points(surface, body.edges(), body.mesh().map_or(&[], |mesh| mesh.triangles()));
         let cloth = match self {
             Self::TriangleVertex(..) => 1..4,
             Self::EdgeEdge(..) => 0..2,
@@ -76,13 +76,13 @@ impl Touch {
     }
 
     #[inline(always)]
-    fn points(self, skin: &Skin, edges: &[[u32; 2]], triangles: &[[u32; 3]]) -> (Kind, [u32; 4]) {
+    fn points(self, surface: &CollisionSurface, edges: &[[u32; 2]], triangles: &[[u32; 3]]) -> (Kind, [u32; 4]) {
         let on = |vertex: u32, [a, b, c]: [u32; 3]| (Kind::VertexTriangle, [vertex, a, b, c]);
         match self {
             Self::VertexTriangle(vertex, triangle) => on(vertex, triangles[triangle as usize]),
-            Self::TriangleVertex(triangle, vertex) => on(vertex, skin.features.triangles[triangle as usize]),
+            Self::TriangleVertex(triangle, vertex) => on(vertex, surface.features.triangles[triangle as usize]),
             Self::EdgeEdge(first, second) => {
-                let ([a, b], [c, d]) = (skin.features.edges[first as usize], edges[second as usize]);
+                let ([a, b], [c, d]) = (surface.features.edges[first as usize], edges[second as usize]);
                 (Kind::EdgeEdge, [a, b, c, d])
             }
             Self::Vertex(_) | Self::Edge(_) | Self::Triangle(_) => {
@@ -100,8 +100,8 @@ pub fn pair(kind: Kind, radius: [f32; 2], path: impl Fn(usize) -> Path) -> Pair 
 }
 
 impl Candidates {
-    pub fn iter(&self) -> impl Iterator<Item = Touch> {
-        self.sorted.iter().map(|candidate| candidate.touch)
+    pub fn iter(&self) -> impl Iterator<Item = FeaturePair> {
+        self.sorted.iter().map(|candidate| candidate.features)
     }
 
     pub fn clear(&mut self) {
@@ -109,47 +109,47 @@ impl Candidates {
     }
 
     /// Brings the cloth's pairs with itself up to date, after a refit.
-    pub fn search_cloth(&mut self, skin: &Skin) {
-        let margin = 2.0 * skin.slack;
-        let reach = REACH * skin.thickest + margin;
+    pub fn search_cloth(&mut self, surface: &CollisionSurface) {
+        let margin = 2.0 * surface.slack;
+        let reach = REACH * surface.thickest + margin;
         self.leaves.clear();
-        skin.tree.leaf_pairs([1, 1], reach, &mut |leaves| self.leaves.push(leaves));
-        self.search(skin, &|Search { touches, fresh, .. }, leaves| {
-            skin.cluster(leaves[0]).touches(&skin.cluster(leaves[1]), reach, touches);
-            for touch in touches.drain(..) {
-                let touch = match touch {
-                    Touch::TriangleVertex(..) if leaves[0] == leaves[1] => continue,
-                    Touch::TriangleVertex(triangle, vertex) => Touch::VertexTriangle(vertex, triangle),
-                    Touch::EdgeEdge(first, second) if first >= second => continue,
-                    touch => touch,
+        surface.tree.leaf_pairs([1, 1], reach, &mut |leaves| self.leaves.push(leaves));
+        self.search(surface, &|Search { touches, fresh, .. }, leaves| {
+            surface.cluster(leaves[0]).touches(&surface.cluster(leaves[1]), reach, touches);
+            for features in touches.drain(..) {
+                let features = match features {
+                    FeaturePair::TriangleVertex(..) if leaves[0] == leaves[1] => continue,
+                    FeaturePair::TriangleVertex(triangle, vertex) => FeaturePair::VertexTriangle(vertex, triangle),
+                    FeaturePair::EdgeEdge(first, second) if first >= second => continue,
+                    features => features,
                 };
-                let (kind, nodes @ [a, b, c, d]) = touch.within(skin);
+                let (kind, nodes @ [a, b, c, d]) = features.within(surface);
                 if (a == b) | (a == c) | (a == d) | (b == c) | (b == d) {
                     continue;
                 }
-                let pair = pair(kind, [0.0; 2], |point| skin.paths[nodes[point] as usize]);
+                let pair = pair(kind, [0.0; 2], |point| surface.paths[nodes[point] as usize]);
                 if pair.is_plainly_beyond(reach) {
                     continue;
                 }
                 let last = kind.closest(pair.end);
-                if !pair.stays_beyond(&last, REACH * skin.gap_between(nodes, last.weights) + margin) {
-                    fresh.push(Candidate { touch, leaves });
+                if !pair.stays_beyond(&last, REACH * surface.gap_between(nodes, last.weights) + margin) {
+                    fresh.push(Candidate { features, leaves });
                 }
             }
         });
     }
 
     /// The same for the cloth's pairs with `body`. All are looked for again if it `has_changed`.
-    pub fn search_body(&mut self, skin: &Skin, body: &Body, has_changed: bool) {
+    pub fn search_body(&mut self, surface: &CollisionSurface, body: &Body, has_changed: bool) {
         if has_changed {
             self.clear();
         }
         let (radius, whole) = (body.radius(), body.bounds());
-        let gap = REACH * skin.thickest + skin.slack;
+        let gap = REACH * surface.thickest + surface.slack;
         let reach = gap + radius[0].max(radius[1]);
         let is_wanted = |node: &Node| (has_changed || node.has_moved) && node.bounds.comes_within(reach, &whole);
         self.leaves.clear();
-        skin.tree.leaves(1, &is_wanted, &mut |leaf| self.leaves.push([leaf; 2]));
+        surface.tree.leaves(1, &is_wanted, &mut |leaf| self.leaves.push([leaf; 2]));
         let (corners, path) = (&mut self.corners, |point| body.path(point));
         corners.clear();
         if body.mesh().is_none() {
@@ -159,22 +159,26 @@ impl Candidates {
                 .extend((0..).zip(body.edges()).map(|(edge, &ends)| (edge, Bounds::around_points(ends, &path))));
         }
         let corners = std::mem::take(corners);
-        self.search(skin, &|Search { boxes, touches, fresh }, leaves| {
+        self.search(surface, &|Search { boxes, touches, fresh }, leaves| {
             if let Some(mesh) = body.mesh() {
                 boxes.clear();
-                for triangle in mesh.triangles_in(body.box_near(skin.paths_of(leaves[0]), reach)) {
+                for triangle in mesh.triangles_in(body.box_near(surface.paths_of(leaves[0]), reach)) {
                     boxes.add_owned(mesh.features(), triangle..triangle + 1, path);
                 }
             }
             let theirs = if body.mesh().is_some() { boxes } else { &corners };
-            skin.cluster(leaves[0]).touches(&theirs.all(&whole), reach, touches);
-            for touch in touches.drain(..) {
-                let (kind, points, cloth) = touch.against(skin, body);
+            surface.cluster(leaves[0]).touches(&theirs.all(&whole), reach, touches);
+            for features in touches.drain(..) {
+                let (kind, points, cloth) = features.against(surface, body);
                 let pair = pair(kind, radius, |point| {
-                    if cloth.contains(&point) { skin.paths[points[point] as usize] } else { body.path(points[point]) }
+                    if cloth.contains(&point) {
+                        surface.paths[points[point] as usize]
+                    } else {
+                        body.path(points[point])
+                    }
                 });
                 if !(pair.is_plainly_beyond(reach) || pair.stays_beyond(&kind.closest(pair.end), gap)) {
-                    fresh.push(Candidate { touch, leaves });
+                    fresh.push(Candidate { features, leaves });
                 }
             }
         });
@@ -182,21 +186,21 @@ impl Candidates {
     }
 
     /// Drops the candidates on leaves that have moved, and adds those that `work` finds on `leaves`.
-    fn search(&mut self, skin: &Skin, work: &(impl Fn(&mut Search, [u32; 2]) + Sync)) {
+    fn search(&mut self, surface: &CollisionSurface, work: &(impl Fn(&mut Search, [u32; 2]) + Sync)) {
         let Self { sorted, leaves, searches, .. } = self;
         threads::share_out(leaves, searches, &|leaves, search| leaves.iter().for_each(|&leaves| work(search, leaves)));
-        if skin.tree.node(1).has_moved {
-            sorted.retain(|candidate| !candidate.leaves.iter().any(|&leaf| skin.tree.node(leaf).has_moved));
+        if surface.tree.node(1).has_moved {
+            sorted.retain(|candidate| !candidate.leaves.iter().any(|&leaf| surface.tree.node(leaf).has_moved));
         }
         let [Search { fresh, .. }, others @ ..] = searches;
         others.iter_mut().for_each(|other| fresh.append(&mut other.fresh));
-        fresh.sort_unstable_by_key(|candidate| candidate.touch);
+        fresh.sort_unstable_by_key(|candidate| candidate.features);
 
         // Merged from the back, where there is room.
         let mut kept = sorted.len();
         sorted.extend_from_slice(fresh);
         while let Some(candidate) = fresh.pop() {
-            while kept > 0 && sorted[kept - 1].touch > candidate.touch {
+            while kept > 0 && sorted[kept - 1].features > candidate.features {
                 sorted[kept + fresh.len()] = sorted[kept - 1];
                 kept -= 1;
             }

@@ -2,32 +2,24 @@
 
 use std::array::from_fn;
 
-use super::body::Body;
-use super::burial::Burial;
-use super::candidates::{Candidates, Touch, pair};
-use super::closest::{Closest, Kind, Meeting, between};
-use super::constraint::{Contact, REACH};
-use super::skin::Skin;
-use super::solid;
+use super::closest::{Closest, Kind, SweepResult, between};
+use crate::sim::contact::broad_phase::candidates::{Candidates, FeaturePair, pair};
+use crate::sim::contact::recovery::penetration::Penetration;
+use crate::sim::contact::response::constraint::Contact;
+use crate::sim::contact::shapes::body::Body;
+use crate::sim::contact::shapes::solid;
+use crate::sim::contact::shapes::surface::CollisionSurface;
+use crate::sim::contact::tolerances::{EASING_SPEED, LEAST_GAP, REACH, RECOVERY, SEAM_GAP};
 use crate::sim::linear::Vec3a;
 
-/// Cloth that starts too close, or inside, is moved out at this speed, m/s.
-const EASING_SPEED: f32 = 0.1;
-/// Each step takes back this share of any overlap that the load does not explain. All at once would
-/// throw the cloth off again, and it would shiver.
-const RECOVERY: f32 = 0.3;
 /// A contact's `rolling`, in units of the radius over the square of the cloth's edge.
 const ROLLING: f32 = 4.0;
-/// Between its vertices, cloth may sag to this share of its thickness from a round solid.
-pub const SAG_GAP: f32 = 0.5;
-/// A vertex keeps this share of its thickness from a mesh's edges, so that it slides over flat seams without a bump.
-const SEAM_GAP: f32 = 0.9;
 /// A contact whose free nodes have less than this share of its mobility is left to the pins.
 const LEAST_FREEDOM: f32 = 0.02;
 
 /// One search for contacts, along straight paths from `start` to `end`.
 pub struct Detector<'a> {
-    pub skin: &'a Skin,
+    pub surface: &'a CollisionSurface,
     pub start: &'a [Vec3a],
     pub end: &'a [Vec3a],
     pub masses: &'a [f32],
@@ -48,8 +40,8 @@ pub struct Detector<'a> {
 
 /// Where two things touch.
 pub struct Site<'a> {
-    pub touch: Touch,
-    pub meeting: Meeting,
+    pub features: FeaturePair,
+    pub sweep: SweepResult,
     pub nodes: &'a [u32],
     pub weights: &'a [f32],
     pub normal: Vec3a,
@@ -71,44 +63,45 @@ fn is_clear(kind: Kind, closest: &Closest, gap: f32, is_round: bool) -> bool {
 
 impl Detector<'_> {
     pub fn within_cloth(&mut self, candidates: &Candidates) {
-        let Self { skin, start, end, .. } = *self;
-        for touch in candidates.iter() {
-            let (kind, nodes) = touch.within(skin);
+        let Self { surface, start, end, .. } = *self;
+        for features in candidates.iter() {
+            let (kind, nodes) = features.within(surface);
             let pair = pair(kind, [0.0; 2], |point| [start[nodes[point] as usize], end[nodes[point] as usize]]);
             let last = kind.closest(pair.end);
-            let thickness = skin.gap_between(nodes, last.weights);
-            let Some((meeting, closest)) = pair.sweep(last, thickness) else { continue };
-            if meeting == Meeting::Near && is_clear(kind, &last, last.distance / thickness, false) {
+            let thickness = surface.gap_between(nodes, last.weights);
+            let Some((sweep, closest)) = pair.sweep(last, thickness) else { continue };
+            if sweep == SweepResult::Near && is_clear(kind, &last, last.distance / thickness, false) {
                 continue;
             }
             let Closest { weights, normal, .. } = closest;
             let gap = normal.dot(between(weights, pair.end));
-            let friction = 0.5 * (skin.friction[nodes[0] as usize] + skin.friction[nodes[3] as usize]);
+            let friction = 0.5 * (surface.friction[nodes[0] as usize] + surface.friction[nodes[3] as usize]);
             let (nodes, weights, carry) = (&nodes[..], &weights[..], Vec3a::ZERO);
-            self.add(Site { touch, meeting, nodes, weights, normal, gap, carry, thickness, friction });
+            self.add(Site { features, sweep, nodes, weights, normal, gap, carry, thickness, friction });
         }
         self.pass_earlier(None);
     }
 
-    pub fn against(&mut self, body: &Body, burial: &Burial, candidates: &Candidates) {
-        self.vertices_against_solid(body, burial);
-        self.buried_in(body, burial);
-        self.features_against(body, burial, candidates);
+    pub fn against(&mut self, body: &Body, penetration: &Penetration, candidates: &Candidates) {
+        self.vertices_against_solid(body, penetration);
+        self.buried_in(body, penetration);
+        self.features_against(body, penetration, candidates);
         self.pass_earlier(None);
     }
 
-    fn vertices_against_solid(&mut self, body: &Body, burial: &Burial) {
+    fn vertices_against_solid(&mut self, body: &Body, penetration: &Penetration) {
         let (Some(solids), [first, last]) = (&body.solids, &body.unspun) else { return };
-        for (row, ((&start, &end), &thickness)) in (0..).zip(self.start.iter().zip(self.end).zip(&self.skin.thickness))
+        for (row, ((&start, &end), &thickness)) in
+            (0..).zip(self.start.iter().zip(self.end).zip(&self.surface.thickness))
         {
             let path = [first.local(start), last.local(end)];
-            if let Some((meeting, normal)) = solid::sweep(solids, path, thickness, REACH * thickness) {
-                let normal = burial.way_of(row).filter(|_| meeting == Meeting::Buried).unwrap_or(normal);
+            if let Some((sweep, normal)) = solid::sweep(solids, path, thickness, REACH * thickness) {
+                let normal = penetration.way_of(row).filter(|_| sweep == SweepResult::Buried).unwrap_or(normal);
                 let (gap, normal) = (solids[1].lead(path[1], normal), last.turn(normal));
-                let (touch, carry, friction) = (Touch::Vertex(row), body.carry(start, normal), body.friction);
+                let (features, carry, friction) = (FeaturePair::Vertex(row), body.carry(start, normal), body.friction);
                 self.add(Site {
-                    touch,
-                    meeting,
+                    features,
+                    sweep,
                     nodes: &[row],
                     weights: &[1.0],
                     normal,
@@ -121,44 +114,44 @@ impl Detector<'_> {
         }
     }
 
-    fn buried_in(&mut self, body: &Body, burial: &Burial) {
-        for sunk in &burial.sunk {
+    fn buried_in(&mut self, body: &Body, penetration: &Penetration) {
+        for sunk in &penetration.sunk {
             let (nodes, weights) = (&sunk.nodes[..sunk.count], &sunk.weights[..sunk.count]);
             let (point, exit, normal) = (sunk.point(self.end), body.frames[1].place(sunk.exit), sunk.normal);
             self.add(Site {
-                touch: sunk.touch,
-                meeting: Meeting::Buried,
+                features: sunk.features,
+                sweep: SweepResult::Buried,
                 nodes,
                 weights,
                 normal,
                 gap: normal.dot(point - exit),
                 carry: body.carry(sunk.point(self.start), normal),
-                thickness: self.skin.thickness[nodes[0] as usize],
+                thickness: self.surface.thickness[nodes[0] as usize],
                 friction: body.friction,
             });
         }
     }
 
-    fn features_against(&mut self, body: &Body, burial: &Burial, candidates: &Candidates) {
-        let (skin, start, end, radius) = (self.skin, self.start, self.end, body.radius());
-        let share = if radius[1] > 0.0 { SAG_GAP } else { 1.0 };
-        for touch in candidates.iter() {
-            let (kind, points, cloth) = touch.against(skin, body);
+    fn features_against(&mut self, body: &Body, penetration: &Penetration, candidates: &Candidates) {
+        let (surface, start, end, radius) = (self.surface, self.start, self.end, body.radius());
+        let share = if radius[1] > 0.0 { LEAST_GAP } else { 1.0 };
+        for features in candidates.iter() {
+            let (kind, points, cloth) = features.against(surface, body);
             let nodes = &points[cloth.clone()];
             // What is on its way out must not be held in by the surface.
-            if burial.includes(nodes) {
+            if penetration.includes(nodes) {
                 continue;
             }
             let pair = pair(kind, radius, |point| {
                 let index = points[point];
                 if cloth.contains(&point) { [start[index as usize], end[index as usize]] } else { body.path(index) }
             });
-            let thickness = share * skin.thickness[nodes[0] as usize];
-            let Some((meeting, closest)) = pair.sweep(kind.closest(pair.end), thickness) else { continue };
+            let thickness = share * surface.thickness[nodes[0] as usize];
+            let Some((sweep, closest)) = pair.sweep(kind.closest(pair.end), thickness) else { continue };
             let gap = closest.normal.dot(between(closest.weights, pair.end)) - radius[1];
             let is_seam = kind == Kind::VertexTriangle && cloth.start == 0 && closest.weights.contains(&0.0);
             let thickness = if is_seam { SEAM_GAP * thickness } else { thickness };
-            if meeting == Meeting::Near && is_clear(kind, &closest, gap / thickness, radius[1] > 0.0) {
+            if sweep == SweepResult::Near && is_clear(kind, &closest, gap / thickness, radius[1] > 0.0) {
                 continue;
             }
             // Turned so that the cloth's weights are positive.
@@ -168,30 +161,32 @@ impl Detector<'_> {
             // Past the rim of its half of a sphere, a capsule's end is inside the rest of it.
             if body.corner_count() == 2
                 && cloth.start == 1
-                && meeting == Meeting::Near
+                && sweep == SweepResult::Near
                 && normal.dot(body.path(1 - points[0])[1] - pair.end[0]) > 0.0
             {
                 continue;
             }
             let own = cloth.clone().fold(Vec3a::ZERO, |sum, point| sum + pair.start[point] * weights[point]);
             let (weights, carry, friction) = (&weights[cloth], body.carry(own, normal), body.friction);
-            self.add(Site { touch, meeting, nodes, weights, normal, gap, carry, thickness, friction });
-            if let Some(contact) = self.found.last_mut().filter(|contact| radius[1] > 0.0 && contact.touch == touch) {
+            self.add(Site { features, sweep, nodes, weights, normal, gap, carry, thickness, friction });
+            if let Some(contact) =
+                self.found.last_mut().filter(|contact| radius[1] > 0.0 && contact.features == features)
+            {
                 let side = end[nodes[0] as usize] - end[nodes[1] as usize];
                 contact.rolling = ROLLING * radius[1] / side.norm_squared().max(thickness * thickness);
             }
         }
     }
 
-    /// Goes past the earlier contacts before `touch`, or all of them, which this search has not found.
+    /// Goes past the earlier contacts before `features`, or all of them, which this search has not found.
     #[inline(always)]
-    pub fn pass_earlier(&mut self, touch: Option<Touch>) {
+    pub fn pass_earlier(&mut self, features: Option<FeaturePair>) {
         while let Some((first, rest)) = self.earlier.split_first()
-            && touch.is_none_or(|touch| first.touch < touch)
+            && features.is_none_or(|features| first.features < features)
         {
             self.lost_force = self.lost_force.max(first.force);
-            if self.keeps_pushing && first.force > 0.0 && first.rolling == 0.0 && first.meeting != Meeting::Buried {
-                self.found.push(Contact { meeting: Meeting::Near, is_active: true, ..*first });
+            if self.keeps_pushing && first.force > 0.0 && first.rolling == 0.0 && first.sweep != SweepResult::Buried {
+                self.found.push(Contact { sweep: SweepResult::Near, is_active: true, ..*first });
             }
             self.earlier = rest;
         }
@@ -199,12 +194,12 @@ impl Detector<'_> {
 
     /// Keeps the contact if it is a hit, is too close, or was pushing.
     #[inline(always)]
-    pub fn add(&mut self, Site { touch, meeting, nodes, weights, normal, gap, carry, thickness, friction }: Site) {
-        self.pass_earlier(Some(touch));
-        let earlier = self.earlier.first().filter(|earlier| earlier.touch == touch);
+    pub fn add(&mut self, Site { features, sweep, nodes, weights, normal, gap, carry, thickness, friction }: Site) {
+        self.pass_earlier(Some(features));
+        let earlier = self.earlier.first().filter(|earlier| earlier.features == features);
         let (force, grip, stiffness) =
             earlier.map_or((0.0, Vec3a::ZERO, 0.0), |earlier| (earlier.force, earlier.grip, earlier.stiffness));
-        if meeting == Meeting::Near && gap >= thickness && force == 0.0 {
+        if sweep == SweepResult::Near && gap >= thickness && force == 0.0 {
             return;
         }
         let (mut lightness, mut mobility, mut shift) = (0.0, 0.0, -carry);
@@ -217,15 +212,15 @@ impl Detector<'_> {
             self.has_blocked_pin |= gap < 0.0;
             return;
         }
-        let (start_gap, is_buried) = (gap - normal.dot(shift), meeting == Meeting::Buried);
+        let (start_gap, is_buried) = (gap - normal.dot(shift), sweep == SweepResult::Buried);
         let from = if is_buried { start_gap } else { start_gap.max(0.0) };
         let loaded = if stiffness > 0.0 { force / stiffness } else { 0.0 };
         let stray = if is_buried { 0.0 } else { (thickness - from - loaded).max(0.0) };
         let goal = (thickness - (1.0 - RECOVERY) * stray).min(from + EASING_SPEED * self.h);
         self.earlier = &self.earlier[usize::from(earlier.is_some())..];
         self.found.push(Contact {
-            touch,
-            meeting,
+            features,
+            sweep,
             nodes: from_fn(|point| nodes.get(point).copied().unwrap_or(0)),
             weights: from_fn(|point| weights.get(point).copied().unwrap_or(0.0)),
             count: nodes.len() as u8,

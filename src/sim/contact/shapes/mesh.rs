@@ -9,9 +9,9 @@ use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use parry3d::math::Vector;
 use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhNode};
 
-use super::burial::chord_of_box;
-use super::closest::{Closest, vertex_triangle};
 use super::features::Features;
+use crate::sim::contact::narrow_phase::closest::{Closest, vertex_triangle};
+use crate::sim::contact::recovery::penetration::chord_of_box;
 use crate::sim::error::ClothError;
 use crate::sim::linear::Vec3a;
 use crate::sim::shape::{Shape, Surface, edges_of};
@@ -85,34 +85,34 @@ impl ColliderMesh {
         &self.data.features.triangles
     }
 
-    pub(super) fn features(&self) -> &Features {
+    pub(crate) fn features(&self) -> &Features {
         &self.data.features
     }
 
     /// Whether all that it encloses is out of bounds.
-    pub(super) fn is_solid(&self) -> bool {
+    pub(crate) fn is_solid(&self) -> bool {
         self.data.rim.is_empty() && !self.is_hollow
     }
 
     /// How far from its origin it reaches, at most.
-    pub(super) fn radius(&self) -> f32 {
+    pub(crate) fn radius(&self) -> f32 {
         let [low, high] = self.extent();
         high.max(-low).norm()
     }
 
     /// The lowest and highest corner of its box.
-    pub(super) fn extent(&self) -> [Vec3a; 2] {
+    pub(crate) fn extent(&self) -> [Vec3a; 2] {
         corners(self.data.tree.root_aabb())
     }
 
     /// The triangles whose boxes meet the box from `low` to `high`.
-    pub(super) fn triangles_in(&self, [low, high]: [Vec3a; 2]) -> impl Iterator<Item = u32> {
+    pub(crate) fn triangles_in(&self, [low, high]: [Vec3a; 2]) -> impl Iterator<Item = u32> {
         let query = Aabb::new(Vector::from_slice(&low.0), Vector::from_slice(&high.0));
         self.data.tree.leaves(move |node| node.aabb().intersects(&query))
     }
 
     /// Whether its surface winds round `point` more than half a time, which allows for holes and for pieces that overlap.
-    pub(super) fn encloses(&self, point: Vec3a) -> bool {
+    pub(crate) fn encloses(&self, point: Vec3a) -> bool {
         let [low, high] = self.extent();
         let is_outward = |direction| self.winding_number(point, direction).abs() > 0.5;
         // A ray that grazes an edge miscounts, so two must agree, or a third decides.
@@ -141,12 +141,12 @@ impl ColliderMesh {
     }
 
     /// Whether a segment goes through it an odd number of times.
-    pub(super) fn is_pierced_by(&self, [from, to]: [Vec3a; 2]) -> bool {
+    pub(crate) fn is_pierced_by(&self, [from, to]: [Vec3a; 2]) -> bool {
         self.crossings(from, to - from, 1.0).count() % 2 == 1
     }
 
     /// Where a segment first enters the mesh and where it next leaves, as shares of its length.
-    pub(super) fn chord(&self, [from, to]: [Vec3a; 2]) -> Option<[f32; 2]> {
+    pub(crate) fn chord(&self, [from, to]: [Vec3a; 2]) -> Option<[f32; 2]> {
         let shares = self.crossings(from, to - from, 1.0).map(|(share, _)| share);
         let chord = shares.fold([f32::MAX; 2], |[first, next], share| [first.min(share), next.min(first.max(share))]);
         (chord[1] <= 1.0).then_some(chord)
@@ -155,7 +155,7 @@ impl ColliderMesh {
     /// The distance and the direction from `point` to the other side, once the mesh is scaled by `scale`.
     ///
     /// Where pieces overlap, the nearest triangle may only lead into another.
-    pub(super) fn way_out(&self, point: Vec3a, scale: Vec3a) -> Option<(f32, Vec3a)> {
+    pub(crate) fn way_out(&self, point: Vec3a, scale: Vec3a) -> Option<(f32, Vec3a)> {
         let unscale = Vec3a::new(scale.0[0].recip(), scale.0[1].recip(), scale.0[2].recip());
         let (side, past) = (self.encloses(point.times(unscale)), PAST_SURFACE * self.radius() * scale.norm());
         let leads_out =
@@ -165,12 +165,12 @@ impl ColliderMesh {
     }
 
     /// From `point` to the surface, at its own scale.
-    pub(super) fn distance(&self, point: Vec3a) -> f32 {
+    pub(crate) fn distance(&self, point: Vec3a) -> f32 {
         self.nearest_triangle(point, UNSCALED, |_| true).map_or(0.0, |(_, closest)| closest.distance)
     }
 
     /// The multiple of `direction` that takes `point` to the first surface that way.
-    pub(super) fn depth_along(&self, point: Vec3a, direction: Vec3a) -> Option<f32> {
+    pub(crate) fn depth_along(&self, point: Vec3a, direction: Vec3a) -> Option<f32> {
         self.crossings(point, direction, f32::MAX).map(|(share, _)| share).min_by(f32::total_cmp)
     }
 

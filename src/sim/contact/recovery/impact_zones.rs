@@ -4,16 +4,15 @@
 //! that move by one translation, inside which nothing can meet (Provot, 1997; Bridson, Fedkiw and
 //! Anderson, 2002). Zones only grow, so this ends.
 
-use super::closest::Meeting;
-use super::{Contact, Contacts, Role};
+use crate::sim::contact::narrow_phase::closest::SweepResult;
+use crate::sim::contact::tolerances::LEAST_GAP;
+use crate::sim::contact::{Contact, Contacts, Role};
 use crate::sim::linear::Vec3a;
 use crate::sim::system::{State, System};
 use crate::sim::union_find::UnionFind;
 
 const PUSH_ROUNDS: u32 = 8;
 const PASSES: u32 = 4;
-/// Hits are pushed out to this share of the thickness.
-const PUSHED_GAP: f32 = 0.5;
 /// After this many rounds of merging, the whole island becomes one zone.
 const ZONE_ROUNDS: u32 = 24;
 
@@ -42,12 +41,12 @@ impl Contacts {
     }
 
     /// The same, where a push adds `kick` times its length to the velocity.
-    pub(super) fn mend(&mut self, system: &System, state: &mut State, kick: f32) -> bool {
+    pub(crate) fn mend(&mut self, system: &System, state: &mut State, kick: f32) -> bool {
         if !self.has_hits() {
             return false;
         }
         // Features that are pushed very close may slip past each other unseen.
-        self.partners.iter_mut().for_each(|partner| partner.is_outside &= partner.role != Role::Itself);
+        self.sets.iter_mut().for_each(|set| set.is_outside &= set.role != Role::Itself);
         for _ in 0..PUSH_ROUNDS {
             for _ in 0..PASSES {
                 self.all().for_each(|contact| self.push_apart(contact, system, state, kick));
@@ -66,18 +65,18 @@ impl Contacts {
             self.detect(system, &state.x);
         }
         // What is left is caught between obstacles or pins that move differently.
-        for partner in &mut self.partners {
-            partner.is_outside &= partner.contacts.iter().all(|contact| contact.meeting != Meeting::Hit);
+        for set in &mut self.sets {
+            set.is_outside &= set.contacts.iter().all(|contact| contact.sweep != SweepResult::Hit);
         }
         true
     }
 
     /// A contact that is no hit only refuses to be made one by the pushes around it.
     fn push_apart(&self, contact: &Contact, system: &System, state: &mut State, kick: f32) {
-        let goal = match contact.meeting {
-            Meeting::Hit => PUSHED_GAP * contact.thickness,
-            Meeting::Near => (PUSHED_GAP * contact.thickness).min(contact.start_gap),
-            Meeting::Buried => return,
+        let goal = match contact.sweep {
+            SweepResult::Hit => LEAST_GAP * contact.thickness,
+            SweepResult::Near => (LEAST_GAP * contact.thickness).min(contact.start_gap),
+            SweepResult::Buried => return,
         };
         let short = goal - contact.start_gap - contact.normal.dot(contact.shift(&self.start, &state.x));
         if short > 0.0 {
@@ -93,11 +92,11 @@ impl Contacts {
     /// Returns whether any zone has changed.
     fn grow_zones(&mut self, merge_all: bool) -> bool {
         let (Zones { groups, anchors, .. }, mut has_grown) = (&mut self.zones, false);
-        for partner in &self.partners {
-            for hit in partner.contacts.iter().filter(|contact| contact.meeting == Meeting::Hit) {
+        for set in &self.sets {
+            for hit in set.contacts.iter().filter(|contact| contact.sweep == SweepResult::Hit) {
                 hit.terms().for_each(|(row, _)| has_grown |= groups.join(hit.nodes[0], row as u32));
                 let anchor = &mut anchors[hit.nodes[0] as usize];
-                if partner.body.is_some() && anchor.is_none() {
+                if set.body.is_some() && anchor.is_none() {
                     (*anchor, has_grown) = (Some(hit.carry), true);
                 }
             }

@@ -1,10 +1,10 @@
 //! The island's surface as contact sees it, by matrix row.
 
-use super::bounds::Path;
-use super::boxes::{Boxes, Cluster};
-use super::closest::between;
 use super::features::Features;
-use super::tree::Tree;
+use crate::sim::contact::broad_phase::bounds::Path;
+use crate::sim::contact::broad_phase::boxes::{Boxes, Cluster};
+use crate::sim::contact::broad_phase::tree::Tree;
+use crate::sim::contact::narrow_phase::closest::between;
 use crate::sim::fabric::Fabric;
 use crate::sim::layout::Piece;
 use crate::sim::linear::Vec3a;
@@ -17,7 +17,7 @@ const SLACK_THICKNESS: f32 = 0.25;
 const SLACK_EDGE: f32 = 0.1;
 
 #[derive(Default)]
-pub struct Skin {
+pub struct CollisionSurface {
     pub features: Features,
     pub tree: Tree,
     /// m
@@ -37,7 +37,7 @@ pub struct Skin {
     pub mean_edge: f32,
 }
 
-impl Skin {
+impl CollisionSurface {
     pub fn new(pieces: &[Piece], faces: &[[u32; 3]]) -> Self {
         let rows = pieces.iter().map(|piece| piece.rows.len()).sum();
         let mut rest = vec![Vec3a::ZERO; rows];
@@ -54,7 +54,7 @@ impl Skin {
         let lengths = features.edges.iter().map(|&[a, b]| f64::from((rest[a as usize] - rest[b as usize]).norm()));
         let mut boxes = Boxes::default();
         boxes.add_owned(&features, 0..faces.len() as u32, |_| [Vec3a::ZERO; 2]);
-        let mut skin = Self {
+        let mut surface = Self {
             mean_edge: (lengths.sum::<f64>() / features.edges.len().max(1) as f64) as f32,
             thickness: vec![0.0; rows],
             friction: vec![0.0; rows],
@@ -67,8 +67,8 @@ impl Skin {
             parts,
             ..Self::default()
         };
-        skin.set_fabrics(pieces);
-        skin
+        surface.set_fabrics(pieces);
+        surface
     }
 
     pub fn set_fabrics(&mut self, pieces: &[Piece]) {

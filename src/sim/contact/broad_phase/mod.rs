@@ -1,0 +1,6 @@
+//! Finds the pairs of features that are near enough to touch, by their boxes.
+
+pub mod bounds;
+pub mod boxes;
+pub mod candidates;
+pub mod tree;

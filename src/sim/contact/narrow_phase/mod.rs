@@ -1,0 +1,6 @@
+//! Measures and sweeps pairs of features, and makes contacts of those that touch.
+
+pub mod closest;
+pub mod crossings;
+pub mod detect;
+pub mod sphere_limits;

@@ -1,0 +1,7 @@
+//! What is done when forces are not enough: cloth that is inside, pinched, or about to pass through.
+
+pub mod clearance;
+pub mod impact_zones;
+pub mod penetration;
+pub mod pinch;
+pub mod sides;

@@ -1,0 +1,110 @@
+//! Copies between the caller's particles, which are in the world, and the stepper's rows, which are near its origin.
+
+use nalgebra::Vector3;
+
+use super::{NO_ROW, Solver};
+use crate::sim::error::ClothError;
+use crate::sim::forces::pushes::Push;
+use crate::sim::forces::zero_length::Grab;
+use crate::sim::layout::Piece;
+use crate::sim::linear::Vec3a;
+use crate::sim::shape::bounds;
+use crate::sim::surroundings::{Surroundings, Target};
+
+/// A grab pulls with at most this many times the cloth's weight on Earth.
+const GRAB_WEIGHTS: f32 = 10.0;
+/// It reaches that force at this share of the cloth's size from its target.
+const GRAB_REACH: f32 = 0.02;
+/// The solver measures positions from a multiple of this that is near the cloth, m. Far out, f32 is too coarse for threads.
+const ORIGIN_SPACING: f32 = 8.0;
+
+impl Solver {
+    /// Takes in the caller's state and surroundings; returns whether either differs from the last.
+    pub(super) fn load(
+        &mut self,
+        x: &[Vector3<f32>],
+        v: &[Vector3<f32>],
+        surroundings: &Surroundings,
+    ) -> Result<bool, ClothError> {
+        let particles = self.rows.len();
+        if let Some(given) = [x.len(), v.len()].into_iter().find(|&given| given != particles) {
+            return Err(ClothError::WrongLength { given, particles });
+        }
+        surroundings.validate(particles)?;
+        let was_edited = self.load_state(x, v);
+        let system = &mut self.stepper.system;
+        let row_of = |particle: usize| Some(self.rows[particle]).filter(|&row| row != NO_ROW);
+        let pinned = surroundings.pins.iter().filter_map(|pin| row_of(pin.particle));
+        let has_new_pins = !pinned.clone().eq(system.pinned.iter().copied());
+        if has_new_pins {
+            system.pinned.clear();
+            system.pinned.extend(pinned);
+            system.update_mobility();
+        }
+        system.loads.grabs.clear();
+        system
+            .loads
+            .grabs
+            .extend(surroundings.grabs.iter().filter_map(|grab| grab_on(&self.pieces, &system.elements.masses, grab)));
+        system.loads.grabs.iter_mut().for_each(|grab| grab.target -= self.origin);
+        system.loads.pushes.clear();
+        let push =
+            |&(particle, force): &(usize, Vector3<f32>)| Some(Push { node: row_of(particle)?, force: force.into() });
+        system.loads.pushes.extend(surroundings.forces.iter().filter_map(push));
+        system.loads.gravity = surroundings.gravity.into();
+
+        if was_edited {
+            self.stepper.restart();
+        } else if has_new_pins {
+            self.stepper.forget_motion();
+        }
+        self.is_measured &= !(was_edited || has_new_pins || surroundings.gravity != self.surroundings.gravity);
+        let is_disturbed = was_edited || *surroundings != self.surroundings;
+        if is_disturbed {
+            self.sleep.wake();
+            self.surroundings.copy_from(surroundings);
+        }
+        Ok(is_disturbed)
+    }
+
+    /// Returns whether the caller has changed the state. If not, the stepper keeps its own, which is more precise.
+    fn load_state(&mut self, x: &[Vector3<f32>], v: &[Vector3<f32>]) -> bool {
+        let (state, mut was_edited) = (&mut self.stepper.state, false);
+        for ((&row, &x), &v) in self.rows.iter().zip(x).zip(v).filter(|((row, _), _)| **row != NO_ROW) {
+            let (row, x, v) = (row as usize, Vec3a::from(x), Vec3a::from(v));
+            if state.x[row] + self.origin != x || state.v[row] != v {
+                (state.x[row], state.v[row], was_edited) = (x - self.origin, v, true);
+            }
+        }
+        let offset = Vector3::from(state.x[0]);
+        if offset.amax() > ORIGIN_SPACING && offset.norm() < 1e7 {
+            let shift = Vec3a::from(offset.map(|part| (part / ORIGIN_SPACING).round() * ORIGIN_SPACING));
+            self.stepper.carry(|x, v| (x - shift, v));
+            (self.origin, self.is_measured) = (self.origin + shift, false);
+        }
+        was_edited
+    }
+
+    pub(super) fn store(&self, positions: &mut [Vector3<f32>], velocities: &mut [Vector3<f32>]) {
+        let state = &self.stepper.state;
+        for ((&row, x), v) in self.rows.iter().zip(positions).zip(velocities).filter(|((row, _), _)| **row != NO_ROW) {
+            (*x, *v) = ((state.x[row as usize] + self.origin).into(), state.v[row as usize].into());
+        }
+    }
+}
+
+/// A grab as strong as suits the cloth that it holds; `None` on a stray.
+fn grab_on(pieces: &[Piece], masses: &[f32], target: &Target) -> Option<Grab> {
+    let mut particle = target.particle;
+    for Piece { model, rows, .. } in pieces {
+        if let Some(later) = particle.checked_sub(model.rest_positions().len()) {
+            particle = later;
+            continue;
+        }
+        let (low, high) = bounds(&model.rest_positions()[..rows.len()]);
+        let reach = GRAB_REACH * (high - low).norm().max(1e-3);
+        let stiffness = GRAB_WEIGHTS * 9.81 * rows.iter().map(|&row| masses[row as usize]).sum::<f32>() / reach;
+        return Some(Grab { node: *rows.get(particle)?, target: target.position.into(), stiffness, reach });
+    }
+    None
+}
