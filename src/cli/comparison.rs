@@ -45,7 +45,8 @@ impl Trial {
 
 /// The solver that stands in for the exact solution of cloth.
 pub fn reference_solver(finest_rate: f64) -> SolverChoice {
-    let settings = SolverSettings { integrator: Integrator::Bdf2, tolerance: 1e-3, ..SolverSettings::default() };
+    let settings =
+        SolverSettings { integrator: Integrator::Bdf2, tolerance: 1e-3, max_splits: 0, ..SolverSettings::default() };
     SolverChoice { settings, rate: (REFINEMENT * finest_rate).min(MAX_RATE) }
 }
 

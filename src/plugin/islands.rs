@@ -188,15 +188,21 @@ pub fn regroup(
         let pieces = island.iter().map(|(_, _, fabric, body, _)| (body.model.clone(), fabric.0));
         let mut simulation = Simulation::new(Solver::for_island(pieces.collect())?, members.clone());
         simulation.goal.self_collision = island[0].1.self_collision;
-        // Cloths that meet or part go on as they were: in the same gusts, and with their colliders swept.
-        let former = members.iter().filter_map(|&member| simulations.get(memberships.get(member).ok()?.leader).ok());
-        simulation.solver.time = former.map(|old| old.solver.time).fold(0.0, f64::max);
-        simulation.colliders_have_jumped = island.iter().any(|(.., body, _)| body.is_added());
         simulation.label = Vec::from_iter(members.iter().map(|&it| label(it, names.get(it).ok()))).join(" or ");
+        simulation.colliders_have_jumped = false;
         let mut first_particle = 0;
         for (piece, (entity, .., body, _)) in island.iter().enumerate() {
             if body.is_added() {
                 simulation.solver.start_shrinking(piece);
+            }
+            // A cloth that meets or leaves another keeps its gusts, blends and sweeps. Its friction starts afresh.
+            let old = memberships.get(*entity).ok().and_then(|own| simulations.get(own.leader).ok());
+            simulation.solver.time = simulation.solver.time.max(old.map_or(0.0, |old| old.solver.time));
+            simulation.colliders_have_jumped |= body.is_added() || old.is_none_or(|old| old.colliders_have_jumped);
+            if let Some(old) = old.filter(|_| !body.is_added())
+                && let Some(old_piece) = old.members.iter().position(|member| member == entity)
+            {
+                simulation.solver.go_on_blending(piece, &old.solver, old_piece);
             }
             let membership = Membership { leader: members[0], first_particle };
             commands.entity(*entity).try_remove::<Simulation>().try_insert(membership);

@@ -2,24 +2,25 @@
 
 use std::collections::BTreeMap;
 
-use bevy::math::bounding::{Aabb3d, BoundingVolume, IntersectsVolume};
 use bevy::prelude::*;
 
 use super::islands::NeedsRegrouping;
-use super::{Cloth, ClothBody, ClothGroup, Membership, Positions, Simulation, Velocities};
+use super::{Cloth, ClothBody, ClothGroup, Membership, Positions, ResetCloth, Simulation, TeleportCloth, Velocities};
 use crate::sim::union_find::UnionFind;
 
-/// The first of the cloths that this one may touch, by way of others too.
+/// The lowest entity in this cloth's connected set of near cloths.
 #[derive(Component, Clone, Copy, PartialEq)]
 pub struct Neighbourhood(pub Entity);
 
 type Member<'a> = (Entity, &'a Cloth, &'a ClothGroup, (&'a Positions, &'a Velocities), Ref<'a, ClothBody>);
+type AboutToJump = Or<(With<ResetCloth>, With<TeleportCloth>)>;
 
 /// Cloths join when their reaches meet, and part only at twice that distance, since either builds a solver anew.
 pub fn find(
     mut commands: Commands,
     time: Res<Time>,
     cloths: Query<(Member, Option<&Neighbourhood>, Option<&Membership>)>,
+    about_to_jump: Query<(), AboutToJump>,
     simulations: Query<&Simulation>,
     mut needed: ResMut<NeedsRegrouping>,
 ) {
@@ -29,8 +30,9 @@ pub fn find(
     {
         let rate = membership.and_then(|own| simulations.get(own.leader).ok()?.choice.rate);
         let step = rate.map_or(0.0, f32::recip).max(time.delta_secs());
-        // One that is about to settle may fall any distance first.
-        let seconds = if body.is_added() && cloth.settling > 0.0 { f32::INFINITY } else { step };
+        // One that is about to settle or to jump may end up anywhere.
+        let is_loose = (body.is_added() && cloth.settling > 0.0) || about_to_jump.contains(entity);
+        let seconds = if is_loose { f32::INFINITY } else { step };
         groups.entry(group).or_default().push((entity, old.copied(), state, seconds));
     }
     for mut members in groups.into_values() {
@@ -41,7 +43,8 @@ pub fn find(
         for (a, b) in (0..reaches.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {
             let were_together = members[a].1.is_some() && members[a].1 == members[b].1;
             let margin = (reaches[a].1 + reaches[b].1) * if were_together { 2.0 } else { 1.0 };
-            if reaches[a].0.grow(Vec3::splat(margin)).intersects(&reaches[b].0) {
+            let ([low, high], [other_low, other_high]) = (reaches[a].0, reaches[b].0);
+            if (low - other_high).max(other_low - high).max_element() <= margin {
                 neighbours.join(a as u32, b as u32);
             }
         }
@@ -56,9 +59,9 @@ pub fn find(
 }
 
 /// A cloth's box, and how far past it the cloth may get in `seconds`: by its own speed, or by half its size if it is struck.
-fn reach((positions, velocities): (&Positions, &Velocities), seconds: f32) -> (Aabb3d, f32) {
+fn reach((positions, velocities): (&Positions, &Velocities), seconds: f32) -> ([Vec3; 2], f32) {
     let (low, high) = positions.iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), &at| (low.min(at), high.max(at)));
     let speed = velocities.iter().map(|velocity| velocity.length_squared()).fold(0.0, f32::max).sqrt();
     let margin = low.distance(high) / 2.0 + 2.0 * speed.max(1.0) * seconds;
-    (Aabb3d { min: low.into(), max: high.into() }, margin.min(f32::MAX.sqrt()))
+    ([low, high], margin.min(f32::MAX.sqrt()))
 }

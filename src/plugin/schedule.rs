@@ -123,7 +123,7 @@ fn preparation() -> Schedule {
             hold.chain(),
             gather.chain(),
             solids::gather,
-            solids::warn_of_burial,
+            solids::warn_of_cloth_inside,
             step::settle,
             step::take_starting_poses,
         )

@@ -125,7 +125,7 @@ pub fn gather(
 type Started<'a> = (Entity, &'a ClothBody, &'a Positions, &'a Membership);
 
 /// Such cloth is pushed out through the walls, which is seldom what was meant.
-pub fn warn_of_burial(
+pub fn warn_of_cloth_inside(
     solids: Res<Solids>,
     cloths: Query<Started, Added<ClothBody>>,
     simulations: Query<&Simulation>,

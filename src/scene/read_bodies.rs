@@ -160,7 +160,7 @@ impl<'a> Bodies<'a> {
             self.warn(table, format!("this cloth starts {depth} m inside the plane collider.{index}, {advice}"));
         }
         if let Some(index) = colliders.iter().position(|collider| is_wholly_inside(&entry, collider)) {
-            let advice = "and will be pushed out; move it, or give a mesh that is a room `hollow = true`";
+            let advice = "which will push it out; move it, or make the room from a `mesh` with `hollow = true`";
             self.warn(table, format!("this cloth starts wholly inside the solid collider.{index}, {advice}"));
         }
         // Whoever gives a scale has thought about the size.

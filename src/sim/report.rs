@@ -51,7 +51,7 @@ pub enum Outcome {
     /// The method took its step, and every solve reached the tolerance.
     #[default]
     Converged,
-    /// The step was still not solved when it could be split no more, a safeguard changed its result, or it ended with
+    /// The step was not solved within its splits and iterations, a safeguard changed its result, or it ended with
     /// cloth inside a solid or through itself.
     Limited,
     /// CG stopped above the tolerance.

@@ -7,7 +7,7 @@ use super::report::Outcome;
 /// Cloth sleeps once no particle has passed this speed, m/s, for this long, s.
 const SLEEP_SPEED: f32 = 2e-4;
 const SLEEP_TIME: f32 = 0.5;
-/// Along no axis, and half as fast as would keep the cloth awake, as shares of [`SLEEP_SPEED`].
+/// An oblique direction of length 0.5, in units of [`SLEEP_SPEED`].
 const NUDGE: Vec3a = Vec3a::new(0.37, 0.11, 0.31);
 
 #[derive(Default)]

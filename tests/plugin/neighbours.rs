@@ -45,6 +45,26 @@ fn a_cloth_that_is_thrown_from_far_away_is_caught_and_one_that_leaves_is_alone_a
 }
 
 #[test]
+fn a_cloth_that_is_reset_from_far_away_lands_on_its_neighbour() {
+    let mut app = game();
+    let mesh = add(&mut app, square());
+    let pins = children![Pin::side(Dir3::X), Pin::side(Dir3::NEG_X), Pin::side(Dir3::Z), Pin::side(Dir3::NEG_Z)];
+    app.world_mut().spawn((mesh.clone(), grouped(), pins));
+    let mut cloth = Cloth::default().with_self_collision();
+    cloth.settling = 1.0;
+    let above = Transform::from_xyz(0.03, 0.1, 0.02).with_scale(Vec3::splat(0.4));
+    let dropped = app.world_mut().spawn((mesh, cloth, ClothGroup(3), above)).id();
+    for away in [9000.0, f32::NAN] {
+        run(&mut app, 3);
+        app.world_mut().get_mut::<Positions>(dropped).unwrap().iter_mut().for_each(|position| position.x += away);
+        run(&mut app, 3);
+        app.world_mut().entity_mut(dropped).insert(ResetCloth);
+        run(&mut app, 3);
+        assert!(positions(&app, dropped).iter().all(|position| position.length() < 0.4), "from {away} m");
+    }
+}
+
+#[test]
 fn cloth_that_starts_in_a_solid_is_warned_of_and_a_hollow_mesh_is_a_room() {
     assert!(errors_naming("Wardrobe").is_empty());
     let walls = ClothCollider::from_mesh(&Cuboid::new(3.0, 2.0, 3.0).mesh().build()).unwrap();

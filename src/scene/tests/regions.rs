@@ -136,3 +136,13 @@ fn a_slip_is_named_with_its_place_and_what_there_is_to_choose_from() {
     let scene = open(&desk, "shirt.obj", "regions = [{ paint = 'red', fabric = 'denim' }]");
     assert!(scene.warnings[0].contains("a.toml:3") && scene.warnings[0].contains("this region has no face"));
 }
+
+#[test]
+fn pins_that_overlap_list_each_vertex_once_under_the_last() {
+    let desk = Desk::new();
+    desk.write("shirt.obj", SHIRT);
+    let scene =
+        open(&desk, "shirt.obj", &format!("pins = [{}{{ vertices = [4] }}]", "{ group = 'cuff' }, ".repeat(50)));
+    let pinned = &scene.cloths[0].pinned;
+    assert_eq!((pinned.concat(), &pinned[50]), (vec![5, 6, 7, 4], &vec![4]));
+}

@@ -1,7 +1,7 @@
 //! Stops a poorly solved step from creating energy.
 //!
 //! A step may gain the work that wind, pins, grabs, pushes and colliders put in, and a small reserve that later
-//! losses refill. Past that its motion is scaled back, and the report says so. Ordinary motion
+//! losses refill. Past that it is split; if it may not be, its motion is scaled back, and the report says so. Ordinary motion
 //! never comes near the limit; a violent drag does.
 
 use super::{Gauges, History, Stepper};
@@ -13,8 +13,8 @@ const RESERVE_HEIGHT: f64 = 0.05;
 /// And this share of its kinetic and elastic energy, which BDF2 does not lose monotonically.
 const RESERVE_SHARE: f64 = 0.05;
 
-/// Completes `gauges` for the step just taken, and returns whether the step had to be cut.
-pub fn limit_energy(stepper: &mut Stepper, h: f32, before: &Gauges) -> bool {
+/// Completes `gauges` for the step just taken, and returns the most energy that it may end with, J.
+pub fn allowed_energy(stepper: &mut Stepper, h: f32, before: &Gauges) -> f64 {
     let Stepper { system, state, gauges, report, .. } = stepper;
     gauges.kinematics = timed(&mut report.times.energy, || system.kinematics(state));
     let full = system.elements.totals.mass * 9.81 * RESERVE_HEIGHT
@@ -23,6 +23,11 @@ pub fn limit_energy(stepper: &mut Stepper, h: f32, before: &Gauges) -> bool {
     if gauges.energy() > allowed {
         allowed += work_put_in(stepper, h);
     }
+    allowed
+}
+
+/// Returns whether the step had to be cut.
+pub fn limit_energy(stepper: &mut Stepper, allowed: f64) -> bool {
     let must_cut = stepper.gauges.energy() > allowed;
     if must_cut {
         for share in [0.8, 0.7, 0.5, 0.5, 0.25, 0.0] {

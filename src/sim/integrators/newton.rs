@@ -53,7 +53,8 @@ pub(super) fn step(stepper: &mut Stepper, part: Part, mut scheme: Scheme) -> Res
     let verdict = iterate(stepper, scheme, may_split);
 
     // 3. Give up, if the halves can do better.
-    if verdict == Verdict::TooLong && may_split {
+    let allowed = guard::allowed_energy(stepper, part.h, &before);
+    if may_split && (verdict == Verdict::TooLong || stepper.gauges.energy() > allowed) {
         stepper.state.copy_from(&stepper.history.start.state);
         stepper.lengths.copy_from_slice(&stepper.history.start.lengths);
         (stepper.gauges, stepper.report.outcome, stepper.report.residual) =
@@ -63,7 +64,7 @@ pub(super) fn step(stepper: &mut Stepper, part: Part, mut scheme: Scheme) -> Res
     }
 
     // 4. Make it safe: no energy from nowhere, no particle past its limit, and nothing through anything.
-    let was_cut = guard::limit_energy(stepper, part.h, &before);
+    let was_cut = guard::limit_energy(stepper, allowed);
     let was_clamped = stepper.touch(Contacts::clamp_max_distance);
     if was_cut || was_clamped {
         stepper.detect();

@@ -33,6 +33,16 @@ impl Solver {
         }
     }
 
+    /// Takes up a change of fabric or a shrinking that was under way in piece `old_piece` of `old`.
+    pub(crate) fn go_on_blending(&mut self, piece: usize, old: &Self, old_piece: usize) {
+        let (from, blend) = (&old.pieces[old_piece], old.blends[old_piece]);
+        if blend.is_some() || from.shrunk < 1.0 {
+            let own = &mut self.pieces[piece];
+            self.blends[piece] = blend.map(|(first, _, done)| (first, own.fabric, done));
+            own.shrunk = from.shrunk;
+        }
+    }
+
     /// Moves each changing fabric and shrinking region on by `dt`; returns whether there was one.
     pub(super) fn blend_fabrics(&mut self, dt: f32) -> bool {
         if self.blends.iter().all(Option::is_none) && self.pieces.iter().all(|piece| piece.shrunk == 1.0) {

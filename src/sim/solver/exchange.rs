@@ -69,18 +69,20 @@ impl Solver {
 
     /// Returns whether the caller has changed the state. If not, the stepper keeps its own, which is more precise.
     fn load_state(&mut self, x: &[Vector3<f32>], v: &[Vector3<f32>]) -> bool {
-        let (state, mut was_edited) = (&mut self.stepper.state, false);
-        for ((&row, &x), &v) in self.rows.iter().zip(x).zip(v).filter(|((row, _), _)| **row != NO_ROW) {
-            let (row, x, v) = (row as usize, Vec3a::from(x), Vec3a::from(v));
-            if state.x[row] + self.origin != x || state.v[row] != v {
-                (state.x[row], state.v[row], was_edited) = (x - self.origin, v, true);
-            }
-        }
-        let offset = Vector3::from(state.x[0]);
+        let Self { stepper, rows, origin, .. } = self;
+        let given = || {
+            let used = rows.iter().zip(x).zip(v).filter(|((row, _), _)| **row != NO_ROW);
+            used.map(|((&row, &x), &v)| (row as usize, Vec3a::from(x), Vec3a::from(v)))
+        };
+        let was_edited = given().any(|(row, x, v)| stepper.state.x[row] + *origin != x || stepper.state.v[row] != v);
+        let offset = given().next().map_or(Vector3::zeros(), |(_, x, _)| Vector3::from(x - *origin));
         if offset.amax() > ORIGIN_SPACING && offset.norm() < 1e7 {
             let shift = Vec3a::from(offset.map(|part| (part / ORIGIN_SPACING).round() * ORIGIN_SPACING));
-            self.stepper.carry(|x, v| (x - shift, v));
-            (self.origin, self.is_measured) = (self.origin + shift, false);
+            stepper.carry(|x, v| (x - shift, v));
+            (*origin, self.is_measured) = (*origin + shift, false);
+        }
+        if was_edited {
+            given().for_each(|(row, x, v)| (stepper.state.x[row], stepper.state.v[row]) = (x - *origin, v));
         }
         was_edited
     }

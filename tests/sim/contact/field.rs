@@ -152,8 +152,8 @@ pub fn on_its_edge(fabric: Fabric, particles: u32, method: Integrator, z: f32) -
 }
 
 /// How deep a sleeve is in `arm`, a tube of 5 cm, two seconds after some of it started `depth` under the skin, m.
-pub fn under_the_skin(arm: &Shape, depth: f32) -> (f32, Rig) {
-    let is_sunk = |point: V| point.x.abs() < 0.015 && point.y > 0.051;
+pub fn under_the_skin(arm: &Shape, depth: f32, width: f32) -> (f32, Rig) {
+    let is_sunk = |point: V| point.x.abs() < width / 2.0 && point.z.abs() < width / 2.0 && point.y > 0.0;
     let sleeve = tube(0.053, 0.2, [32, 21], false)
         .map(|point| if is_sunk(point) { point - V::y() * (0.003 + depth) } else { point });
     let mut rig = rig(&sleeve, Fabric::COTTON, [still(mesh(arm), V::zeros())]);

@@ -139,9 +139,13 @@ fn cloth_under_the_skin_is_eased_out_of_an_arm_that_is_open_or_made_of_overlappi
     // The nearest triangles to the sunk cloth are the lids that are inside the arm.
     let pieces = |is_capped| together(&[piece(-0.108, 0.05, is_capped), piece(0.108, 0.0499, is_capped)]);
     for arm in [tube(0.05, 0.5, [31, 20], false), tube(0.05, 0.5, [31, 20], true), pieces(true), pieces(false)] {
-        let (depth, rig) = under_the_skin(&arm, 0.004);
-        assert!(depth < 0.0, "{depth} m");
-        assert!(rig.reports[0].outcome == Outcome::Limited && rig.reports[119].outcome <= Outcome::Converged);
+        // A dent of one vertex is stiff, and must be snapped through.
+        for (depth, width) in [(0.004, 0.03), (0.001, 0.005), (0.003, 0.005)] {
+            let (left, rig) = under_the_skin(&arm, depth, width);
+            assert!(left < 0.0, "{left} m is left of a dent of {depth} by {width} m");
+            assert!(rig.reports[119].outcome <= Outcome::Converged);
+            assert!(depth < 0.002 || rig.reports[0].outcome == Outcome::Limited);
+        }
     }
 }
 
@@ -173,7 +177,9 @@ fn a_fan_about_one_vertex_takes_no_more_memory_than_a_few_grids() {
     let rim = (0..6000).map(|place| turn([0.0, place as f32 * 0.06, 0.0]) * V::x());
     let fan = Shape::new(rim.chain([V::zeros()]).collect(), (0..6000).map(|place| [6000, place, (place + 1) % 6000]));
     let [fan, grid] = [fan, sheet(78, 1.0, V::zeros(), [0.0; 3])].map(|shape| {
-        allocation_counter::measure(|| _ = Solver::new(Model::new(&shape).unwrap(), Fabric::COTTON)).bytes_max
+        let floor = || [still(ColliderShape::Plane, -V::y())];
+        let step = || Rig::new(&shape, Fabric::COTTON, Integrator::default(), floor()).run(0.017, |_| {});
+        allocation_counter::measure(step).bytes_max
     });
     assert!(fan < 3 * grid, "{fan} and {grid} bytes");
 }

@@ -15,7 +15,7 @@ use super::bounds::{Bounds, Path};
 use super::boxes::Boxes;
 use crate::sim::contact::shapes::features::Features;
 use crate::sim::linear::Vec3a;
-use crate::sim::rows::{Graph, Rows};
+use crate::sim::rows::Graph;
 use crate::sim::shape::edges_of;
 use crate::sim::union_find::UnionFind;
 
@@ -35,10 +35,11 @@ pub struct Tree {
     nodes: Vec<Node>,
     /// Nodes of the same depth that share an edge.
     neighbours: Graph,
-    /// For each leaf, all the triangles on its vertices. Its outline is ragged, and would close
-    /// over a triangle just outside that folded away, so their normals count as its own.
-    rings: Rows<u32>,
+    /// By triangle.
     normals: Vec<Normals>,
+    /// By vertex, of all the triangles on it. A leaf's outline is ragged, and would close over a triangle
+    /// just outside that folded away, so a leaf counts the normals of its vertices as its own.
+    ring_normals: Vec<Normals>,
 }
 
 #[derive(Clone)]
@@ -68,9 +69,9 @@ impl Tree {
         let features = Features::new(triangles, rest.len());
         let joined = joined_triangles(&features.triangles, rest.len());
         mark_patches(&mut nodes, &features, &joined, rest);
-        let rings = rings(&nodes[leaves..], &features.triangles, rest.len());
+        let ring_normals = vec![NO_NORMALS; rest.len()];
         let normals = vec![NO_NORMALS; features.triangles.len()];
-        (Self { neighbours: neighbours(&nodes, &joined), rings, normals, nodes }, features)
+        (Self { neighbours: neighbours(&nodes, &joined), normals, ring_normals, nodes }, features)
     }
 
     pub fn node(&self, node: u32) -> &Node {
@@ -110,9 +111,16 @@ impl Tree {
             }
         }
         if with_normals && has_moved.contains(&true) {
-            for (index, leaf) in self.nodes[first_leaf..].iter_mut().enumerate() {
-                let ring = self.rings.row(index).iter();
-                leaf.normals = ring.fold(NO_NORMALS, |all, &triangle| both(all, self.normals[triangle as usize]));
+            self.ring_normals.fill(NO_NORMALS);
+            for (corners, &normals) in features.triangles.iter().zip(&self.normals) {
+                for &corner in corners {
+                    self.ring_normals[corner as usize] = both(self.ring_normals[corner as usize], normals);
+                }
+            }
+            for leaf in &mut self.nodes[first_leaf..] {
+                let triangles = &features.triangles[leaf.triangles.start as usize..leaf.triangles.end as usize];
+                let rings = triangles.as_flattened().iter().map(|&corner| self.ring_normals[corner as usize]);
+                leaf.normals = rings.fold(NO_NORMALS, both);
             }
         }
         for node in (1..first_leaf).rev() {
@@ -237,18 +245,6 @@ fn joined_triangles(triangles: &[[u32; 3]], vertices: usize) -> Graph {
     let mut links = Vec::new();
     edges_of(triangles, vertices, |edge| links.extend(edge.pair().map(|pair| pair.map(|triangle| triangle as u32))));
     Graph::from_links(triangles.len(), links.iter().copied())
-}
-
-fn rings(leaves: &[Node], triangles: &[[u32; 3]], vertices: usize) -> Rows<u32> {
-    let corners = (0..).zip(triangles).flat_map(|(triangle, corners)| corners.map(|corner| (corner, triangle)));
-    let fans = &Rows::collect(vertices, corners);
-    let around = (0..).zip(leaves).flat_map(|(index, leaf)| {
-        let corners = leaf.triangles.clone().flat_map(|triangle| triangles[triangle as usize]);
-        corners.flat_map(move |corner| fans.row(corner as usize).iter().map(move |&triangle| (index, triangle)))
-    });
-    let mut rings = Rows::collect(leaves.len(), around);
-    rings.merge(|&triangle| triangle, |_, _| {});
-    rings
 }
 
 fn neighbours(nodes: &[Node], joined: &Graph) -> Graph {

@@ -91,7 +91,7 @@ impl Contacts {
 
 impl Support {
     /// If the two are opposed: how much room is missing, and whether either obstacle moves. Cloth
-    /// that would have room if it stayed where it was is only being pulled into a wedge, and has no claim.
+    /// that would have room if it stayed where it was is only being pulled into a wedge, so neither obstacle gives way.
     fn conflict(self, other: &Self) -> Option<(f32, bool)> {
         let cosine = -self.normal.dot(other.normal);
         let [moved, unmoved] = [0, 1].map(|case| other.overlaps[case] + cosine * self.overlaps[case]);

@@ -32,15 +32,13 @@ fn plain_stiffness(contact: &Contact, h: f32) -> f32 {
     STIFFNESS * contact.mass / (h * h)
 }
 
-/// What it takes to bear the force with which the cloth presses on it, N/m.
-fn load_stiffness(contact: &Contact, system: &System) -> f32 {
+/// What it takes to bear the force with which the cloth presses on it, N/m. `deepest` is how far any cloth is inside its obstacle, m.
+fn load_stiffness(contact: &Contact, system: &System, deepest: f32) -> f32 {
     let free_force = |row: usize| if system.mobility[row] > 0.0 { system.force[row] } else { Vec3a::ZERO };
     let load = -contact.normal.dot(contact.blend(free_force)) / contact.weights.iter().map(|w| w * w).sum::<f32>();
-    if contact.sweep == SweepResult::Buried || contact.is_pinched {
-        0.0
-    } else {
-        load.max(0.0) / (LOADED_OVERLAP * contact.thickness)
-    }
+    // Cloth that is deep inside may be wrapped round the solid, and would be torn by a push that always won.
+    let overlap = LOADED_OVERLAP * contact.thickness + if contact.sweep == SweepResult::Buried { deepest } else { 0.0 };
+    if contact.is_pinched { 0.0 } else { load.max(0.0) / overlap }
 }
 
 /// The mean of the matrix's diagonal at the contact. Cloth that is pinched pushes back as hard as its threads pull.
@@ -60,10 +58,13 @@ impl Contacts {
         couplings.clear();
         let mut energy = 0.0;
         // All before any is added, since they read the cloth's own forces and blocks.
-        for contact in all_mut(sets).filter(|contact| contact.is_active) {
-            let is_squeezed = contact.terms().any(|(row, _)| squeezed.get(row) == Some(&true));
-            let squeeze = if is_squeezed { thread_stiffness(contact, system) / weight } else { 0.0 };
-            contact.stiffness = plain_stiffness(contact, *h) + load_stiffness(contact, system) + squeeze;
+        for contacts in sets.iter_mut().map(|set| &mut set.contacts) {
+            let deepest = contacts.iter().map(|contact| -contact.start_gap).fold(0.0, f32::max);
+            for contact in contacts.iter_mut().filter(|contact| contact.is_active) {
+                let is_squeezed = contact.terms().any(|(row, _)| squeezed.get(row) == Some(&true));
+                let squeeze = if is_squeezed { thread_stiffness(contact, system) / weight } else { 0.0 };
+                contact.stiffness = plain_stiffness(contact, *h) + load_stiffness(contact, system, deepest) + squeeze;
+            }
         }
         for contact in all_mut(sets).filter(|contact| contact.is_active) {
             let shift = contact.shift(start, x);
@@ -115,7 +116,7 @@ impl Contacts {
             }
             contact.force = force.max(0.0);
         }
-        // Where contacts outnumber the vertices, some push only against others that pull. That part is no load to rub with.
+        // Where contacts outnumber the vertices, some push only against others that pull. That part is left out of the normal force that caps friction.
         for contact in all_mut(sets).filter(|contact| contact.force > 0.0) {
             let sum = |side: usize| contact.terms().map(|(row, weight)| loads[row][side] * weight.abs()).sum::<f32>();
             contact.bearing = (1.0 - sum(1) / sum(0)).max(0.0);
