@@ -220,7 +220,7 @@ fn cloth_at_rest_sleeps_until_anything_changes() {
     }
 }
 
-fn on_threads<R: Send>(count: usize, work: impl FnOnce() -> R + Send) -> R {
+pub fn on_threads<R: Send>(count: usize, work: impl FnOnce() -> R + Send) -> R {
     rayon::ThreadPoolBuilder::new().num_threads(count).build().unwrap().install(work)
 }
 

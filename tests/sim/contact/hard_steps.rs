@@ -179,7 +179,7 @@ fn a_fan_about_one_vertex_takes_no_more_memory_than_a_few_grids() {
     let [fan, grid] = [fan, sheet(78, 1.0, V::zeros(), [0.0; 3])].map(|shape| {
         let floor = || [still(ColliderShape::Plane, -V::y())];
         let step = || Rig::new(&shape, Fabric::COTTON, Integrator::default(), floor()).run(0.017, |_| {});
-        allocation_counter::measure(step).bytes_max
+        crate::behaviour::on_threads(1, || allocation_counter::measure(step).bytes_max)
     });
     assert!(fan < 3 * grid, "{fan} and {grid} bytes");
 }
