@@ -60,8 +60,8 @@ fn cloth(cloth: &ClothEntry, index: usize) -> Vec<String> {
         let names = cloth.mesh.labels.summary(kind);
         lines.extend((!names.is_empty()).then(|| row(&format!("by {}", kind.key()), names)));
     }
-    lines.extend(cloth.dye().map(|colour| row("color", colour.to_hex().to_lowercase())));
-    lines.extend(cloth.picture.iter().map(|picture| {
+    lines.extend(cloth.looks.dye.map(|colour| row("color", colour.to_hex().to_lowercase())));
+    lines.extend(cloth.looks.picture.iter().map(|picture| {
         row("picture", format!("{}, {} × {} {}", picture.name, picture.size.x, picture.size.y, picture.extension))
     }));
     if let ClothSource::Mesh(loaded) = &cloth.source {

@@ -40,7 +40,7 @@ pub fn dress_cloths(
         // Side by side, a copy wears its method's colour, which may change while it runs.
         let by_method =
             (scene.variants.len() > 1).then(|| describe(session.solver(part.copy).settings.integrator).colour);
-        let dye = by_method.map(Srgba::from_u8_array_no_alpha).or(entry.dye());
+        let dye = by_method.map(Srgba::from_u8_array_no_alpha).or(entry.looks.dye);
         if let Some(OwnMaterial(worn)) = worn {
             if let Some(dye) = dye.filter(|&dye| materials.get(worn).is_some_and(|old| old.base_color != dye.into()))
                 && let Some(mut material) = materials.get_mut(worn)
@@ -49,7 +49,7 @@ pub fn dress_cloths(
             }
             continue;
         }
-        let picture = entry.picture.as_ref().and_then(|picture| {
+        let picture = entry.looks.picture.as_ref().and_then(|picture| {
             let complain = |cause| notices.post(Topic::Picture, Tone::Warning, "Warning", cause);
             Some((pictures.get(picture, &mut images).map_err(complain).ok()??, picture.uv_transform))
         });

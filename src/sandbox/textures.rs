@@ -88,7 +88,7 @@ impl Pictures {
     }
 
     pub fn keep_those_of(&mut self, scene: &Scene) {
-        let worn = || scene.cloths.iter().filter_map(|cloth| cloth.picture.as_ref());
+        let worn = || scene.cloths.iter().filter_map(|cloth| cloth.looks.picture.as_ref());
         self.0.retain(|(known, _)| worn().any(|picture| Arc::ptr_eq(&known.bytes, &picture.bytes)));
     }
 }

@@ -7,9 +7,10 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
+use super::look::Looks;
 use super::mesh::Labels;
 use super::selector::bounds_of;
-use super::{KeyedPath, LoadedMesh, Picture, Selector};
+use super::{KeyedPath, LoadedMesh, Selector};
 use crate::plugin::{Cloth, to_vec3, to_vector};
 use crate::sim::shape::Surface;
 use crate::sim::union_find::UnionFind;
@@ -47,12 +48,11 @@ pub struct ClothRecipe {
     pub placement: Transform,
     pub velocity: Vec3,
     pub cloth: Cloth,
-    /// The file's `color`. See [`Self::dye`] for the one to draw.
+    /// The file's `color`.
     pub colour: Option<Srgba>,
     /// The file's `texture`, even if it could not be read.
     pub texture: Option<PathBuf>,
-    /// What to draw on it: `texture`, or else the picture that its mesh brings.
-    pub picture: Option<Picture>,
+    pub looks: Looks,
     pub regions: Vec<RegionEntry>,
     pub pins: Vec<PinEntry>,
 }
@@ -102,9 +102,13 @@ impl ClothSource {
         }
     }
 
+    pub fn loaded(&self) -> Option<&LoadedMesh> {
+        if let Self::Mesh(loaded) = self { Some(loaded) } else { None }
+    }
+
     /// A grid has none.
     pub fn labels(&self) -> Option<&Labels> {
-        if let Self::Mesh(loaded) = self { Some(&loaded.mesh.labels) } else { None }
+        self.loaded().map(|loaded| &loaded.mesh.labels)
     }
 
     fn shape(&self) -> Result<Shape, ClothError> {
@@ -135,14 +139,6 @@ impl ClothRecipe {
             ClothEntry { recipe: self, mesh, model, bounds, region_sizes, pin_sizes: Vec::new(), pinned: Vec::new() };
         entry.set_pins(pins);
         Ok(entry)
-    }
-
-    /// The colour to draw it in, or to tint its picture with: `color`, or else that of its mesh's own material.
-    pub fn dye(&self) -> Option<Srgba> {
-        match &self.source {
-            ClothSource::Mesh(loaded) if self.texture.is_none() => self.colour.or(loaded.look.colour),
-            _ => self.colour,
-        }
     }
 }
 

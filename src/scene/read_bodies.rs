@@ -9,10 +9,11 @@ use super::cloth::{ClothEntry, ClothRecipe, ClothSource};
 use super::fields::{Field, Read};
 use super::files::locate;
 use super::library::Library;
+use super::look::Looks;
 use super::mesh::{LoadedMesh, MeshFile, Role, Up};
 use super::motion::Motion;
 use super::read_values::{colour, fabric, grid, path, pin, region};
-use super::{ColliderEntry, Picture, Scene, Selector, likely_unit};
+use super::{ColliderEntry, Scene, Selector, likely_unit};
 use crate::plugin::{Cloth, ClothCollider, to_pose, to_vec3};
 use crate::sim::shape::MAX_GRAIN;
 use crate::sim::{ClothError, ColliderMesh, ColliderShape, Fabric, MAX_PARTICLES, Obstacle, Region};
@@ -92,16 +93,12 @@ impl<'a> Bodies<'a> {
         if self.pin_tests > MAX_PIN_TESTS {
             return Err(table.error(format!("pins and regions times vertices is over the limit of {MAX_PIN_TESTS}")));
         }
-        if let ClothSource::Mesh(loaded) = &source
-            && loaded.look.hides_others
-            && table.get("color").or(table.get("texture")).is_none()
-        {
-            self.warn(
-                &source_field(table),
-                "this mesh has several materials, and is drawn and baked in the commonest; `color` chooses another look".into(),
-            );
-        }
         let texture = table.optional("texture", |field| self.file(field))?;
+        let colour = table.optional("color", colour)?;
+        let (looks, warnings) = Looks::new(source.loaded(), colour, texture.as_deref(), self.library);
+        for warning in warnings {
+            self.warn(&table.get("texture").unwrap_or_else(|| source_field(table)), warning);
+        }
         let placement = self.placement(table)?;
         if let ClothSource::Mesh(loaded) = &source {
             self.cloth_meshes.push((loaded.file.clone(), placement));
@@ -116,8 +113,8 @@ impl<'a> Bodies<'a> {
                 self_collision: table.optional("self_collision", Field::flag)?.unwrap_or_default(),
                 ..Cloth::new(fabric)
             },
-            colour: table.optional("color", colour)?,
-            picture: self.picture(table, texture.as_deref(), &source),
+            colour,
+            looks,
             texture,
             regions,
             pins,
@@ -263,29 +260,6 @@ impl<'a> Bodies<'a> {
         let mesh = ColliderMesh::new(&loaded.mesh.shape).map_err(|error| field.refusal(error))?;
         self.collider_meshes.push((mesh.clone(), loaded));
         Ok(mesh)
-    }
-
-    /// The `texture`, or else the mesh's own. A picture changes no result, so a bad one is only a warning.
-    fn picture(&mut self, table: &Field, texture: Option<&Path>, source: &ClothSource) -> Option<Picture> {
-        let found = match (texture, source) {
-            (Some(path), _) => self.library.picture(path),
-            (None, ClothSource::Mesh(loaded)) => {
-                loaded.look.picture.clone().map(Ok).or_else(|| loaded.look.picture_fault.clone().map(Err))?
-            }
-            (None, ClothSource::Grid { .. }) => return None,
-        };
-        let has_uvs =
-            !matches!(source, ClothSource::Mesh(loaded) if loaded.mesh.shape.uv_faces.iter().all(Option::is_none));
-        let fault = match found {
-            Ok(picture) if has_uvs => return Some(picture),
-            Ok(picture) => format!("{} needs UVs, and the mesh has none", picture.name),
-            Err(fault) => fault,
-        };
-        self.warn(
-            &table.get("texture").unwrap_or_else(|| source_field(table)),
-            format!("the picture is left off: {fault}"),
-        );
-        None
     }
 
     fn placement(&mut self, table: &Field) -> Read<Transform> {

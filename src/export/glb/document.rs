@@ -48,7 +48,11 @@ impl Document {
                 let texture = shown_picture(cloth).and_then(|own| pictures.iter().position(|it| it.bytes == own.bytes));
                 let label = by_method.map(|_| format!(" ({})", variant.title())).unwrap_or_default();
                 let (name, layout) = (format!("cloth_{}{label}", parts.len()), Layout::of(cloth));
-                materials.push(material(&name, by_method.map(Srgba::from_u8_array_no_alpha).or(cloth.dye()), texture));
+                materials.push(material(
+                    &name,
+                    by_method.map(Srgba::from_u8_array_no_alpha).or(cloth.looks.dye),
+                    texture,
+                ));
                 let primitive = buffer.primitive(&layout, parts.len())?;
                 parts.push(Part { name, cloth: cloth.clone(), layout, primitive, base: None });
             }

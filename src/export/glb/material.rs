@@ -10,7 +10,7 @@ const UNDYED: Srgba = Srgba::rgb(0.8, 0.8, 0.8);
 
 /// A picture needs UVs to be shown.
 pub fn shown_picture(cloth: &ClothEntry) -> Option<&Picture> {
-    cloth.picture.as_ref().filter(|_| cloth.mesh.shape.uv_faces.iter().any(Option::is_some))
+    cloth.looks.picture.as_ref().filter(|_| cloth.mesh.shape.uv_faces.iter().any(Option::is_some))
 }
 
 /// Each once, however many cloths wear it.

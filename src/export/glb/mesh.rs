@@ -46,7 +46,7 @@ impl Layout {
         // Blender drops a vertex that is in no triangle, and renumbers the rest. It drops these triangles instead.
         triangles.extend((0..).zip(&uvs).filter(|(_, uv)| uv.is_none()).map(|(vertex, _)| [vertex; 3]));
         let has_uvs = mesh.shape.uv_faces.iter().any(Option::is_some);
-        let to_picture = cloth.picture.as_ref().map(|picture| picture.uv_transform).unwrap_or_default();
+        let to_picture = cloth.looks.picture.as_ref().map(|picture| picture.uv_transform).unwrap_or_default();
         let place = |uv: Option<[f32; 2]>| to_picture.transform_point2(uv.unwrap_or_default().into()).to_array();
         let uvs = uvs.into_iter().filter(|_| has_uvs).map(place).collect();
         Self { sources, uvs, triangles }

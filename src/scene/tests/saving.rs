@@ -30,10 +30,10 @@ pub fn assert_same(a: &Scene, b: &Scene, slack: f32) {
         assert_eq!((&a.mesh, &a.pins, &a.pinned), (&b.mesh, &b.pins, &b.pinned));
         assert_eq!(a.regions, b.regions);
         assert_eq!(
-            (a.velocity, &a.cloth, a.dye(), real(&a.texture)),
-            (b.velocity, &b.cloth, b.dye(), real(&b.texture))
+            (a.velocity, &a.cloth, a.colour, real(&a.texture)),
+            (b.velocity, &b.cloth, b.colour, real(&b.texture))
         );
-        assert!(a.picture.as_ref().map(|picture| &picture.bytes) == b.picture.as_ref().map(|picture| &picture.bytes));
+        assert!(a.looks == b.looks);
     }
     for (a, b) in a.colliders.iter().zip(&b.colliders) {
         match (&a.collider.shape, &b.collider.shape) {
