@@ -42,7 +42,7 @@
 //! The guide in `docs/plugin.md` goes through these, and answers questions by symptom.
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
-// Some of `sim` and `plugin` is there for the sandbox alone.
+// The lower layers hold some items that only the `drape` binary uses.
 #![cfg_attr(not(feature = "sandbox"), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "plugin")]
@@ -53,13 +53,13 @@ pub mod sim;
 mod cli;
 #[cfg(feature = "sandbox")]
 mod export;
-#[cfg(feature = "sandbox")]
+#[cfg(feature = "viewer")]
 mod methods;
-#[cfg(feature = "sandbox")]
+#[cfg(feature = "viewer")]
 mod sandbox;
-#[cfg(feature = "sandbox")]
+#[cfg(feature = "viewer")]
 mod scene;
-#[cfg(feature = "sandbox")]
+#[cfg(feature = "viewer")]
 mod units;
 
 /// The entry point of the `drape` binary, and no part of the library's interface.

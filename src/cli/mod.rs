@@ -15,8 +15,9 @@ use std::process::ExitCode;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use crate::export::WriteError;
+use crate::sandbox::{Source, desktop};
 use crate::scene::{self, Admit, BUILT_IN, InputError, Scene};
-use crate::{sandbox, sim};
+use crate::sim;
 
 const EXIT_STATUSES: &str =
     "Exit status: 0 done, 1 could not write, 2 bad input, 3 the simulation diverged, 130 interrupted.";
@@ -137,15 +138,15 @@ fn dispatch(cli: Cli) -> Result<(), Failure> {
             print(scene::built_in(&name).map_err(|hint| InputError::new(&name, hint))?.text)
         }
         None => {
-            let source = sandbox::Source { overrides: cli.changes.overrides(), ..sandbox::Source::new(&cli.scene) };
+            let source = Source { overrides: cli.changes.overrides(), ..Source::new(&cli.scene) };
             let scene = SceneArguments { scene: cli.scene, changes: cli.changes.clone() }.load()?;
             cli.changes.warn_of_unchanged_variants(&scene);
             interrupt::watch(&indicatif::ProgressBar::hidden());
-            match sandbox::open(scene.clone(), source, cli.status_file, interrupt::is_requested) {
+            match desktop::open(scene.clone(), source, cli.status_file, interrupt::is_requested) {
                 Ok(_) if interrupt::is_requested() => Err(Failure::Interrupted("the window is closed".into())),
                 Ok(exit) if exit.is_success() => Ok(()),
                 Ok(_) => Err(Failure::Other("the window closed on an error".into())),
-                Err(sandbox::NoWindow(lack)) => {
+                Err(desktop::NoWindow(lack)) => {
                     eprintln!("{lack} Running the scene without a window.");
                     run::simulate(&scene, || Ok(Vec::new()), false)
                 }

@@ -10,7 +10,7 @@ use super::tally::Tally;
 use super::{Failure, SceneArguments, all_written, interrupt, print, progress_bar};
 use crate::export::{Detail, Format, Frame, Output, check_run, check_targets};
 use crate::methods::why_unstable;
-use crate::sandbox;
+use crate::sandbox::film::film;
 use crate::scene::{Headless, InputError, LARGEST_SIDE, Sample, Scene, Variant, printable};
 use crate::sim::Substeps;
 use crate::units::{count, duration, figure, percent};
@@ -65,7 +65,7 @@ fn open_outputs(options: &Options, scene: &Scene) -> Result<Vec<Box<dyn Output>>
     let mut targets: Vec<(&Path, Format)> = options.out.iter().map(PathBuf::as_path).zip(formats).collect();
     targets.sort_by_key(|(_, format)| format.is_picture());
     let open = |&(path, format): &(&Path, Format)| match format.is_picture() {
-        true => sandbox::film(path, scene, detail),
+        true => film(path, scene, detail),
         false => format.open(path, scene, fps),
     };
     let outputs = targets.iter().map(open).collect::<Result<_, _>>()?;

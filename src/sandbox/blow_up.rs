@@ -2,11 +2,11 @@
 
 use bevy::prelude::*;
 
-use super::history::History;
-use super::session::Session;
+use super::history::{BlowUp, History};
+use super::session::{Request, Session};
 use crate::methods::why_unstable;
 use crate::plugin::{ClothBody, ClothReport, Membership, Positions, Simulation, Velocities, to_vec3};
-use crate::scene::{Part, SceneClock, SolverChoice};
+use crate::scene::{Part, SceneClock};
 use crate::sim::Outcome;
 
 /// The explosion is over in a few steps, too fast to see, so it is played out over this long, s.
@@ -15,13 +15,6 @@ pub const BURST_TIME: f32 = 1.0;
 const BURST_REACH: f32 = 0.165;
 /// The spring has flown off at this many times its exact amplitude.
 const SPRING_REACH: f64 = 30.0;
-
-pub struct BlowUp {
-    pub solver: SolverChoice,
-    pub reason: String,
-    /// Real seconds since.
-    pub age: f32,
-}
 
 /// A part's latest state under a method that could hold it.
 #[derive(Component)]
@@ -113,7 +106,7 @@ pub fn burst(
         let Some(blow_up) = &mut log.blow_up else { continue };
         blow_up.age += real.delta_secs();
         if blow_up.solver != session.solver(copy) {
-            session.requests.push(super::session::Request::Recover(copy));
+            session.requests.push(Request::Recover(copy));
         }
         let share = 1.0 - (1.0 - (blow_up.age / BURST_TIME).min(1.0)).powi(2);
         for (_, burst, calm, mut positions, mut body) in parts.iter_mut().filter(|(part, ..)| part.copy == copy) {

@@ -8,7 +8,7 @@ use bevy::render::render_resource::BlendState;
 use bevy_egui::{EguiGlobalSettings, PrimaryEguiContext};
 use bevy_panorbit_camera::PanOrbitCamera;
 
-use super::handling::Hand;
+use super::pointer::Hand;
 use super::session::Session;
 use super::stage;
 use crate::scene::{Scene, Viewpoint};

@@ -5,8 +5,7 @@ use bevy::input::mouse::{AccumulatedMouseScroll, MouseScrollUnit};
 use bevy::prelude::*;
 use bevy_egui::EguiContexts;
 
-use super::hover::{Hover, Thing};
-use super::panel::Dialog;
+use super::pointer::{Hand, HandPin, HasDialog, Hold, Hover, Thing, hand_pin};
 use super::session::{Request, Session};
 use super::spring_view::metres_per_unit;
 use crate::plugin::{Anchors, ClothBody, ClothReport, Grab, Pin, Positions, Simulation};
@@ -21,48 +20,11 @@ const PIN_STRETCH_LIMIT: f32 = 1.0;
 /// One notch of the wheel changes a depth or a size by this factor.
 const WHEEL_FACTOR: f32 = 1.05;
 
-#[derive(Resource, Default)]
-pub struct Hand {
-    pub hold: Option<Hold>,
-    pub frees_camera: bool,
-    /// Whether the buttons now down were pressed on empty space.
-    is_orbiting: bool,
-}
-
-pub struct Hold {
-    pub thing: Thing,
-    /// Where the thing is being taken, as drawn.
-    pub target: Vec3,
-    /// Where it was picked up.
-    origin: Vec3,
-    /// From the pointer's ray to the thing, so that it does not jump when picked up.
-    grip: Vec3,
-    /// Along the camera's axis.
-    depth: f32,
-    /// The grabs, pins or collider that follow the target, each with its place when picked up.
-    followers: Vec<(Entity, Vec3)>,
-}
-
 /// Where an entity with a [`Motion`] is being dragged to, and from.
 #[derive(Component)]
 pub struct Steer {
     from: Vec3,
     to: Vec3,
-}
-
-/// Marks a pin that the user made or moved, which is no part of the scene.
-#[derive(Component)]
-pub struct HandPin;
-
-pub fn hand_pin(cloth: Entity, vertex: usize) -> impl Bundle {
-    (HandPin, Pin::vertices([vertex]), Motion::default(), ChildOf(cloth))
-}
-
-impl Hand {
-    /// The scene's entities are going. The spring restarts on every frame of a drag, so its bob stays held.
-    pub fn let_go_of_scene(&mut self) {
-        self.hold.take_if(|hold| hold.thing != Thing::Bob);
-    }
 }
 
 #[derive(SystemParam)]
@@ -249,10 +211,10 @@ pub fn catch_pins_while_paused(world: &mut World, loose: &mut QueryState<(), (Wi
 pub fn keys(
     mut commands: Commands,
     keys: Res<ButtonInput<KeyCode>>,
-    (mut egui, dialog): (EguiContexts, Res<Dialog>),
+    (mut egui, has_dialog): (EguiContexts, Res<HasDialog>),
     mut session: ResMut<Session>,
 ) {
-    if dialog.is_open() || egui.ctx_mut().is_ok_and(|egui| egui.text_edit_focused()) {
+    if has_dialog.0 || egui.ctx_mut().is_ok_and(|egui| egui.text_edit_focused()) {
         return;
     }
     for key in keys.get_just_pressed() {

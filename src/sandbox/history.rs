@@ -4,9 +4,8 @@ use std::collections::VecDeque;
 
 use bevy::prelude::*;
 
-use super::blow_up::BlowUp;
 use crate::plugin::{ClothReport, Simulation};
-use crate::scene::{Island, Part, Sample, SceneClock, Spring, Variant, fastest};
+use crate::scene::{Island, Part, Sample, SceneClock, SolverChoice, Spring, Variant, fastest};
 use crate::sim::{FastestMode, Outcome};
 
 /// Plots reach this far back, s.
@@ -31,6 +30,13 @@ pub struct Log {
     pub samples: VecDeque<Sample>,
     pub mode: FastestMode,
     pub blow_up: Option<BlowUp>,
+}
+
+pub struct BlowUp {
+    pub solver: SolverChoice,
+    pub reason: String,
+    /// Real seconds since.
+    pub age: f32,
 }
 
 impl History {

@@ -4,8 +4,7 @@ use bevy::prelude::*;
 use bevy_egui::{EguiContexts, egui};
 
 use super::colliders::Likeness;
-use super::handling::Hand;
-use super::panel::Dialog;
+use super::pointer::{Hand, HasDialog, Hover, Thing};
 use super::spring_view::{BOB_RADIUS, Bob};
 use crate::plugin::{Anchors, ClothBody, DrawnMesh, to_vector, vectors};
 use crate::scene::Part;
@@ -14,27 +13,8 @@ use crate::sim::shape::cast_ray;
 /// A pin, or a vertex on the cloth's outline, is caught from this many pixels away.
 const REACH: f32 = 11.0;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Thing {
-    Vertex { part: Part, particle: usize, is_pinned: bool },
-    Collider(Entity),
-    Bob,
-}
-
-#[derive(Resource, Default)]
-pub struct Hover {
-    /// Through the pointer, wherever in the window it is.
-    pub ray: Option<Ray3d>,
-    /// Whether the pointer is over the scene, and not over the panel or one of its menus.
-    pub is_in_view: bool,
-    /// What is there, and the point on it as drawn.
-    pub thing: Option<(Thing, Vec3)>,
-    /// The vertex last pointed at, which the picture of the matrix goes on showing.
-    pub last_vertex: Option<(Part, usize)>,
-}
-
 pub fn find(
-    (mut hover, hand, mut egui, dialog): (ResMut<Hover>, Res<Hand>, EguiContexts, Res<Dialog>),
+    (mut hover, hand, mut egui, has_dialog): (ResMut<Hover>, Res<Hand>, EguiContexts, Res<HasDialog>),
     window: Single<&Window>,
     camera: Single<(&Camera, &GlobalTransform), With<Camera3d>>,
     cloths: Query<(&Part, &ClothBody, &DrawnMesh)>,
@@ -47,7 +27,7 @@ pub fn find(
     hover.ray = cursor.and_then(|cursor| camera.viewport_to_world(eye, cursor).ok());
     hover.is_in_view = cursor.zip(egui.ctx_mut().ok()).is_some_and(|(cursor, egui)| {
         let layer = egui.layer_id_at(egui::pos2(cursor.x, cursor.y));
-        let is_covered = dialog.is_open()
+        let is_covered = has_dialog.0
             || egui::Popup::is_any_open(egui)
             || layer.is_some_and(|layer| layer.order != egui::Order::Background);
         !is_covered && camera.logical_viewport_rect().is_some_and(|view| view.contains(cursor))

@@ -4,9 +4,8 @@ use std::time::Duration;
 
 use bevy::prelude::*;
 
-use super::files::recording::Recorder;
 use super::history::History;
-use super::panel::Dialog;
+use super::pointer::HasDialog;
 use super::session::Session;
 use crate::scene::{MAX_RATE, Scene, SceneClock, SolverChoice};
 use crate::sim::{FastestMode, Integrator, Substeps};
@@ -24,12 +23,14 @@ pub struct Pace {
     /// Simulated seconds for each real one, over the last second or so.
     pub real_time_ratio: f64,
     pub is_stopped: bool,
+    /// The seconds between the pictures of a film that is being recorded.
+    pub picture_interval: Option<f64>,
     last_clock: f64,
 }
 
 impl Default for Pace {
     fn default() -> Self {
-        Self { real_time_ratio: 1.0, is_stopped: false, last_clock: 0.0 }
+        Self { real_time_ratio: 1.0, is_stopped: false, picture_interval: None, last_clock: 0.0 }
     }
 }
 
@@ -56,7 +57,7 @@ pub fn sliced(scene: &Scene, solver: SolverChoice, mode: &FastestMode) -> Solver
 }
 
 pub fn regulate(
-    (session, recorder, dialog): (Res<Session>, Res<Recorder>, Res<Dialog>),
+    (session, has_dialog): (Res<Session>, Res<HasDialog>),
     mut history: ResMut<History>,
     (real, clock): (Res<Time<Real>>, Res<SceneClock>),
     (mut time, mut fixed): (ResMut<Time<Virtual>>, ResMut<Time<Fixed>>),
@@ -66,7 +67,7 @@ pub fn regulate(
     let (ticks, spent) = std::mem::take(&mut history.frame_cost);
     let simulated = clock.0 - std::mem::replace(&mut pace.last_clock, clock.0);
     // Under a dialog too, so that what is exported is the moment that the user chose.
-    let is_stopped = session.is_paused || history.has_all_blown_up() || dialog.is_open();
+    let is_stopped = session.is_paused || history.has_all_blown_up() || has_dialog.0;
     pace.is_stopped = is_stopped;
     if !is_stopped && frame > 0.0 && simulated >= 0.0 {
         pace.real_time_ratio += (simulated / frame - pace.real_time_ratio) * (1.0 - (-frame / 0.7).exp());
@@ -81,7 +82,7 @@ pub fn regulate(
         time.set_max_delta(Duration::from_secs_f64(longest.clamp(1e-5, 0.25)));
     }
     // A film gets all its pictures, however slowly they come.
-    if let Some(interval) = recorder.picture_interval() {
+    if let Some(interval) = pace.picture_interval {
         let longest = time.max_delta().min(Duration::from_secs_f64(interval));
         time.set_max_delta(longest);
     }

@@ -1,11 +1,12 @@
 //! Puts the scene in the world again, keeping what the user has done to it.
 
 use bevy::prelude::*;
+use bevy_panorbit_camera::PanOrbitCamera;
 
-use super::blow_up;
-use super::handling::{Hand, HandPin, hand_pin};
 use super::history::History;
+use super::pointer::{Hand, HandPin, hand_pin};
 use super::session::Session;
+use super::{blow_up, camera};
 use crate::plugin::{Anchors, ClothCollider, Positions, Simulation, Velocities, to_vec3};
 use crate::scene::{
     self, ClothEntry, ClothSource, ColliderEntry, KeyedPath, Motion, Part, PinEntry, Scene, SceneClock, SceneCollider,
@@ -46,8 +47,23 @@ pub fn replay(world: &mut World, session: &mut Session) {
     scene::tick(world, std::time::Duration::ZERO);
 }
 
+/// The scene with the colliders, the chosen copy's pins and the camera as they now are.
+pub fn as_arranged(world: &mut World, session: &Session) -> Scene {
+    let mut scene = session.scene.clone();
+    keep_colliders(world, &mut scene);
+    let states = blow_up::sound_states(world, session.selected);
+    let pins = PinEdits::of_copy(world, session.selected, &scene.cloths);
+    for ((entry, edits), [positions, _]) in scene.cloths.iter_mut().zip(pins).zip(states) {
+        edits.write_into(entry, &positions);
+    }
+    if scene.spring.is_none() {
+        scene.camera = world.query::<&PanOrbitCamera>().iter(world).next().map(camera::viewpoint_of);
+    }
+    scene
+}
+
 /// Writes the colliders, as the user has arranged them, back into the scene.
-pub fn keep_colliders(world: &mut World, scene: &mut Scene) {
+fn keep_colliders(world: &mut World, scene: &mut Scene) {
     if world.query::<&Part>().iter(world).next().is_some() {
         let mut colliders = world.query_filtered::<(&ClothCollider, &Motion), With<SceneCollider>>();
         let entry = |(collider, motion): (&ClothCollider, &Motion)| ColliderEntry {
@@ -91,14 +107,14 @@ pub fn rebuild(world: &mut World, session: &mut Session, from: usize, longer_sid
 }
 
 /// How a cloth's pins differ from its scene's, by particle.
-pub struct PinEdits {
+struct PinEdits {
     released: Vec<usize>,
     added: Vec<usize>,
 }
 
 impl PinEdits {
     /// For each of its cloths.
-    pub fn of_copy(world: &mut World, copy: usize, cloths: &[ClothEntry]) -> Vec<Self> {
+    fn of_copy(world: &mut World, copy: usize, cloths: &[ClothEntry]) -> Vec<Self> {
         cloths.iter().enumerate().map(|(cloth, entry)| Self::find(world, Part { copy, cloth }, entry)).collect()
     }
 
@@ -115,7 +131,7 @@ impl PinEdits {
     }
 
     /// As a scene file can say it: each added pin carries its vertex from rest to its place among `positions`.
-    pub fn write_into(&self, entry: &mut ClothEntry, positions: &[Vec3]) {
+    fn write_into(&self, entry: &mut ClothEntry, positions: &[Vec3]) {
         let (particle_of, mut pins) = (entry.model.particle_of(), Vec::new());
         for pin in &entry.pins {
             let selected = pin.selector.vertices(&entry.mesh, &entry.model.surface);

@@ -7,15 +7,6 @@ use bevy_panorbit_camera::PanOrbitCamera;
 
 const BACKDROP: Color = Color::srgb(0.145, 0.16, 0.195);
 
-/// One line that says what to install, if nothing here can draw.
-pub fn what_adapter_is_missing() -> Option<String> {
-    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-    let backends = wgpu::Backends::from_env().unwrap_or(wgpu::Backends::all());
-    bevy::tasks::block_on(instance.enumerate_adapters(backends)).is_empty().then(|| {
-        "No graphics adapter: install your card's driver, or on Debian and Ubuntu mesa-vulkan-drivers and libvulkan1.".into()
-    })
-}
-
 pub fn light(mut commands: Commands) {
     commands.insert_resource(ClearColor(BACKDROP));
     commands.insert_resource(GlobalAmbientLight { color: Color::srgb(0.85, 0.9, 1.0), brightness: 330.0, ..default() });

@@ -1,7 +1,9 @@
 //! What a step says about itself.
 
 use std::fmt;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 /// The state after a step, and how the step went.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

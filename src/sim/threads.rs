@@ -7,9 +7,10 @@ use std::cell::Cell;
 use std::ops::{Add, Range};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
+use web_time::Instant;
 
 /// Below this many cheap items, handing half to another thread costs more than it saves.
 const CHUNK: usize = 2048;

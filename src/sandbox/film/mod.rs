@@ -11,13 +11,13 @@ use std::path::Path;
 use bevy::prelude::*;
 use image::{ImageEncoder, RgbImage};
 
-use super::stage::what_adapter_is_missing;
 use crate::export::{
     Animation, Detail, Frame, GIF_SIZE, Output, PNG_SIZE, PendingFile, Resampled, WriteError, gif_fps,
 };
 use crate::scene::{LARGEST_SIDE, Scene};
 use framing::Framing;
 pub use gif_writer::GifWriter;
+pub use renderer::what_adapter_is_missing;
 use studio::Studio;
 
 /// A GIF if `path` ends in `.gif`, and otherwise a PNG. Fails at once if it could not be rendered or written.

@@ -1,6 +1,6 @@
 //! Bevy's renderer, drawing into memory one frame at a time.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use bevy::app::TerminalCtrlCHandlerPlugin;
 use bevy::camera::{ImageRenderTarget, RenderTarget};
@@ -17,6 +17,7 @@ use bevy::time::TimeUpdateStrategy;
 use bevy::window::ExitCondition;
 use bevy::winit::WinitPlugin;
 use image::RgbImage;
+use web_time::Instant;
 
 /// Meshes, materials and fonts each take a frame to reach the renderer.
 const WARM_UP_FRAMES: u32 = 4;
@@ -34,6 +35,15 @@ pub struct Renderer {
 /// What the graphics driver objected to.
 #[derive(Resource)]
 struct Fault(String);
+
+/// One line that says what to install, if nothing here can draw.
+pub fn what_adapter_is_missing() -> Option<String> {
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    let backends = wgpu::Backends::from_env().unwrap_or(wgpu::Backends::all());
+    bevy::tasks::block_on(instance.enumerate_adapters(backends)).is_empty().then(|| {
+        "No graphics adapter: install your card's driver, or on Debian and Ubuntu mesa-vulkan-drivers and libvulkan1.".into()
+    })
+}
 
 impl Renderer {
     /// `furnish` is given the app, and the target for its camera, on which a point is `scale_factor` pixels.

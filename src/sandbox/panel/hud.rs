@@ -11,11 +11,10 @@ use super::widgets::{ALARM, Marked, PANEL, TEXT, colour_of, rgb};
 use crate::methods::describe;
 use crate::plugin::{Anchors, DrawnMesh};
 use crate::sandbox::blow_up::BURST_TIME;
-use crate::sandbox::files::recording::Recorder;
-use crate::sandbox::handling::Hand;
 use crate::sandbox::history::{History, Log};
-use crate::sandbox::hover::{Hover, Thing};
 use crate::sandbox::overlays::{Overlays, STRETCH_DECADES, colour_map};
+use crate::sandbox::pace::Pace;
+use crate::sandbox::pointer::{Hand, Hover, Thing};
 use crate::sandbox::session::{Request, Session};
 use crate::sandbox::spring_view::Bob;
 use crate::scene::{Part, Variant};
@@ -82,13 +81,13 @@ pub fn show(
 /// What the mouse can do here. It is left out of pictures of the view.
 pub fn hint(
     (mut egui, layout, session): (EguiContexts, Res<Layout>, Res<Session>),
-    (hover, hand, recorder): (Res<Hover>, Res<Hand>, Res<Recorder>),
+    (hover, hand, pace): (Res<Hover>, Res<Hand>, Res<Pace>),
     screenshots: Query<(), With<Screenshot>>,
     (mut drags, mut is_file_over): (MessageReader<FileDragAndDrop>, Local<bool>),
 ) -> Result {
     *is_file_over =
         drags.read().last().map_or(*is_file_over, |drag| matches!(drag, FileDragAndDrop::HoveredFile { .. }));
-    let is_captured = !screenshots.is_empty() || recorder.picture_interval().is_some();
+    let is_captured = !screenshots.is_empty() || pace.picture_interval.is_some();
     let (context, Some(view), false) = (egui.ctx_mut()?, layout.view, is_captured) else { return Ok(()) };
     let hint = match (hover.thing, &hand.hold) {
         _ if *is_file_over => DROP_HINT,

@@ -3,7 +3,7 @@
 use bevy_egui::egui::{Button, Ui};
 
 use super::widgets::{Dial, Marked, item, menu, row, section};
-use crate::sandbox::files::opening::Source;
+use crate::sandbox::opening::Source;
 use crate::scene::{ClothSource, Scene, Up};
 use crate::units::{brief, count};
 

@@ -2,8 +2,6 @@
 
 mod colliders;
 mod controls;
-mod dialog;
-mod files;
 mod hud;
 mod inside;
 pub mod marks;
@@ -12,29 +10,42 @@ mod mesh;
 mod notices;
 mod plots;
 mod readout;
+mod scenes;
 mod solver;
 mod stability;
-mod widgets;
+pub mod widgets;
 
 use bevy::camera::Viewport;
+use bevy::ecs::system::{StaticSystemParam, SystemParam, SystemParamItem};
 use bevy::prelude::*;
 use bevy_egui::egui::{self, LayerId, Ui, UiBuilder};
 use bevy_egui::{EguiContexts, EguiPlugin, EguiPostUpdateSet, EguiPrimaryContextPass};
 
 use super::history::History;
 use super::notices::Notices;
+use super::opening::{Opener, file_name};
 use super::overlays::Overlays;
 use super::pace::Pace;
 use super::session::Session;
+use super::unsaved::Unsaved;
 use crate::plugin::ClothSystems;
 use crate::scene::SceneClock;
-pub use dialog::Dialog;
 use widgets::Marked;
-pub use widgets::take_landmarks;
 
 const CONTROLS_WIDTH: f32 = 300.0;
 const GUTTER: i8 = 10;
 const LAB_HEIGHT: f32 = 250.0;
+
+/// The part of the panel that depends on how files are reached. It stands under the menu of scenes.
+pub trait FileButtons: SystemParam + 'static {
+    fn show(state: &mut SystemParamItem<Self>, ui: &mut Ui, session: &mut Session, opener: &Opener);
+    /// Lines for the foot of the panel.
+    fn work_in_progress(state: &SystemParamItem<Self>) -> Vec<String>;
+}
+
+/// The systems that draw the panel, and the marks over the view.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct PanelSystems;
 
 /// egui, run late enough to draw over this frame's cloth.
 pub fn egui_plugin(app: &mut App) {
@@ -44,14 +55,11 @@ pub fn egui_plugin(app: &mut App) {
         .configure_sets(PostUpdate, EguiPostUpdateSet::PostProcessOutput.before(bevy::asset::AssetEventSystems));
 }
 
-pub fn plugin(app: &mut App) {
+pub fn plugin<F: FileButtons>(app: &mut App) {
     app.add_plugins(egui_plugin)
         .init_resource::<Layout>()
-        .init_resource::<Dialog>()
-        .add_systems(EguiPrimaryContextPass, (show_panels, hud::show, hud::hint, dialog::show).chain())
-        .add_systems(Update, fit_viewport)
-        // After egui, or the dialog would take the letter as the start of a search.
-        .add_systems(Last, files::shortcuts);
+        .add_systems(EguiPrimaryContextPass, (show_panels::<F>, hud::show, hud::hint).chain().in_set(PanelSystems))
+        .add_systems(Update, fit_viewport);
 }
 
 /// The pages of the lab.
@@ -71,11 +79,16 @@ struct Layout {
     scene: String,
 }
 
-fn show_panels(
+fn show_panels<F: FileButtons>(
     (mut egui, mut layout): (EguiContexts, ResMut<Layout>),
     (mut session, mut overlays): (ResMut<Session>, ResMut<Overlays>),
     (history, pace, clock): (Res<History>, Res<Pace>, Res<SceneClock>),
-    (mut files, mut notices): (files::Files, ResMut<Notices>),
+    (mut files, mut opener, unsaved, mut notices): (
+        StaticSystemParam<F>,
+        ResMut<Opener>,
+        Res<Unsaved>,
+        ResMut<Notices>,
+    ),
     mut colliders: colliders::Colliders,
     mut inside: inside::Inside,
     mut regions: Local<stability::Regions>,
@@ -98,17 +111,23 @@ fn show_panels(
     let column = frame.inner_margin(egui::Margin { right: 12 - GUTTER, ..frame.inner_margin });
 
     egui::Panel::left("controls").resizable(false).exact_size(CONTROLS_WIDTH).frame(column).show(&mut root, |ui| {
-        let busy = files.work_in_progress();
+        let reading = opener.file_being_read().map(|path| format!("Reading {}", file_name(path)));
+        let busy: Vec<String> = reading.into_iter().chain(F::work_in_progress(&files)).collect();
         if !busy.is_empty() || !notices.0.is_empty() {
             let foot = egui::Panel::bottom("notices").resizable(false).show_separator_line(false);
             let frame = egui::Frame::new().inner_margin(egui::Margin { top: 8, right: GUTTER, ..default() });
-            foot.frame(frame).show(ui, |ui| notices::show(ui, &mut notices, &busy, &files.opener.folder()));
+            foot.frame(frame).show(ui, |ui| notices::show(ui, &mut notices, &busy, &opener.folder()));
         }
         // With an id of its own, or a notice that comes or goes would close its menus and end its drags.
         let mut ui = ui.new_child(UiBuilder::new().id("column".into()));
         egui::ScrollArea::vertical().auto_shrink(false).show(&mut ui, |ui| {
             ui.set_max_width(ui.available_width() - f32::from(GUTTER));
-            files::show(ui, &mut session, &mut files);
+            scenes::show(ui, &mut session, &mut opener, &unsaved);
+            F::show(&mut files, ui, &mut session, &opener);
+            if let Some(changed) = mesh::show(ui, &opener.source, &session.scene) {
+                opener.open(changed);
+            }
+            ui.separator();
             controls::show(ui, &mut session, &history);
             readout::show(ui, &session, &history, &pace, clock.0);
             ui.horizontal(|ui| choose_page(ui, &mut layout.page));

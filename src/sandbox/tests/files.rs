@@ -6,12 +6,12 @@ use bevy::prelude::*;
 
 use super::rig::{Rig, source};
 use crate::plugin::{Anchors, to_vec3};
-use crate::sandbox::files::exports::{RECORDINGS, SNAPSHOTS, would_replace};
-use crate::sandbox::files::opening::Opener;
-use crate::sandbox::files::recording::Recorder;
-use crate::sandbox::files::unsaved::Unsaved;
+use crate::sandbox::desktop::exports::{RECORDINGS, SNAPSHOTS, would_replace};
+use crate::sandbox::desktop::recording::Recorder;
+use crate::sandbox::desktop::saving;
 use crate::sandbox::notices::{Notices, Tone};
-use crate::sandbox::session::Request;
+use crate::sandbox::opening::Opener;
+use crate::sandbox::unsaved::Unsaved;
 use crate::scene::{self, Headless, SceneClock, SceneCollider};
 use crate::sim::Integrator;
 
@@ -84,7 +84,7 @@ impl Rig {
 
     fn export(&mut self, name: &str, path: PathBuf) {
         let export = SNAPSHOTS.iter().chain(&RECORDINGS).find(|export| export.name == name).unwrap();
-        self.session().requests.push(Request::Export(export, export.path_for(&path)));
+        self.session().requests.push(export.request(export.path_for(&path)));
         self.run(1);
     }
 }
@@ -132,7 +132,7 @@ fn a_save_neither_hides_a_later_change_nor_stops_a_file_opening() {
     let mut rig = Rig::new(source(folder.write("scene.toml", SHEET), &[]));
     let pinned = rig.particle_on_screen(30);
     rig.shift_click_at(pinned);
-    rig.session().requests.push(Request::Save(folder.path("scene.toml")));
+    rig.session().requests.push(saving::request(folder.path("scene.toml")));
     rig.settle();
     rig.shift_click_at(pinned);
     assert_eq!(rig.pins().len(), 6);
@@ -141,7 +141,7 @@ fn a_save_neither_hides_a_later_change_nor_stops_a_file_opening() {
     assert!(rig.pins().len() == 7 && rig.notices(Tone::News).contains("Back to my scene.toml"));
 
     rig.world().resource_mut::<Opener>().open(source("spring", &[]));
-    rig.session().requests.push(Request::Save(folder.path("copy.toml")));
+    rig.session().requests.push(saving::request(folder.path("copy.toml")));
     rig.settle();
     assert!(folder.path("copy.toml").exists() && rig.session().scene.spring.is_some());
     assert_eq!(rig.world().resource::<Opener>().source.path, PathBuf::from("spring"));
@@ -212,7 +212,7 @@ fn a_saved_scene_opens_with_the_pins_colliders_settings_and_camera_as_they_were(
 
     std::fs::create_dir(folder.path("other")).unwrap();
     let time = rig.time();
-    rig.session().requests.push(Request::Save(folder.path("other/saved.toml")));
+    rig.session().requests.push(saving::request(folder.path("other/saved.toml")));
     rig.settle();
     assert!(rig.notices(Tone::News).contains("saved.toml") && rig.time() == time, "saving does not reload");
 
@@ -273,7 +273,7 @@ fn unsaved_changes_can_be_had_back_after_an_edit_of_the_file_or_another_scene() 
 
     let hem = rig.particle_on_screen(30);
     rig.shift_click_at(hem);
-    rig.session().requests.push(Request::Save(folder.path("scene.toml")));
+    rig.session().requests.push(saving::request(folder.path("scene.toml")));
     rig.settle();
     rig.press(KeyCode::KeyR);
     rig.press(KeyCode::F5);
@@ -330,7 +330,7 @@ fn a_recording_of_the_whole_run_keeps_the_pins_made_by_hand_and_is_what_the_save
     rig.run(20);
     let hem = rig.particle_on_screen(30);
     rig.shift_click_at(hem);
-    rig.session().requests.push(Request::Save(folder.path("saved.toml")));
+    rig.session().requests.push(saving::request(folder.path("saved.toml")));
     rig.settle();
     let pins = rig.pins();
     assert_eq!(pins.iter().map(|pin| pin.0).collect::<Vec<_>>(), [0, 1, 3, 4, 5, 30]);

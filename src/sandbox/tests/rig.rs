@@ -14,12 +14,12 @@ use bevy::window::WindowEvent;
 use bevy_egui::EguiContext;
 
 use crate::plugin::DrawnMesh;
-use crate::sandbox::files::jobs::Jobs;
-use crate::sandbox::files::opening::{Opener, Source};
-use crate::sandbox::panel::take_landmarks;
+use crate::sandbox::desktop::jobs::Jobs;
+use crate::sandbox::opening::{Opener, Source};
+use crate::sandbox::panel::widgets::take_landmarks;
 use crate::sandbox::session::Session;
-use crate::sandbox::{furnish, main_window};
-use crate::scene::{self, Part};
+use crate::sandbox::{desktop, main_window};
+use crate::scene::{self, Part, Scene};
 
 pub const FRAME: Duration = Duration::from_millis(50);
 
@@ -43,6 +43,10 @@ pub fn source(path: impl Into<std::path::PathBuf>, sets: &[&str]) -> Source {
 
 impl Rig {
     pub fn new(source: Source) -> Self {
+        Self::furnished(source, desktop::furnish)
+    }
+
+    pub fn furnished(source: Source, furnish: fn(&mut App, Scene, Source)) -> Self {
         let mut app = App::new();
         let windows = WindowPlugin { primary_window: Some(main_window()), ..default() };
         app.add_plugins((TimePlugin, InputPlugin, windows, AssetPlugin::default(), bevy::mesh::MeshPlugin))
@@ -90,8 +94,8 @@ impl Rig {
         while quiet < 12 {
             self.run(1);
             let world = self.app.world();
-            let is_busy =
-                world.resource::<Opener>().file_being_read().is_some() || !world.resource::<Jobs>().0.is_empty();
+            let is_writing = world.get_resource::<Jobs>().is_some_and(|jobs| !jobs.0.is_empty());
+            let is_busy = is_writing || world.resource::<Opener>().file_being_read().is_some();
             quiet = if is_busy { 0 } else { quiet + 1 };
             assert!(started.elapsed().as_secs() < 120, "the work never ended");
         }

@@ -8,9 +8,10 @@ use proptest::test_runner::{RngAlgorithm, TestRng};
 use super::rig::{Rig, source};
 use crate::plugin::{Anchors, Positions, Velocities};
 use crate::sandbox::colliders::Likeness;
-use crate::sandbox::handling::Hand;
+use crate::sandbox::desktop::saving;
 use crate::sandbox::history::History;
 use crate::sandbox::overlays::Overlays;
+use crate::sandbox::pointer::Hand;
 use crate::sandbox::session::Request;
 use crate::sandbox::spring_view::Bob;
 use crate::scene::{self, BUILT_IN, Part, SceneCollider};
@@ -101,7 +102,7 @@ impl Monkey {
     /// Whatever has been done to the scene, its file opens, with as many pins and colliders.
     fn save(&mut self) {
         let path = self.folder.path().join("saved.toml");
-        self.rig.session().requests.push(Request::Save(path.clone()));
+        self.rig.session().requests.push(saving::request(path.clone()));
         self.rig.run(1);
         let (saved, selected, world) =
             (scene::load(&path, &[]).unwrap(), self.rig.session().selected, self.rig.world());

@@ -4,9 +4,9 @@ mod blending;
 mod exchange;
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use nalgebra::Vector3;
+use web_time::Instant;
 
 use super::contact::Obstacle;
 use super::elements::Elements;

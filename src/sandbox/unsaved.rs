@@ -4,11 +4,10 @@ use std::path::Path;
 
 use bevy::prelude::*;
 
-use super::file_name;
-use super::opening::Source;
-use super::saving::as_arranged;
-use crate::sandbox::notices::{Notices, Tone, Topic};
-use crate::sandbox::session::Session;
+use super::notices::{Notices, Tone, Topic};
+use super::opening::{Source, file_name};
+use super::rebuilding::as_arranged;
+use super::session::Session;
 use crate::scene::{self, Scene};
 
 /// What a scene was read from or last saved to.

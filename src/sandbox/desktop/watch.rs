@@ -1,7 +1,14 @@
-//! Notices when files have been edited. It polls, which works on any file system and with any editor's way of saving.
+//! Reloads the scene when its files are edited. It polls, which works on any file system and with any editor's way of saving.
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
+
+use bevy::prelude::*;
+
+use crate::sandbox::opening::{Opener, SceneFiles};
+
+/// The files are looked at this often, in real seconds.
+const INTERVAL: f64 = 0.2;
 
 /// `None` for a file that is not there.
 type Stamp = Option<(Option<SystemTime>, u64)>;
@@ -12,7 +19,7 @@ struct Watched {
     latest: Stamp,
 }
 
-#[derive(Default)]
+#[derive(Resource, Default)]
 pub struct Watch(Vec<Watched>);
 
 fn stamp(path: &Path) -> Stamp {
@@ -28,7 +35,7 @@ impl Watch {
 
     /// Watches these files and no others. One that was watched before keeps its stamp, so that an edit made while
     /// it was being read is not missed.
-    pub fn only(&mut self, paths: &[PathBuf]) {
+    fn only(&mut self, paths: &[PathBuf]) {
         let watched = paths.iter().cloned().map(|path| {
             let when_read =
                 self.0.iter().find(|old| old.path == path).map_or_else(|| stamp(&path), |old| old.when_read);
@@ -37,8 +44,13 @@ impl Watch {
         self.0 = watched.collect();
     }
 
+    pub fn reload(&mut self, opener: &mut Opener) {
+        self.catch_up();
+        opener.reload();
+    }
+
     /// The files are about to be read as they now are.
-    pub fn catch_up(&mut self) {
+    fn catch_up(&mut self) {
         for file in &mut self.0 {
             file.when_read = stamp(&file.path);
             file.latest = file.when_read;
@@ -46,13 +58,34 @@ impl Watch {
     }
 
     /// Whether a file has changed, and all have stood still since the last call: one may be half written.
-    pub fn has_settled_on_an_edit(&mut self) -> bool {
+    fn has_settled_on_an_edit(&mut self) -> bool {
         let mut is_still = true;
         for file in &mut self.0 {
             let now = stamp(&file.path);
             is_still &= std::mem::replace(&mut file.latest, now) == now;
         }
         is_still && self.0.iter().any(|file| file.latest != file.when_read)
+    }
+}
+
+pub fn follow_scene(files: On<SceneFiles>, mut watch: ResMut<Watch>) {
+    if !files.is_reload {
+        watch.0.clear();
+    }
+    watch.only(&files.paths);
+}
+
+pub fn reload_edited_files(
+    real: Res<Time<Real>>,
+    mut watch: ResMut<Watch>,
+    mut opener: ResMut<Opener>,
+    mut looked_at: Local<f64>,
+) {
+    if opener.file_being_read().is_none() && real.elapsed_secs_f64() - *looked_at >= INTERVAL {
+        *looked_at = real.elapsed_secs_f64();
+        if watch.has_settled_on_an_edit() {
+            watch.reload(&mut opener);
+        }
     }
 }
 

@@ -11,7 +11,7 @@ use super::shapes::Shapes;
 use crate::export::{Detail, Format, Frame, NUMBER_MARK, Pattern, PendingFile, WriteError, check_run, check_targets};
 use crate::sandbox::film::write_png;
 use crate::sandbox::history::History;
-use crate::sandbox::session::Session;
+use crate::sandbox::session::{Request, Session};
 use crate::scene::{InputError, Sample, Scene};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -120,7 +120,11 @@ impl Export {
         Ok(())
     }
 
-    pub fn start(&self, world: &mut World, session: &mut Session, path: PathBuf) {
+    pub fn request(&'static self, path: PathBuf) -> Request {
+        Request::Run(Box::new(move |world, session| self.start(world, session, path)))
+    }
+
+    fn start(&self, world: &mut World, session: &mut Session, path: PathBuf) {
         if let Err(Refusal(refusal)) = self.check(&path, &session.scene, world.resource()) {
             return announce(&mut world.resource_mut(), &path, Err(refusal));
         }

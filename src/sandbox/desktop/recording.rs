@@ -12,7 +12,9 @@ use super::shapes::Shapes;
 use crate::export::{Format, Frame, GIF_SIZE, MAX_GIF_FPS, PendingFile};
 use crate::sandbox::film::GifWriter;
 use crate::sandbox::history::History;
+use crate::sandbox::pace::Pace;
 use crate::sandbox::rebuilding::replay;
+use crate::sandbox::requests::ClothsChanging;
 use crate::sandbox::session::Session;
 use crate::scene::{Island, Part, Sample, Scene, SceneClock};
 use crate::sim::Outcome;
@@ -69,18 +71,22 @@ enum Piece {
 }
 
 impl Recorder {
-    /// The seconds between the pictures of a film that is being recorded.
-    pub fn picture_interval(&self) -> Option<f64> {
-        match self.recording.as_ref()?.medium {
-            Medium::Film { fps, .. } => Some(fps.recip()),
-            Medium::Steps { .. } => None,
-        }
-    }
-
     /// The file is finished in the background.
     pub fn stop(&mut self) {
         self.stopped.extend(self.recording.take().map(|recording| (recording, 0)));
     }
+}
+
+/// A file can hold only the cloths that it was begun with.
+pub fn stop_for_other_cloths(_: On<ClothsChanging>, mut recorder: ResMut<Recorder>) {
+    recorder.stop();
+}
+
+pub fn set_pace(recorder: Res<Recorder>, mut pace: ResMut<Pace>) {
+    pace.picture_interval = match recorder.recording {
+        Some(Recording { medium: Medium::Film { fps, .. }, .. }) => Some(fps.recip()),
+        _ => None,
+    };
 }
 
 pub fn finish_stopped(mut recorder: ResMut<Recorder>, mut jobs: ResMut<Jobs>) {

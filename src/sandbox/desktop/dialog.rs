@@ -7,11 +7,12 @@ use bevy_egui::EguiContexts;
 use bevy_egui::egui::{self, Align2, RichText};
 use egui_file_dialog::{DialogState, FileDialog, Filter};
 
-use super::widgets::Marked;
-use crate::sandbox::files::exports::{Export, with_extension, would_replace};
-use crate::sandbox::files::file_name;
-use crate::sandbox::files::opening::{Opener, Source};
-use crate::sandbox::session::{Request, Session};
+use super::exports::{Export, with_extension, would_replace};
+use super::saving;
+use crate::sandbox::opening::{Opener, Source, file_name};
+use crate::sandbox::panel::widgets::Marked;
+use crate::sandbox::pointer::HasDialog;
+use crate::sandbox::session::Session;
 use crate::scene::MESH_EXTENSIONS;
 
 const SIZE: egui::Vec2 = egui::vec2(720.0, 430.0);
@@ -47,7 +48,6 @@ impl Purpose {
 }
 
 impl Dialog {
-    /// While it is, it has the keyboard and the mouse.
     pub fn is_open(&self) -> bool {
         self.open.is_some()
     }
@@ -86,6 +86,10 @@ impl Dialog {
     }
 }
 
+pub fn tell_viewer(dialog: Res<Dialog>, mut has_dialog: ResMut<HasDialog>) {
+    has_dialog.0 = dialog.is_open();
+}
+
 pub fn show(
     mut egui: EguiContexts,
     mut dialog: ResMut<Dialog>,
@@ -117,10 +121,10 @@ pub fn show(
     match (purpose, chosen) {
         (_, None) => {}
         (Purpose::Open, Some(path)) => opener.open(Source::new(path)),
-        (Purpose::Save, Some(path)) => session.requests.push(Request::Save(path)),
+        (Purpose::Save, Some(path)) => session.requests.push(saving::request(path)),
         (Purpose::Export(export), Some(path)) => {
             dialog.written_to = path.parent().map(Into::into);
-            session.requests.push(Request::Export(export, path));
+            session.requests.push(export.request(path));
         }
     }
     Ok(())

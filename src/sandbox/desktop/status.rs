@@ -7,16 +7,16 @@ use bevy::prelude::*;
 use bevy_egui::EguiContexts;
 use serde_json::{Map, Value, json};
 
-use super::files::recording::Recorder;
-use super::handling::Hand;
-use super::history::History;
-use super::hover::{Hover, Thing};
-use super::notices::Notices;
-use super::panel::{Dialog, take_landmarks};
-use super::session::Session;
-use super::spring_view::Bob;
+use super::dialog::Dialog;
+use super::recording::Recorder;
 use crate::export::PendingFile;
 use crate::plugin::{ClothReport, DrawnMesh, Positions, Simulation};
+use crate::sandbox::history::History;
+use crate::sandbox::notices::Notices;
+use crate::sandbox::panel::widgets::take_landmarks;
+use crate::sandbox::pointer::{Hand, Hover, Thing};
+use crate::sandbox::session::Session;
+use crate::sandbox::spring_view::Bob;
 use crate::scene::{Part, SceneClock, SceneCollider};
 
 #[derive(Resource)]

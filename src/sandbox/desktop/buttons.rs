@@ -1,89 +1,71 @@
-//! The top of the panel: which scene this is, and the buttons that open, save, export and record.
+//! The panel's buttons that open, save, export and record, and their keys.
 
-use bevy::ecs::system::SystemParam;
+use bevy::ecs::system::{SystemParam, SystemParamItem};
 use bevy::prelude::*;
 use bevy_egui::egui::containers::menu::{MenuButton, MenuConfig};
 use bevy_egui::egui::{self, Button, PopupCloseBehavior, RichText, Ui};
 
 use super::dialog::{Dialog, Purpose};
-use super::mesh;
-use super::widgets::{Dial, FAINT, Marked, RECORDING, item, menu};
-use crate::sandbox::files::exports::{Export, RECORDINGS, SNAPSHOTS};
-use crate::sandbox::files::file_name;
-use crate::sandbox::files::jobs::Jobs;
-use crate::sandbox::files::opening::{Opener, Source};
-use crate::sandbox::files::recording::{Recorder, Recording};
-use crate::sandbox::files::unsaved::{Unsaved, way_back};
-use crate::sandbox::session::{Request, Session};
-use crate::scene::{BUILT_IN, MAX_SECONDS, Scene};
+use super::exports::{Export, RECORDINGS, SNAPSHOTS};
+use super::jobs::Jobs;
+use super::recording::{Recorder, Recording};
+use super::watch::Watch;
+use crate::sandbox::opening::{Opener, file_name};
+use crate::sandbox::panel::FileButtons;
+use crate::sandbox::panel::widgets::{Dial, FAINT, Marked, RECORDING};
+use crate::sandbox::session::Session;
+use crate::scene::{MAX_SECONDS, Scene};
 
 const BUTTON_HEIGHT: f32 = 22.0;
 
 #[derive(SystemParam)]
 pub struct Files<'w> {
-    pub opener: ResMut<'w, Opener>,
     dialog: ResMut<'w, Dialog>,
     recorder: ResMut<'w, Recorder>,
     jobs: Res<'w, Jobs>,
-    unsaved: Res<'w, Unsaved>,
 }
 
-impl Files<'_> {
-    /// A line for each file that is being read or finished.
-    pub fn work_in_progress(&self) -> Vec<String> {
-        let reading = self.opener.file_being_read().map(|path| format!("Reading {}", file_name(path)));
-        reading.into_iter().chain(self.jobs.0.iter().map(|job| format!("Writing {}", file_name(&job.path)))).collect()
+impl FileButtons for Files<'static> {
+    fn show(files: &mut SystemParamItem<Self>, ui: &mut Ui, session: &mut Session, opener: &Opener) {
+        match &files.recorder.recording {
+            Some(recording) if progress(ui, recording, session.is_paused) => files.recorder.stop(),
+            Some(_) => {}
+            None => {
+                if let Some(purpose) = buttons(ui, &mut session.scene, &mut files.recorder) {
+                    files.dialog.ask(purpose, opener);
+                }
+            }
+        }
     }
 
-    fn ask(&mut self, purpose: Purpose) {
-        self.dialog.ask(purpose, &self.opener);
+    fn work_in_progress(files: &SystemParamItem<Self>) -> Vec<String> {
+        files.jobs.0.iter().map(|job| format!("Writing {}", file_name(&job.path))).collect()
     }
 }
 
 /// From Bevy's keys, since egui misses a Ctrl that is down and up again within one slow frame.
-pub fn shortcuts(keys: Res<ButtonInput<KeyCode>>, mut files: Files) {
+pub fn shortcuts(
+    keys: Res<ButtonInput<KeyCode>>,
+    mut files: Files,
+    mut opener: ResMut<Opener>,
+    mut watch: ResMut<Watch>,
+) {
     let control = [KeyCode::ControlLeft, KeyCode::ControlRight, KeyCode::SuperLeft, KeyCode::SuperRight];
     let has_control = keys.any_pressed(control) || keys.any_just_released(control);
     for key in keys.get_just_pressed() {
         match key {
             _ if files.dialog.is_open() || files.recorder.recording.is_some() => {}
-            KeyCode::KeyO if has_control => files.ask(Purpose::Open),
-            KeyCode::KeyS if has_control => files.ask(Purpose::Save),
-            KeyCode::F5 => files.opener.reload(),
+            KeyCode::KeyO if has_control => files.dialog.ask(Purpose::Open, &opener),
+            KeyCode::KeyS if has_control => files.dialog.ask(Purpose::Save, &opener),
+            KeyCode::F5 => watch.reload(&mut opener),
             _ => {}
         }
     }
 }
 
-pub fn show(ui: &mut Ui, session: &mut Session, files: &mut Files) {
-    ui.label(RichText::new("Drape").size(22.0).strong());
-    menu(ui, "Scene", "Open a built-in scene", file_name(session.scene.name.as_ref()), |ui| {
-        for (scene, _) in &files.unsaved.put_aside {
-            if item(ui, &way_back(scene), &format!("{}, with the changes that you had not saved", scene.name), false) {
-                session.requests.push(Request::GoBack(scene.name.clone()));
-            }
-        }
-        if !files.unsaved.put_aside.is_empty() {
-            ui.separator();
-        }
-        for scene in BUILT_IN {
-            if item(ui, scene.name, scene.summary(), session.scene.name == scene.name) {
-                files.opener.open(Source::new(scene.name));
-            }
-        }
-    });
-    match &files.recorder.recording {
-        Some(recording) if progress(ui, recording, session.is_paused) => files.recorder.stop(),
-        Some(_) => {}
-        None => buttons(ui, session, files),
-    }
-    if let Some(changed) = mesh::show(ui, &files.opener.source, &session.scene) {
-        files.opener.open(changed);
-    }
-    ui.separator();
-}
-
-fn buttons(ui: &mut Ui, session: &mut Session, files: &mut Files) {
+/// What the user has just asked for.
+fn buttons(ui: &mut Ui, scene: &mut Scene, recorder: &mut Recorder) -> Option<Purpose> {
+    let mut asked = None;
     ui.columns(4, |columns| {
         let [open, save, export, record] = columns else { return };
         let plain = [
@@ -93,16 +75,17 @@ fn buttons(ui: &mut Ui, session: &mut Session, files: &mut Files) {
         for (ui, name, purpose, tip) in plain {
             let button = ui.add_sized([ui.available_width(), BUTTON_HEIGHT], Button::new(name)).explained(name, tip);
             if button.clicked() {
-                files.ask(purpose);
+                asked = Some(purpose);
             }
         }
-        drop_down(export, "Export", "Write this moment to a file", |ui| list(ui, &SNAPSHOTS, &session.scene, files));
+        drop_down(export, "Export", "Write this moment to a file", |ui| list(ui, &SNAPSHOTS, scene, &mut asked));
         drop_down(record, "Record", "Write the motion to a file as it happens", |ui| {
-            list(ui, &RECORDINGS, &session.scene, files);
+            list(ui, &RECORDINGS, scene, &mut asked);
             ui.separator();
-            recording_choices(ui, &mut files.recorder, &mut session.scene.seconds);
+            recording_choices(ui, recorder, &mut scene.seconds);
         });
     });
+    asked
 }
 
 fn drop_down(ui: &mut Ui, name: &str, tip: &str, contents: impl FnOnce(&mut Ui)) {
@@ -113,12 +96,12 @@ fn drop_down(ui: &mut Ui, name: &str, tip: &str, contents: impl FnOnce(&mut Ui))
     });
 }
 
-fn list(ui: &mut Ui, exports: &'static [Export], scene: &Scene, files: &mut Files) {
+fn list(ui: &mut Ui, exports: &'static [Export], scene: &Scene, asked: &mut Option<Purpose>) {
     ui.set_min_width(190.0);
     for export in exports {
         let button = Button::new(export.name).right_text(RichText::new(format!(".{}", export.extension)).color(FAINT));
         if ui.add_enabled(export.suits(scene), button).explained(export.name, export.tip).clicked() {
-            files.ask(Purpose::Export(export));
+            *asked = Some(Purpose::Export(export));
             ui.close();
         }
     }

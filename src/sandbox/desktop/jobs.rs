@@ -5,9 +5,9 @@ use std::thread::JoinHandle;
 
 use bevy::prelude::*;
 
-use super::file_name;
 use crate::export::WriteError;
 use crate::sandbox::notices::{Notices, Tone, Topic};
+use crate::sandbox::opening::file_name;
 
 /// If the file is there, any warning about it.
 pub type Written = Result<Option<String>, WriteError>;

@@ -1,0 +1,69 @@
+//! Opens the window, or says what this computer lacks for one.
+
+use std::path::PathBuf;
+
+use bevy::app::TerminalCtrlCHandlerPlugin;
+use bevy::log::{Level, LogPlugin};
+use bevy::prelude::*;
+use bevy::render::RenderPlugin;
+
+use super::{furnish, status};
+use crate::sandbox::film::what_adapter_is_missing;
+use crate::sandbox::main_window;
+use crate::sandbox::opening::Source;
+use crate::scene::Scene;
+
+/// A picture still on its way back from the renderer when the window closes is no error.
+const LOG_FILTER: &str = "bevy_drape=warn,bevy_render::view::window::screenshot=off";
+
+/// What this machine lacks for a window, in one line that says what to install.
+fn what_is_missing() -> Option<String> {
+    let is_set = |name: &str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    if cfg!(all(unix, not(target_os = "macos"))) && !is_set("DISPLAY") {
+        return Some(
+            "No display: start drape from a desktop (X11 or XWayland), or install xvfb and use xvfb-run.".into(),
+        );
+    }
+    what_adapter_is_missing()
+}
+
+/// Why the window did not open.
+pub struct NoWindow(pub String);
+
+/// Shows `scene`, which was read from `source`, until the window is closed or `must_stop`.
+/// Every file is finished before this returns.
+pub fn open(
+    scene: Scene,
+    source: Source,
+    status_file: Option<PathBuf>,
+    must_stop: fn() -> bool,
+) -> Result<AppExit, NoWindow> {
+    what_is_missing().map_or(Ok(()), |lack| Err(NoWindow(lack)))?;
+    let mut app = App::new();
+    // The window library panics when it cannot reach the display or load the X11 libraries.
+    let usual_hook = std::panic::take_hook();
+    std::panic::set_hook(Box::new(|_| {}));
+    let started = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+        app.add_plugins(
+            DefaultPlugins
+                .build()
+                // It would take the echo of one Ctrl-C for a second, and quit with a recording unfinished.
+                .disable::<TerminalCtrlCHandlerPlugin>()
+                // Or the scene would run, and be recorded, while the view is still blank.
+                .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() })
+                .set(WindowPlugin { primary_window: Some(main_window()), ..default() })
+                .set(LogPlugin { level: Level::ERROR, filter: LOG_FILTER.into(), ..default() }),
+        );
+    }));
+    std::panic::set_hook(usual_hook);
+    started.map_err(|_| {
+        NoWindow("The display cannot be opened: check DISPLAY, and install libxkbcommon-x11-0, libxcursor1, libxi6 and libxrandr2.".into())
+    })?;
+
+    furnish(&mut app, scene, source);
+    app.add_systems(Last, (|mut exit: MessageWriter<AppExit>| _ = exit.write_default()).run_if(must_stop));
+    if let Some(path) = status_file {
+        app.insert_resource(status::StatusFile(path)).add_systems(Last, status::write);
+    }
+    Ok(app.run())
+}
