@@ -1,7 +1,7 @@
 //! A looping GIF, written a frame at a time.
 //!
 //! Each frame paints only what has changed, from a palette of its own. Where the picture is busy a pixel may be a few
-//! levels off, and that freedom is spent on repeating what the compressor has already seen. Where it is smooth a pixel
+//! levels off, if that repeats a sequence which the compressor has already seen. Where it is smooth a pixel
 //! may be one level off, so nothing needs dithering and no bands show.
 
 use bevy::math::{URect, UVec2};
@@ -23,7 +23,7 @@ pub struct GifWriter {
     shown: Vec<Colour>,
     /// Each pixel of the latest picture, with its tolerance.
     wanted: Vec<(Colour, u8)>,
-    /// The latest frame, which waits to hear how long it lasts.
+    /// The latest frame, held back until the next one fixes its duration.
     held: Option<gif::Frame<'static>>,
     /// How long the frames before it last, in hundredths of a second.
     elapsed: u64,
@@ -84,7 +84,7 @@ impl GifWriter {
         let places = stale_pixels.clone().map(|pixel: u32| UVec2::new(pixel % width, pixel / width));
         let area = places.map(|at| URect::from_corners(at, at + 1)).reduce(|a, b| a.union(b));
         let area = area.unwrap_or(URect::new(0, 0, 1, 1));
-        let palette = Palette::new(stale_pixels.map(|pixel| self.wanted[pixel as usize]), usize::from(u8::MAX));
+        let palette = Palette::new(stale_pixels.map(|pixel| self.wanted[pixel as usize]));
         // The index after the last colour lets the frame before show through.
         let clear = palette.colours.len() as u8;
 
