@@ -16,6 +16,25 @@ fn every_built_in_scene_runs_and_prints_as_a_file_that_runs_the_same() {
 }
 
 #[test]
+fn each_option_in_the_docs_belongs_to_exactly_the_commands_listed_for_it() {
+    let folder = Folder::new();
+    let table = include_str!("../../docs/command-line.md").lines().skip_while(|line| !line.starts_with("| Option |"));
+    let rows: Vec<Vec<&str>> =
+        table.skip(2).take_while(|line| line.starts_with('|')).map(|line| line.split('|').collect()).collect();
+    assert!(rows.len() >= 10);
+    for command in ["", "run", "compare", "info", "scenes"] {
+        let help = folder.drape(&format!("{command} --help"), 0).out;
+        let name = if command.is_empty() { "The sandbox".into() } else { format!("`{command}`") };
+        for row in &rows {
+            let option = row[1].split([' ', '`']).find(|word| word.starts_with("--")).unwrap();
+            let is_taken = help.lines().any(|line| line.split_whitespace().take(2).any(|word| word == option));
+            assert_eq!(is_taken, row[2].contains(&name), "drape {command} {option}");
+        }
+    }
+    folder.drape("scenes flag --seconds 1", 2);
+}
+
+#[test]
 fn a_version_1_file_with_every_key_opens() {
     let (folder, fixture) = (Folder::new(), include_str!("version-1.toml"));
     image::RgbImage::new(2, 2).save(folder.path("weave.png")).unwrap();
