@@ -22,7 +22,7 @@ pub fn improve(error: clap::Error, mut cli: clap::Command, arguments: &[String])
     cli.error(ErrorKind::UnknownArgument, advice)
 }
 
-/// The arguments may have been right after `run` or `compare`.
+/// Suggests `run` or `compare` if the unknown option is one of theirs.
 fn with_missing_command(error: clap::Error, mut cli: clap::Command, arguments: &[String]) -> clap::Error {
     let has_command = arguments.first().is_some_and(|first| cli.find_subcommand(first).is_some());
     let option = match error.get(ContextKind::InvalidArg) {

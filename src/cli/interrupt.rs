@@ -21,7 +21,7 @@ pub fn is_requested() -> bool {
 
 /// Call before any file is opened. SIGTERM counts as Ctrl-C, and so does SIGHUP except under `nohup`.
 pub fn watch(bar: &ProgressBar) {
-    // A window that did not open has asked already.
+    // This is called twice when the window fails to open and the scene runs without one.
     static IS_WATCHING: AtomicBool = AtomicBool::new(false);
     if IS_WATCHING.swap(true, Ordering::Relaxed) {
         return;

@@ -107,7 +107,7 @@ pub fn simulate(
         if step > 0 {
             if interrupt::is_requested() {
                 if step == 1 {
-                    // The initial state is not worth an earlier bake.
+                    // An earlier bake must not be replaced by one that holds only the initial state.
                     return Err(Failure::Interrupted("no step had been taken, so nothing was written".into()));
                 }
                 tallies.iter_mut().for_each(|tally| tally.is_interrupted = true);

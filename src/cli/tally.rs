@@ -11,7 +11,7 @@ pub struct Tally {
     pub first: Sample,
     /// The latest that did not diverge.
     pub last: Sample,
-    /// The copy's own steps a second. One faster than its scene takes several for each sample.
+    /// Steps a second. A copy with a higher rate than its scene takes several steps for each sample.
     rate: f64,
     samples: u64,
     /// The costs of all steps.

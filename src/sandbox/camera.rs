@@ -47,7 +47,7 @@ pub fn frame(mut session: ResMut<Session>, camera: Single<(&mut PanOrbitCamera, 
     *projection = lens(radius, USUAL_ASPECT).into();
 }
 
-/// Where the user has put it.
+/// Where the user has put the camera.
 pub fn viewpoint_of(orbit: &PanOrbitCamera) -> Viewpoint {
     let back = Quat::from_euler(EulerRot::YXZ, orbit.target_yaw, -orbit.target_pitch, 0.0) * Vec3::Z;
     Viewpoint { position: orbit.target_focus + back * orbit.target_radius, target: orbit.target_focus }
@@ -59,7 +59,7 @@ pub fn lens(distance: f32, aspect_ratio: f32) -> PerspectiveProjection {
     PerspectiveProjection { fov, aspect_ratio, near: distance / 200.0, far: distance * 200.0, ..default() }
 }
 
-/// The scene's own, or one that takes in the cloths and the room they have to swing.
+/// The scene's own viewpoint, or one that takes in the cloths and the room they have to swing.
 pub fn viewpoint(scene: &Scene) -> Viewpoint {
     if scene.spring.is_some() {
         let target = Vec3::Y * 0.42;

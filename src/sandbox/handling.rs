@@ -1,4 +1,4 @@
-//! What the mouse and keys do. Whatever a button is pressed on keeps the mouse until it is released.
+//! What the mouse and keys do. A drag stays with the thing that it started on.
 
 use bevy::ecs::system::SystemParam;
 use bevy::input::mouse::{AccumulatedMouseScroll, MouseScrollUnit};
@@ -201,7 +201,7 @@ pub fn steer_while_paused(
     }
 }
 
-/// No tick is coming to do it, and until then a new pin would be neither drawn nor saved.
+/// A tick attaches new pins. While paused none comes, so a new pin would be neither drawn nor saved.
 pub fn catch_pins_while_paused(world: &mut World, loose: &mut QueryState<(), (With<HandPin>, Without<Anchors>)>) {
     if loose.iter(world).next().is_some() {
         scene::tick(world, std::time::Duration::ZERO);

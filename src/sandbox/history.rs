@@ -81,7 +81,7 @@ pub fn record(clock: Res<SceneClock>, mut history: ResMut<History>, islands: Que
         frame_cost.1 += sample.report.times.total.as_secs_f64();
         match log.samples.back_mut() {
             _ if sample.report.outcome >= Outcome::Diverged => {}
-            // A sample that is passed over still leaves word of how its step went.
+            // The sample is dropped, but a bad outcome is noted on the one before.
             Some(last) if sample.time - last.time < LEAST_GAP => last.report.note(sample.report.outcome),
             _ => log.samples.push_back(sample),
         }
@@ -89,7 +89,7 @@ pub fn record(clock: Res<SceneClock>, mut history: ResMut<History>, islands: Que
     }
 }
 
-/// Only in calm states: an exploding cloth's modes say nothing about the step that it needed.
+/// Finds each copy's fastest mode, in calm states only: an exploding cloth's modes say nothing about the step that it needed.
 pub fn watch_modes(
     real: Res<Time<Real>>,
     mut history: ResMut<History>,

@@ -59,7 +59,7 @@ impl Notices {
 
 pub fn expire(real: Res<Time<Real>>, mut notices: ResMut<Notices>) {
     notices.0.retain_mut(|notice| {
-        // A stalled frame is no time in which to read.
+        // Nobody can read a notice during a stalled frame, so most of that does not count.
         notice.age += real.delta_secs().min(0.25);
         notice.tone != Tone::News || notice.age < NEWS_LIFETIME
     });

@@ -12,11 +12,11 @@ use crate::scene::{self, Attempt, InputError, MESH_EXTENSIONS, Scene};
 /// What a scene is read from.
 #[derive(Clone, PartialEq)]
 pub struct Source {
-    /// Or a built-in name.
+    /// A file, or the name of a built-in scene.
     pub path: PathBuf,
     /// As [`scene::load_if`] takes them.
     pub overrides: Vec<(String, String)>,
-    /// Whether they have been changed in the window, so that no file or command line has them.
+    /// Whether the overrides were changed in the window, and so would be lost with this source.
     pub has_choices: bool,
 }
 
@@ -60,7 +60,7 @@ struct Loading {
 
 #[derive(Resource)]
 pub struct Opener {
-    /// Of the running scene.
+    /// Where the running scene came from.
     pub source: Source,
     loading: Option<Loading>,
 }
@@ -70,7 +70,7 @@ impl Opener {
         Self { source, loading: None }
     }
 
-    /// In place of anything that is still being read.
+    /// Abandons anything that is still being read.
     pub fn open(&mut self, source: Source) {
         self.start(source, false);
     }
@@ -87,7 +87,7 @@ impl Opener {
         self.loading.as_ref().map(|loading| &*loading.source.path)
     }
 
-    /// Of the scene's file; for a built-in scene, the working folder.
+    /// The folder of the scene's file; for a built-in scene, the working folder.
     pub fn folder(&self) -> PathBuf {
         let path = std::path::absolute(&self.source.path).unwrap_or_default();
         path.parent().map(Into::into).unwrap_or_default()

@@ -88,7 +88,7 @@ pub fn regulate(
     }
 }
 
-/// Has the latest step itself drawn, and not a moment before it.
+/// Sets the clock so that the latest step is drawn as it is, with no interpolation from the one before.
 pub fn show_latest_step(clock: &mut Time<Fixed>) {
     let short = clock.timestep().saturating_sub(clock.overstep());
     clock.accumulate_overstep(short.saturating_sub(Duration::from_nanos(1)));

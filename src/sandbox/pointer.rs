@@ -59,7 +59,7 @@ pub fn hand_pin(cloth: Entity, vertex: usize) -> impl Bundle {
 }
 
 impl Hand {
-    /// The scene's entities are going. The spring restarts on every frame of a drag, so its bob stays held.
+    /// Call before the scene's entities are despawned. The spring restarts on every frame of a drag, so its bob stays held.
     pub fn let_go_of_scene(&mut self) {
         self.hold.take_if(|hold| hold.thing != Thing::Bob);
     }

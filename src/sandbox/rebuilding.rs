@@ -16,7 +16,7 @@ use crate::scene::{
 /// In a saved scene, a pin that was made by hand takes this long to reach its place, s.
 const PIN_TRAVEL_TIME: f64 = 1.0;
 
-/// From the start. Returns the parts, copy after copy.
+/// Spawns the scene in its starting state. Returns the parts, copy after copy.
 pub fn respawn(world: &mut World, session: &mut Session) -> Vec<Entity> {
     session.selected = session.selected.min(session.scene.copies().len() - 1);
     session.selected_collider = None;
@@ -102,7 +102,7 @@ pub fn rebuild(world: &mut World, session: &mut Session, from: usize, longer_sid
         *transform = motion.at(time);
     }
     world.query::<&mut Simulation>().iter_mut(world).for_each(|mut simulation| simulation.forget_colliders());
-    // Catches the new pins now, in case time is paused.
+    // Attaches the new pins now, in case time is paused.
     scene::tick(world, std::time::Duration::ZERO);
 }
 
@@ -113,7 +113,7 @@ struct PinEdits {
 }
 
 impl PinEdits {
-    /// For each of its cloths.
+    /// One for each cloth of that copy.
     fn of_copy(world: &mut World, copy: usize, cloths: &[ClothEntry]) -> Vec<Self> {
         cloths.iter().enumerate().map(|(cloth, entry)| Self::find(world, Part { copy, cloth }, entry)).collect()
     }
@@ -130,7 +130,7 @@ impl PinEdits {
         Self { released: in_scene.filter(|particle| kept.binary_search(particle).is_err()).collect(), added }
     }
 
-    /// As a scene file can say it: each added pin carries its vertex from rest to its place among `positions`.
+    /// Writes the edits as a scene's pins. Each added pin carries its vertex from rest to its place among `positions`.
     fn write_into(&self, entry: &mut ClothEntry, positions: &[Vec3]) {
         let (particle_of, mut pins) = (entry.model.particle_of(), Vec::new());
         for pin in &entry.pins {
@@ -154,7 +154,7 @@ impl PinEdits {
         entry.set_pins(pins);
     }
 
-    /// To a `cloth` just spawned from `new`, at the vertices nearest to the edited ones at rest. Returns the added pins.
+    /// Repeats the edits on a `cloth` just spawned from `new`, at the nearest vertices at rest. Returns the added pins.
     fn apply(&self, world: &mut World, cloth: Entity, old: &ClothEntry, new: &ClothEntry) -> Vec<Entity> {
         let vertices = new.mesh.shape.vertices();
         let nearest = |&particle: &usize| {

@@ -9,7 +9,7 @@ type Task = Box<dyn FnOnce(&mut World, &mut Session) + Send + Sync>;
 
 /// A change that needs more than new settings.
 pub enum Request {
-    /// In place of the running scene, of which a reload is a later version.
+    /// Replace the running scene. `is_reload` means that this is a later version of it.
     Show {
         scene: Box<Scene>,
         is_reload: bool,
@@ -68,7 +68,7 @@ impl Session {
     pub fn set_method(&mut self, copy: usize, method: Integrator) {
         let settings = &mut self.solver_mut(copy).settings;
         let old = std::mem::replace(&mut settings.integrator, method);
-        // The same for an implicit method, and the next click on Explicit shows the explosion again.
+        // Auto means one substep for an implicit method anyway. Fixing it at one lets Explicit blow up again.
         if method.is_implicit() && settings.substeps == Substeps::Auto {
             settings.substeps = Substeps::Exactly(1);
         }
@@ -85,7 +85,7 @@ impl Session {
         self.scene.spring.map(|spring| (spring, self.scene.copies()))
     }
 
-    /// Keeps the user's place through a reload, and the camera unless the edit was to that.
+    /// A reload keeps the selection, pause and speed, and also the camera unless the edit changed the view.
     pub fn replace_scene(&mut self, scene: Scene, is_reload: bool) {
         let view = |scene: &Scene| {
             (

@@ -14,13 +14,13 @@ use crate::scene::{self, Scene};
 pub struct Original {
     pub source: Source,
     contents: Vec<String>,
-    /// What it will hold after a reset, if that differs: one takes out the pins that were made by hand, saved or not.
+    /// The contents after a reset, if they differ. A reset removes pins that were made by hand, even saved ones.
     after_reset: Option<Vec<String>>,
 }
 
 #[derive(Resource)]
 pub struct Unsaved {
-    /// Of the running scene.
+    /// What the running scene is compared with, to find unsaved changes.
     pub original: Original,
     /// The scenes that were replaced with changes in them: the latest of each name, newest first.
     pub put_aside: Vec<(Scene, Original)>,
@@ -42,7 +42,8 @@ impl Original {
     }
 }
 
-/// The tables of its file, but the camera's: to look around is no change. The colliders have no order, and are sorted.
+/// The scene's TOML tables, without the camera, since moving that is not an edit.
+/// The colliders have no order, and are sorted.
 fn contents(scene: &Scene) -> Vec<String> {
     let text = scene::to_toml(&Scene { camera: None, ..scene.clone() }, Path::new(""));
     let mut tables: Vec<String> = text.trim_end().split("\n\n").map(Into::into).collect();

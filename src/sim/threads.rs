@@ -22,8 +22,8 @@ pub const SMALLEST_SPLIT: usize = 900;
 /// A thread that has found nothing to take for this long goes back to the pool, which puts it to sleep.
 const LONGEST_STANDBY: Duration = Duration::from_micros(200);
 
-/// Our own, since a thread that waits takes up any job of its pool, and a game's long one would hold up the step.
-/// `None` if no threads could be started.
+/// Not rayon's global pool: a waiting thread takes any job in its pool, and a game's long job would hold up the step.
+/// `None` if no threads could be started, as in a browser.
 static POOL: OnceLock<Option<ThreadPool>> = OnceLock::new();
 /// How many callers of [`enter`] are sharing out work.
 static SHARERS: AtomicUsize = AtomicUsize::new(0);
@@ -76,9 +76,9 @@ fn shared<R: Send>(work: impl FnOnce() -> R + Send) -> R {
     rayon::join(work, || stand_by(&is_done)).0
 }
 
-/// Takes forks as they come. An idle thread of the pool falls asleep between two, and is slower to wake than either is to do.
+/// Spins, and takes forks as they come. An idle thread would sleep between forks, and waking it takes longer than a fork.
 ///
-/// With several cloths at once there is work enough, and this thread may have a step of its own to get back to.
+/// It stops when several cloths step at once, since this thread may then have a step of its own to get back to.
 fn stand_by(is_done: &AtomicBool) {
     let mut idle_since = Instant::now();
     while !is_done.load(Ordering::Relaxed)

@@ -43,7 +43,7 @@ impl FileButtons for Files<'static> {
     }
 }
 
-/// From Bevy's keys, since egui misses a Ctrl that is down and up again within one slow frame.
+/// Reads Bevy's key state, since egui misses a Ctrl that is down and up again within one slow frame.
 pub fn shortcuts(
     keys: Res<ButtonInput<KeyCode>>,
     mut files: Files,

@@ -11,13 +11,13 @@ pub struct Capture {
     view: URect,
 }
 
-/// In pixels of the window.
+/// The part of the window that shows the scene, in pixels.
 pub fn view(world: &mut World) -> URect {
     let mut cameras = world.query_filtered::<&Camera, With<Camera3d>>();
     cameras.iter(world).find_map(Camera::physical_viewport_rect).unwrap_or(URect::new(0, 0, 1, 1))
 }
 
-/// Of this frame. It arrives a few frames later.
+/// Captures this frame. `then` gets the picture a few frames later.
 pub fn take(world: &mut World, then: impl FnOnce(&mut World, Capture) + Send + Sync + 'static) {
     let (view, mut then) = (view(world), Some(then));
     world.spawn(Screenshot::primary_window()).observe(move |taken: On<ScreenshotCaptured>, mut commands: Commands| {
@@ -35,7 +35,7 @@ impl Capture {
         Ok(window.crop_imm(min.x, min.y, max.x - min.x, max.y - min.y).into_rgb8())
     }
 
-    /// The middle of the view, if that has changed shape.
+    /// Scaled to `size`, and cropped to the middle if the view has other proportions.
     pub fn picture_of_size(self, size: UVec2) -> Result<RgbImage, String> {
         let whole = self.picture()?;
         let own = UVec2::from(whole.dimensions());

@@ -107,7 +107,7 @@ impl Export {
         path.with_file_name(format!("{stem}_{NUMBER_MARK}.{}", self.extension))
     }
 
-    /// Why it must not be started. The scene may have been reloaded as another while the dialog was open.
+    /// Refuses an export that cannot work. The scene may have been reloaded as another while the dialog was open.
     fn check(&self, path: &Path, scene: &Scene, recorder: &Recorder) -> Result<(), Refusal> {
         let paths = [path.to_owned()];
         if !self.suits(scene) {

@@ -9,7 +9,7 @@ use crate::export::WriteError;
 use crate::sandbox::notices::{Notices, Tone, Topic};
 use crate::sandbox::opening::file_name;
 
-/// If the file is there, any warning about it.
+/// `Ok` if the file was written, with a warning if there is one.
 pub type Written = Result<Option<String>, WriteError>;
 
 /// Dropping it waits for the file, so that closing the window loses nothing.

@@ -41,7 +41,7 @@ impl Default for Recorder {
 }
 
 pub struct Recording {
-    /// Before `job`, which when dropped waits for the writer, which waits for this to be dropped.
+    /// Declared before `job` so that it is dropped first: `job` waits for its thread, which ends when this closes.
     /// Each picture on its way back from the renderer has a weak reference to it.
     writer: Arc<SyncSender<Piece>>,
     pub job: Job,
@@ -57,7 +57,7 @@ enum Medium {
     Steps {
         wants_vertices: bool,
     },
-    /// `clock` is the film's, on which slow motion stays slow and a slow machine does not.
+    /// `clock` is the time in the film. Slow motion stretches it, and a slow machine does not.
     Film {
         fps: f64,
         clock: f64,

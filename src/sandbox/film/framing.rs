@@ -76,7 +76,7 @@ impl Framing {
                 is_calm
             });
             if (reached.1 - reached.0).cmpgt(widest).any() {
-                // It is leaving, and will be followed from close by.
+                // The cloth is flying out of view, so the camera will follow it from close by.
                 return Self { held: Some(start(scene)) };
             }
             held = reached;
@@ -122,7 +122,7 @@ fn fit(points: &[Vec3], back: Vec3, aspect: f32) -> Viewpoint {
     let right = Vec3::Y.cross(back).normalize();
     let (middle, slope) = (bounds(points), (camera::lens(1.0, aspect).fov / 2.0).tan() / MARGIN);
     let middle = middle.0.midpoint(middle.1);
-    // Two planes through the eye, sloping so, touch the points on either side of `axis`. They meet at the eye.
+    // Two planes with the field of view's slope touch the points on either side of `axis`. The eye is where they meet.
     let touch = |axis: Vec3, slope: f32| {
         let reach =
             |side: Vec3| points.iter().map(|&point| (point - middle).dot(side + back * slope)).fold(f32::MIN, f32::max);

@@ -38,7 +38,7 @@ pub struct Inside<'w, 's> {
 /// An island's latest residuals under each preconditioner that has been tried.
 #[derive(Default)]
 pub struct Residuals {
-    /// Its scene and its first part, which outlast a reset as its entity does not.
+    /// The island is known by its scene and first part, since a reset gives it a new entity.
     island: Option<(String, Part)>,
     residuals: HashMap<Preconditioner, Vec<f32>>,
 }

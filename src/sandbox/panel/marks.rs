@@ -44,7 +44,7 @@ impl Sheet<'_> {
         }
     }
 
-    /// If there are several: each over its cloth with its line of `details`, or level with its bob.
+    /// Names the copies if there are several: each over its cloth with its line of `details`, or level with its bob.
     pub fn names_of_copies(&self, scene: &Scene, details: &[String], bobs: &Query<(&Bob, &Transform)>) {
         let copies = scene.copies();
         if copies.len() < 2 {

@@ -40,7 +40,7 @@ pub fn show_cloth(ui: &mut Ui, session: &mut Session) {
     section(ui, "Gravity and wind", false, |ui| surroundings(ui, session));
 }
 
-/// Shows the first cloth's, and an edit gives it to all. Regions keep their own.
+/// Shows the first cloth's fabric, and an edit gives it to all. Regions keep their own.
 fn fabric(ui: &mut Ui, session: &mut Session) {
     let Some(before) = session.scene.cloths.first().map(|entry| entry.cloth.fabric) else { return };
     let mut fabric = before;

@@ -51,7 +51,7 @@ pub struct PanelSystems;
 pub fn egui_plugin(app: &mut App) {
     app.add_plugins(EguiPlugin::default())
         .configure_sets(PostUpdate, EguiPostUpdateSet::EndPass.after(ClothSystems::Draw))
-        // Or in the frame when the font's texture grows, the renderer has none, and nothing of egui is drawn.
+        // Otherwise the renderer has no font texture in a frame where that grows, and the panel vanishes.
         .configure_sets(PostUpdate, EguiPostUpdateSet::PostProcessOutput.before(bevy::asset::AssetEventSystems));
 }
 

@@ -133,7 +133,7 @@ impl<'a> Dial<'a> {
         })
     }
 
-    /// For a value that is dear to change: the new one once the slider is let go, and not each on the way.
+    /// For a value that is costly to change. Returns the new one only when the slider is let go.
     pub fn show_until_let_go<N: Numeric + Default + Send + Sync>(
         &self,
         ui: &mut Ui,
