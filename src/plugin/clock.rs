@@ -66,6 +66,11 @@ impl Tick {
     }
 }
 
+/// s
+pub fn until_next_tick(clock: &Time<Fixed>) -> f64 {
+    clock.timestep().as_secs_f64() - clock.overstep().as_secs_f64()
+}
+
 pub fn enter_fixed_loop(mut tick: ResMut<Tick>) {
     tick.is_in_fixed_loop = true;
 }

@@ -89,7 +89,7 @@ fn draw_cloths(mut gizmos: Gizmos<ClothGizmos>, cloths: Query<(&ClothBody, &Draw
 }
 
 fn draw_solves(mut gizmos: Gizmos<ClothGizmos>, simulations: Query<&Simulation>) {
-    for Simulation { solver, surroundings, .. } in &simulations {
+    for Simulation { solver, inputs, .. } in &simulations {
         if let Some(colour) = gizmos.config_ext.contacts {
             for (point, normal) in solver.contact_points() {
                 gizmos.ray(to_vec3(point), to_vec3(normal) * 2.0 * MARK, colour);
@@ -97,7 +97,7 @@ fn draw_solves(mut gizmos: Gizmos<ClothGizmos>, simulations: Query<&Simulation>)
         }
         if let Some(colour) = gizmos.config_ext.limits {
             let positions: Vec<_> = solver.attempted_positions().collect();
-            for leash in &surroundings.sphere_limits[Side::Inside as usize] {
+            for leash in &inputs.latest.sphere_limits[Side::Inside as usize] {
                 gizmos
                     .linestrip([Some(leash.to), positions[leash.particle]].into_iter().flatten().map(to_vec3), colour);
             }

@@ -74,16 +74,16 @@ pub fn gather(
         for (vertex, impulse) in all {
             let particle = vertex.map(|vertex| body.find_particle(vertex)).transpose();
             match check_range("an impulse", impulse.length(), 0.0, MOST_IMPULSE).and(particle) {
-                Ok(Some(particle)) => simulation.impulses.push((first + particle, to_vector(impulse))),
+                Ok(Some(particle)) => simulation.inputs.impulses.push((first + particle, to_vector(impulse))),
                 Ok(None) => on_whole += impulse,
-                Err(error) => simulation.complain(error),
+                Err(error) => simulation.complaints.log(error),
             }
         }
         if on_whole != Vec3::ZERO {
-            let Simulation { solver, impulses, .. } = &mut *simulation;
+            let Simulation { solver, inputs, .. } = &mut *simulation;
             let masses = solver.masses(first..first + body.model.surface.used);
             let per_mass = to_vector(on_whole / masses.clone().map(f64::from).sum::<f64>() as f32);
-            impulses.extend((first..).zip(masses.map(|mass| per_mass * mass)));
+            inputs.impulses.extend((first..).zip(masses.map(|mass| per_mass * mass)));
         }
     }
 }

@@ -87,7 +87,7 @@ impl DrawnMesh {
 }
 
 pub fn gather(mut simulations: Query<&mut Simulation>, grabs: Query<&Grab>, cloths: Query<(&Membership, &ClothBody)>) {
-    simulations.iter_mut().for_each(|mut simulation| simulation.goal.grabs.clear());
+    simulations.iter_mut().for_each(|mut simulation| simulation.inputs.goal.grabs.clear());
     for grab in &grabs {
         if let Ok((membership, body)) = cloths.get(grab.cloth)
             && let Ok(mut simulation) = simulations.get_mut(membership.leader)
@@ -95,11 +95,12 @@ pub fn gather(mut simulations: Query<&mut Simulation>, grabs: Query<&Grab>, clot
             match check_range("a grab's target", grab.target.length(), 0.0, 1e7).and(body.find_particle(grab.vertex)) {
                 Ok(particle) => {
                     simulation
+                        .inputs
                         .goal
                         .grabs
                         .push(Target::new(membership.first_particle + particle, to_vector(grab.target)));
                 }
-                Err(error) => simulation.complain(error),
+                Err(error) => simulation.complaints.log(error),
             }
         }
     }

@@ -1,20 +1,21 @@
 //! Components and systems that put [`sim`](crate::sim) in a Bevy app. The [crate's guide](crate) shows them in use.
 
-mod approach;
 #[cfg(feature = "avian")]
 mod avian;
+mod body;
 mod clock;
 mod cloth;
 mod collider;
+mod convert;
 #[cfg(feature = "debug-plugin")]
 mod debug;
 mod diagnostics;
 mod forces;
 mod grab;
-mod islands;
+mod island;
 mod layers;
 mod mesh;
-mod neighbours;
+mod oscillator;
 mod paint;
 mod pin;
 mod poses;
@@ -22,22 +23,22 @@ mod region;
 mod schedule;
 mod selection;
 mod solids;
-mod step;
 mod wearer;
 mod world;
 
 use bevy::prelude::*;
 
-pub use cloth::{Cloth, ClothBody, ClothDiverged, ClothReport, Positions, Velocities};
+pub use body::{ClothBody, ClothReport, Positions, Velocities};
+pub use cloth::{Cloth, ClothDiverged};
 pub use collider::{ClothCollider, ClothLimb};
 #[cfg(feature = "debug-plugin")]
 pub use debug::{ClothDebugPlugin, ClothGizmos};
 pub use diagnostics::ClothDiagnosticsPlugin;
 pub use forces::ClothForces;
 pub use grab::{ClothHit, ClothRayCast, Grab};
-pub use islands::ClothGroup;
+pub use island::ClothGroup;
 pub use layers::ClothLayers;
-pub use mesh::ClothProxy;
+pub use mesh::{ClothProxy, ClothShape, ClothSheet};
 pub use paint::Paint;
 pub use pin::Pin;
 pub use region::ClothRegion;
@@ -46,12 +47,13 @@ pub use selection::ClothSelection;
 pub use wearer::{Backstop, ClothMotion, MaxDistance, ResetCloth, TeleportCloth};
 pub use world::{ClothGravity, ClothSolver, ClothWind, DefaultClothSolver, Wind};
 pub(crate) use {
-    cloth::{to_vec3, to_vector, vectors},
-    islands::{Membership, Simulation},
+    convert::{to_pose, to_vec3, to_vector, vectors},
+    island::{Membership, Simulation, step::MAX_RATE},
     mesh::DrawnMesh,
+    oscillator::spawn_oscillator,
     pin::Anchors,
-    solids::to_pose,
-    step::MAX_RATE,
+    schedule::skip_sweeps,
+    wearer::skinned,
 };
 
 /// An entity as an error message names it.

@@ -9,7 +9,7 @@ use bevy::prelude::*;
 use super::mesh::Source;
 use super::poses::Tracker;
 use super::wearer::{Joint, Skeleton};
-use super::{Cloth, ClothBody, ClothSelection, DrawnMesh, Paint, Positions, label};
+use super::{Cloth, ClothBody, ClothSelection, Paint, Positions, label};
 use crate::sim::Model;
 
 /// [`Pin::side`] takes the vertices within this share of the cloth's extent from the farthest.
@@ -106,7 +106,7 @@ impl Hold {
     }
 }
 
-type Pinnable<'a> = (Ref<'a, ClothBody>, &'a Positions, Option<(&'a mut Source, &'a Skeleton, &'a DrawnMesh)>);
+type Pinnable<'a> = (Ref<'a, ClothBody>, &'a Positions, &'a mut Source, &'a Skeleton);
 type Placed<'a> = (Entity, Ref<'a, Pin>, Option<&'a ChildOf>, Option<(&'a mut Anchors, &'a Hold)>, Has<Cloth>);
 
 pub fn anchor(
@@ -121,7 +121,7 @@ pub fn anchor(
         if caught.as_ref().is_some_and(|(_, hold)| hold.cloth != cloth || pin.is_changed()) {
             commands.entity(entity).try_remove::<(Anchors, Hold)>();
         }
-        let Ok((body, positions, mut worn)) = cloths.get_mut(cloth) else { continue };
+        let Ok((body, positions, mut source, skeleton)) = cloths.get_mut(cloth) else { continue };
         if let Some((mut anchors, hold)) = caught
             && hold.is_on(cloth, &body)
             && !pin.is_changed()
@@ -135,12 +135,10 @@ pub fn anchor(
         let leader = pin.leader.unwrap_or(entity);
         // Hidden by a scale of zero, it has no frame to catch anything in yet.
         let Some(poses) = tracker.poses(leader).or((!tracker.has(leader)).then(default)) else { continue };
-        let selected = match &mut worn {
-            _ if !tracker.has(leader) => Err(format!("{leader}, which it is to follow, is gone or has no `Transform`")),
-            Some((source, _, drawn)) => {
-                pin.selection.vertices(source).map(|vertices| drawn.particles_for(&vertices, &body))
-            }
-            None => Ok(pin.selection.listed().iter().filter_map(|&vertex| body.particle_of(vertex)).collect()),
+        let selected = if tracker.has(leader) {
+            pin.selection.vertices(&mut source).map(|vertices| body.particles_for(&vertices))
+        } else {
+            Err(format!("{leader}, which it is to follow, is gone or has no `Transform`"))
         };
         let mut particles = selected.unwrap_or_else(|cause| {
             error!("a pin of cloth {} holds nothing: {cause}", label(cloth, names.get(cloth).ok()));
@@ -155,24 +153,21 @@ pub fn anchor(
             warn!("a pin holds all of cloth {cloth}, which is flat in the pin's direction; choose one along the cloth");
         }
 
-        let (skeleton, is_new) = (worn.as_ref().map(|(_, skeleton, _)| *skeleton), body.is_added());
+        let is_new = body.is_added();
         let to_leader = poses.of_particles(is_new).inverse();
-        let skin: Vec<Affine3A> = (skeleton.iter().flat_map(|skeleton| &skeleton.joints))
+        let skin: Vec<Affine3A> = (skeleton.joints.iter())
             .map(|joint| tracker.poses(joint.entity).unwrap_or_default().of_particles(is_new) * joint.bind)
             .collect();
-        let place = |particle: usize| match skeleton {
+        let place = |particle: usize| {
             // A skinned cloth that has just been built has yet to take up its pose.
-            Some(skeleton) if is_new && skeleton.is_skinned => {
-                Some(skeleton.blends[particle].place(&skin, body.rest()[particle].into()).into())
-            }
-            _ => positions.get(particle).copied(),
+            let posed = || skeleton.blends[particle].place(&skin, body.rest()[particle].into()).into();
+            if is_new && skeleton.is_skinned { Some(posed()) } else { positions.get(particle).copied() }
         };
         let anchors =
             particles.iter().filter_map(|&particle| Some((particle, to_leader.transform_point3(place(particle)?))));
         let anchors: Vec<(usize, Vec3)> = anchors.collect();
-        let bind =
-            skin.first().map_or(Affine3A::IDENTITY, |&to_world| fit(to_leader * to_world, &anchors, body.rest()));
-        let follows_skin = pin.leader.is_none() && skeleton.is_some_and(|skeleton| skeleton.is_skinned);
+        let bind = fit(to_leader * skin[0], &anchors, body.rest());
+        let follows_skin = pin.leader.is_none() && skeleton.is_skinned;
         let joint = (!follows_skin).then_some(Joint { entity: leader, bind });
         commands.entity(entity).try_insert((
             Anchors(anchors),

@@ -91,7 +91,7 @@ impl Poses {
     }
 }
 
-fn present(transforms: &TransformHelper, entity: Entity) -> Option<Affine3A> {
+pub fn present(transforms: &TransformHelper, entity: Entity) -> Option<Affine3A> {
     transforms.compute_global_transform(entity).ok().map(|frame| frame.affine()).filter(is_sound)
 }
 

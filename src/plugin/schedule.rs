@@ -3,12 +3,15 @@
 use bevy::asset::AssetEventSystems;
 use bevy::ecs::intern::Interned;
 use bevy::ecs::schedule::{ScheduleLabel, SingleThreadedExecutor};
+use bevy::ecs::system::SystemState;
 use bevy::prelude::*;
+use bevy::transform::helper::TransformHelper;
 
 use super::clock::{self, Tick};
+use super::island::{grouping, neighbours, step};
 use super::mesh::building::{self, Attempt};
 use super::mesh::drawing;
-use super::wearer::{Skeleton, limits, motion, rig};
+use super::wearer::{Rig, Skeleton, limits, motion, rigging};
 use super::*;
 
 /// Steps every [`Cloth`], and updates its meshes in `PostUpdate`. It never changes the app's clocks.
@@ -21,7 +24,6 @@ use super::*;
 /// ```
 pub struct ClothPlugin {
     schedule: Interned<dyn ScheduleLabel>,
-    plays_back_frames: bool,
 }
 
 impl ClothPlugin {
@@ -29,12 +31,7 @@ impl ClothPlugin {
     ///
     /// In one that runs once a frame, steps are as uneven as frames unless [`ClothSolver::rate`] is set.
     pub fn new(schedule: impl ScheduleLabel) -> Self {
-        Self { schedule: schedule.intern(), plays_back_frames: true }
-    }
-
-    /// For a world in which only the fixed clock moves things, and any other change of a transform is an edit.
-    pub(crate) fn for_scenes() -> Self {
-        Self { plays_back_frames: false, ..default() }
+        Self { schedule: schedule.intern() }
     }
 }
 
@@ -66,16 +63,16 @@ impl Plugin for ClothPlugin {
         app.init_resource::<ClothGravity>()
             .init_resource::<Wind>()
             .init_resource::<DefaultClothSolver>()
-            .init_resource::<islands::NeedsRegrouping>()
+            .init_resource::<neighbours::NeedsRegrouping>()
             .init_resource::<Tick>()
             .init_resource::<poses::Tracks>()
             .init_resource::<solids::Solids>()
             .add_message::<ClothDiverged>()
             .add_observer(building::unbuild)
             .add_observer(building::give_meshes_back)
-            .add_observer(islands::notice_removal)
-            .add_observer(islands::notice_disabling)
-            .add_observer(islands::notice_enabling)
+            .add_observer(grouping::notice_removal)
+            .add_observer(grouping::notice_disabling)
+            .add_observer(grouping::notice_enabling)
             .add_observer(pin::notice_enabling)
             .add_schedule(preparation());
 
@@ -89,15 +86,14 @@ impl Plugin for ClothPlugin {
             .configure_sets(PostUpdate, ClothSystems::Draw.after(TransformSystems::Propagate).before(AssetEventSystems))
             .add_systems(
                 PostUpdate,
-                (start_now.run_if(any_must_start), drawing::draw).chain().in_set(ClothSystems::Draw),
+                (start_now.run_if(any_must_start), drawing::fit_sheets, drawing::draw)
+                    .chain()
+                    .in_set(ClothSystems::Draw),
             )
             .add_systems(FixedFirst, clock::enter_fixed_loop.before(ClothSystems::Prepare))
-            .add_systems(FixedLast, clock::leave_fixed_loop.after(ClothSystems::Step))
+            .add_systems(FixedPreUpdate, poses::measure_drift.before(ClothSystems::Prepare))
+            .add_systems(FixedLast, (clock::leave_fixed_loop, poses::take_baselines).after(ClothSystems::Step))
             .add_systems(Last, (clock::end_frame, forces::forget_in_pause));
-        if self.plays_back_frames {
-            app.add_systems(FixedPreUpdate, poses::measure_drift.before(ClothSystems::Prepare))
-                .add_systems(FixedLast, poses::take_baselines.after(ClothSystems::Step));
-        }
         #[cfg(feature = "avian")]
         app.configure_sets(self.schedule, ClothSystems::Prepare.after(avian3d::prelude::PhysicsSystems::Writeback));
     }
@@ -108,13 +104,21 @@ fn preparation() -> Schedule {
         poses::forget_unused,
         building::notice_changes,
         building::build_bodies,
-        islands::accept_edits,
+        grouping::accept_edits,
         neighbours::find,
-        islands::regroup,
+        grouping::regroup,
     );
-    let hold =
-        (pin::anchor, limits::accept, drawing::hide_paint, rig::assemble, rig::aim, motion::start, motion::follow);
-    let gather = (world::gather, rig::gather, limits::gather, grab::gather, forces::gather, solids::list);
+    let hold = (
+        pin::anchor,
+        limits::accept,
+        drawing::hide_paint,
+        rigging::assemble,
+        rigging::aim,
+        motion::start,
+        motion::follow,
+    );
+    let gather =
+        (grouping::gather_settings, rigging::gather, limits::gather, grab::gather, forces::gather, solids::list);
     let mut schedule = Schedule::new(Preparation);
     schedule.set_executor(SingleThreadedExecutor::new());
     schedule.add_systems(
@@ -149,6 +153,18 @@ fn any_must_start(cloths: Query<(), MustStart>) -> bool {
 fn start_now(world: &mut World) {
     Tick::begin_still(world);
     world.run_schedule(Preparation);
+}
+
+/// Whatever has moved since the last tick was put there: it has no speed, and sweeps through nothing.
+pub fn skip_sweeps(world: &mut World) {
+    world.insert_resource(poses::Tracks::default());
+    let mut rigs = SystemState::<(Query<&mut Rig>, TransformHelper)>::new(world);
+    if let Ok((mut rigs, transforms)) = rigs.get_mut(world) {
+        rigs.iter_mut().for_each(|mut rig| rig.skip_to(|entity| poses::present(&transforms, entity)));
+    }
+    for mut simulation in world.query::<&mut Simulation>().iter_mut(world) {
+        simulation.inputs.colliders_have_jumped = true;
+    }
 }
 
 /// Games need not have automatic registration turned on.

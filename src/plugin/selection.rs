@@ -65,46 +65,37 @@ impl ClothSelection {
         Self::Group(name.into())
     }
 
-    pub(super) fn listed(&self) -> &[usize] {
-        if let Self::Vertices(vertices) = self { vertices } else { &[] }
-    }
-
     pub(super) fn vertices(&self, source: &mut Source) -> Result<Vec<usize>, String> {
         let count = source.points.len();
-        let mut used: Vec<usize> = source.triangles.as_flattened().iter().map(|&vertex| vertex as usize).collect();
-        used.sort_unstable();
-        used.dedup();
-        // A vertex meant to lie on a region's edge must not be lost to rounding.
-        let slack = 1e-6 * source.points.iter().fold(0.0, |most, point| point.length().max(most));
         match *self {
-            Self::Vertices(ref vertices) => {
-                let missing = vertices.iter().find(|&&vertex| vertex >= count);
-                return missing
-                    .map_or(Ok(vertices.clone()), |&index| Err(ClothError::NoSuchVertex { index, count }.to_string()));
-            }
+            Self::Vertices(ref vertices) => match vertices.iter().find(|&&vertex| vertex >= count) {
+                Some(&index) => Err(ClothError::NoSuchVertex { index, count }.to_string()),
+                None => Ok(vertices.clone()),
+            },
             Self::Band { direction, share } => {
                 check_range("share", share, 0.0, 1.0).map_err(|error| error.to_string())?;
-                let height = |&vertex: &usize| source.points[vertex].dot(*direction);
-                let (low, high) =
-                    used.iter().map(height).fold((f32::MAX, f32::MIN), |(low, high), y| (low.min(y), high.max(y)));
-                used.retain(|vertex| height(vertex) >= high - share * (high - low) - slack);
+                let height = |vertex: usize| source.points[vertex].dot(*direction);
+                let heights = source.triangles.as_flattened().iter().map(|&vertex| height(vertex as usize));
+                let (low, high) = heights.fold((f32::MAX, f32::MIN), |(low, high), y| (low.min(y), high.max(y)));
+                let lowest = high - share * (high - low) - slack(source);
+                used_where(source, |vertex| height(vertex) >= lowest)
             }
             Self::Box { low, high } => {
-                used.retain(|&vertex| {
-                    source.points[vertex].distance(source.points[vertex].max(low).min(high)) <= slack
-                });
+                let (points, slack) = (&source.points, slack(source));
+                used_where(source, |vertex| points[vertex].distance(points[vertex].max(low).min(high)) <= slack)
             }
             Self::Ball { point, radius } => {
-                used.retain(|&vertex| source.points[vertex].distance(point) <= radius + slack)
+                let reach = radius + slack(source);
+                used_where(source, |vertex| source.points[vertex].distance(point) <= reach)
             }
             Self::Painted(ref paint) => {
                 let values = paint.read(source)?;
-                used.retain(|&vertex| values[vertex] > 0.5);
+                used_where(source, |vertex| values[vertex] > 0.5)
             }
             Self::Material(ref name) => {
                 let suffix = format!(".{name}");
                 let has_it = |part: &Part| part.name.as_ref().is_some_and(|own| own.ends_with(&suffix));
-                return of_parts(source, has_it).ok_or_else(|| unknown("has the material", name, source));
+                of_parts(source, has_it).ok_or_else(|| unknown("has the material", name, source))
             }
             Self::Group(ref name) => {
                 if let Some(vertices) = of_parts(source, |part| part.names().any(|own| own == name)) {
@@ -112,10 +103,9 @@ impl ClothSelection {
                 }
                 let values = Paint::Attribute(name.clone()).read(source);
                 let values = values.map_err(|_| unknown("has the name or the attribute", name, source))?;
-                used.retain(|&vertex| values[vertex] > 0.5);
+                used_where(source, |vertex| values[vertex] > 0.5)
             }
         }
-        if used.is_empty() { Err("no vertex is in its region or has its paint".into()) } else { Ok(used) }
     }
 }
 
@@ -123,6 +113,20 @@ impl From<Paint> for ClothSelection {
     fn from(paint: Paint) -> Self {
         Self::Painted(paint)
     }
+}
+
+/// A vertex meant to lie on a selection's edge must not be lost to rounding, m.
+fn slack(source: &Source) -> f32 {
+    1e-6 * source.points.iter().fold(0.0, |most, point| point.length().max(most))
+}
+
+/// The chosen vertices that some face uses, in ascending order.
+fn used_where(source: &Source, is_chosen: impl Fn(usize) -> bool) -> Result<Vec<usize>, String> {
+    let corners = source.triangles.as_flattened().iter().map(|&vertex| vertex as usize);
+    let mut chosen: Vec<usize> = corners.filter(|&vertex| is_chosen(vertex)).collect();
+    chosen.sort_unstable();
+    chosen.dedup();
+    if chosen.is_empty() { Err("no vertex is in its region or has its paint".into()) } else { Ok(chosen) }
 }
 
 /// `None` if no part is wanted.

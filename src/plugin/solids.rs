@@ -6,13 +6,13 @@ use bevy::math::Affine3A;
 use bevy::prelude::*;
 
 use super::clock::Tick;
+use super::island::{Membership, Simulation};
 use super::poses::{Poses, Tracker, moved};
 use super::wearer::Rig;
 use super::{
-    ClothBody, ClothCollider, ClothLayers, Membership, Positions, Simulation, Velocities, label, to_vec3, to_vector,
-    vectors,
+    ClothBody, ClothCollider, ClothLayers, Positions, Velocities, label, to_pose, to_vec3, to_vector, vectors,
 };
-use crate::sim::{Obstacle, Pose, UnitQuaternion};
+use crate::sim::{Obstacle, Pose};
 
 /// Every collider of this tick.
 #[derive(Resource, Default)]
@@ -55,20 +55,15 @@ impl Solid {
     }
 }
 
-pub fn to_pose(frame: &Affine3A) -> Pose {
-    let (scale, rotation, position) = frame.to_scale_rotation_translation();
-    Pose::new(to_vector(position), UnitQuaternion::new_normalize(rotation.to_array().into()), to_vector(scale))
-}
-
 impl Solids {
-    /// The colliders that a simulation last stepped with, each going from there to where `present` says that it is,
+    /// The colliders of a simulation's `latest` step, each going from there to where `present` says that it is,
     /// and whether each is on the move.
     pub fn since_step(
         &self,
-        simulation: &Simulation,
+        latest: &[Obstacle],
         present: impl Fn(Entity) -> Option<Affine3A> + Copy,
     ) -> impl Iterator<Item = (Obstacle, bool)> {
-        simulation.surroundings.obstacles.iter().filter_map(move |known| {
+        latest.iter().filter_map(move |known| {
             let index = self.0.binary_search_by_key(&Reverse(known.id), |solid| Reverse(solid.obstacle.id)).ok()?;
             let to = self.0[index].pose_at(present);
             Some((Obstacle { from: known.to, to, ..known.clone() }, known.is_moving() || to != known.to))
@@ -78,8 +73,14 @@ impl Solids {
 
 type Listed<'a> = (Entity, Ref<'a, ClothCollider>, Option<&'a ClothLayers>, Option<&'a Name>);
 
-pub fn list(mut solids: ResMut<Solids>, colliders: Query<Listed>, mut tracker: Tracker) {
+pub fn list(
+    mut solids: ResMut<Solids>,
+    colliders: Query<Listed>,
+    mut simulations: Query<&mut Simulation>,
+    mut tracker: Tracker,
+) {
     solids.0.clear();
+    simulations.iter_mut().for_each(|mut simulation| simulation.inputs.reach = None);
     for (entity, collider, layers, name) in &colliders {
         let Some(poses) = tracker.poses(entity) else { continue };
         let what = (&*collider, layers.copied().unwrap_or_default());
@@ -102,21 +103,21 @@ pub fn gather(
     solids.0.sort_unstable_by_key(|solid| Reverse(solid.obstacle.id));
     for (simulation, layers, rig) in &mut simulations {
         let simulation = simulation.into_inner();
-        simulation.goal.obstacles.clear();
+        simulation.inputs.goal.obstacles.clear();
         if solids.0.is_empty() {
             continue;
         }
         let (centre, reach) = simulation.reach(&cloths, tick.seconds as f32);
         // In a tick of no length, nothing has a speed.
-        let motion = rig.and_then(|rig| rig.journey.settings).filter(|_| tick.seconds > 0.0);
+        let motion = rig.map(|rig| rig.journey.settings).filter(|_| tick.seconds > 0.0);
         for solid in solids.0.iter().filter(|solid| solid.layers.meets(layers.copied().unwrap_or_default())) {
             let mut obstacle = solid.obstacle.clone();
             if motion.is_some_and(|motion| solid.speed > motion.teleport_speed) {
-                simulation.surroundings.obstacles.retain(|known| known.id != obstacle.id);
+                simulation.inputs.latest.obstacles.retain(|known| known.id != obstacle.id);
                 obstacle.from = obstacle.to;
             }
             if obstacle.is_near(to_vector(centre), reach) {
-                simulation.goal.obstacles.push(obstacle);
+                simulation.inputs.goal.obstacles.push(obstacle);
             }
         }
     }
@@ -137,29 +138,12 @@ pub fn warn_of_cloth_inside(
         else {
             continue;
         };
-        let is_felt = |solid: &&Solid| simulation.goal.obstacles.iter().any(|felt| felt.id == solid.obstacle.id);
+        let is_felt = |solid: &&Solid| simulation.inputs.goal.obstacles.iter().any(|felt| felt.id == solid.obstacle.id);
         if let Some(solid) = solids.0.iter().filter(is_felt).find(|solid| solid.obstacle.holds_all(vectors(points))) {
             let [cloth, collider] = [cloth, solid.frame.0].map(|entity| label(entity, names.get(entity).ok()));
             warn!(
                 "cloth {cloth} starts wholly inside collider {collider}, and will be pushed out; a mesh that is a room must be `hollow`"
             );
         }
-    }
-}
-
-impl Simulation {
-    /// A ball that the cloth will not leave in its next steps, with room to spare.
-    pub(super) fn reach(&self, cloths: &Query<(&Positions, &Velocities)>, tick: f32) -> (Vec3, f32) {
-        let targets = self.goal.pins.iter().map(|pin| to_vec3(pin.position));
-        let points =
-            cloths.iter_many(&self.members).flat_map(|(positions, _)| positions.iter().copied()).chain(targets);
-        let (low, high) = points.fold((Vec3::MAX, Vec3::MIN), |(low, high), point| (low.min(point), high.max(point)));
-        let speeds =
-            cloths.iter_many(&self.members).flat_map(|(_, velocities)| velocities.iter().map(|v| v.length_squared()));
-        let seconds = self.choice.rate.map_or(0.0, f32::recip).max(tick) + self.settling;
-        let travel =
-            (2.0 * speeds.fold(0.0, f32::max).sqrt() + self.goal.air.wind.norm() + self.goal.gravity.norm() * seconds)
-                * seconds;
-        (low.midpoint(high), low.distance(high) + travel)
     }
 }

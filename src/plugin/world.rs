@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{Simulation, to_vector};
+use super::to_vector;
 use crate::sim::{Air, SolverSettings, USUAL_STRETCH_GOAL};
 
 /// The acceleration of free fall for cloth, m/s².
@@ -95,24 +95,3 @@ impl Default for ClothSolver {
 #[type_path = "bevy_drape"]
 #[reflect(Resource, Default)]
 pub struct DefaultClothSolver(pub ClothSolver);
-
-/// A game may have removed the resource.
-fn or_default<T: Resource + Copy + Default>(resource: Option<Res<T>>) -> T {
-    resource.as_deref().copied().unwrap_or_default()
-}
-
-pub fn gather(
-    gravity: Option<Res<ClothGravity>>,
-    wind: Option<Res<Wind>>,
-    default: Option<Res<DefaultClothSolver>>,
-    mut simulations: Query<(&mut Simulation, Option<&ClothSolver>, Option<&ClothWind>)>,
-) {
-    let (gravity, wind, default) = (or_default(gravity), or_default(wind), or_default(default));
-    for (mut simulation, own, own_wind) in &mut simulations {
-        let choice = *own.unwrap_or(&default);
-        simulation.choice = choice;
-        simulation.solver.set_stretch_goal(choice.stretch_goal);
-        simulation.goal.gravity = to_vector(gravity.0);
-        simulation.goal.air = own_wind.map_or(&wind, |own| own).air();
-    }
-}

@@ -76,7 +76,7 @@ pub fn detect(
         let (low, high) = scene.bounds();
         for (entity, _, membership, x, _, calm) in own() {
             let Ok(mut simulation) = simulations.get_mut(membership.leader) else { continue };
-            simulation.is_frozen = true;
+            simulation.halt();
             let attempted = simulation.solver.attempted_positions().skip(membership.first_particle);
             let flights = attempted.zip(x.iter()).zip(&calm.state[0]).map(|((attempted, &last), &calm)| {
                 let end = attempted.map(to_vec3).filter(|end| end.abs().cmplt(Vec3::splat(1e15)).all()).unwrap_or(last);
@@ -111,7 +111,9 @@ pub fn burst(
         let share = 1.0 - (1.0 - (blow_up.age / BURST_TIME).min(1.0)).powi(2);
         for (_, burst, calm, mut positions, mut body) in parts.iter_mut().filter(|(part, ..)| part.copy == copy) {
             body.span = 0.0;
-            for ((position, &calm), &flight) in positions.iter_mut().zip(&calm.state[0]).zip(&burst.0) {
+            // An edit would set the cloth going again.
+            let shown = positions.bypass_change_detection();
+            for ((position, &calm), &flight) in shown.iter_mut().zip(&calm.state[0]).zip(&burst.0) {
                 *position = calm + flight * share;
             }
         }
@@ -119,19 +121,11 @@ pub fn burst(
 }
 
 pub fn recover(world: &mut World, copy: usize) {
-    let mut parts =
-        world
-            .query::<(Entity, &Part, &Calm, &mut Positions, &mut Velocities, &mut ClothBody, Option<&mut Simulation>)>(
-            );
+    let mut parts = world.query::<(Entity, &Part, &Calm, &mut Positions, &mut Velocities, &mut ClothBody)>();
     let (mut restored, mut calm_time) = (Vec::new(), 0.0);
-    for (entity, _, calm, mut x, mut v, mut body, simulation) in
-        parts.iter_mut(world).filter(|(_, part, ..)| part.copy == copy)
-    {
+    for (entity, _, calm, mut x, mut v, mut body) in parts.iter_mut(world).filter(|(_, part, ..)| part.copy == copy) {
         [x.0, v.0] = calm.state.clone();
         (body.span, calm_time) = (0.0, calm.time);
-        if let Some(mut simulation) = simulation {
-            simulation.is_frozen = false;
-        }
         restored.push(entity);
     }
     for entity in restored {

@@ -11,7 +11,7 @@ use super::notices::{Notices, Tone, Topic};
 use super::session::Session;
 use super::textures::{CHECK_REPEAT, Pictures, Textures};
 use crate::methods::describe;
-use crate::plugin::{DrawnMesh, to_vec3};
+use crate::plugin::{ClothSheet, DrawnMesh, to_vec3};
 use crate::scene::{ClothEntry, Part};
 
 /// For cloths whose file gives no colour, in turn.
@@ -31,11 +31,13 @@ pub fn dress_cloths(
     (session, textures): (Res<Session>, Res<Textures>),
     (mut meshes, mut materials): (ResMut<Assets<Mesh>>, ResMut<Assets<StandardMaterial>>),
     (mut images, mut pictures, mut notices): (ResMut<Assets<Image>>, Local<Pictures>, ResMut<Notices>),
-    parts: Query<(Entity, &Part, Option<&OwnMaterial>)>,
+    mut parts: Query<(Entity, &Part, &mut DrawnMesh, Option<&Children>)>,
+    sheets: Query<&OwnMaterial>,
 ) {
     let scene = &session.scene;
     pictures.keep_those_of(scene);
-    for (entity, part, worn) in &parts {
+    for (entity, part, mut drawn, children) in &mut parts {
+        let worn = sheets.iter_many(children.into_iter().flatten()).next();
         let Some(entry) = scene.cloths.get(part.cloth) else { continue };
         // Side by side, a copy wears its method's colour, which may change while it runs.
         let by_method =
@@ -64,13 +66,13 @@ pub fn dress_cloths(
             ..matte()
         });
         let mesh = meshes.add(mesh);
-        let mut drawn = DrawnMesh::new(mesh.id(), particles);
+        let vertices = entry.model.surface.first_vertices();
         drawn.offset = scene.copy_offset(part.copy);
-        commands.entity(entity).insert((
+        commands.entity(entity).insert(Visibility::default()).with_child((
             Mesh3d(mesh),
             MeshMaterial3d(material.clone()),
             OwnMaterial(material),
-            drawn,
+            ClothSheet::new(particles.into_iter().map(|particle| vertices[particle as usize])),
             NoFrustumCulling,
         ));
     }

@@ -8,7 +8,7 @@ use bevy_egui::EguiContexts;
 use super::pointer::{Hand, HandPin, HasDialog, Hold, Hover, Thing, hand_pin};
 use super::session::{Request, Session};
 use super::spring_view::metres_per_unit;
-use crate::plugin::{Anchors, ClothBody, ClothReport, Grab, Pin, Positions, Simulation};
+use crate::plugin::{Anchors, ClothBody, ClothReport, Grab, Pin, Positions, skip_sweeps};
 use crate::scene::{self, Motion, Part, SceneClock, SceneEntity};
 
 /// Dragged pins and colliders cover at most this many times the scene's size in a second.
@@ -40,10 +40,7 @@ impl Things<'_, '_> {
     /// That particle in every copy: its cloth, a source vertex of it, and where it is.
     fn twins(&self, of: Part, particle: usize) -> Vec<(Entity, usize, Vec3)> {
         let twins = self.cloths.iter().filter(|(_, part, ..)| part.cloth == of.cloth).filter_map(
-            |(cloth, _, body, positions)| {
-                let vertex = body.model.particle_of().iter().position(|&own| own as usize == particle)?;
-                Some((cloth, vertex, *positions.get(particle)?))
-            },
+            |(cloth, _, body, positions)| Some((cloth, body.vertex_of(particle)?, *positions.get(particle)?)),
         );
         twins.collect()
     }
@@ -191,12 +188,12 @@ pub fn steer(
 pub fn steer_while_paused(
     (session, clock): (Res<Session>, Res<SceneClock>),
     mut movers: Query<(&mut Motion, &mut Transform, Option<&Steer>), Without<Pin>>,
-    mut simulations: Query<&mut Simulation>,
+    mut commands: Commands,
 ) {
     for (mut motion, mut transform, steer) in movers.iter_mut().filter(|_| session.is_paused) {
         motion.start.translation = steer.map_or(motion.start.translation, |steer| steer.to);
         if transform.set_if_neq(motion.at(clock.0)) {
-            simulations.iter_mut().for_each(|mut simulation| simulation.forget_colliders());
+            commands.queue(skip_sweeps);
         }
     }
 }

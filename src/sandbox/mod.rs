@@ -20,6 +20,7 @@ mod opening;
 mod overlays;
 mod pace;
 mod panel;
+mod pin_edits;
 mod pointer;
 mod rebuilding;
 mod requests;

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::dressing::{OwnMaterial, matte};
 use super::session::Session;
-use crate::plugin::{ClothBody, DrawnMesh, Simulation, Velocities, to_vec3, vectors};
+use crate::plugin::{ClothBody, ClothSheet, DrawnMesh, Simulation, Velocities, to_vec3, vectors};
 use crate::sim::Vector3;
 use crate::sim::model::Thread;
 
@@ -85,7 +85,7 @@ pub fn draw_lines(
                 );
             }
         }
-        if let Some(simulation) = simulation.filter(|simulation| overlays.contacts && !simulation.is_frozen) {
+        if let Some(simulation) = simulation.filter(|simulation| overlays.contacts && simulation.standstill.is_none()) {
             let (low, high) = session.scene.bounds();
             for (point, normal) in simulation.solver.contact_points() {
                 let (point, reach) = (to_vec3(point) + drawn.offset, to_vec3(normal) * 0.012 * low.distance(high));
@@ -99,10 +99,14 @@ pub fn draw_lines(
 pub fn colour_by_stretch(
     overlays: Res<Overlays>,
     (mut meshes, mut materials): (ResMut<Assets<Mesh>>, ResMut<Assets<StandardMaterial>>),
-    mut cloths: Query<(&ClothBody, &DrawnMesh, &Mesh3d, &OwnMaterial, &mut MeshMaterial3d<StandardMaterial>)>,
+    cloths: Query<(&ClothBody, &DrawnMesh)>,
+    mut sheets: Query<(&ChildOf, &ClothSheet, &Mesh3d, &OwnMaterial, &mut MeshMaterial3d<StandardMaterial>)>,
     mut white: Local<Option<Handle<StandardMaterial>>>,
 ) {
-    for (body, drawn, mesh, own, mut worn) in cloths.iter_mut().filter(|(_, drawn, ..)| !drawn.shown.is_empty()) {
+    for (cloth, sheet, mesh, own, mut worn) in &mut sheets {
+        let Some((body, drawn)) = cloths.get(cloth.parent()).ok().filter(|(_, drawn)| !drawn.shown.is_empty()) else {
+            continue;
+        };
         if !overlays.stretch && worn.0 == own.0 {
             continue;
         }
@@ -118,9 +122,10 @@ pub fn colour_by_stretch(
         worn.set_if_neq(MeshMaterial3d(white.clone()));
         let stretches = body.model.stretches(vectors(&drawn.shown));
         let [low, high] = STRETCH_DECADES;
-        let colour = |&particle: &u32| {
+        let colour = |&vertex: &u32| {
+            let particle = body.particles[vertex as usize];
             LinearRgba::from(colour_map((stretches[particle as usize].log10() - low) / (high - low))).to_f32_array()
         };
-        mesh.insert_attribute(Mesh::ATTRIBUTE_COLOR, drawn.particles.iter().map(colour).collect::<Vec<_>>());
+        mesh.insert_attribute(Mesh::ATTRIBUTE_COLOR, sheet.vertices().iter().map(colour).collect::<Vec<_>>());
     }
 }

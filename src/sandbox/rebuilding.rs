@@ -4,17 +4,12 @@ use bevy::prelude::*;
 use bevy_panorbit_camera::PanOrbitCamera;
 
 use super::history::History;
-use super::pointer::{Hand, HandPin, hand_pin};
+use super::pin_edits::PinEdits;
+use super::pointer::Hand;
 use super::session::Session;
 use super::{blow_up, camera};
-use crate::plugin::{Anchors, ClothCollider, Positions, Simulation, Velocities, to_vec3};
-use crate::scene::{
-    self, ClothEntry, ClothSource, ColliderEntry, KeyedPath, Motion, Part, PinEntry, Scene, SceneClock, SceneCollider,
-    Selector,
-};
-
-/// In a saved scene, a pin that was made by hand takes this long to reach its place, s.
-const PIN_TRAVEL_TIME: f64 = 1.0;
+use crate::plugin::{ClothCollider, Positions, Velocities, skip_sweeps};
+use crate::scene::{self, ClothEntry, ClothSource, ColliderEntry, Motion, Part, Scene, SceneClock, SceneCollider};
 
 /// Spawns the scene in its starting state. Returns the parts, copy after copy.
 pub fn respawn(world: &mut World, session: &mut Session) -> Vec<Entity> {
@@ -40,8 +35,8 @@ pub fn replay(world: &mut World, session: &mut Session) {
     for (&part, ((entry, edits), [positions, _])) in
         parts.iter().zip(session.scene.cloths.iter().zip(&pins).zip(&states).cycle())
     {
-        for (pin, &particle) in edits.apply(world, part, entry, entry).into_iter().zip(&edits.added) {
-            world.entity_mut(pin).insert(Motion { path: travel(entry, particle, positions), ..default() });
+        for (pin, spot) in edits.apply(world, part, entry).into_iter().zip(&edits.added) {
+            world.entity_mut(pin).insert(Motion { path: spot.travel(positions), ..default() });
         }
     }
     scene::tick(world, std::time::Duration::ZERO);
@@ -95,87 +90,15 @@ pub fn rebuild(world: &mut World, session: &mut Session, from: usize, longer_sid
         let (old, new) = (&old_cloths[index], &session.scene.cloths[index]);
         let [x, v] = states[index].each_ref().map(|values| resample(values, old, new));
         world.entity_mut(part).insert((Positions(x), Velocities(v)));
-        pins[index].apply(world, part, old, new);
+        pins[index].apply(world, part, new);
     }
     world.resource_mut::<SceneClock>().0 = time;
     for (motion, mut transform) in world.query::<(&Motion, &mut Transform)>().iter_mut(world) {
         *transform = motion.at(time);
     }
-    world.query::<&mut Simulation>().iter_mut(world).for_each(|mut simulation| simulation.forget_colliders());
+    skip_sweeps(world);
     // Attaches the new pins now, in case time is paused.
     scene::tick(world, std::time::Duration::ZERO);
-}
-
-/// How a cloth's pins differ from its scene's, by particle.
-struct PinEdits {
-    released: Vec<usize>,
-    added: Vec<usize>,
-}
-
-impl PinEdits {
-    /// One for each cloth of that copy.
-    fn of_copy(world: &mut World, copy: usize, cloths: &[ClothEntry]) -> Vec<Self> {
-        cloths.iter().enumerate().map(|(cloth, entry)| Self::find(world, Part { copy, cloth }, entry)).collect()
-    }
-
-    fn find(world: &mut World, of: Part, entry: &ClothEntry) -> Self {
-        let mut pins = world.query::<(&Anchors, &ChildOf, Has<HandPin>)>();
-        let (mut kept, mut added) = (Vec::new(), Vec::new());
-        for (anchors, _, is_by_hand) in pins.iter(world).filter(|(_, cloth, _)| world.get(cloth.parent()) == Some(&of))
-        {
-            (if is_by_hand { &mut added } else { &mut kept }).extend(anchors.0.iter().map(|&(particle, _)| particle));
-        }
-        kept.sort_unstable();
-        let in_scene = entry.pinned.iter().flatten().map(|&vertex| entry.model.particle_of()[vertex as usize] as usize);
-        Self { released: in_scene.filter(|particle| kept.binary_search(particle).is_err()).collect(), added }
-    }
-
-    /// Writes the edits as a scene's pins. Each added pin carries its vertex from rest to its place among `positions`.
-    fn write_into(&self, entry: &mut ClothEntry, positions: &[Vec3]) {
-        let (particle_of, mut pins) = (entry.model.particle_of(), Vec::new());
-        for pin in &entry.pins {
-            let selected = pin.selector.vertices(&entry.mesh, &entry.model.surface);
-            let is_held = |vertex: &u32| !self.released.contains(&(particle_of[*vertex as usize] as usize));
-            let held: Vec<u32> = selected.iter().copied().filter(is_held).collect();
-            if held.len() == selected.len() {
-                pins.push(pin.clone());
-            } else if !held.is_empty() {
-                pins.push(PinEntry { selector: Selector::Vertices(held), path: pin.path.clone() });
-            }
-        }
-        for &particle in &self.added {
-            let vertices: Vec<u32> = (0..)
-                .zip(particle_of)
-                .filter(|(_, own)| **own as usize == particle)
-                .map(|(vertex, _)| vertex)
-                .collect();
-            pins.push(PinEntry { selector: Selector::Vertices(vertices), path: travel(entry, particle, positions) });
-        }
-        entry.set_pins(pins);
-    }
-
-    /// Repeats the edits on a `cloth` just spawned from `new`, at the nearest vertices at rest. Returns the added pins.
-    fn apply(&self, world: &mut World, cloth: Entity, old: &ClothEntry, new: &ClothEntry) -> Vec<Entity> {
-        let vertices = new.mesh.shape.vertices();
-        let nearest = |&particle: &usize| {
-            let distance = |&vertex: &usize| (vertices[vertex] - old.model.rest_positions()[particle]).norm();
-            (0..vertices.len()).min_by(|a, b| distance(a).total_cmp(&distance(b)))
-        };
-        let released: Vec<usize> =
-            self.released.iter().filter_map(nearest).map(|vertex| new.model.particle_of()[vertex] as usize).collect();
-        for (mut anchors, _) in
-            world.query::<(&mut Anchors, &ChildOf)>().iter_mut(world).filter(|(_, of)| of.parent() == cloth)
-        {
-            anchors.0.retain(|(particle, _)| !released.contains(particle));
-        }
-        self.added.iter().filter_map(nearest).map(|vertex| world.spawn(hand_pin(cloth, vertex)).id()).collect()
-    }
-}
-
-/// Carries `particle` from rest to its place among `positions`.
-fn travel(entry: &ClothEntry, particle: usize, positions: &[Vec3]) -> KeyedPath {
-    let offset = positions[particle] - to_vec3(entry.model.rest_positions()[particle]);
-    if offset == Vec3::ZERO { KeyedPath::default() } else { KeyedPath([(PIN_TRAVEL_TIME, offset)].into()) }
 }
 
 /// From the particles of `old` to those of `new`: bilinear between two grids, whose vertices may have been welded.

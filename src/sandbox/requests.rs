@@ -100,7 +100,10 @@ pub fn apply_settings(
         clock.set_timestep(period);
     }
     for (part, mut solver, cloth) in &mut parts {
-        solver.set_if_neq(solvers[part.copy].component(clock_rate));
+        // Other settings would set a copy going that has blown up, so it gets them once it has recovered.
+        if history.copies[part.copy].blow_up.is_none() {
+            solver.set_if_neq(solvers[part.copy].component(clock_rate));
+        }
         if let (Some(mut cloth), Some(entry)) = (cloth, scene.cloths.get(part.cloth)) {
             cloth.set_if_neq(entry.cloth.clone());
         }

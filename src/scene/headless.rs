@@ -57,10 +57,7 @@ impl Headless {
         let parts = self.copies[copy]
             .iter()
             .filter_map(|&part| Some((world.get::<ClothBody>(part)?, world.get::<Positions>(part)?)));
-        parts.flat_map(|(body, positions)| {
-            let now: Vec<Vec3> = body.before_tick_end(positions, 0.0).collect();
-            body.model.particle_of().iter().map(move |&particle| now[particle as usize])
-        })
+        parts.flat_map(|(body, positions)| body.source_vertices(&Vec::from_iter(body.before_tick_end(positions, 0.0))))
     }
 
     /// The fastest mode of any island of a copy, as it now stands.

@@ -31,14 +31,14 @@ impl Sample {
         clock: f64,
         spring: Option<Spring>,
     ) -> Option<Self> {
-        let (.., body, x, v) = islands.clone().find(|(simulation, ..)| simulation.has_news)?;
+        let (.., body, x, v) = islands.clone().find(|(simulation, ..)| simulation.tally.has_news)?;
         let (time, simulations) = (clock + body.lead, islands.clone().map(|(simulation, ..)| simulation));
         Some(Self {
             time,
             report: combine(islands.map(|(simulation, report, ..)| (simulation, report))),
-            split_steps: simulations.clone().map(|simulation| simulation.split_steps).max()?,
-            limited_steps: simulations.clone().map(|simulation| simulation.limited_steps).max()?,
-            unconverged_steps: simulations.map(|simulation| simulation.unconverged_steps).max()?,
+            split_steps: simulations.clone().map(|simulation| simulation.tally.split).max()?,
+            limited_steps: simulations.clone().map(|simulation| simulation.tally.limited).max()?,
+            unconverged_steps: simulations.map(|simulation| simulation.tally.unconverged).max()?,
             spring: spring.map(|spring| [(x[1].x.into(), v[1].x.into()), spring.exact(time)]),
         })
     }

@@ -4,11 +4,9 @@ use std::time::Duration;
 
 use bevy::prelude::*;
 
-use super::{ColliderEntry, Motion, Scene, SceneClock, SolverChoice, Spring};
-use crate::plugin::{
-    ClothBody, ClothGravity, ClothGroup, ClothReport, ClothSolver, Pin, Positions, Simulation, Velocities,
-};
-use crate::sim::Solver;
+use super::motion::StartingVelocity;
+use super::{ClothEntry, ColliderEntry, Motion, Scene, SceneClock, SolverChoice};
+use crate::plugin::{ClothGravity, ClothGroup, ClothMotion, ClothShape, ClothSolver, Pin, spawn_oscillator};
 
 /// Despawned when the scene is replaced.
 #[derive(Component, Default)]
@@ -43,19 +41,16 @@ pub fn spawn(world: &mut World, scene: &Scene) -> Vec<Entity> {
     world.insert_resource(Time::<Fixed>::from_hz(scene.solver.rate));
 
     scene.colliders.iter().for_each(|collider| _ = spawn_collider(world, collider));
-    let mut parts = Vec::new();
+    let shape = |entry: &ClothEntry| ClothShape::with_model(entry.mesh.shape.clone(), entry.model.clone());
+    let (shapes, mut parts) = (Vec::from_iter(scene.cloths.iter().map(shape)), Vec::new());
     for (copy, variant) in scene.copies().iter().enumerate() {
         let common =
             |cloth: usize| (Part { copy, cloth }, ClothGroup(copy as u64), variant.solver.component(scene.solver.rate));
-        parts.extend(scene.spring.and_then(|spring| spawn_spring(world, spring, common(0))));
-        for (index, entry) in scene.cloths.iter().enumerate() {
-            let body = ClothBody::new(entry.model.clone()).with_state(entry.velocity);
-            let cloth = world.spawn((entry.cloth.clone(), body, common(index))).id();
-            for (pin, vertices) in entry.pins.iter().zip(&entry.pinned) {
-                let motion = Motion { path: pin.path.clone(), ..default() };
-                world.spawn((Pin::vertices(vertices.iter().map(|&vertex| vertex as usize)), motion, ChildOf(cloth)));
-            }
-            parts.push(cloth);
+        parts.extend(scene.spring.and_then(|spring| {
+            Some(spawn_oscillator(world, spring.oscillator, spring.x0 as f32, spring.v0 as f32)?.insert(common(0)).id())
+        }));
+        for (index, (entry, shape)) in scene.cloths.iter().zip(&shapes).enumerate() {
+            parts.push(spawn_cloth(world, entry).insert((shape.clone(), common(index))).id());
         }
     }
     tick(world, Duration::ZERO);
@@ -66,13 +61,15 @@ pub fn spawn_collider(world: &mut World, entry: &ColliderEntry) -> Entity {
     world.spawn((SceneCollider, entry.collider.clone(), entry.motion.clone(), entry.motion.at(0.0))).id()
 }
 
-fn spawn_spring(world: &mut World, spring: Spring, common: impl Bundle) -> Option<Entity> {
-    let solver = Solver::for_oscillator(spring.oscillator).ok()?;
-    let along_x = |bob: f64| vec![Vec3::ZERO, Vec3::X * bob as f32];
-    let state = (ClothBody::new(solver.model()), Positions(along_x(spring.x0)), Velocities(along_x(spring.v0)));
-    let mut entity =
-        world.spawn((state, common, ClothReport::default(), Transform::default(), children![Pin::vertices([0])]));
-    Some(entity.insert(Simulation::bundle(solver, entity.id())).id())
+fn spawn_cloth<'w>(world: &'w mut World, entry: &ClothEntry) -> EntityWorldMut<'w> {
+    // A path is followed however fast it is.
+    let motion = ClothMotion { teleport_speed: f32::INFINITY, teleport_turn_rate: f32::INFINITY, ..default() };
+    let mut cloth = world.spawn((entry.cloth.clone(), motion, StartingVelocity(entry.velocity)));
+    for (pin, vertices) in entry.pins.iter().zip(&entry.pinned) {
+        let motion = Motion { path: pin.path.clone(), ..default() };
+        cloth.with_child((Pin::vertices(vertices.iter().map(|&vertex| vertex as usize)), motion));
+    }
+    cloth
 }
 
 /// Runs the fixed schedule once, as if `delta` had passed.

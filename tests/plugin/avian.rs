@@ -115,3 +115,55 @@ fn cloth_settles_on_a_scaled_collider_that_avian_has_not_stepped_yet() {
     frame_of(&mut app, 0.0);
     assert!((positions(&app, cloth)[40].y - 0.502).abs() < 3e-3, "{}", positions(&app, cloth)[40]);
 }
+
+#[test]
+fn cloth_inside_a_closed_trimesh_lands_on_its_floor() {
+    let walls = Collider::cuboid(3.0, 2.0, 3.0).trimesh_builder().build().unwrap();
+    let room = Collider::trimesh(walls.vertices, walls.indices);
+    let height = resting_height((room, Transform::from_xyz(0.0, 1.5, 0.0)));
+    assert!((height - 0.5).abs() < 3e-3, "{height}");
+}
+
+#[test]
+fn a_heightfield_with_more_corners_than_a_mesh_may_have_is_solid() {
+    let field = Collider::heightfield(vec![vec![0.25; 513]; 513], Vec3::new(200.0, 2.0, 200.0));
+    let height = resting_height((field, Transform::from_xyz(70.0, 0.0, -60.0)));
+    assert!((height - 0.5).abs() < 3e-3, "{height}");
+}
+
+#[test]
+fn cloth_rests_on_the_true_surface_of_curved_shapes() {
+    use avian3d::parry::shape::SharedShape;
+    let lying = |spin: f32| Quat::from_rotation_z(std::f32::consts::FRAC_PI_2) * Quat::from_rotation_y(spin);
+    let on_edge = Quat::from_rotation_z(std::f32::consts::FRAC_PI_4);
+    let mut cases = vec![
+        (Collider::round_cuboid(1.0, 1.0, 1.0, 0.2), Quat::IDENTITY, 0.7),
+        (Collider::round_cuboid(0.6, 0.6, 1.0, 0.5), on_edge, 0.3 * 2f32.sqrt() + 0.5),
+        (SharedShape::round_cylinder(0.4, 0.5, 0.1).into(), Quat::IDENTITY, 0.5),
+        (SharedShape::round_cylinder(0.4, 0.7, 0.1).into(), lying(0.2), 0.8),
+        (Collider::cone(1.0, 1.0), Quat::from_rotation_x(std::f32::consts::PI), 0.5),
+    ];
+    cases.extend([0.0, 0.1, 0.2].map(|spin| (Collider::cylinder(1.0, 1.0), lying(spin), 1.0)));
+    for (index, (collider, rotation, top)) in cases.into_iter().enumerate() {
+        let height = resting_height((collider, Transform::from_rotation(rotation)));
+        assert!((height - top).abs() < 3e-3, "shape {index}: {height}");
+    }
+}
+
+#[test]
+fn a_collider_with_no_friction_of_its_own_has_the_default() {
+    // On a slope of 0.3, cloth slides at g·(sin θ − μ·cos θ) if that is positive.
+    let (sin, cos) = 0.3f32.atan().sin_cos();
+    for friction in [0.1, 0.4] {
+        let mut app = game_with((ClothPlugin::default(), PhysicsPlugins::default()));
+        app.insert_resource(DefaultFriction(Friction::new(friction))).world_mut().resource_mut::<Wind>().air_density =
+            0.0;
+        let slope = Transform::from_rotation(Quat::from_rotation_z(0.3f32.atan()));
+        app.world_mut().spawn((RigidBody::Static, Collider::half_space(Vec3::Y), slope));
+        let mesh = add(&mut app, square());
+        let cloth = app.world_mut().spawn((mesh, Cloth::default(), slope.with_translation(Vec3::Y * 0.004))).id();
+        run(&mut app, 64);
+        let (speed, expected) = (top_speed(&app, cloth), 9.81 * (sin - friction * cos).max(0.0));
+        assert!((speed - expected).abs() < 0.1, "{friction}: {speed} m/s");
+    }
+}

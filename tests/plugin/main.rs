@@ -14,5 +14,6 @@ mod neighbours;
 mod pins;
 mod proxy;
 mod regions;
+mod shapes;
 mod skins;
 mod wearers;

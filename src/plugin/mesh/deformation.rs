@@ -18,8 +18,6 @@ pub struct Deformation {
     stencils: Rows<Term>,
     /// The inverse of each particle's [`frame`] at rest.
     from_rest: Vec<Mat3A>,
-    /// At each particle, from directions at rest to directions now.
-    pub gradients: Vec<Mat3A>,
 }
 
 /// The two derivatives, and the unit normal.
@@ -59,17 +57,17 @@ impl Deformation {
         }
         let stencils = Rows::collect(rest.len(), terms.iter().copied());
         let at_rest = (0..rest.len()).map(|particle| frame(stencils.row(particle), rest, particle));
-        Self { from_rest: at_rest.map(|frame| frame.inverse_or_zero()).collect(), stencils, gradients: Vec::new() }
+        Self { from_rest: at_rest.map(|frame| frame.inverse_or_zero()).collect(), stencils }
     }
 
-    pub fn update(&mut self, points: &[Vec3]) {
-        self.gradients.clear();
-        self.gradients.extend(self.from_rest.iter().enumerate().map(|(particle, &from_rest)| {
+    /// At each particle, from directions at rest to directions when the particles are at `points`.
+    pub fn gradients(&self, points: &[Vec3]) -> impl Iterator<Item = Mat3A> {
+        self.from_rest.iter().enumerate().map(|(particle, &from_rest)| {
             // Where the neighbours span no plane, as at a stray, nothing turns.
             if from_rest == Mat3A::ZERO {
                 return Mat3A::IDENTITY;
             }
             frame(self.stencils.row(particle), points, particle) * from_rest
-        }));
+        })
     }
 }

@@ -3,10 +3,17 @@
 pub mod building;
 mod deformation;
 pub mod drawing;
-mod interpolation;
+mod embedding;
+mod hierarchy;
 mod proxy;
+mod shape;
+mod sheet;
 mod source;
 
+pub use deformation::Deformation;
 pub use drawing::DrawnMesh;
+pub use embedding::Embedding;
 pub use proxy::ClothProxy;
+pub use shape::ClothShape;
+pub use sheet::ClothSheet;
 pub use source::{Part, Source, read_triangles};

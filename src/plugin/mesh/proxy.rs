@@ -3,8 +3,8 @@
 use bevy::math::Vec3A;
 use bevy::prelude::*;
 
-use super::read_triangles;
-use crate::plugin::{to_vec3, to_vector};
+use super::{Embedding, read_triangles};
+use crate::plugin::{ClothBody, to_vec3, to_vector};
 use crate::sim::shape::{Surface, simplify};
 use crate::sim::{ClothError, ColliderMesh, Model, Shape};
 
@@ -27,23 +27,6 @@ pub enum ClothProxy {
     Particles(usize),
     /// This mesh, in the cloth entity's axes.
     Mesh(Handle<Mesh>),
-}
-
-/// Where a vertex of the fine mesh sits on the coarse one.
-#[derive(Clone, Copy)]
-pub struct Embedding {
-    pub particles: [u32; 3],
-    pub weights: [f32; 3],
-    /// From the surface to the vertex, plus half the way from each corner to that point of the surface.
-    /// Turning these with their corners rounds off the coarse triangles (James, "Phong Deformation", 2020).
-    pub arms: [Vec3A; 3],
-}
-
-impl Embedding {
-    pub fn nearest_particle(&self) -> u32 {
-        let heaviest = (0..3).max_by(|&a, &b| self.weights[a].total_cmp(&self.weights[b]));
-        self.particles[heaviest.unwrap_or(0)]
-    }
 }
 
 impl ClothProxy {
@@ -72,8 +55,8 @@ impl ClothProxy {
     }
 }
 
-/// The model of `coarse`, an embedding on it for each vertex of `fine`, and the nearest vertex of `fine` to each particle.
-pub fn stand_in(fine: &Shape, coarse: &Shape) -> Result<(Model, Vec<Embedding>, Vec<u32>), ClothError> {
+/// A body that is simulated as `coarse`, and has the source vertices of `fine`.
+pub fn stand_in(fine: &Shape, coarse: &Shape) -> Result<ClothBody, ClothError> {
     let (on_fine, surface) = (ColliderMesh::new(fine)?, Surface::new(fine)?);
     let model = Model::standing_in_for((fine, &surface, &on_fine), coarse)?;
     // Built from the same shape, the search tree numbers its points as the model does.
@@ -93,5 +76,5 @@ pub fn stand_in(fine: &Shape, coarse: &Shape) -> Result<(Model, Vec<Embedding>, 
         Ok(vertex_of[corners[Vec3::from(distances).min_position()] as usize])
     });
     let vertices = vertices.collect::<Result<_, _>>()?;
-    Ok((model, embeddings, vertices))
+    Ok(ClothBody::standing_in(model, embeddings, vertices))
 }

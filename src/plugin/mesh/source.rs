@@ -8,6 +8,7 @@ use bevy::mesh::{PrimitiveTopology, VertexAttributeValues};
 use bevy::prelude::*;
 
 use crate::plugin::vectors;
+use crate::sim::shape::Face;
 use crate::sim::{ClothError, Shape};
 
 /// One mesh entity of a cloth: the cloth's own, or a primitive of a glTF node.
@@ -70,6 +71,16 @@ pub fn read_triangles(mesh: &Mesh) -> Result<(&[Vec3], Vec<[u32; 3]>), ClothErro
 }
 
 impl Source {
+    /// It has no parts. A quad gives two triangles.
+    pub fn of_shape(shape: &Shape) -> Self {
+        let fans = shape
+            .faces
+            .iter()
+            .map(Face::corners)
+            .flat_map(|corners| corners[1..].windows(2).map(|side| [corners[0], side[0], side[1]]));
+        Self { points: bytemuck::cast_slice(shape.vertices()).to_vec(), triangles: fans.collect(), ..default() }
+    }
+
     pub fn add(
         &mut self,
         (entity, original, skin): (Entity, &Mesh3d, Option<&SkinnedMesh>),

@@ -140,24 +140,26 @@ pub fn gather(
     mut simulations: Query<&mut Simulation>,
     mut cloths: Query<(&Membership, &ClothBody, &Skeleton, &Limits, &mut Rig)>,
 ) {
-    simulations.iter_mut().for_each(|mut simulation| simulation.goal.sphere_limits.iter_mut().for_each(Vec::clear));
+    simulations
+        .iter_mut()
+        .for_each(|mut simulation| simulation.inputs.goal.sphere_limits.iter_mut().for_each(Vec::clear));
     for (membership, body, skeleton, limits, mut rig) in &mut cloths {
         let Ok(mut simulation) = simulations.get_mut(membership.leader) else { continue };
         let matrices = rig.skin_matrices();
         let sphere = |particle: usize, radius: f32, behind: f32| {
             let [from, to] = matrices.map(|matrices| {
                 let blend = &skeleton.blends[particle];
-                let outward = blend.mix(|joint| matrices[joint].matrix3 * skeleton.outward[particle]);
+                let outward = blend.turn(matrices, skeleton.outward[particle]);
                 let back = if behind == 0.0 { Vec3A::ZERO } else { outward.normalize_or_zero() * behind };
                 to_vector((blend.place(matrices, body.rest()[particle].into()) - back).into())
             });
             SphereLimit { particle: membership.first_particle + particle, from, to, radius }
         };
         let leashes = limits.leashes.iter().map(|&(particle, distance)| sphere(particle, distance, 0.0));
-        simulation.goal.sphere_limits[Side::Inside as usize].extend(leashes);
+        simulation.inputs.goal.sphere_limits[Side::Inside as usize].extend(leashes);
         if let Some(Backstop { distance, radius }) = limits.backstop {
             let balls = (0..body.model.surface.used).map(|particle| sphere(particle, radius, distance + radius));
-            simulation.goal.sphere_limits[Side::Outside as usize].extend(balls);
+            simulation.inputs.goal.sphere_limits[Side::Outside as usize].extend(balls);
         }
     }
 }

@@ -1,13 +1,16 @@
 //! Cloth that something carries: its skin, its pins as one rig, and how much of their motion it feels.
 
+mod journey;
 pub mod limits;
 pub mod motion;
-pub mod rig;
+mod rig;
+pub mod rigging;
 mod skeleton;
 mod stride;
 
+pub use journey::ClothMotion;
 pub use limits::{Backstop, MaxDistance};
-pub use motion::{ClothMotion, ResetCloth, TeleportCloth};
+pub use motion::{ResetCloth, TeleportCloth};
 pub use rig::Rig;
-pub use skeleton::{Joint, Skeleton, Skinning};
+pub use skeleton::{Joint, Skeleton, Skinning, skinned};
 pub use stride::Carry;

@@ -3,13 +3,10 @@
 use bevy::math::{Affine3A, Vec3A};
 use bevy::prelude::*;
 
-use super::limits::Attachment;
-use super::motion::Journey;
+use super::journey::Journey;
 use super::skeleton::{Blend, Joint, Skeleton};
-use crate::plugin::pin::{Anchors, Hold, Pin};
-use crate::plugin::poses::{Drift, Tracker, moved};
-use crate::plugin::{ClothBody, Membership, Simulation, to_vector};
-use crate::sim::Target;
+use super::stride::{Carry, Stride};
+use crate::plugin::poses::{Drift, moved, turn_between};
 
 /// The most pins that are asked how near they are to each particle.
 const MOST_SAMPLES: usize = 256;
@@ -29,9 +26,9 @@ pub struct Frame {
 #[derive(Clone, Copy)]
 pub struct Held {
     pub particle: usize,
-    blend: Blend,
+    pub blend: Blend,
     /// Where it is held, in the space of the rest shape.
-    point: Vec3A,
+    pub point: Vec3A,
 }
 
 #[derive(Component, Default)]
@@ -39,13 +36,13 @@ pub struct Rig {
     /// The skeleton's joints, then one for each pin that does not follow the skin.
     pub frames: Vec<Frame>,
     pub held: Vec<Held>,
-    /// How each particle goes along when the frames move and no step is taken. Empty for a cloth with no skeleton.
+    /// How each particle goes along when the frames move and no step is taken.
     followers: Vec<Blend>,
     /// Whether pins or limits tie the cloth to its frames. A loose one lives in the world.
     pub is_attached: bool,
     pub journey: Journey,
     /// The pins that it was made from.
-    pins: Vec<Entity>,
+    pub pins: Vec<Entity>,
     /// Working memory, by frame and by pinned particle.
     matrices: [Vec<Affine3A>; 3],
     kept: Vec<Vec3>,
@@ -63,6 +60,43 @@ impl Rig {
         fill(stepped, self.frames.iter().map(|frame| frame.stepped * frame.joint.bind));
         fill(goal, self.frames.iter().map(|frame| frame.goal * frame.joint.bind));
         [stepped, goal]
+    }
+
+    /// The mean motion of the frames to their goals, and how fast it drifts; `None` if they stand still.
+    pub fn stride(&self, positions: &[Vec3]) -> Option<(Stride, Vec3)> {
+        let frames = self.frames.iter().filter(|frame| frame.share > 0.0);
+        if frames.clone().all(|frame| frame.stepped == frame.goal) {
+            return None;
+        }
+        let pinned = self.held.iter().filter_map(|held| positions.get(held.particle));
+        let pivot = Vec3A::from(match self.held.len() {
+            0 => positions.iter().sum::<Vec3>() / positions.len() as f32,
+            count => pinned.sum::<Vec3>() / count as f32,
+        });
+        let (mut shift, mut turn, mut drift) = (Vec3A::ZERO, Vec4::ZERO, Vec3A::ZERO);
+        for frame in frames {
+            let (arrival, own_turn) = (
+                moved(&frame.stepped, &frame.goal).transform_point3a(pivot),
+                turn_between(&frame.stepped, &frame.goal),
+            );
+            shift += (arrival - pivot) * frame.share;
+            turn += Vec4::from(own_turn) * frame.share * Vec4::from(own_turn).dot(turn).signum();
+            drift += frame.drift.at(arrival - frame.goal.translation) * frame.share;
+        }
+        let turn = Quat::from_vec4(turn.normalize_or(Vec4::W) * turn.w.signum());
+        Some((Stride { pivot: pivot.into(), shift: shift.into(), turn }, drift.into())).filter(|_| shift.is_finite())
+    }
+
+    /// Notes that steps of `span` seconds in all are about to bring the cloth to its frames' goals.
+    pub fn begin_steps(&mut self, span: f64) -> Option<Carry> {
+        self.frames.iter_mut().for_each(|frame| (frame.earlier, frame.stepped) = (frame.stepped, frame.goal));
+        self.journey.end(span)
+    }
+
+    /// Each pinned particle, and where it is to be at the end of this tick.
+    pub fn targets(&mut self) -> impl Iterator<Item = (usize, Vec3)> {
+        self.skin_matrices();
+        self.held.iter().map(|held| (held.particle, held.blend.place(&self.matrices[1], held.point).into()))
     }
 
     /// Takes `positions` along to the frames' goals, with no step.
@@ -84,6 +118,15 @@ impl Rig {
         self.arrive(positions);
     }
 
+    /// Takes the particles to be where they belong already, for frames that are no longer at their goals.
+    pub fn skip_to(&mut self, present: impl Fn(Entity) -> Option<Affine3A>) {
+        for frame in &mut self.frames {
+            if let Some(now) = present(frame.joint.entity).filter(|now| *now != frame.goal) {
+                (frame.earlier, frame.stepped, frame.goal) = (now, now, now);
+            }
+        }
+    }
+
     fn arrive(&mut self, positions: &mut [Vec3]) {
         self.skin_matrices();
         place_held(&self.held, &self.matrices[1], positions);
@@ -99,7 +142,7 @@ impl Rig {
         (previous, back): (&[Vec3], f32),
         out: &mut Vec<Vec3>,
     ) -> bool {
-        if !self.is_attached || self.followers.is_empty() {
+        if !self.is_attached {
             return false;
         }
         let (frames, [now, from_stepped, from_earlier]) = (&self.frames, &mut self.matrices);
@@ -129,7 +172,7 @@ impl Rig {
     }
 
     /// Shares out the cloth's motion among the frames: by their pins, or with none by the skin.
-    fn weigh(&mut self, skeleton: &Skeleton, rest: &[Vec3]) {
+    pub fn weigh(&mut self, skeleton: &Skeleton, rest: &[Vec3]) {
         let blends: Vec<Blend> = self.held.iter().map(|held| held.blend).collect();
         let blends = if blends.is_empty() { &skeleton.blends } else { &blends };
         for (frame, weight) in blends.iter().flat_map(Blend::terms) {
@@ -138,18 +181,25 @@ impl Rig {
         self.followers = match blends[..] {
             _ if self.held.is_empty() => blends.clone(),
             [first, ..] if blends.iter().all(|blend| *blend == first) => vec![first; rest.len()],
-            _ => rest.iter().map(|&point| self.blend_of_nearest_pins(point, rest)).collect(),
+            _ => self.blends_of_nearest_pins(rest),
         };
     }
 
     /// Shepard's interpolation, which is smooth between two pins and exact at each.
-    fn blend_of_nearest_pins(&self, point: Vec3, rest: &[Vec3]) -> Blend {
-        let mut weights = vec![0.0; self.frames.len()];
-        for held in self.held.iter().step_by(self.held.len().div_ceil(MOST_SAMPLES)) {
-            let nearness = (rest[held.particle].distance_squared(point) + 1e-10).powi(-2);
-            held.blend.terms().for_each(|(frame, weight)| weights[frame] += weight * nearness);
-        }
-        Blend::heaviest(weights.into_iter().enumerate()).unwrap_or(self.held[0].blend)
+    fn blends_of_nearest_pins(&self, rest: &[Vec3]) -> Vec<Blend> {
+        let samples = self.held.iter().step_by(self.held.len().div_ceil(MOST_SAMPLES));
+        let terms =
+            samples.flat_map(|held| held.blend.terms().map(|(frame, weight)| (frame, weight, rest[held.particle])));
+        let mut terms: Vec<(usize, f32, Vec3)> = terms.collect();
+        terms.sort_by_key(|&(frame, ..)| frame);
+        let by_frame: Vec<_> = terms.chunk_by(|a, b| a.0 == b.0).collect();
+        let blend = |point: &Vec3| {
+            let nearness =
+                |&(_, weight, pin): &(usize, f32, Vec3)| weight * (pin.distance_squared(*point) + 1e-10).powi(-2);
+            let weights = by_frame.iter().map(|terms| (terms[0].0, terms.iter().map(nearness).sum()));
+            Blend::heaviest(weights).unwrap_or(self.held[0].blend)
+        };
+        rest.iter().map(blend).collect()
     }
 }
 
@@ -158,78 +208,5 @@ fn place_held(held: &[Held], matrices: &[Affine3A], positions: &mut [Vec3]) {
         if let Some(position) = positions.get_mut(*particle) {
             *position = blend.place(matrices, *point).into();
         }
-    }
-}
-
-type Rigged<'a> =
-    (Entity, &'a mut Rig, Ref<'a, ClothBody>, Option<&'a Children>, Option<(&'a Skeleton, Ref<'a, Attachment>)>);
-
-/// Makes a cloth's rig again when what holds it has changed.
-pub fn assemble(mut cloths: Query<Rigged>, pins: Query<(Ref<Anchors>, &Hold), With<Pin>>, mut tracker: Tracker) {
-    for (cloth, mut rig, body, children, worn) in &mut cloths {
-        let candidates = std::iter::once(cloth).chain(children.into_iter().flatten().copied());
-        let own =
-            candidates.filter_map(|pin| Some((pin, pins.get(pin).ok().filter(|(_, hold)| hold.is_on(cloth, &body))?)));
-        let has_same_pins = own.clone().map(|(pin, _)| pin).eq(rig.pins.iter().copied())
-            && own.clone().all(|(_, (anchors, _))| !anchors.is_changed());
-        if has_same_pins && !body.is_added() && !worn.as_ref().is_some_and(|(_, attachment)| attachment.is_changed()) {
-            continue;
-        }
-        let (rest, old) = (body.rest(), std::mem::take(&mut *rig));
-        let mut joints = worn.as_ref().map_or(Vec::new(), |(skeleton, _)| skeleton.joints.clone());
-        let on_skin = |particle: usize| {
-            Some(Held { particle, blend: worn.as_ref()?.0.blends[particle], point: rest[particle].into() })
-        };
-        rig.held.extend(worn.iter().flat_map(|(_, attachment)| &attachment.pinned).copied().filter_map(on_skin));
-        for (pin, (anchors, hold)) in own {
-            rig.pins.push(pin);
-            let Some(joint) = hold.joint else {
-                rig.held.extend(anchors.0.iter().filter_map(|&(particle, _)| on_skin(particle)));
-                continue;
-            };
-            let (blend, unbind) = (Blend::one(joints.len()), joint.bind.inverse());
-            let held =
-                |&(particle, at): &(usize, Vec3)| Held { particle, blend, point: unbind.transform_point3a(at.into()) };
-            rig.held.extend(anchors.0.iter().map(held));
-            joints.push(joint);
-        }
-        // A particle that two pins hold follows the later one.
-        rig.held.reverse();
-        let mut is_held = vec![false; rest.len()];
-        rig.held.retain(|held| !std::mem::replace(&mut is_held[held.particle], true));
-        rig.held.reverse();
-        for joint in joints {
-            let known = old.frames.iter().find(|frame| frame.joint.entity == joint.entity);
-            let [earlier, stepped] = known
-                .map(|frame| [frame.earlier, frame.stepped])
-                .unwrap_or_else(|| [tracker.poses(joint.entity).unwrap_or_default().of_particles(body.is_added()); 2]);
-            rig.frames.push(Frame { joint, share: 0.0, earlier, stepped, goal: stepped, drift: default() });
-        }
-        if let Some((skeleton, attachment)) = &worn {
-            rig.weigh(skeleton, rest);
-            rig.is_attached = !rig.held.is_empty() || attachment.has_leashes;
-        }
-        rig.journey = old.journey;
-    }
-}
-
-/// A frame whose entity is gone, or hidden by a scale of zero, stays where it was.
-pub fn aim(mut rigs: Query<&mut Rig>, mut tracker: Tracker) {
-    for mut rig in &mut rigs {
-        for frame in &mut rig.frames {
-            let poses = tracker.poses(frame.joint.entity);
-            (frame.goal, frame.drift) = poses.map_or((frame.goal, default()), |poses| (poses.now, poses.drift));
-        }
-    }
-}
-
-pub fn gather(mut simulations: Query<&mut Simulation>, mut cloths: Query<(&Membership, &mut Rig)>) {
-    simulations.iter_mut().for_each(|mut simulation| simulation.goal.pins.clear());
-    for (membership, mut rig) in &mut cloths {
-        let Ok(mut simulation) = simulations.get_mut(membership.leader) else { continue };
-        rig.skin_matrices();
-        simulation.goal.pins.extend(rig.held.iter().map(|Held { particle, blend, point }| {
-            Target::new(membership.first_particle + particle, to_vector(blend.place(&rig.matrices[1], *point).into()))
-        }));
     }
 }

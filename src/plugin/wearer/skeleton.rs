@@ -1,7 +1,5 @@
 //! Where each particle would be if its mesh were not cloth. A mesh with no skin has one joint: its entity.
 
-use std::ops::{Add, Mul};
-
 use bevy::math::{Affine3A, Vec3A};
 use bevy::mesh::VertexAttributeValues;
 use bevy::mesh::skinning::SkinnedMeshInverseBindposes;
@@ -37,17 +35,20 @@ impl Blend {
         self.0.iter().take_while(|(_, weight)| *weight > 0.0).map(|&(frame, weight)| (frame as usize, weight))
     }
 
-    /// `Σ weight · value(frame)`
-    #[inline]
-    pub fn mix<T: Add<Output = T> + Mul<f32, Output = T>>(&self, value: impl Fn(usize) -> T) -> T {
-        let (first, weight) = self.0[0];
-        self.terms().skip(1).fold(value(first as usize) * weight, |sum, (frame, weight)| sum + value(frame) * weight)
-    }
-
     #[inline]
     pub fn place(&self, matrices: &[Affine3A], point: Vec3A) -> Vec3A {
-        self.mix(|frame| matrices[frame].transform_point3a(point))
+        skinned(point, self.terms(), matrices)
     }
+
+    pub fn turn(&self, matrices: &[Affine3A], direction: Vec3A) -> Vec3A {
+        self.terms().map(|(frame, weight)| matrices[frame].matrix3 * direction * weight).sum()
+    }
+}
+
+/// Linear blend skinning: the sum of where each joint's matrix puts `point`, times the joint's weight.
+#[inline]
+pub fn skinned(point: Vec3A, terms: impl Iterator<Item = (usize, f32)>, matrices: &[Affine3A]) -> Vec3A {
+    terms.map(|(joint, weight)| matrices[joint].transform_point3a(point) * weight).sum()
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -103,12 +104,18 @@ impl Skinning {
                 }
                 skinning.is_skinned = true;
             }
-            if skinning.blends.len() < part.vertices.end {
-                let own = Blend::one(skinning.index_of(Joint { entity: cloth, bind: Affine3A::IDENTITY }));
-                skinning.blends.resize(part.vertices.end, own);
-            }
+            skinning.fix_to(cloth, part.vertices.end);
         }
+        skinning.fix_to(cloth, source.points.len());
         Ok(skinning)
+    }
+
+    /// Vertices that have no skin go with the cloth's entity, up to this count.
+    fn fix_to(&mut self, cloth: Entity, count: usize) {
+        if self.blends.len() < count {
+            let own = Blend::one(self.index_of(Joint { entity: cloth, bind: Affine3A::IDENTITY }));
+            self.blends.resize(count, own);
+        }
     }
 
     /// A vertex with no weight at all goes with its first joint.

@@ -26,7 +26,7 @@ impl Shapes<'_, '_> {
                 None => body.before_tick_end(positions, 0.0).collect(),
             };
             let offset = scene.copy_offset(part.copy);
-            vertices.extend(body.model.particle_of().iter().map(|&particle| now[particle as usize] + offset));
+            vertices.extend(body.source_vertices(&now).into_iter().map(|vertex| vertex + offset));
         }
         vertices
     }

@@ -41,7 +41,7 @@ pub fn write(
             "integrator": session.solver(part.copy).settings.integrator.to_string(),
             "blown_up": history.copies[part.copy].blow_up.is_some(),
             "particles": positions.len(),
-            "pins": simulation.map(|simulation| simulation.goal.pins.len()),
+            "pins": simulation.map(|simulation| simulation.inputs.goal.pins.len()),
             "max_stretch": report.max_stretch,
             "substeps": report.substeps,
             "contacts": report.contacts,

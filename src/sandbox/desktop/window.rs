@@ -13,8 +13,8 @@ use crate::sandbox::main_window;
 use crate::sandbox::opening::Source;
 use crate::scene::Scene;
 
-/// A picture still on its way back from the renderer when the window closes is no error.
-const LOG_FILTER: &str = "bevy_drape=warn,bevy_render::view::window::screenshot=off";
+/// The panel tells of a cloth that diverges. A picture still on its way back from the renderer when the window closes is no error.
+const LOG_FILTER: &str = "bevy_drape=warn,bevy_drape::plugin::island=error,bevy_render::view::window::screenshot=off";
 
 /// What this machine lacks for a window, in one line that says what to install.
 fn what_is_missing() -> Option<String> {

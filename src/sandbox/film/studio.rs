@@ -146,8 +146,8 @@ fn spawn_cloths(world: &mut World, scene: &Scene) -> Vec<Entity> {
     scene.colliders.iter().for_each(|collider| _ = scene::spawn_collider(world, collider));
     let parts =
         (0..scene.copies().len()).flat_map(|copy| (0..scene.cloths.len()).map(move |cloth| Part { copy, cloth }));
-    let body = |part: Part| ClothBody::new(scene.cloths[part.cloth].model.clone()).with_state(Vec3::ZERO);
-    parts.map(|part| world.spawn((part, body(part))).id()).collect()
+    let body = |part: Part| ClothBody::new(scene.cloths[part.cloth].model.clone()).at_rest();
+    parts.map(|part| world.spawn((part, body(part), DrawnMesh::default(), Transform::default())).id()).collect()
 }
 
 fn details(scene: &Scene) -> Vec<String> {

@@ -39,10 +39,12 @@ pub struct Shape {
     /// The mesh's own Y and Z, which differ from the world's once it is placed.
     axes: [Vector3<f32>; 2],
     /// Degrees.
-    grain: f32,
+    pub(crate) grain: f32,
     regions: Vec<Region>,
     /// For each face, once there is a region.
     tailorings: Vec<Tailoring>,
+    /// For each vertex, the first that is at the same place, once that has been found.
+    twins: Option<Vec<u32>>,
 }
 
 /// A triangle or a quad, as indices.
@@ -89,7 +91,17 @@ impl Shape {
         uv_faces: Vec<Option<Face>>,
     ) -> Self {
         let axes = [Vector3::y(), Vector3::z()];
-        Self { vertices, faces, uvs, uv_faces, axes, grain: 0.0, regions: Vec::new(), tailorings: Vec::new() }
+        Self {
+            vertices,
+            faces,
+            uvs,
+            uv_faces,
+            axes,
+            grain: 0.0,
+            regions: Vec::new(),
+            tailorings: Vec::new(),
+            twins: None,
+        }
     }
 
     /// A rectangle of quads centred in the XZ plane and facing +Y.
@@ -134,16 +146,16 @@ impl Shape {
     #[must_use]
     pub fn map(mut self, mut place: impl FnMut(Vector3<f32>) -> Vector3<f32>) -> Self {
         self.vertices.iter_mut().for_each(|vertex| *vertex = place(*vertex));
-        self
+        Self { twins: None, ..self }
     }
 
     /// [`Self::map`] for a mesh that is put in the world. `turn` is what `place` does to a direction.
     pub(crate) fn placed(
-        self,
+        mut self,
         place: impl FnMut(Vector3<f32>) -> Vector3<f32>,
         turn: impl Fn(Vector3<f32>) -> Vector3<f32>,
     ) -> Self {
-        Self { axes: self.axes.map(|axis| turn(axis).normalize()), ..self.map(place) }
+        Self { axes: self.axes.map(|axis| turn(axis).normalize()), twins: self.twins.take(), ..self.map(place) }
     }
 
     /// The vertices, in the source's order.

@@ -106,7 +106,7 @@ pub fn edges_of(triangles: &[[u32; 3]], particles: usize, mut visit: impl FnMut(
 impl Surface {
     pub fn new(shape: &Shape) -> Result<Self, ClothError> {
         check(shape)?;
-        let twins = weld::first_twins(&shape.vertices);
+        let twins = shape.twins.clone().unwrap_or_else(|| weld::first_twins(&shape.vertices));
         let mut surface = Self::default();
         surface.keep_sound_triangles(shape, &twins);
         if surface.triangles.is_empty() {

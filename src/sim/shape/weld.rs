@@ -35,11 +35,12 @@ pub fn first_twins(vertices: &[Vector3<f32>]) -> Vec<u32> {
 }
 
 impl Shape {
-    /// With the twins of each seam at exactly one place. Moved far from the origin, they might otherwise round apart.
+    /// Welds its seams now. Once it is [placed](Self::placed) far from the origin, rounding might part them.
     pub(crate) fn with_seams_closed(mut self) -> Self {
         // A vertex that is out of range must stay so, to be refused by its number.
         if self.vertices.iter().all(|vertex| vertex.norm().is_finite()) {
-            self.vertices = first_twins(&self.vertices).into_iter().map(|twin| self.vertices[twin as usize]).collect();
+            let twins = self.twins.get_or_insert_with(|| first_twins(&self.vertices));
+            self.vertices = twins.iter().map(|&twin| self.vertices[twin as usize]).collect();
         }
         self
     }

@@ -1,6 +1,6 @@
 //! One primitive of a glTF mesh: morphed, skinned or placed, and made into triangles.
 
-use bevy::math::{DMat4, DVec3};
+use bevy::math::{Affine3A, DMat4, DVec3, Vec3A};
 use gltf::json::mesh::{self, Mode, Semantic};
 use gltf::json::validation::Checked::Valid;
 use gltf::json::{Accessor, Index};
@@ -9,7 +9,7 @@ use super::accessor::whole_below;
 use super::buffers::Buffers;
 use super::document::{Document, unsupported};
 use super::material;
-use crate::plugin::to_vector;
+use crate::plugin::{skinned, to_vector};
 use crate::scene::SourceMesh;
 use crate::scene::mesh::FARTHEST;
 use crate::sim::shape::Face;
@@ -79,7 +79,7 @@ impl<'a> Primitive<'a> {
         let pulls = if is_skinned { self.pulls(&points, pose.joints, buffers)? } else { Vec::new() };
         for (index, point) in points.into_iter().enumerate() {
             let point = match pulls.get(index) {
-                Some(&(sum, weight)) if weight != 0.0 => sum / weight,
+                Some(&(sum, weight)) if weight != 0.0 => (sum / weight).as_dvec3(),
                 _ => (frame * point.extend(1.0)).truncate(),
             };
             if !point.abs().cmple(DVec3::splat(FARTHEST.into())).all() {
@@ -121,18 +121,19 @@ impl<'a> Primitive<'a> {
     }
 
     /// For each point, the weighted sum of where its joints put it, and the sum of the weights.
-    fn pulls(&self, points: &[DVec3], matrices: &[DMat4], buffers: &Buffers) -> Result<Vec<(DVec3, f64)>, String> {
-        let mut pulls = vec![(DVec3::ZERO, 0.0); points.len()];
+    fn pulls(&self, points: &[DVec3], matrices: &[DMat4], buffers: &Buffers) -> Result<Vec<(Vec3A, f32)>, String> {
+        let matrices: Vec<Affine3A> = matrices.iter().map(|matrix| Affine3A::from_mat4(matrix.as_mat4())).collect();
+        let (mut pulls, mut terms) = (vec![(Vec3A::ZERO, 0.0); points.len()], Vec::new());
         for (joints, weights) in self.joint_sets() {
             let (joints, weights) =
                 (buffers.read::<4>(joints, points.len())?, buffers.read::<4>(weights, points.len())?);
             for (index, (sum, total)) in pulls.iter_mut().enumerate() {
                 for (joint, weight) in joints[index].into_iter().zip(weights[index]).filter(|pair| pair.1 != 0.0) {
                     let missing = || format!("vertex {index} uses joint {joint}, but its skin has {}", matrices.len());
-                    let matrix = matrices[whole_below(joint, matrices.len()).ok_or_else(missing)?];
-                    *sum += weight * (matrix * points[index].extend(1.0)).truncate();
-                    *total += weight;
+                    terms.push((whole_below(joint, matrices.len()).ok_or_else(missing)?, weight as f32));
                 }
+                *total += terms.iter().map(|&(_, weight)| weight).sum::<f32>();
+                *sum += skinned(points[index].as_vec3().into(), terms.drain(..), &matrices);
             }
         }
         Ok(pulls)

@@ -70,3 +70,13 @@ impl Bounds {
         [self.low[0].min(self.low[1]), self.high[0].max(self.high[1])]
     }
 }
+
+/// The part of `origin + s · direction` that is inside a box, for `s` from 0 to `most`.
+pub fn chord_of_box([low, high]: [Vec3a; 2], origin: Vec3a, direction: Vec3a, most: f32) -> Option<[f32; 2]> {
+    let (mut enters, mut leaves) = (0.0f32, most);
+    for axis in 0..3 {
+        let [a, b] = [low, high].map(|corner| (corner.0[axis] - origin.0[axis]) / direction.0[axis]);
+        (enters, leaves) = (enters.max(a.min(b)), leaves.min(a.max(b)));
+    }
+    (enters <= leaves).then_some([enters, leaves])
+}

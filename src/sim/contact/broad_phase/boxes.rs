@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::bounds::{Bounds, Path};
-use super::candidates::FeaturePair;
+use super::feature_pair::FeaturePair;
 use crate::sim::contact::shapes::features::Features;
 
 /// A feature's number and its box.

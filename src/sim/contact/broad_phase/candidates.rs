@@ -5,6 +5,7 @@
 
 use super::bounds::{Bounds, Path};
 use super::boxes::Boxes;
+use super::feature_pair::FeaturePair;
 use super::tree::Node;
 use crate::sim::contact::narrow_phase::closest::{Kind, Pair};
 use crate::sim::contact::shapes::body::Body;
@@ -14,20 +15,6 @@ use crate::sim::threads;
 
 /// A search is cut into this many shares for threads to take.
 const SEARCHES: usize = 8;
-
-/// A feature of the cloth, and one of the other side: an obstacle, or the cloth again.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum FeaturePair {
-    /// A vertex and a solid, or the inside of a mesh.
-    Vertex(u32),
-    /// An edge that runs through the inside of an obstacle.
-    Edge(u32),
-    /// A triangle that a corner of an obstacle pokes through.
-    Triangle(u32),
-    VertexTriangle(u32, u32),
-    EdgeEdge(u32, u32),
-    TriangleVertex(u32, u32),
-}
 
 #[derive(Clone, Copy)]
 struct Candidate {

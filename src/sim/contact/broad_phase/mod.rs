@@ -3,4 +3,5 @@
 pub mod bounds;
 pub mod boxes;
 pub mod candidates;
+pub mod feature_pair;
 pub mod tree;

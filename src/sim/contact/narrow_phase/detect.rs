@@ -3,7 +3,8 @@
 use std::array::from_fn;
 
 use super::closest::{Closest, Kind, SweepResult, between};
-use crate::sim::contact::broad_phase::candidates::{Candidates, FeaturePair, pair};
+use crate::sim::contact::broad_phase::candidates::{Candidates, pair};
+use crate::sim::contact::broad_phase::feature_pair::FeaturePair;
 use crate::sim::contact::recovery::penetration::Penetration;
 use crate::sim::contact::response::constraint::Contact;
 use crate::sim::contact::shapes::body::Body;

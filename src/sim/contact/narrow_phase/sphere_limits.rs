@@ -6,7 +6,7 @@ use nalgebra::Vector3;
 
 use super::closest::SweepResult;
 use super::detect::{Detector, Site};
-use crate::sim::contact::broad_phase::candidates::FeaturePair;
+use crate::sim::contact::broad_phase::feature_pair::FeaturePair;
 use crate::sim::contact::tolerances::REACH;
 use crate::sim::contact::{Contacts, Role};
 use crate::sim::linear::Vec3a;

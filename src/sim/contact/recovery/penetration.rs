@@ -4,8 +4,8 @@
 //! jumped, edited positions, a hit that the safety net could not mend, or cloth that was inside before.
 
 use super::sides;
-use crate::sim::contact::broad_phase::bounds::Bounds;
-use crate::sim::contact::broad_phase::candidates::FeaturePair;
+use crate::sim::contact::broad_phase::bounds::{Bounds, chord_of_box};
+use crate::sim::contact::broad_phase::feature_pair::FeaturePair;
 use crate::sim::contact::narrow_phase::closest::SweepResult;
 use crate::sim::contact::response::constraint::Contact;
 use crate::sim::contact::shapes::body::Body;
@@ -224,14 +224,4 @@ fn middle_of_chord(body: &Body, ends: [Vec3a; 2]) -> Option<f32> {
         _ => return None,
     };
     Some(0.5 * (enters + leaves))
-}
-
-/// The part of `origin + s · direction` that is inside a box, for `s` from 0 to `most`.
-pub fn chord_of_box([low, high]: [Vec3a; 2], origin: Vec3a, direction: Vec3a, most: f32) -> Option<[f32; 2]> {
-    let (mut enters, mut leaves) = (0.0f32, most);
-    for axis in 0..3 {
-        let [a, b] = [low, high].map(|corner| (corner.0[axis] - origin.0[axis]) / direction.0[axis]);
-        (enters, leaves) = (enters.max(a.min(b)), leaves.min(a.max(b)));
-    }
-    (enters <= leaves).then_some([enters, leaves])
 }

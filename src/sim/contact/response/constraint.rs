@@ -10,7 +10,7 @@
 //! `n`, `w` and `s` stay fixed through a solve, which makes the energy a quadratic in `u`. `s` is that of the last
 //! solve's result. Taken where the cloth would coast to, it would count any acceleration as slip.
 
-use crate::sim::contact::broad_phase::candidates::FeaturePair;
+use crate::sim::contact::broad_phase::feature_pair::FeaturePair;
 use crate::sim::contact::narrow_phase::closest::SweepResult;
 use crate::sim::linear::{Block, Vec3a};
 

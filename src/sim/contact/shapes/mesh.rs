@@ -10,8 +10,8 @@ use parry3d::math::Vector;
 use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhNode};
 
 use super::features::Features;
+use crate::sim::contact::broad_phase::bounds::chord_of_box;
 use crate::sim::contact::narrow_phase::closest::{Closest, vertex_triangle};
-use crate::sim::contact::recovery::penetration::chord_of_box;
 use crate::sim::error::ClothError;
 use crate::sim::linear::Vec3a;
 use crate::sim::shape::{Shape, Surface, edges_of};

@@ -1,7 +1,10 @@
 //! Lets avian's colliders push cloth. They feel nothing in return.
 
-use avian3d::parry::shape::{SharedShape, TypedShape};
-use avian3d::prelude::{Collider, ColliderAabb, ColliderDisabled, ColliderOf, CollisionLayers, Friction, Sensor};
+mod shapes;
+
+use avian3d::prelude::{
+    Collider, ColliderAabb, ColliderDisabled, ColliderOf, CollisionLayers, DefaultFriction, Friction, Sensor,
+};
 use bevy::ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy::math::Affine3A;
 use bevy::prelude::*;
@@ -9,11 +12,9 @@ use bevy::prelude::*;
 use super::mesh::Source;
 use super::poses::Tracker;
 use super::solids::{Solid, Solids};
-use super::{Cloth, ClothCollider, ClothLayers, ClothLimb, Positions, Simulation, Velocities, label, to_vector};
-use crate::sim::{ColliderMesh, ColliderShape, Obstacle, Shape};
-
-/// The shapes that make up a collider, each with its place in the collider's frame.
-type Pieces = Vec<(ClothCollider, Affine3A)>;
+use super::{Cloth, ClothCollider, ClothLayers, Positions, Simulation, Velocities, label};
+use crate::sim::Obstacle;
+use shapes::{Pieces, convert};
 
 type Body<'a> = (Entity, Ref<'a, Collider>, Option<&'a ColliderAabb>, Option<&'a ColliderOf>, Option<&'a Name>);
 type Layers<'a> = (Option<&'a ClothLayers>, Option<&'a CollisionLayers>);
@@ -23,8 +24,8 @@ type Solidity = (Without<Sensor>, Without<ColliderDisabled>, Without<ClothCollid
 pub fn list(
     mut solids: ResMut<Solids>,
     colliders: Query<(Body, Layers), Solidity>,
-    (frictions, sources): (Query<&Friction>, Query<&Source>),
-    (simulations, cloths): (Query<&Simulation>, Query<(&Positions, &Velocities)>),
+    (frictions, default_friction, sources): (Query<&Friction>, Option<Res<DefaultFriction>>, Query<&Source>),
+    (mut simulations, cloths): (Query<&mut Simulation>, Query<(&Positions, &Velocities)>),
     mut tracker: Tracker,
     mut converted: Local<EntityHashMap<Pieces>>,
 ) {
@@ -33,11 +34,11 @@ pub fn list(
         return;
     }
     // Settling may come before avian's first step, and until then its boxes leave out scales and parents.
-    let reach = |simulation: &Simulation| match simulation.settling {
+    let reach = |mut simulation: Mut<Simulation>| match simulation.settling {
         0.0 => simulation.reach(&cloths, tracker.tick.seconds as f32),
         _ => (Vec3::ZERO, f32::INFINITY),
     };
-    let reaches: Vec<(Vec3, f32)> = simulations.iter().map(reach).collect();
+    let reaches: Vec<(Vec3, f32)> = simulations.iter_mut().map(reach).collect();
     // A level's colliders are often made from all of its meshes, a banner's among them.
     let parts: EntityHashSet = sources.iter().flat_map(|source| &source.parts).map(|part| part.entity).collect();
     for ((entity, collider, aabb, body, name), (own_layers, layers)) in &colliders {
@@ -55,6 +56,7 @@ pub fn list(
             pieces
         });
         let friction = frictions.iter_many(std::iter::once(entity).chain(body.map(|body| body.body))).next();
+        let friction = friction.or(default_friction.as_ref().map(|default| &default.0));
         for (index, (piece, place)) in (0u64..).zip(pieces) {
             piece.friction =
                 friction.map_or(Obstacle::USUAL_FRICTION, |friction| friction.dynamic_coefficient.clamp(0.0, 10.0));
@@ -72,38 +74,4 @@ pub fn list(
 /// A box that avian has not measured is inside out.
 fn is_out_of_reach(&ColliderAabb { min, max }: &ColliderAabb, reaches: &[(Vec3, f32)]) -> bool {
     min.cmple(max).all() && reaches.iter().all(|&(centre, reach)| centre.distance(centre.max(min).min(max)) > reach)
-}
-
-/// The shapes that cloth knows stay exact. Any other becomes triangles.
-fn convert(shape: &SharedShape, place: Affine3A, pieces: &mut Pieces) -> Result<(), String> {
-    let (collider, transform) = match shape.as_typed_shape() {
-        TypedShape::Ball(ball) => (ClothCollider::sphere(ball.radius), Transform::IDENTITY),
-        TypedShape::Cuboid(cuboid) => {
-            let Vec3 { x, y, z } = 2.0 * cuboid.half_extents;
-            (ClothCollider::cuboid(x, y, z), Transform::IDENTITY)
-        }
-        TypedShape::Capsule(capsule) => {
-            let ClothLimb { collider, transform } =
-                ClothCollider::limb(capsule.segment.a, capsule.segment.b, capsule.radius);
-            (collider, transform)
-        }
-        TypedShape::HalfSpace(half) => {
-            let upright = Quat::from_rotation_arc(Vec3::Y, half.normal.normalize_or(Vec3::Y));
-            (ClothCollider::plane(), Transform::from_rotation(upright))
-        }
-        TypedShape::Compound(compound) => {
-            let within = |(pose, shape): &(avian3d::parry::math::Pose, SharedShape)| {
-                convert(shape, place * Affine3A::from_rotation_translation(pose.rotation, pose.translation), pieces)
-            };
-            return compound.shapes().iter().map(within).fold(Ok(()), Result::and);
-        }
-        _ => {
-            let mesh = Collider::from(shape.clone()).trimesh_builder().build().map_err(|error| error.to_string())?;
-            let shape = Shape::new(mesh.vertices.into_iter().map(to_vector).collect(), mesh.indices);
-            let mesh = ColliderMesh::new(&shape).map_err(|error| error.to_string())?;
-            (ClothCollider::new(ColliderShape::Mesh(mesh)), Transform::IDENTITY)
-        }
-    };
-    pieces.push((collider, place * transform.compute_affine()));
-    Ok(())
 }

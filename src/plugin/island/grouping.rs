@@ -1,111 +1,18 @@
 //! Gives cloths their solvers: one each, or one between all that may touch each other.
 
 use std::collections::BTreeMap;
-use std::mem::{Discriminant, discriminant};
 
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::query::Allow;
 use bevy::prelude::*;
 
-use super::neighbours::Neighbourhood;
-use super::{Backstop, Cloth, ClothBody, ClothReport, ClothSolver, MaxDistance, label};
-use crate::sim::{ClothError, Fabric, Outcome, Solver, Surroundings, Vector3};
-
-/// Cloths with the same number, and with [`Cloth::self_collision`] on, collide with each other.
-///
-/// While they are near each other they are solved as one, so give them all the same solver settings, wind, layers and motion: which of them speaks
-/// for the group cannot be chosen. When one is [settled](Cloth::settling), that time passes for all.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Reflect)]
-#[type_path = "bevy_drape"]
-#[reflect(Component)]
-pub struct ClothGroup(pub u64);
-
-/// The solver of an island, on its first cloth.
-#[derive(Component)]
-pub struct Simulation {
-    pub solver: Solver,
-    /// The island's cloths, this one first.
-    pub members: Vec<Entity>,
-    pub choice: ClothSolver,
-    /// The surroundings at the end of this tick.
-    pub goal: Surroundings,
-    /// Those of the latest step, which may have been one of several in a tick.
-    pub surroundings: Surroundings,
-    /// Particles, and what they are to gain in the next steps, N·s.
-    pub impulses: Vec<(usize, Vector3<f32>)>,
-    /// Seconds that it has yet to settle for.
-    pub settling: f32,
-    pub(super) colliders_have_jumped: bool,
-    pub(super) sits_out: bool,
-    /// The choice under which it diverged.
-    pub halted_under: Option<ClothSolver>,
-    /// Held still from outside, whatever is written to its positions.
-    pub is_frozen: bool,
-    /// Whether a report has been written yet.
-    pub has_reported: bool,
-    /// Whether the latest tick wrote one. A cloth with a low rate sits out most ticks.
-    pub has_news: bool,
-    /// Of the steps behind that report, which has only the worst outcome.
-    pub split_steps: u32,
-    pub limited_steps: u32,
-    pub unconverged_steps: u32,
-    /// Its cloths, as a message names them.
-    label: String,
-    /// The kinds of error that have been logged, each with the name of the value at fault.
-    complaints: Vec<(Discriminant<ClothError>, &'static str)>,
-}
-
-/// Where a cloth's particles are in its island.
-#[derive(Component, Clone, Copy)]
-pub struct Membership {
-    pub leader: Entity,
-    pub first_particle: usize,
-}
-
-impl Simulation {
-    pub fn new(solver: Solver, members: Vec<Entity>) -> Self {
-        let [goal, surroundings] = std::array::from_fn(|_| Surroundings::default());
-        let (choice, label) = (ClothSolver::default(), members[0].to_string());
-        Self {
-            solver,
-            members,
-            choice,
-            goal,
-            surroundings,
-            impulses: Vec::new(),
-            settling: 0.0,
-            colliders_have_jumped: true,
-            sits_out: false,
-            halted_under: None,
-            is_frozen: false,
-            has_reported: false,
-            has_news: false,
-            split_steps: 0,
-            limited_steps: 0,
-            unconverged_steps: 0,
-            label,
-            complaints: Vec::new(),
-        }
-    }
-
-    /// The components of something that is not cloth, and is stepped alone.
-    pub fn bundle(solver: Solver, entity: Entity) -> impl Bundle {
-        (Self::new(solver, vec![entity]), Membership { leader: entity, first_particle: 0 })
-    }
-
-    /// Logs the first error of each kind, since it will come again at every step.
-    pub fn complain(&mut self, error: ClothError) {
-        let kind = (discriminant(&error), if let ClothError::OutOfRange { name, .. } = error { name } else { "" });
-        if !self.complaints.contains(&kind) {
-            error!("cloth {}: {error}", self.label);
-            self.complaints.push(kind);
-        }
-    }
-}
-
-/// Set when the islands may no longer be right. A resource, since a frame may pass with no fixed tick to see an event.
-#[derive(Resource, Default)]
-pub struct NeedsRegrouping(pub bool);
+use super::neighbours::{NeedsRegrouping, Neighbourhood};
+use super::{ClothGroup, Membership, Simulation};
+use crate::plugin::{
+    Backstop, Cloth, ClothBody, ClothGravity, ClothReport, ClothSolver, ClothWind, DefaultClothSolver, MaxDistance,
+    Wind, label, to_vector,
+};
+use crate::sim::{Fabric, Outcome, Solver};
 
 /// The latest of a cloth's fabrics that was not refused.
 #[derive(Component)]
@@ -179,7 +86,7 @@ pub fn regroup(
         let has_left = |member: Entity| !memberships.get(member).is_ok_and(|own| own.leader == members[0]);
         let is_new = island.iter().any(|(member, .., body, _)| body.is_added() || has_left(*member));
         if let Some(mut kept) = simulations.get_mut(members[0]).ok().filter(|old| old.members == members && !is_new) {
-            kept.goal.self_collision = island[0].1.self_collision;
+            kept.inputs.goal.self_collision = island[0].1.self_collision;
             for (piece, (_, _, fabric, ..)) in island.iter().enumerate() {
                 kept.solver.set_piece_fabric(piece, fabric.0)?;
             }
@@ -187,18 +94,25 @@ pub fn regroup(
         }
         let pieces = island.iter().map(|(_, _, fabric, body, _)| (body.model.clone(), fabric.0));
         let mut simulation = Simulation::new(Solver::for_island(pieces.collect())?, members.clone());
-        simulation.goal.self_collision = island[0].1.self_collision;
-        simulation.label = Vec::from_iter(members.iter().map(|&it| label(it, names.get(it).ok()))).join(" or ");
-        simulation.colliders_have_jumped = false;
+        simulation.inputs.goal.self_collision = island[0].1.self_collision;
+        simulation.complaints.label =
+            Vec::from_iter(members.iter().map(|&it| label(it, names.get(it).ok()))).join(" or ");
+        let earlier = |member: Entity| memberships.get(member).ok().and_then(|own| simulations.get(own.leader).ok());
+        // Cloths that had diverged together stay halted when they part.
+        let halts =
+            island.iter().map(|(member, .., body, _)| earlier(*member).filter(|_| !body.is_added())?.standstill);
+        simulation.standstill = halts.reduce(Option::and).flatten();
+        simulation.inputs.colliders_have_jumped = false;
         let mut first_particle = 0;
         for (piece, (entity, .., body, _)) in island.iter().enumerate() {
             if body.is_added() {
                 simulation.solver.start_shrinking(piece);
             }
             // A cloth that meets or leaves another keeps its gusts, blends and sweeps. Its friction starts afresh.
-            let old = memberships.get(*entity).ok().and_then(|own| simulations.get(own.leader).ok());
+            let old = earlier(*entity);
             simulation.solver.time = simulation.solver.time.max(old.map_or(0.0, |old| old.solver.time));
-            simulation.colliders_have_jumped |= body.is_added() || old.is_none_or(|old| old.colliders_have_jumped);
+            simulation.inputs.colliders_have_jumped |=
+                body.is_added() || old.is_none_or(|old| old.inputs.colliders_have_jumped);
             if let Some(old) = old.filter(|_| !body.is_added())
                 && let Some(old_piece) = old.members.iter().position(|member| member == entity)
             {
@@ -211,4 +125,26 @@ pub fn regroup(
         commands.entity(members[0]).try_insert(simulation);
     }
     Ok(())
+}
+
+/// A game may have removed the resource.
+fn or_default<T: Resource + Copy + Default>(resource: Option<Res<T>>) -> T {
+    resource.as_deref().copied().unwrap_or_default()
+}
+
+/// Gives each island the solver settings, gravity and air of its first cloth.
+pub fn gather_settings(
+    gravity: Option<Res<ClothGravity>>,
+    wind: Option<Res<Wind>>,
+    default: Option<Res<DefaultClothSolver>>,
+    mut simulations: Query<(&mut Simulation, Option<&ClothSolver>, Option<&ClothWind>)>,
+) {
+    let (gravity, wind, default) = (or_default(gravity), or_default(wind), or_default(default));
+    for (mut simulation, own, own_wind) in &mut simulations {
+        let choice = *own.unwrap_or(&default);
+        simulation.choice = choice;
+        simulation.solver.set_stretch_goal(choice.stretch_goal);
+        simulation.inputs.goal.gravity = to_vector(gravity.0);
+        simulation.inputs.goal.air = own_wind.map_or(&wind, |own| own).air();
+    }
 }

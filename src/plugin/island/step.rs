@@ -2,10 +2,11 @@
 
 use bevy::prelude::*;
 
-use super::clock::Tick;
-use super::mesh::Source;
-use super::wearer::{Carry, Rig};
-use super::{ClothBody, ClothDiverged, ClothReport, Positions, Simulation, Velocities, label};
+use super::Simulation;
+use super::simulation::Standstill;
+use crate::plugin::clock::Tick;
+use crate::plugin::wearer::{Carry, Rig};
+use crate::plugin::{ClothBody, ClothDiverged, ClothReport, Positions, Velocities, label};
 use crate::sim::{ClothError, Outcome, StepReport, Vector3, check_range, threads};
 
 /// Steps a second.
@@ -65,24 +66,22 @@ pub fn settle(clock: Option<Res<Time<Fixed>>>, mut simulations: Query<&mut Simul
 /// After a preparation in which no time passes, each cloth and its colliders are as they start. The first step sweeps from there.
 pub fn take_starting_poses(tick: Res<Tick>, mut simulations: Query<&mut Simulation>) {
     for mut simulation in
-        simulations.iter_mut().filter(|simulation| tick.seconds == 0.0 && simulation.colliders_have_jumped)
+        simulations.iter_mut().filter(|simulation| tick.seconds == 0.0 && simulation.inputs.colliders_have_jumped)
     {
-        simulation.colliders_have_jumped = false;
-        simulation.surroundings.obstacles.clear();
+        simulation.inputs.colliders_have_jumped = false;
+        simulation.inputs.latest.obstacles.clear();
     }
 }
 
-type Reported<'a> = (Entity, &'a ClothReport, Option<&'a Name>, Has<Source>);
+type Reported<'a> = (Entity, &'a ClothReport, Option<&'a Name>);
 
 pub fn announce_divergence(
     mut commands: Commands,
     cloths: Query<Reported, Changed<ClothReport>>,
     mut messages: MessageWriter<ClothDiverged>,
 ) {
-    for (entity, _, name, is_in_game) in cloths.iter().filter(|(_, report, ..)| report.outcome == Outcome::Diverged) {
-        if is_in_game {
-            warn!("cloth {} has diverged, and stands still until it is reset", label(entity, name));
-        }
+    for (entity, _, name) in cloths.iter().filter(|(_, report, ..)| report.outcome == Outcome::Diverged) {
+        warn!("cloth {} has diverged, and stands still until it is reset", label(entity, name));
         messages.write(ClothDiverged { entity });
         commands.trigger(ClothDiverged { entity });
     }
@@ -97,7 +96,7 @@ impl Joined {
         let Self(positions, velocities) = self;
         positions.0.clear();
         velocities.0.clear();
-        // Cloths that touch must be carried alike, so the first speaks for all.
+        // Cloths that touch must be carried alike, so all take the first one's motion.
         let (mut states, mut carry) = (cloths.iter_many_mut(&simulation.members), None);
         while let Some((mut body, mut rig, x, v, _)) = states.fetch_next() {
             carry.get_or_insert(plan.begin(&mut body, &mut rig, &x));
@@ -153,17 +152,16 @@ impl Simulation {
 
     /// As many steps as bring the cloth level with the clock or just past it; `None` if it cannot go on.
     fn plan(&mut self, tick: f64, lead: f64, was_edited: bool) -> Option<Plan> {
-        if was_edited || self.halted_under != Some(self.choice) {
-            self.halted_under = None;
-        }
-        (self.has_news, self.split_steps, self.limited_steps, self.unconverged_steps) = (false, 0, 0, 0);
-        if self.halted_under.is_some() || self.is_frozen {
-            self.impulses.clear();
-            self.forget_colliders();
-            return None;
-        }
-        if std::mem::take(&mut self.sits_out) {
-            return None;
+        self.tally.begin_tick();
+        match self.standstill.take() {
+            Some(Standstill::ForOneTick) => return None,
+            Some(Standstill::WhileUnder(choice)) if choice == self.choice && !was_edited => {
+                self.halt();
+                self.inputs.impulses.clear();
+                self.inputs.colliders_have_jumped = true;
+                return None;
+            }
+            _ => {}
         }
         let Some(dt) = self.rate().map(f64::recip) else {
             return Some(Plan { steps: u32::from(tick > 0.0), dt: tick, lead_after: 0.0 });
@@ -187,17 +185,17 @@ impl Simulation {
     ) -> Option<StepReport> {
         let (x, v) = (bytemuck::cast_slice_mut(positions), bytemuck::cast_slice_mut(velocities));
         if plan.steps > 0 {
-            self.depart(carry.as_ref(), plan.span() as f32);
+            self.inputs.depart(carry.as_ref(), plan.span() as f32);
         }
         if let Some(carry) = carry {
             self.solver.carry(x, v, |x, v| (carry.point(x), carry.velocity(v)));
         }
         let report = self.try_run(plan, x, v).unwrap_or_else(|error| {
-            self.complain(error);
-            self.forget_colliders();
+            self.complaints.log(error);
+            self.inputs.colliders_have_jumped = true;
             Some(StepReport { outcome: Outcome::Refused, ..default() })
         });
-        self.has_news = report.is_some();
+        self.tally.has_news = report.is_some();
         report
     }
 
@@ -210,20 +208,18 @@ impl Simulation {
         self.choice.rate.map_or(Ok(()), |rate| check_range("rate", rate, 1.0, MAX_RATE))?;
         let mut report: Option<StepReport> = None;
         for steps_left in (1..=plan.steps).rev() {
-            self.approach_goal(1.0 / steps_left as f32, x);
-            let latest = self.solver.step(x, v, plan.dt as f32, &self.choice.settings, &self.surroundings)?;
+            self.inputs.approach_goal(1.0 / steps_left as f32, x);
+            let latest = self.solver.step(x, v, plan.dt as f32, &self.choice.settings, &self.inputs.latest)?;
             report = Some(report.map_or(latest, |earlier| latest.with_costs_of(&earlier)));
-            self.split_steps += u32::from(latest.parts > latest.substeps);
-            self.limited_steps += u32::from(latest.outcome == Outcome::Limited);
-            self.unconverged_steps += u32::from(latest.outcome == Outcome::NotConverged);
+            self.tally.count(&latest);
             if latest.outcome == Outcome::Diverged {
-                self.halted_under = Some(self.choice);
+                self.halt();
                 break;
             }
         }
-        if !std::mem::replace(&mut self.has_reported, true) && report.is_none() {
-            self.approach_goal(1.0, x);
-            report = Some(self.solver.measure(x, v, &self.surroundings)?);
+        if !std::mem::replace(&mut self.tally.has_reported, true) && report.is_none() {
+            self.inputs.approach_goal(1.0, x);
+            report = Some(self.solver.measure(x, v, &self.inputs.latest)?);
         }
         Ok(report)
     }

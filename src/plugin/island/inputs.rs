@@ -1,24 +1,34 @@
-//! Takes a simulation's surroundings to their goal, over however many steps a tick holds.
+//! What acts on an island from outside, shared out over however many steps a tick holds.
 
-use super::Simulation;
-use super::wearer::Carry;
-use crate::sim::{Obstacle, SphereLimit, Target, Vector3};
+use bevy::prelude::*;
 
-impl Simulation {
-    /// The colliders are taken to have jumped to where they next are, and not to have swept there.
-    pub fn forget_colliders(&mut self) {
-        self.colliders_have_jumped = true;
+use crate::plugin::wearer::Carry;
+use crate::sim::{Obstacle, SphereLimit, Surroundings, Target, Vector3};
+
+pub struct Inputs {
+    /// The surroundings at the end of this tick.
+    pub goal: Surroundings,
+    /// Those of the latest step.
+    pub latest: Surroundings,
+    /// Particles, and what they are to gain in the next steps, N·s.
+    pub impulses: Vec<(usize, Vector3<f32>)>,
+    /// The colliders are taken to be where they next are already, and not to sweep there.
+    pub colliders_have_jumped: bool,
+    /// A centre and a radius, once they have been found in this tick. Colliders outside are left out of the goal.
+    pub reach: Option<(Vec3, f32)>,
+}
+
+impl Default for Inputs {
+    fn default() -> Self {
+        let (goal, latest, impulses) = default();
+        Self { goal, latest, impulses, colliders_have_jumped: true, reach: None }
     }
+}
 
-    /// Takes no step in this tick, whose motion the cloth has been given whole.
-    pub fn sit_out(&mut self) {
-        self.sits_out = true;
-        self.surroundings.obstacles.clear();
-    }
-
+impl Inputs {
     /// Before steps of `span` seconds in all: sets where the goal's colliders and limits come from, and the forces.
     pub(super) fn depart(&mut self, carry: Option<&Carry>, span: f32) {
-        let Self { goal, surroundings, impulses, .. } = self;
+        let Self { goal, latest: surroundings, impulses, .. } = self;
         let have_jumped = std::mem::take(&mut self.colliders_have_jumped);
         for obstacle in &mut goal.obstacles {
             // A cloth with a low rate last saw it several ticks ago.
@@ -35,7 +45,7 @@ impl Simulation {
 
     /// Sets up a step in which pins, colliders and limits cover `share` of the way that is left to the goal.
     pub(super) fn approach_goal(&mut self, share: f32, x: &[Vector3<f32>]) {
-        let Self { goal, surroundings, .. } = self;
+        let Self { goal, latest: surroundings, .. } = self;
         (surroundings.gravity, surroundings.air, surroundings.self_collision) =
             (goal.gravity, goal.air, goal.self_collision);
         surroundings.grabs.clone_from(&goal.grabs);

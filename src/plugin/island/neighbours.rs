@@ -4,9 +4,22 @@ use std::collections::BTreeMap;
 
 use bevy::prelude::*;
 
-use super::islands::NeedsRegrouping;
-use super::{Cloth, ClothBody, ClothGroup, Membership, Positions, ResetCloth, Simulation, TeleportCloth, Velocities};
+use super::{Membership, Simulation};
+use crate::plugin::{Cloth, ClothBody, Positions, ResetCloth, TeleportCloth, Velocities};
 use crate::sim::union_find::UnionFind;
+
+/// Cloths with the same number, and with [`Cloth::self_collision`] on, collide with each other.
+///
+/// While they are near each other they are solved as one, with the solver settings, wind, layers and motion of any one
+/// of them, so give them all the same. When one is [settled](Cloth::settling), that time passes for all.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Reflect)]
+#[type_path = "bevy_drape"]
+#[reflect(Component)]
+pub struct ClothGroup(pub u64);
+
+/// Set when the islands may no longer be right. A resource, since a frame may pass with no fixed tick to see an event.
+#[derive(Resource, Default)]
+pub struct NeedsRegrouping(pub bool);
 
 /// The lowest entity in this cloth's connected set of near cloths.
 #[derive(Component, Clone, Copy, PartialEq)]

@@ -1,0 +1,11 @@
+//! An island is the cloths that one solver steps together: a single cloth, or several that may touch.
+
+pub mod grouping;
+mod inputs;
+pub mod neighbours;
+mod simulation;
+pub mod step;
+
+pub use grouping::SoundFabric;
+pub use neighbours::ClothGroup;
+pub use simulation::{Membership, Simulation};

@@ -1,0 +1,80 @@
+//! Makes each cloth's rig from its skin and its pins, and hands the pins to the solver.
+
+use bevy::ecs::entity::EntityHashMap;
+use bevy::prelude::*;
+
+use super::limits::Attachment;
+use super::rig::{Frame, Held, Rig};
+use super::skeleton::{Blend, Skeleton};
+use crate::plugin::pin::{Anchors, Hold, Pin};
+use crate::plugin::poses::Tracker;
+use crate::plugin::{ClothBody, Membership, Simulation, to_vector};
+use crate::sim::Target;
+
+type Rigged<'a> = (Entity, &'a mut Rig, Ref<'a, ClothBody>, Option<&'a Children>, &'a Skeleton, Ref<'a, Attachment>);
+
+/// Makes a cloth's rig again when what holds it has changed.
+pub fn assemble(mut cloths: Query<Rigged>, pins: Query<(Ref<Anchors>, &Hold), With<Pin>>, mut tracker: Tracker) {
+    for (cloth, mut rig, body, children, skeleton, attachment) in &mut cloths {
+        let candidates = std::iter::once(cloth).chain(children.into_iter().flatten().copied());
+        let own =
+            candidates.filter_map(|pin| Some((pin, pins.get(pin).ok().filter(|(_, hold)| hold.is_on(cloth, &body))?)));
+        let has_same_pins = own.clone().map(|(pin, _)| pin).eq(rig.pins.iter().copied())
+            && own.clone().all(|(_, (anchors, _))| !anchors.is_changed());
+        if has_same_pins && !body.is_added() && !attachment.is_changed() {
+            continue;
+        }
+        let (rest, old) = (body.rest(), std::mem::take(&mut *rig));
+        let mut joints = skeleton.joints.clone();
+        let on_skin =
+            |particle: usize| Held { particle, blend: skeleton.blends[particle], point: rest[particle].into() };
+        rig.held.extend(attachment.pinned.iter().copied().map(on_skin));
+        for (pin, (anchors, hold)) in own {
+            rig.pins.push(pin);
+            let Some(joint) = hold.joint else {
+                rig.held.extend(anchors.0.iter().map(|&(particle, _)| on_skin(particle)));
+                continue;
+            };
+            let (blend, unbind) = (Blend::one(joints.len()), joint.bind.inverse());
+            let held =
+                |&(particle, at): &(usize, Vec3)| Held { particle, blend, point: unbind.transform_point3a(at.into()) };
+            rig.held.extend(anchors.0.iter().map(held));
+            joints.push(joint);
+        }
+        // A particle that two pins hold follows the later one.
+        rig.held.reverse();
+        let mut is_held = vec![false; rest.len()];
+        rig.held.retain(|held| !std::mem::replace(&mut is_held[held.particle], true));
+        rig.held.reverse();
+        let known: EntityHashMap<&Frame> = old.frames.iter().map(|frame| (frame.joint.entity, frame)).collect();
+        for joint in joints {
+            let [earlier, stepped] = known
+                .get(&joint.entity)
+                .map(|frame| [frame.earlier, frame.stepped])
+                .unwrap_or_else(|| [tracker.poses(joint.entity).unwrap_or_default().of_particles(body.is_added()); 2]);
+            rig.frames.push(Frame { joint, share: 0.0, earlier, stepped, goal: stepped, drift: default() });
+        }
+        rig.weigh(skeleton, rest);
+        rig.is_attached = !rig.held.is_empty() || attachment.has_leashes;
+        rig.journey = old.journey;
+    }
+}
+
+/// A frame whose entity is gone, or hidden by a scale of zero, stays where it was.
+pub fn aim(mut rigs: Query<&mut Rig>, mut tracker: Tracker) {
+    for mut rig in &mut rigs {
+        for frame in &mut rig.frames {
+            let poses = tracker.poses(frame.joint.entity);
+            (frame.goal, frame.drift) = poses.map_or((frame.goal, default()), |poses| (poses.now, poses.drift));
+        }
+    }
+}
+
+pub fn gather(mut simulations: Query<&mut Simulation>, mut cloths: Query<(&Membership, &mut Rig)>) {
+    simulations.iter_mut().for_each(|mut simulation| simulation.inputs.goal.pins.clear());
+    for (membership, mut rig) in &mut cloths {
+        let Ok(mut simulation) = simulations.get_mut(membership.leader) else { continue };
+        let target = |(particle, place)| Target::new(membership.first_particle + particle, to_vector(place));
+        simulation.inputs.goal.pins.extend(rig.targets().map(target));
+    }
+}
