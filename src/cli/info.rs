@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use bevy::prelude::Vec3;
 
 use crate::plugin::to_vec3;
+use crate::scene::mesh::{Material, Transparency};
 use crate::scene::{
     ClothEntry, ClothSource, ColliderEntry, Headless, LabelKind, LoadedMesh, Scene, likely_unit, printable,
 };
@@ -60,15 +61,40 @@ fn cloth(cloth: &ClothEntry, index: usize) -> Vec<String> {
         let names = cloth.mesh.labels.summary(kind);
         lines.extend((!names.is_empty()).then(|| row(&format!("by {}", kind.key()), names)));
     }
-    lines.extend(cloth.looks.dye.map(|colour| row("color", colour.to_hex().to_lowercase())));
-    lines.extend(cloth.looks.picture.iter().map(|picture| {
-        row("picture", format!("{}, {} × {} {}", picture.name, picture.size.x, picture.size.y, picture.extension))
-    }));
+    lines.extend(materials(&cloth.looks.materials));
     if let ClothSource::Mesh(loaded) = &cloth.source {
-        lines.extend(loaded.look.material_fault.iter().map(|fault| row("material", format!("none: {fault}"))));
+        lines
+            .extend(loaded.materials.faults.iter().map(|fault| row("material", format!("none: {}", printable(fault)))));
         lines.extend(mesh_file(loaded, &format!("cloth.{index}"), size, cloth.placement.scale.x));
     }
     lines
+}
+
+/// A row for each property of a cloth's only material, or else a row for each material.
+fn materials(materials: &[Material]) -> Vec<String> {
+    if let [only] = materials {
+        return properties(only).map(|(name, value)| row(name, value)).collect();
+    }
+    let describe = |material: &Material| {
+        let name = if material.name.is_empty() { "unnamed".into() } else { printable(&material.name) };
+        let values: Vec<String> = properties(material).map(|(_, value)| value).collect();
+        row("material", format!("{name}: {}", values.join("; ")))
+    };
+    materials.iter().filter(|material| !material.is_blank()).map(describe).collect()
+}
+
+fn properties(material: &Material) -> impl Iterator<Item = (&'static str, String)> {
+    let colour = material.colour.map(|colour| ("color", colour.to_hex().to_lowercase()));
+    let picture = material.picture.as_ref().map(|picture| {
+        let name = printable(&picture.name);
+        ("picture", format!("{name}, {} × {} {}", picture.size.x, picture.size.y, picture.extension))
+    });
+    let alpha = match material.transparency {
+        Transparency::Opaque => None,
+        Transparency::Mask { cutoff, .. } => Some(("alpha", format!("cut out under {cutoff}"))),
+        Transparency::Blend { opacity } => Some(("alpha", format!("blended, with opacity {opacity}"))),
+    };
+    [colour, picture, alpha].into_iter().flatten()
 }
 
 fn collider(entry: &ColliderEntry, index: usize, scene: &Scene) -> Vec<String> {
@@ -91,7 +117,7 @@ fn collider(entry: &ColliderEntry, index: usize, scene: &Scene) -> Vec<String> {
     [vec![format!("{:18}{shape}, at {at}", format!("collider {index}"))], details].concat()
 }
 
-/// The nodes to choose from, and a word about units. `key` is the body's, for `--set`.
+/// The nodes to choose from, and advice on units. `key` names the cloth or collider in `--set`.
 fn mesh_file(loaded: &LoadedMesh, key: &str, size: Vec3, scale: f32) -> Vec<String> {
     let (nodes, mut lines) = (&loaded.nodes, Vec::new());
     lines.extend(

@@ -81,20 +81,11 @@ impl Format {
         scene.spring.is_none() || !matches!(self, Self::Obj | Self::Pc2 | Self::Glb)
     }
 
-    /// The format of an output of a scene, if it can have one by this name.
-    fn for_scene(path: &Path, scene: &Scene) -> Result<Self, InputError> {
-        let formats = Self::NAMED.into_iter().map(|(_, format)| format);
-        Self::of(path, &Vec::from_iter(formats.filter(|format| format.suits(scene))))
-    }
-
-    /// The same, and the bytes of disk that a whole run needs, if that is within the limits.
+    /// The format of an output of a whole run and the bytes of disk that it needs, if that is within the limits.
     pub fn for_run(path: &Path, outline: &Outline, detail: Detail) -> Result<(Self, f64), InputError> {
-        let format = Self::for_scene(path, outline.scene)?;
-        if format == Self::Glb {
-            glb::check_limits(outline, format.frames(outline.scene, detail.fps))
-                .map_err(|cause| refusal(path, cause))?;
-        }
-        let room = format.room_needed(path, outline, detail);
+        let formats = Self::NAMED.into_iter().map(|(_, format)| format);
+        let format = Self::of(path, &Vec::from_iter(formats.filter(|format| format.suits(outline.scene))))?;
+        let room = format.room_needed(path, outline, detail).map_err(|cause| refusal(path, cause))?;
         if room > MAX_OUTPUT_SIZE {
             let (room, limit) = (room / 1e9, MAX_OUTPUT_SIZE / 1e9);
             let fewer = match format {
@@ -122,21 +113,22 @@ impl Format {
         frame_count(scene, fps)
     }
 
-    /// About how many bytes of disk a whole run needs for this output.
-    fn room_needed(self, path: &Path, outline @ Outline { scene, .. }: &Outline, detail: Detail) -> f64 {
+    /// About how many bytes of disk a whole run needs for this output, or why its format cannot hold the run.
+    fn room_needed(self, path: &Path, outline: &Outline, detail: Detail) -> Result<f64, String> {
+        let scene = outline.scene;
         let (copies, frames) = (scene.copies().len() as f64, self.frames(scene, detail.fps));
         let pixels = |default: UVec2| detail.size.unwrap_or(default).as_dvec2().element_product();
-        match self {
+        Ok(match self {
             Self::Csv => 150.0 * copies * (scene.steps() + 1) as f64,
             Self::Svg => 50.0 * copies * scene.steps().min(MOST_POINTS as u64) as f64,
             Self::Obj if Pattern::of(path).is_some() => obj::size(outline).max(DISK_BLOCK) * frames as f64,
             Self::Obj => obj::size(outline),
             Self::Pc2 => 12.0 * outline.vertex_count() as f64 * frames as f64,
             // The frames are on the disk twice while the file is put together.
-            Self::Glb => 2.0 * glb::size(outline, frames),
+            Self::Glb => 2.0 * glb::size(outline, frames)?,
             Self::Png => PNG_BYTES_A_PIXEL * pixels(PNG_SIZE),
             Self::Gif => GIF_BYTES_A_PIXEL * pixels(GIF_SIZE) * frames as f64,
-        }
+        })
     }
 
     /// What the user should know before a whole run is written.

@@ -51,14 +51,16 @@ pub fn write(out: &mut dyn Write, header: &str, cloths: &[ClothEntry], vertices:
     Ok(())
 }
 
-/// Each face, with the place and the vertex of each corner. A face or half a quad that was dropped from the simulation
-/// is left out, since a stray corner stays behind.
+/// Each face, with the place and the vertex of each corner, wound as the repairs left it. A face or half a quad that
+/// was dropped from the simulation is left out, since a stray corner stays behind.
 fn kept_faces(cloth: &ClothEntry) -> impl Iterator<Item = (usize, impl Iterator<Item = (usize, u32)>)> {
     cloth.model.surface.sources.chunk_by(|a, b| a.0 == b.0).map(|triangles| {
-        let face = triangles[0].0 as usize;
-        let is_kept = move |place: usize| triangles.iter().any(|(_, places)| places.contains(&(place as u8)));
-        let corners = cloth.mesh.shape.faces[face].corners().iter().copied().enumerate();
-        (face, corners.filter(move |&(place, _)| is_kept(place)))
+        let (face, [_, second, third]) = triangles[0];
+        // The first corner stays first, so that a quad keeps its diagonal.
+        let order = if second < third { [0, 1, 2, 3] } else { [0, 3, 2, 1] };
+        let is_kept = move |place: &u8| triangles.iter().any(|(_, places)| places.contains(place));
+        let corners = cloth.mesh.shape.faces[face as usize].corners();
+        (face as usize, order.into_iter().filter(is_kept).map(usize::from).map(move |place| (place, corners[place])))
     })
 }
 

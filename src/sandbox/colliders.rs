@@ -2,24 +2,21 @@
 
 use bevy::light::NotShadowCaster;
 use bevy::math::Affine2;
-use bevy::mesh::{Indices, PrimitiveTopology};
+use bevy::mesh::PrimitiveTopology;
 use bevy::prelude::*;
 
 use super::dressing::matte;
 use super::session::Session;
 use super::textures::Textures;
 use crate::plugin::{ClothCollider, to_vec3};
-use crate::scene::{SceneCollider, SceneEntity};
+use crate::scene::{EarlierPose, LoadedMesh, Scene, SceneCollider, SceneEntity};
+use crate::sim::shape::Surface;
 use crate::sim::{ColliderShape, Vector3};
 
 /// A plane is drawn this many times the scene's size across.
 const FLOOR_SPAN: f32 = 100.0;
 const PLAIN: Color = Color::srgb(0.62, 0.6, 0.57);
 const SELECTED: Color = Color::srgb(0.9, 0.78, 0.5);
-
-/// The collider's transform before the latest tick.
-#[derive(Component)]
-pub struct EarlierPose(Transform);
 
 /// One drawing of a collider.
 #[derive(Component)]
@@ -32,20 +29,15 @@ pub struct Likeness {
     pub triangles: Vec<[u32; 3]>,
 }
 
-pub fn remember_poses(mut colliders: Query<(&Transform, &mut EarlierPose)>) {
-    colliders.iter_mut().for_each(|(transform, mut earlier)| earlier.0 = *transform);
-}
-
 pub fn dress(
     mut commands: Commands,
     (session, textures): (Res<Session>, Res<Textures>),
     (mut meshes, mut materials): (ResMut<Assets<Mesh>>, ResMut<Assets<StandardMaterial>>),
-    colliders: Query<(Entity, &ClothCollider, &Transform), Added<SceneCollider>>,
+    colliders: Query<(Entity, &ClothCollider), Added<SceneCollider>>,
 ) {
-    for (entity, collider, &transform) in &colliders {
-        commands.entity(entity).insert(EarlierPose(transform));
+    for (entity, collider) in &colliders {
         let likeness = |offset: Vec3| Likeness { collider: entity, offset, points: Vec::new(), triangles: Vec::new() };
-        let Some(mesh) = solid_mesh(&collider.shape) else {
+        let Some(mesh) = solid_mesh(&collider.shape, &session.scene) else {
             let (low, high) = session.scene.bounds();
             let (mesh, material) = floor(low.distance(high), &textures);
             commands.spawn((
@@ -98,21 +90,24 @@ pub fn floor(scene_size: f32, textures: &Textures) -> (Mesh, StandardMaterial) {
     (Plane3d::default().mesh().size(span, span).subdivisions(16).build(), material)
 }
 
-fn solid_mesh(shape: &ColliderShape) -> Option<Mesh> {
+fn solid_mesh(shape: &ColliderShape, scene: &Scene) -> Option<Mesh> {
     Some(match shape {
         ColliderShape::Plane => return None,
         ColliderShape::Sphere { radius } => Sphere::new(*radius).mesh().uv(48, 32),
         ColliderShape::Capsule { radius, length } => Capsule3d::new(*radius, *length).into(),
         ColliderShape::Box { size } => Cuboid::from_size((*size).into()).into(),
-        ColliderShape::Mesh(mesh) => Mesh::new(PrimitiveTopology::TriangleList, default())
-            .with_inserted_attribute(
-                Mesh::ATTRIBUTE_POSITION,
-                mesh.points().iter().map(|&point| to_vec3(point)).collect::<Vec<_>>(),
-            )
-            .with_inserted_indices(Indices::U32(mesh.triangles().as_flattened().to_vec()))
-            .with_duplicated_vertices()
-            .with_computed_flat_normals(),
+        ColliderShape::Mesh(mesh) => shaded_mesh(scene.source_of(mesh)?)?,
     })
+}
+
+/// Smooth wherever its file is.
+fn shaded_mesh(loaded: &LoadedMesh) -> Option<Mesh> {
+    let surface = Surface::new(&loaded.mesh.shape).ok()?;
+    let corners = surface.triangles.as_flattened().iter().map(|&point| to_vec3(surface.points[point as usize]));
+    let mesh = Mesh::new(PrimitiveTopology::TriangleList, default())
+        .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, Vec::from_iter(corners))
+        .with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, loaded.smoothing.normals(&surface));
+    Some(mesh)
 }
 
 pub fn place(
@@ -122,15 +117,13 @@ pub fn place(
     mut likenesses: Query<(Entity, &Likeness, &mut Transform, &MeshMaterial3d<StandardMaterial>)>,
     mut materials: ResMut<Assets<StandardMaterial>>,
 ) {
-    let share = clock.overstep_fraction().min(1.0);
     for (entity, likeness, mut transform, material) in &mut likenesses {
-        let Ok((now, EarlierPose(earlier))) = colliders.get(likeness.collider) else {
+        let Ok((&now, earlier)) = colliders.get(likeness.collider) else {
             commands.entity(entity).despawn();
             continue;
         };
-        transform.translation = earlier.translation.lerp(now.translation, share) + likeness.offset;
-        (transform.rotation, transform.scale) =
-            (earlier.rotation.slerp(now.rotation, share), earlier.scale.lerp(now.scale, share));
+        *transform = earlier.drawn(now, &clock);
+        transform.translation += likeness.offset;
         let colour = if session.selected_collider == Some(likeness.collider) { SELECTED } else { PLAIN };
         if !likeness.points.is_empty()
             && materials.get(material).is_some_and(|material| material.base_color != colour)

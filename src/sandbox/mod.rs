@@ -74,7 +74,7 @@ fn add_viewer<F: panel::FileButtons>(app: &mut App, scene: Scene, source: Source
         .init_resource::<overlays::Overlays>()
         .init_resource::<pace::Pace>()
         .add_systems(Startup, (camera::spawn, stage::spare_software_renderer).chain())
-        .add_systems(FixedUpdate, (handling::steer, colliders::remember_poses))
+        .add_systems(FixedUpdate, handling::steer)
         .add_systems(FixedPostUpdate, history::record.after(ClothSystems::Step))
         .add_systems(FixedLast, blow_up::detect)
         .add_systems(

@@ -1,5 +1,7 @@
 //! Optional views of the cloth: its springs, grain, stretch, velocities and contacts.
 
+use std::collections::HashMap;
+
 use bevy::prelude::*;
 
 use super::dressing::{OwnMaterial, matte};
@@ -103,6 +105,8 @@ pub fn colour_by_stretch(
     mut sheets: Query<(&ChildOf, &ClothSheet, &Mesh3d, &OwnMaterial, &mut MeshMaterial3d<StandardMaterial>)>,
     mut white: Local<Option<Handle<StandardMaterial>>>,
 ) {
+    // By cloth, since one may have many sheets.
+    let mut stretches = HashMap::new();
     for (cloth, sheet, mesh, own, mut worn) in &mut sheets {
         let Some((body, drawn)) = cloths.get(cloth.parent()).ok().filter(|(_, drawn)| !drawn.shown.is_empty()) else {
             continue;
@@ -120,7 +124,7 @@ pub fn colour_by_stretch(
         let white =
             white.get_or_insert_with(|| materials.add(StandardMaterial { unlit: true, fog_enabled: false, ..matte() }));
         worn.set_if_neq(MeshMaterial3d(white.clone()));
-        let stretches = body.model.stretches(vectors(&drawn.shown));
+        let stretches = stretches.entry(cloth.parent()).or_insert_with(|| body.model.stretches(vectors(&drawn.shown)));
         let [low, high] = STRETCH_DECADES;
         let colour = |&vertex: &u32| {
             let particle = body.particles[vertex as usize];

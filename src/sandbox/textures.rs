@@ -1,13 +1,14 @@
 //! The cloth's check and the floor's grid, drawn by formula, and the pictures that a scene brings.
 
+use std::collections::{HashMap, HashSet};
 use std::f32::consts::TAU;
-use std::sync::Arc;
 
 use bevy::asset::RenderAssetUsages;
-use bevy::image::{ImageAddressMode, ImageSampler, ImageSamplerDescriptor};
+use bevy::image::{ImageAddressMode, ImageFilterMode, ImageSampler, ImageSamplerDescriptor};
 use bevy::prelude::*;
 use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat};
 
+use crate::scene::picture::{ContentId, Filter, Sampler, Wrap};
 use crate::scene::{Picture, Scene};
 
 const SIZE: usize = 512;
@@ -57,39 +58,59 @@ fn tile(brightness: impl Fn(f32, f32) -> f32) -> Image {
         };
         level = (0..half * half).map(mean).collect();
     }
-    repeating(UVec2::splat(SIZE as u32), bytes)
+    texture(UVec2::splat(SIZE as u32), bytes, Sampler::default())
 }
 
-/// From the sRGB pixels of every mip level, the largest first.
-fn repeating(size: UVec2, levels: Vec<u8>) -> Image {
+/// From the sRGB pixels of each mip level that `sampler` uses, the largest first.
+fn texture(size: UVec2, levels: Vec<u8>, sampler: Sampler) -> Image {
     let extent = Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 };
     let mut image =
         Image::new_uninit(extent, TextureDimension::D2, TextureFormat::Rgba8UnormSrgb, RenderAssetUsages::RENDER_WORLD);
-    let mut sampler = ImageSamplerDescriptor::linear();
-    sampler.set_address_mode(ImageAddressMode::Repeat);
-    (image.data, image.texture_descriptor.mip_level_count, image.sampler) =
-        (Some(levels), size.max_element().ilog2() + 1, ImageSampler::Descriptor(sampler));
+    let [address_mode_u, address_mode_v] = sampler.wrap.map(|wrap| match wrap {
+        Wrap::Repeat => ImageAddressMode::Repeat,
+        Wrap::Clamp => ImageAddressMode::ClampToEdge,
+        Wrap::Mirror => ImageAddressMode::MirrorRepeat,
+    });
+    let mode = |filter| if filter == Filter::Linear { ImageFilterMode::Linear } else { ImageFilterMode::Nearest };
+    image.sampler = ImageSampler::Descriptor(ImageSamplerDescriptor {
+        address_mode_u,
+        address_mode_v,
+        mag_filter: mode(sampler.mag_filter),
+        min_filter: mode(sampler.min_filter),
+        mipmap_filter: mode(sampler.mipmap_filter.unwrap_or(Filter::Nearest)),
+        ..default()
+    });
+    (image.data, image.texture_descriptor.mip_level_count) = (Some(levels), level_count(size, sampler));
     image
 }
 
-/// The scene's own pictures, each decoded once however many cloths wear it and however often they are reset.
+fn level_count(size: UVec2, sampler: Sampler) -> u32 {
+    sampler.mipmap_filter.map_or(1, |_| size.max_element().ilog2() + 1)
+}
+
+/// The scene's own pictures, each decoded once for a sampler however many cloths wear it and however often they are reset.
 #[derive(Default)]
-pub struct Pictures(Vec<(Picture, Option<Handle<Image>>)>);
+pub struct Pictures(HashMap<(ContentId, Sampler), Decoded>);
+
+/// The picture is kept beside its image, since that keeps its id valid.
+type Decoded = (Picture, Option<Handle<Image>>);
 
 impl Pictures {
     /// An error comes only the first time; after that, a picture that cannot be decoded is `None`.
     pub fn get(&mut self, picture: &Picture, images: &mut Assets<Image>) -> Result<Option<Handle<Image>>, String> {
-        if let Some((_, image)) = self.0.iter().find(|(known, _)| Arc::ptr_eq(&known.bytes, &picture.bytes)) {
+        let key = (picture.content_id(), picture.sampler);
+        if let Some((_, image)) = self.0.get(&key) {
             return Ok(image.clone());
         }
         let image = decode(picture).map(|image| images.add(image));
-        self.0.push((picture.clone(), image.clone().ok()));
+        self.0.insert(key, (picture.clone(), image.clone().ok()));
         image.map(Some)
     }
 
     pub fn keep_those_of(&mut self, scene: &Scene) {
-        let worn = || scene.cloths.iter().filter_map(|cloth| cloth.looks.picture.as_ref());
-        self.0.retain(|(known, _)| worn().any(|picture| Arc::ptr_eq(&known.bytes, &picture.bytes)));
+        let worn = scene.cloths.iter().flat_map(|cloth| cloth.looks.pictures());
+        let worn: HashSet<ContentId> = worn.map(Picture::content_id).collect();
+        self.0.retain(|(content, _), _| worn.contains(content));
     }
 }
 
@@ -99,10 +120,10 @@ fn decode(picture: &Picture) -> Result<Image, String> {
         decoded.map_err(|error| format!("{}: this picture is damaged ({error}); it is left off", picture.name))?;
     let mut level = decoded.into_rgba8();
     let (size, mut bytes) = (UVec2::from(level.dimensions()), level.to_vec());
-    for halvings in 1..=size.max_element().ilog2() {
+    for halvings in 1..level_count(size, picture.sampler) {
         let half = (size >> halvings).max(UVec2::ONE);
         level = image::imageops::thumbnail(&level, half.x, half.y);
         bytes.extend_from_slice(&level);
     }
-    Ok(repeating(size, bytes))
+    Ok(texture(size, bytes, picture.sampler))
 }

@@ -1,18 +1,19 @@
 //! The meshes and pictures of one scene, each read once however many bodies use it.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
+use super::InputError;
 use super::files::Files;
 use super::mesh::{LoadedMesh, MeshFile, Role};
-use super::{InputError, Picture};
+use super::picture::{Picture, PictureStore, Sampler};
 
 #[derive(Default)]
 pub struct Library {
     pub files: Files,
     meshes: HashMap<(MeshFile, Role), Arc<LoadedMesh>>,
-    pictures: HashMap<PathBuf, Result<Picture, String>>,
+    pictures: PictureStore,
 }
 
 impl Library {
@@ -21,18 +22,11 @@ impl Library {
         if let Some(mesh) = self.meshes.get(&key) {
             return Ok(mesh.clone());
         }
-        let mut mesh = key.0.read(role, &self.files)?;
-        // The nodes of one file mostly share one picture.
-        if let Some(picture) = &mut mesh.look.picture {
-            let mut others = self.meshes.values().filter_map(|other| other.look.picture.as_ref());
-            if let Some(same) = others.find(|other| other.name == picture.name) {
-                picture.bytes = same.bytes.clone();
-            }
-        }
+        let mesh = key.0.read(role, &self.files, &mut self.pictures)?;
         Ok(self.meshes.entry(key).or_insert(Arc::new(mesh)).clone())
     }
 
     pub fn picture(&mut self, path: &Path) -> Result<Picture, String> {
-        self.pictures.entry(path.into()).or_insert_with(|| Picture::read(path, &self.files)).clone()
+        self.pictures.file(path, Sampler::default(), &self.files)
     }
 }

@@ -1,51 +1,67 @@
-//! What a cloth is drawn and baked in: the scene's `color` and `texture`, or else its mesh's own materials.
+//! What a cloth is drawn and baked in: its mesh's own materials, with the scene's `color` and `texture` laid over them.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use bevy::prelude::Srgba;
+use bevy::prelude::{Srgba, default};
 
 use super::library::Library;
-use super::mesh::LoadedMesh;
+use super::mesh::{LoadedMesh, Material, left_off};
 use super::picture::Picture;
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Looks {
-    /// The colour to draw it in, or to tint its picture with.
-    pub dye: Option<Srgba>,
-    pub picture: Option<Picture>,
+    /// At least one.
+    pub materials: Vec<Material>,
+    /// For each face of the source, its place in `materials`. Empty if all have the first, as those of a grid do.
+    of_face: Arc<[u8]>,
 }
 
 impl Looks {
-    /// With warnings. A picture changes no result, so a bad one is no error. A grid has no `mesh`.
+    /// Also returns warnings: a picture does not change the simulation, so a bad one is not an error.
+    ///
+    /// `texture` replaces all of the mesh's materials by one. `colour` replaces the colour of each. A grid has no `mesh`.
     pub fn new(
         mesh: Option<&LoadedMesh>,
         colour: Option<Srgba>,
         texture: Option<&Path>,
         library: &mut Library,
     ) -> (Self, Vec<String>) {
-        let (own, mut warnings) = (mesh.filter(|_| texture.is_none()).map(|loaded| &loaded.look), Vec::new());
-        if colour.is_none() && own.is_some_and(|look| look.hides_others) {
-            warnings.push("this mesh has several materials, and is drawn and baked in the commonest; `color` chooses another look".into());
+        let own = mesh.map(|loaded| &loaded.materials).filter(|_| texture.is_none());
+        let mut warnings = own.map(|own| own.warnings.clone()).unwrap_or_default();
+        // Materials that are only names do not split the cloth, so that its bake keeps the source's vertex order.
+        let mut looks = match own.filter(|own| !own.list.iter().all(Material::is_blank)) {
+            Some(own) => Self { materials: own.list.clone(), of_face: own.of_face.clone() },
+            None => {
+                let read = |path| library.picture(path).map_err(|cause| warnings.push(left_off(&cause))).ok();
+                Self { materials: vec![Material { picture: texture.and_then(read), ..default() }], of_face: default() }
+            }
+        };
+        if let Some(loaded) = mesh {
+            warnings.extend(looks.drop_pictures_without_uvs(loaded));
         }
-        let found = texture.map(|path| library.picture(path));
-        let found = found.or_else(|| own?.picture.clone().map(Ok).or_else(|| own?.picture_fault.clone().map(Err)));
-        let has_uvs = mesh.is_none_or(|loaded| loaded.mesh.shape.uv_faces.iter().any(Option::is_some));
-        let picture = found.and_then(|found| {
-            let fault = match found {
-                Ok(picture) if has_uvs => return Some(picture),
-                Ok(picture) => format!("{} needs UVs, and the mesh has none", picture.name),
-                Err(fault) => fault,
-            };
-            warnings.push(format!("the picture is left off: {fault}"));
-            None
-        });
-        (Self { dye: colour.or(own.and_then(|look| look.colour)), picture }, warnings)
+        looks.materials.iter_mut().for_each(|material| material.colour = colour.or(material.colour));
+        (looks, warnings)
     }
-}
 
-impl PartialEq for Looks {
-    fn eq(&self, other: &Self) -> bool {
-        let bytes = |looks: &Self| looks.picture.as_ref().map(|picture| picture.bytes.clone());
-        self.dye == other.dye && bytes(self) == bytes(other)
+    /// The place in `materials` of the material of one of the source's faces.
+    pub fn material_of(&self, face: usize) -> usize {
+        self.of_face.get(face).map_or(0, |&place| place.into())
+    }
+
+    pub fn pictures(&self) -> impl Iterator<Item = &Picture> {
+        self.materials.iter().filter_map(|material| material.picture.as_ref())
+    }
+
+    /// Returns a warning for each.
+    fn drop_pictures_without_uvs(&mut self, loaded: &LoadedMesh) -> Vec<String> {
+        let mut has_uvs = vec![false; self.materials.len()];
+        for (face, uvs) in loaded.mesh.shape.uv_faces.iter().enumerate() {
+            has_uvs[self.material_of(face)] |= uvs.is_some();
+        }
+        let lack = if has_uvs.contains(&true) { "the faces that wear it have none" } else { "the mesh has none" };
+        let unmapped = self.materials.iter_mut().zip(has_uvs).filter(|(_, has_uvs)| !has_uvs);
+        let dropped = unmapped.filter_map(|(material, _)| material.picture.take());
+        dropped.map(|picture| left_off(&format!("{} needs UVs, and {lack}", picture.name))).collect()
     }
 }

@@ -19,6 +19,7 @@ mod read_bodies;
 mod read_values;
 mod sample;
 mod selector;
+pub mod sheets;
 mod spawn;
 #[cfg(test)]
 mod tests;
@@ -39,7 +40,7 @@ pub use headless::Headless;
 pub use load::load;
 pub use load::{Attempt, load_if};
 pub use mesh::{EXTENSIONS as MESH_EXTENSIONS, LabelKind, LoadedMesh, Up, likely_unit};
-pub use motion::{KeyedPath, Motion, SceneClock, ScenePlugin};
+pub use motion::{EarlierPose, KeyedPath, Motion, SceneClock, ScenePlugin};
 pub use outline::{Admit, Outline};
 pub use picture::{LARGEST_SIDE, Picture};
 pub use read::{MAX_RATE, MAX_SECONDS, integrator_named};

@@ -2,7 +2,7 @@
 
 mod gltf;
 mod gltf_faults;
-mod gltf_file;
+pub mod gltf_file;
 mod info;
 mod obj;
 mod paths;

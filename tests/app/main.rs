@@ -6,6 +6,7 @@ mod commands;
 mod folder;
 mod hard_steps;
 mod inputs;
+mod materials;
 mod outputs;
 mod pictures;
 mod round_trip;

@@ -3,6 +3,8 @@
 mod animation;
 mod safety;
 
+use std::collections::BTreeSet;
+
 use crate::folder::Folder;
 
 #[test]
@@ -31,6 +33,28 @@ fn a_quad_with_no_area_in_one_half_is_exported_without_the_corner_that_stays_beh
     folder.write("square.obj", "v 0 0 0\nv 0.5 0 0\nv 1 0 0\nv 0 0 1\nf 1 2 3 4\n");
     folder.drape("run scene.toml --set cloth.0.pins=[] --out a.obj", 0);
     assert_eq!(folder.statements("a.obj", "f"), [["1", "3", "4"]]);
+}
+
+#[test]
+fn panels_wound_both_ways_agree_in_the_obj_as_they_do_in_the_glb() {
+    let folder = Folder::new();
+    // A strip in which a quad and a triangle face away from the rest. Each vertex has the UV with its own number.
+    let vertices: String = (0..11).map(|at| format!("v {} {} 0\nvt {} {}\n", at / 2, at % 2, at / 2, at % 2)).collect();
+    let faces = |faces: &[&[u32]]| {
+        Vec::from_iter(faces.iter().map(|face| Vec::from_iter(face.iter().map(|at| format!("{at}/{at}")))))
+    };
+    let given = faces(&[&[1, 3, 4, 2], &[3, 4, 6, 5], &[5, 7, 8, 6], &[7, 9, 10, 8], &[9, 10, 11]]);
+    let given = String::from_iter(given.iter().map(|face| format!("f {}\n", face.join(" "))));
+    folder.write("square.obj", vertices + &given).drape("run scene.toml --seconds 0 --out a.obj --out a.glb", 0);
+    let agreed: [&[u32]; 5] = [&[1, 3, 4, 2], &[3, 5, 6, 4], &[5, 7, 8, 6], &[7, 9, 10, 8], &[9, 11, 10]];
+    assert_eq!(folder.statements("a.obj", "f"), faces(&agreed));
+
+    let file = gltf::Gltf::open(folder.path("a.glb")).unwrap();
+    let primitive = file.meshes().next().unwrap().primitives().next().unwrap();
+    let indices: Vec<u32> = primitive.reader(|_| file.blob.as_deref()).read_indices().unwrap().into_u32().collect();
+    let fans = agreed.iter().flat_map(|face| face[1..].windows(2).map(|side| [face[0], side[0], side[1]]));
+    let in_glb = indices.as_chunks::<3>().0.iter().map(|triangle| triangle.map(|vertex| vertex + 1));
+    assert_eq!(BTreeSet::from_iter(in_glb), BTreeSet::from_iter(fans));
 }
 
 #[test]

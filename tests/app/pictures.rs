@@ -5,9 +5,12 @@ use std::process::Command;
 use image::{Rgb, RgbImage};
 
 use crate::folder::Folder;
+use crate::inputs::gltf_file::GltfFile;
 
 /// Seen squarely from 3 m, through a lens of 0.66 rad.
-const STAGE: &str = "gravity = [0, 0, 0]\nair.density = 0\ncamera = { position = [0, 0, 3], target = [0, 0, 0] }\n";
+pub const STAGE: &str = "gravity = [0, 0, 0]\nair.density = 0\ncamera = { position = [0, 0, 3], target = [0, 0, 0] }\n";
+/// The height that the [`STAGE`]'s camera sees, m.
+const VIEW_HEIGHT: f64 = 2.055;
 const SHEET: &str = "[[cloth]]\ngrid = { size = [0.6, 0.6], particles = [3, 3] }\nrotation = [90, 0, 0]\n";
 
 pub fn png(folder: &Folder, name: &str) -> RgbImage {
@@ -31,7 +34,7 @@ pub fn gif(folder: &Folder, name: &str) -> Vec<(RgbImage, f64)> {
 }
 
 /// Whether one channel stands well above the others.
-fn leads(&Rgb(levels): &Rgb<u8>, channel: usize) -> bool {
+pub fn leads(&Rgb(levels): &Rgb<u8>, channel: usize) -> bool {
     (0..3).all(|other| other == channel || f32::from(levels[channel]) > 1.5 * f32::from(levels[other]) + 10.0)
 }
 
@@ -49,7 +52,13 @@ fn place(picture: &RgbImage, matches: impl Fn(&Rgb<u8>) -> bool) -> [f64; 2] {
     let [x, y] = [found.iter().map(|at| at.0).sum::<u32>(), found.iter().map(|at| at.1).sum()];
     let [x, y] = [x, y].map(|sum| f64::from(sum) / found.len() as f64 + 0.5);
     let (width, height) = (f64::from(picture.width()), f64::from(picture.height()));
-    [x - width / 2.0, height / 2.0 - y].map(|pixels| pixels / height * 6.0 * 0.33f64.tan())
+    [x - width / 2.0, height / 2.0 - y].map(|pixels| pixels / height * VIEW_HEIGHT)
+}
+
+/// The pixel at a place in metres on that plane.
+pub fn pixel_at(picture: &RgbImage, [x, y]: [f64; 2]) -> &Rgb<u8> {
+    let (width, height) = (f64::from(picture.width()), f64::from(picture.height()));
+    picture.get_pixel((width / 2.0 + x / VIEW_HEIGHT * height) as u32, (height / 2.0 - y / VIEW_HEIGHT * height) as u32)
 }
 
 fn assert_near(found: [f64; 2], expected: [f64; 2]) {
@@ -90,6 +99,40 @@ fn a_mesh_wears_its_own_picture_the_right_way_up() {
     folder.drape("run flag.toml --out shot.png --size 200x140", 0);
     for (channel, expected) in [[-0.25, 0.25], [0.25, 0.25], [-0.25, -0.25]].into_iter().enumerate() {
         assert_near(place(&png(&folder, "shot.png"), |pixel| leads(pixel, channel)), expected);
+    }
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn a_collider_is_shaded_smoothly_where_its_file_is() {
+    let folder = Folder::new();
+    // A roof with a level ridge that points at the camera, so that the light falls more on its upper face.
+    let corners = [[-1., 0.3, -0.2], [1., 0.3, -0.2], [-1., 0., 0.], [1., 0., 0.], [-1., -0.3, -0.1], [1., -0.3, -0.1]];
+    let normals = [[0., 0.55, 0.83], [0., 0.13, 0.99], [0., -0.32, 0.95]];
+    let lines =
+        |kind: &str, rows: &[[f32; 3]]| String::from_iter(rows.iter().map(|[x, y, z]| format!("{kind} {x} {y} {z}\n")));
+    let obj = |faces: &str| format!("{}{}{faces}", lines("v", &corners), lines("vn", &normals)).into_bytes();
+    let mut file = GltfFile::square();
+    let attributes = serde_json::json!({
+        "POSITION": file.floats(&corners),
+        "NORMAL": file.floats(&[0, 0, 1, 1, 2, 2].map(|row| normals[row])),
+    });
+    let indices = file.indices(&[0, 2, 3, 0, 3, 1, 2, 4, 5, 2, 5, 3]);
+    *file.primitive() = serde_json::json!({ "attributes": attributes, "indices": indices });
+    let forms = [
+        ("normals.obj", obj("f 1//1 3//2 4//2 2//1\nf 3//2 5//3 6//3 4//2"), true),
+        ("group.obj", obj("s 1\nf 1 3 4 2\nf 3 5 6 4"), true),
+        ("normals.glb", file.glb(), true),
+        ("sharp.obj", obj("s 1\nf 1//1 3//1 4//1 2//1\nf 3//3 5//3 6//3 4//3"), false),
+        ("plain.obj", obj("f 1 3 4 2\nf 3 5 6 4"), false),
+    ];
+    for (name, contents, is_smooth) in forms {
+        let scene = format!("seconds = 0\n{STAGE}{SHEET}position = [0, -5, 0]\n[[collider]]\nmesh = '{name}'\n");
+        folder.write(name, contents).write("roof.toml", scene).drape("run roof.toml --out roof.png --size 300x400", 0);
+        let picture = png(&folder, "roof.png");
+        let [above, below] = [0.01, -0.01].map(|y| pixel_at(&picture, [0.0, y])[1]);
+        let jump = above.abs_diff(below);
+        assert!(below > 60 && if is_smooth { jump < 6 } else { jump > 20 }, "{name}: {above} and {below}");
     }
 }
 

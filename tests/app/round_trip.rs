@@ -8,6 +8,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use crate::folder::Folder;
+use crate::materials::with_lace;
 
 /// How far Blender's vertices may be from ours, m.
 const TOLERANCE: f32 = 1e-4;
@@ -36,7 +37,7 @@ pins = [{ vertices = [0, 3] }]
 "##;
 
 fn two_cloths() -> Folder {
-    let folder = Folder::new();
+    let folder = with_lace();
     image::RgbImage::from_fn(3, 5, |x, y| image::Rgb([80 * x as u8, 50 * y as u8, 0]))
         .save(folder.path("weave.png"))
         .unwrap();
@@ -120,6 +121,20 @@ fn blender_plays_the_animation_and_the_point_cache_where_we_put_the_cloth() {
 }
 
 #[test]
+#[ignore = "needs Blender"]
+fn blender_finds_each_material_with_its_cut_out_and_plays_them_together() {
+    let folder = with_lace();
+    folder.drape("run lace.glb --seconds 0.4 --fps 25 --out a.glb --out a.obj --out a.pc2", 0);
+    blender(&folder, "play.py", "-- a 25 10");
+    let (seen, ours): (Value, _) = (serde_json::from_str(&folder.text("a.json")).unwrap(), folder.point_cache("a.pc2"));
+    assert!(ours[0] != ours[10]);
+    assert_same(&y_up(&seen["glb"][0]["frames"][0]), &ours[10], "the last frame");
+    let [trim, lace] = [0, 1].map(|slot| &seen["glb"][0]["materials"][slot]);
+    assert_eq!((&trim["name"], &trim["cutoff"], &trim["pictures"]), (&json!("Trim"), &json!(null), &json!([])));
+    assert_eq!((&lace["cutoff"], &lace["pictures"]), (&json!(0.25), &json!([[2, 2]])));
+}
+
+#[test]
 #[ignore = "needs Node.js, with the gltf-validator package on NODE_PATH"]
 fn the_khronos_validator_finds_no_fault() {
     let folder = two_cloths();
@@ -127,6 +142,8 @@ fn the_khronos_validator_finds_no_fault() {
         ("two.toml --fps 25", 0),
         ("two.toml --seconds 0", 0),
         ("scene.toml --seconds 10", 0),
+        ("lace.glb --seconds 0.2", 0),
+        ("two.toml --set cloth.0.mesh=lace.glb --set variant.0.rate=30 --set variant.1.rate=60", 0),
         ("side-by-side --seconds 0.2 --set variant.0.substeps=1", 3),
     ];
     for (arguments, status) in runs {

@@ -5,9 +5,10 @@ use std::io;
 use bevy::prelude::Vec3;
 use serde_json::{Value, json};
 
-use super::mesh::{Layout, Pose};
+use super::mesh::Pose;
 use crate::export::animation::write_floats;
 use crate::export::file::Spool;
+use crate::scene::sheets::Sheet;
 
 pub const FLOAT: u32 = 5126;
 pub const UNSIGNED_INT: u32 = 5125;
@@ -19,12 +20,12 @@ pub struct Buffer {
     pub bytes: Spool,
     pub length: u64,
     pub views: Vec<Value>,
-    /// The items of a JSON list. There are two for each part in each frame.
+    /// The items of a JSON list. There are two for each primitive in each frame.
     pub accessors: Spool,
     pub accessor_count: u64,
 }
 
-/// Every pose is in one view: the parts' bases, then their morph targets frame by frame, each positions then normals.
+/// Every pose is in one view: the primitives' bases, then their morph targets frame by frame, each positions then normals.
 pub struct Poses {
     pub view: usize,
     pub start: u64,
@@ -74,15 +75,16 @@ impl Buffer {
         Ok(())
     }
 
-    pub fn primitive(&mut self, layout: &Layout, material: usize) -> io::Result<Value> {
-        let indices = layout.triangles.as_flattened();
+    pub fn primitive(&mut self, sheet: &Sheet, material: usize) -> io::Result<Value> {
+        let indices = sheet.triangles.as_flattened();
         let view = self.view_of_words(indices.iter().copied(), Some(INDEX_DATA))?;
         let indices =
             json!({ "bufferView": view, "componentType": UNSIGNED_INT, "type": "SCALAR", "count": indices.len() });
         let mut primitive = json!({ "indices": self.accessor(&indices)?, "material": material, "attributes": {} });
-        if !layout.uvs.is_empty() {
-            let view = self.view_of_words(layout.uvs.as_flattened().iter().map(|x| x.to_bits()), Some(VERTEX_DATA))?;
-            let uvs = json!({ "bufferView": view, "componentType": FLOAT, "type": "VEC2", "count": layout.uvs.len() });
+        if !sheet.uvs.is_empty() {
+            let view =
+                self.view_of_words(sheet.uvs.iter().flat_map(|uv| uv.to_array().map(f32::to_bits)), Some(VERTEX_DATA))?;
+            let uvs = json!({ "bufferView": view, "componentType": FLOAT, "type": "VEC2", "count": sheet.uvs.len() });
             primitive["attributes"]["TEXCOORD_0"] = self.accessor(&uvs)?.into();
         }
         Ok(primitive)

@@ -1,32 +1,41 @@
 //! The glTF document, built a frame at a time.
 
 use std::io::{self, Write};
+use std::ops::Range;
 
 use bevy::prelude::*;
 use serde_json::{Value, json};
 
 use super::buffer::{Buffer, FLOAT, Poses, UNSIGNED_INT, VERTEX_DATA};
-use super::material::{material, pictures, shown_picture};
-use super::mesh::{Layout, Pose};
+use super::material::Materials;
+use super::mesh::{Pose, baked_sheets};
 use crate::export::file::Spool;
 use crate::methods::describe;
+use crate::scene::mesh::Material;
 use crate::scene::{ClothEntry, Scene};
 
 /// One cloth of one copy.
 struct Part {
     name: String,
     cloth: ClothEntry,
-    layout: Layout,
-    /// All that is known of the mesh's one primitive before the first frame.
-    primitive: Value,
+    /// Places in the document's `primitives`.
+    primitives: Range<usize>,
+}
+
+/// The faces of a part that have one material.
+struct Primitive {
+    /// The source vertex of each of its own.
+    sources: Vec<u32>,
+    /// All that is known of it before the first frame.
+    json: Value,
     base: Option<Pose>,
 }
 
 pub struct Document {
     buffer: Buffer,
     parts: Vec<Part>,
-    materials: Vec<Value>,
-    images: Vec<Value>,
+    primitives: Vec<Primitive>,
+    materials: Materials,
     poses: Poses,
     fps: f64,
     frames: u64,
@@ -36,29 +45,30 @@ impl Document {
     /// Writes all that does not move.
     pub fn start(scene: &Scene, fps: f64, [bytes, accessors]: [Spool; 2]) -> io::Result<Self> {
         let mut buffer = Buffer { bytes, length: 0, views: Vec::new(), accessors, accessor_count: 0 };
-        let (mut parts, mut materials, mut images, pictures) = (Vec::new(), Vec::new(), Vec::new(), pictures(scene));
-        for picture in &pictures {
-            let kind = if picture.extension == "png" { "image/png" } else { "image/jpeg" };
-            images.push(json!({ "bufferView": buffer.view(&picture.bytes, None)?, "mimeType": kind }));
-        }
+        let (mut parts, mut primitives, mut materials) = (Vec::new(), Vec::new(), Materials::default());
         for variant in scene.copies() {
             // Side by side, a copy wears its method's colour, as it does in the window.
             let by_method = (scene.variants.len() > 1).then(|| describe(variant.solver.settings.integrator).colour);
             for cloth in &scene.cloths {
-                let texture = shown_picture(cloth).and_then(|own| pictures.iter().position(|it| it.bytes == own.bytes));
                 let label = by_method.map(|_| format!(" ({})", variant.title())).unwrap_or_default();
-                let (name, layout) = (format!("cloth_{}{label}", parts.len()), Layout::of(cloth));
-                materials.push(material(
-                    &name,
-                    by_method.map(Srgba::from_u8_array_no_alpha).or(cloth.looks.dye),
-                    texture,
-                ));
-                let primitive = buffer.primitive(&layout, parts.len())?;
-                parts.push(Part { name, cloth: cloth.clone(), layout, primitive, base: None });
+                let (name, first) = (format!("cloth_{}{label}", parts.len()), primitives.len());
+                for sheet in baked_sheets(cloth) {
+                    let own = &cloth.looks.materials[sheet.material];
+                    let keeps_name = cloth.looks.materials.len() > 1 && !own.name.is_empty();
+                    let material = Material {
+                        name: if keeps_name { format!("{}{label}", own.name) } else { name.clone() },
+                        colour: by_method.map(Srgba::from_u8_array_no_alpha).or(own.colour),
+                        ..own.clone()
+                    };
+                    let material = materials.add(&material, &mut buffer)?;
+                    let json = buffer.primitive(&sheet, material)?;
+                    primitives.push(Primitive { sources: sheet.sources, json, base: None });
+                }
+                parts.push(Part { name, cloth: cloth.clone(), primitives: first..primitives.len() });
             }
         }
         let poses = Poses { view: buffer.views.len(), start: buffer.length, first_accessor: buffer.accessor_count };
-        Ok(Self { buffer, parts, materials, images, poses, fps, frames: 0 })
+        Ok(Self { buffer, parts, primitives, materials, poses, fps, frames: 0 })
     }
 
     pub fn frames(&self) -> u64 {
@@ -67,14 +77,16 @@ impl Document {
 
     pub fn add_frame(&mut self, mut vertices: &[Vec3]) -> io::Result<()> {
         let mut targets = Vec::new();
-        for Part { cloth, layout, base, .. } in &mut self.parts {
-            let own = vertices.split_off(..cloth.model.particle_of().len()).unwrap_or_default();
-            let pose = Pose::of(cloth, layout, own);
-            let base = base.get_or_insert_with(|| pose.as_base());
-            if self.frames == 0 {
-                self.buffer.pose(base, &self.poses)?;
+        for Part { cloth, primitives, .. } in &self.parts {
+            let whole = Pose::of(cloth, vertices.split_off(..cloth.model.particle_of().len()).unwrap_or_default());
+            for Primitive { sources, base, .. } in &mut self.primitives[primitives.clone()] {
+                let pose = whole.select(sources);
+                let base = base.get_or_insert_with(|| pose.as_base());
+                if self.frames == 0 {
+                    self.buffer.pose(base, &self.poses)?;
+                }
+                targets.push(pose.minus(base));
             }
-            targets.push(pose.minus(base));
         }
         targets.iter().try_for_each(|target| self.buffer.pose(target, &self.poses))?;
         self.frames += 1;
@@ -121,15 +133,11 @@ impl Document {
             "scene": 0,
             "scenes": [{ "nodes": [count] }],
             "nodes": Vec::from_iter(cloths.chain([root])),
-            "materials": self.materials,
             "animations": [{ "name": "drape", "samplers": [sampler], "channels": Vec::from_iter(channels) }],
             "buffers": [{ "byteLength": self.buffer.length }],
             "bufferViews": self.buffer.views,
         });
-        if !self.images.is_empty() {
-            document["images"] = json!(self.images);
-            document["textures"] = (0..self.images.len()).map(|image| json!({ "source": image })).collect();
-        }
+        self.materials.put_in(&mut document);
         write!(out, r#"{},"accessors":["#, left_open(&document))?;
         self.buffer.accessors.copy_to(out)?;
         write!(out, r#"],"meshes":"#)?;
@@ -138,19 +146,25 @@ impl Document {
     }
 
     fn write_mesh(&self, out: &mut dyn Write, part: u64) -> io::Result<()> {
-        let Part { name, primitive, .. } = &self.parts[part as usize];
+        let Part { name, primitives, .. } = &self.parts[part as usize];
+        write!(out, r#"{{"name":{},"primitives":"#, json!(name))?;
+        write_list(out, primitives.len() as u64, |out, own| self.write_primitive(out, primitives.start as u64 + own))?;
+        write!(out, r#","extras":{{"targetNames":"#)?;
+        write_list(out, self.frames, |out, frame| write!(out, r#""frame_{frame:04}""#))?;
+        write!(out, "}}}}")
+    }
+
+    fn write_primitive(&self, out: &mut dyn Write, primitive: u64) -> io::Result<()> {
         // Pose 0 is the base.
-        let positions = |pose: u64| self.poses.first_accessor + 2 * (pose * self.parts.len() as u64 + part);
-        let mut primitive = primitive.clone();
-        primitive["attributes"]["POSITION"] = positions(0).into();
-        primitive["attributes"]["NORMAL"] = (positions(0) + 1).into();
-        write!(out, r#"{{"name":{},"primitives":[{},"targets":"#, json!(name), left_open(&primitive))?;
+        let positions = |pose: u64| self.poses.first_accessor + 2 * (pose * self.primitives.len() as u64 + primitive);
+        let mut json = self.primitives[primitive as usize].json.clone();
+        json["attributes"]["POSITION"] = positions(0).into();
+        json["attributes"]["NORMAL"] = (positions(0) + 1).into();
+        write!(out, r#"{},"targets":"#, left_open(&json))?;
         write_list(out, self.frames, |out, frame| {
             write!(out, r#"{{"POSITION":{},"NORMAL":{}}}"#, positions(frame + 1), positions(frame + 1) + 1)
         })?;
-        write!(out, r#"}}],"extras":{{"targetNames":"#)?;
-        write_list(out, self.frames, |out, frame| write!(out, r#""frame_{frame:04}""#))?;
-        write!(out, "}}}}")
+        write!(out, "}}")
     }
 
     pub fn binary_length(&self) -> u64 {

@@ -1,4 +1,4 @@
-//! The animation as binary glTF: a mesh for each cloth, and a morph target for each frame.
+//! The animation as binary glTF: a mesh for each cloth, a primitive for each material, and a morph target for each frame.
 //!
 //! The file's JSON comes before its data and depends on every frame, so both wait on the disk until the end.
 
@@ -7,6 +7,7 @@ mod document;
 mod material;
 mod mesh;
 
+use std::collections::HashMap;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -16,7 +17,7 @@ use super::animation::{Animation, check_vertex_count, vertex_count};
 use super::{PendingFile, WriteError};
 use crate::scene::{Outline, Scene};
 use document::Document;
-use mesh::Layout;
+use mesh::baked_sheets;
 
 pub const DEFAULT_FPS: f64 = 30.0;
 const BEVY_FRAMES: u64 = bevy::mesh::morph::MAX_MORPH_WEIGHTS as u64;
@@ -29,24 +30,22 @@ const WAYS_OUT: &str = "take fewer frames a second or fewer seconds, or write a 
 /// The bytes that do not depend on the number of frames, and those that each frame adds. Both err on the high side.
 fn size_parts(scene: &Scene) -> (f64, f64) {
     let (mut once, mut a_frame) = (0, 0);
-    for cloth in &scene.cloths {
-        let layout = Layout::of(cloth);
-        once += 32 * layout.sources.len() + 12 * layout.triangles.len() + 2000;
-        a_frame += 24 * layout.sources.len() + 400;
+    for sheet in scene.cloths.iter().flat_map(baked_sheets) {
+        once += 32 * sheet.sources.len() + 12 * sheet.triangles.len() + 2000;
+        a_frame += 24 * sheet.sources.len() + 400;
     }
     let copies = scene.copies().len() as f64;
-    let pictures: usize = material::pictures(scene).iter().map(|picture| picture.bytes.len()).sum();
+    let pictures = scene.cloths.iter().flat_map(|cloth| cloth.looks.pictures());
+    let distinct: HashMap<_, _> = pictures.map(|picture| (picture.content_id(), picture.bytes.len())).collect();
+    let pictures: usize = distinct.values().sum();
     (copies * once as f64 + pictures as f64, copies * a_frame as f64)
 }
 
-/// About how many bytes a file takes. Until the cloths are built, that leaves out their seams and pictures.
-pub fn size(outline: &Outline, frames: u64) -> f64 {
+/// About how many bytes a file takes, if the format can hold it. Seams and pictures count once the cloths are built.
+pub fn size(outline: &Outline, frames: u64) -> Result<f64, String> {
     let (once, a_frame) = size_parts(outline.scene);
-    once + a_frame.max(24.0 * outline.vertex_count() as f64) * frames as f64
-}
-
-pub fn check_limits(outline: &Outline, frames: u64) -> Result<(), String> {
-    check(frames, size(outline, frames))
+    let size = once + a_frame.max(24.0 * outline.vertex_count() as f64) * frames as f64;
+    check(frames, size).map(|()| size)
 }
 
 fn check(frames: u64, size: f64) -> Result<(), String> {

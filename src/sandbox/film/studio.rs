@@ -15,7 +15,7 @@ use crate::sandbox::notices::Notices;
 use crate::sandbox::panel::{self, marks};
 use crate::sandbox::session::Session;
 use crate::sandbox::spring_view::Bob;
-use crate::sandbox::{Dressing, blow_up, camera, colliders, pace, scenery, stage};
+use crate::sandbox::{blow_up, camera, pace, scenery, stage};
 use crate::scene::{self, Headless, Motion, Part, Scene, SceneClock, Viewpoint};
 use crate::sim::{FastestMode, Substeps};
 
@@ -51,7 +51,6 @@ impl Studio {
             app.add_plugins((scenery, panel::egui_plugin))
                 .insert_resource(Session::new(scene.clone()))
                 .insert_resource(Details(details(scene)))
-                .add_systems(Update, colliders::remember_poses.before(Dressing))
                 .add_systems(EguiPrimaryContextPass, annotate);
             app.world_mut().resource_mut::<EguiGlobalSettings>().auto_create_primary_context = false;
             // The dither is noise that nobody sees, and that would double the size of the file.

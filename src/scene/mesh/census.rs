@@ -8,7 +8,7 @@ use super::{LIMIT_MB, check_size};
 /// A smaller file is parsed about as quickly as it is counted.
 const WORTH_COUNTING: u64 = 8_000_000;
 
-/// Each face counts as one triangle. A file that cannot be read passes, for the reader to say why.
+/// Each face counts as one triangle. A file that cannot be read is let through, so that the reader says why.
 pub fn check_obj(path: &Path) -> Result<(), String> {
     let is_large =
         |file: std::fs::Metadata| file.is_file() && (WORTH_COUNTING..=LIMIT_MB * 1_000_000).contains(&file.len());

@@ -18,7 +18,7 @@ pub enum LabelKind {
     Paint,
 }
 
-/// What has one name.
+/// The faces and vertices that have one name.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Labelled {
     pub faces: Vec<Range<usize>>,
@@ -32,7 +32,7 @@ pub struct Labels([BTreeMap<String, Labelled>; 3]);
 impl LabelKind {
     pub const ALL: [Self; 3] = [Self::Material, Self::Group, Self::Paint];
 
-    /// In a scene file.
+    /// The key that selects by this kind in a scene file.
     pub fn key(self) -> &'static str {
         ["material", "group", "paint"][self as usize]
     }

@@ -1,22 +1,28 @@
-//! Reads a mesh file, or one node of it, with the colour and picture that it brings.
+//! Reads a mesh file, or one node of it, with its materials.
 
 mod census;
 mod gltf;
 mod labels;
+mod material;
 mod mtl;
 mod obj;
 mod polygon;
+mod smoothing;
+mod statement;
+mod totals;
 
 use std::path::PathBuf;
 
-use bevy::prelude::Srgba;
-
 use super::files::{Files, extension};
+use super::picture::PictureStore;
 use super::text::{excerpt, folded, listed, nearest};
-use super::{InputError, Picture, SourceMesh};
+use super::{InputError, SourceMesh};
 use crate::sim::{MAX_PARTICLES, Vector3};
 use crate::units::brief;
 pub use labels::{CHANNELS, LabelKind, Labels};
+pub use material::{Material, Materials, Transparency, left_off};
+pub use smoothing::Smoothing;
+use totals::totals;
 
 pub const EXTENSIONS: [&str; 3] = ["obj", "gltf", "glb"];
 const LIMIT_MB: u64 = 500;
@@ -45,7 +51,7 @@ pub struct MeshFile {
     pub up: Up,
 }
 
-/// What a mesh is read for. A collider has no use for a material.
+/// What a mesh is read for. Only a cloth needs materials, and only a collider needs smoothing.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Role {
     Cloth,
@@ -56,24 +62,11 @@ pub struct LoadedMesh {
     pub file: MeshFile,
     /// With +Y up.
     pub mesh: SourceMesh,
-    pub look: Look,
+    pub materials: Materials,
+    pub smoothing: Smoothing,
     /// Every part of the file that `node` may name, whichever was chosen.
     pub nodes: Vec<MeshNode>,
     pub warnings: Vec<String>,
-}
-
-/// From the material that covers most triangles.
-#[derive(Default)]
-pub struct Look {
-    /// With a picture, this tints it.
-    pub colour: Option<Srgba>,
-    pub picture: Option<Picture>,
-    /// Why a picture that the material names is not here.
-    pub picture_fault: Option<String>,
-    /// Why the material itself is not. Meshes often travel without theirs, so this is no warning.
-    pub material_fault: Option<String>,
-    /// Whether parts that have other materials are given this one too.
-    pub hides_others: bool,
 }
 
 pub struct MeshNode {
@@ -81,18 +74,10 @@ pub struct MeshNode {
     pub triangles: usize,
 }
 
-impl Look {
-    /// As the look of a cloth whose parts have these materials.
-    fn among<K: PartialEq>(self, mut materials: impl Iterator<Item = K>) -> Self {
-        let are_several = materials.next().is_some_and(|first| materials.any(|other| other != first));
-        Self { hides_others: are_several && (self.colour.is_some() || self.picture.is_some()), ..self }
-    }
-}
-
 impl Up {
     pub const NAMED: [(&str, Self); 3] = [("y", Self::Y), ("z", Self::Z), ("x", Self::X)];
 
-    /// By a quarter turn, with no rounding.
+    /// Turns this axis to Y by swapping coordinates, which is exact.
     fn to_y(self, point: Vector3<f32>) -> Vector3<f32> {
         match self {
             Self::X => Vector3::new(0.0 - point.y, point.x, point.z),
@@ -103,13 +88,13 @@ impl Up {
 }
 
 impl MeshFile {
-    pub fn read(&self, role: Role, files: &Files) -> Result<LoadedMesh, InputError> {
+    pub fn read(&self, role: Role, files: &Files, pictures: &mut PictureStore) -> Result<LoadedMesh, InputError> {
         let mut loaded = match extension(&self.path).as_str() {
             "obj" => {
                 census::check_obj(&self.path).map_err(|cause| self.error(cause))?;
-                obj::read(self, role, files)?
+                obj::read(self, role, files, pictures)?
             }
-            "gltf" | "glb" => gltf::read(self, role, files)?,
+            "gltf" | "glb" => gltf::read(self, role, files, pictures)?,
             _ if self.path.is_dir() => return Err(self.error("this is a folder, not a file")),
             _ => return Err(self.error("only .obj, .gltf and .glb meshes can be read; export this as one of them")),
         };
@@ -153,29 +138,12 @@ fn find_name<'a>(
     })
 }
 
+/// The end of a message about `node`, which says what it may be.
 fn offer(nodes: &[MeshNode]) -> String {
     match nodes {
         [] => "No part of this file has a name, so leave `node` out".into(),
         _ => format!("The file has: {}", listed(nodes.iter().map(|node| node.name.as_str()))),
     }
-}
-
-/// The sum for each key, in order of first appearance.
-fn totals<K: Copy + Eq + std::hash::Hash>(counts: impl Iterator<Item = (K, usize)>) -> Vec<(K, usize)> {
-    let (mut places, mut totals) = (std::collections::HashMap::new(), Vec::<(K, usize)>::new());
-    for (key, count) in counts {
-        let place = *places.entry(key).or_insert_with(|| {
-            totals.push((key, 0));
-            totals.len() - 1
-        });
-        totals[place].1 = totals[place].1.saturating_add(count);
-    }
-    totals
-}
-
-/// The key with the largest sum; of equals, the first.
-fn commonest<K: Copy + Eq + std::hash::Hash>(counts: impl Iterator<Item = (K, usize)>) -> Option<K> {
-    totals(counts).into_iter().rev().max_by_key(|&(_, total)| total).map(|(key, _)| key)
 }
 
 /// From names with their triangles; parts with the same name are one node.
@@ -184,7 +152,7 @@ fn nodes_of<'a>(parts: impl Iterator<Item = (&'a str, usize)>) -> Vec<MeshNode> 
     named.into_iter().map(|(name, triangles)| MeshNode { name: name.into(), triangles }).collect()
 }
 
-/// Call it before making room for that many.
+/// Refuses a mesh that is too large. Call it before allocating for that many.
 fn check_size(vertices: usize, triangles: usize) -> Result<(), String> {
     let over = |limit: usize, things: &str| Err(format!("the mesh is over the limit of {limit} {things}; decimate it"));
     match () {

@@ -4,12 +4,17 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::rc::Rc;
 
+use bevy::math::Vec3;
+
 use super::polygon::Splitter;
+use super::smoothing::{Smoothing, SmoothingGroup};
+use super::statement::{first_word, without_comment};
 use super::{
-    CHANNELS, FARTHEST, LIMIT_MB, LabelKind, Labels, LoadedMesh, Look, MeshFile, Role, check_size, commonest,
-    find_name, mtl, nodes_of,
+    CHANNELS, FARTHEST, LIMIT_MB, LabelKind, Labels, LoadedMesh, Materials, MeshFile, Role, check_size, find_name, mtl,
+    nodes_of,
 };
 use crate::scene::files::Files;
+use crate::scene::picture::PictureStore;
 use crate::scene::text::{self, excerpt};
 use crate::scene::{InputError, SourceMesh};
 use crate::sim::shape::Face;
@@ -21,6 +26,13 @@ const MAX_CORNERS: usize = 10_000;
 const MAX_GROUPS: usize = 32;
 /// Stands for the texture index of a corner that has none.
 const NO_UV: u32 = u32::MAX;
+
+#[derive(Clone, Copy)]
+struct Corner {
+    vertex: u32,
+    uv: u32,
+    smoothing: SmoothingGroup,
+}
 
 /// The names that apply to a face; each is empty if there is none.
 #[derive(Clone, Default)]
@@ -40,17 +52,22 @@ struct Run {
 #[derive(Default)]
 struct Reader {
     vertices: Vec<Vector3<f32>>,
-    /// The numbers after a vertex's position, as far as the last vertex that has three or four.
+    /// Each vertex's colour, up to the last vertex that has one.
     colours: Vec<[f32; 4]>,
-    /// The most of them that any vertex has.
+    /// 4 if any colour has alpha, or else 3; 0 if there are no colours.
     channels: usize,
     uvs: Vec<[f32; 2]>,
-    /// A vertex and a texture index for each corner of each face.
-    corners: Vec<[u32; 2]>,
+    normals: Vec<SmoothingGroup>,
+    /// From the latest `s` statement, for corners that have no normal.
+    smoothing: SmoothingGroup,
+    /// Face after face.
+    corners: Vec<Corner>,
+    /// Places in `corners`.
     faces: Vec<Range<usize>>,
     triangles: usize,
     runs: Vec<Run>,
     names: Names,
+    /// Whether `names` has been set since the last face.
     is_renamed: bool,
     libraries: Vec<String>,
     has_curves: bool,
@@ -58,7 +75,7 @@ struct Reader {
     highest: Option<(u32, usize)>,
 }
 
-pub fn read(file: &MeshFile, role: Role, files: &Files) -> Result<LoadedMesh, InputError> {
+pub fn read(file: &MeshFile, role: Role, files: &Files, pictures: &mut PictureStore) -> Result<LoadedMesh, InputError> {
     let at = |(line, cause): (usize, String)| InputError::new(format!("{}:{line}", file.path.display()), cause);
     let reader = Reader::parse(&files.text(&file.path, LIMIT_MB)?).map_err(at)?;
     if reader.faces.is_empty() {
@@ -73,23 +90,24 @@ pub fn read(file: &MeshFile, role: Role, files: &Files) -> Result<LoadedMesh, In
     let is_chosen = |run: &&Run| wanted.is_none_or(|wanted| run.node_names().any(|name| name == wanted));
     let runs: Vec<&Run> = reader.runs.iter().filter(is_chosen).collect();
 
-    let mut mesh = reader.mesh(&runs);
+    let (mut mesh, smoothing, material_runs) = reader.mesh(&runs);
     let mut kept: Vec<u32> = (0..reader.vertices.len() as u32).collect();
     if wanted.is_some() {
         kept = keep_used(&mut mesh.shape.vertices, mesh.shape.faces.iter_mut().collect());
         keep_used(&mut mesh.shape.uvs, mesh.shape.uv_faces.iter_mut().flatten().collect());
     }
     reader.label_paint(&kept, &mut mesh.labels);
-    let look = match commonest(runs.iter().map(|run| (&*run.names.material, run.triangles))) {
-        Some(material) if role == Role::Cloth => mtl::look(&file.path, &reader.libraries, material, files),
-        _ => Look::default(),
+    let (materials, smoothing) = match role {
+        Role::Cloth => {
+            (mtl::read(&file.path, &reader.libraries, &material_runs, files, pictures), Smoothing::default())
+        }
+        Role::Collider => (Materials::default(), smoothing),
     };
-    let look = look.among(runs.iter().map(|run| &run.names.material));
-    Ok(LoadedMesh { file: file.clone(), mesh, look, nodes, warnings: Vec::new() })
+    Ok(LoadedMesh { file: file.clone(), mesh, materials, smoothing, nodes, warnings: Vec::new() })
 }
 
 impl Run {
-    /// `g left sleeve` is one name to a modeller, and two to the format.
+    /// `g left sleeve` answers to both `left sleeve`, as its author meant it, and each word, as the format has it.
     fn node_names(&self) -> impl Iterator<Item = &str> + Clone {
         let Names { object, group, .. } = &self.names;
         [&**object, &**group]
@@ -100,7 +118,7 @@ impl Run {
 }
 
 impl Reader {
-    /// The error has its line.
+    /// An error is a line number and a cause.
     fn parse(text: &str) -> Result<Self, (usize, String)> {
         let (mut reader, mut joined) = (Self::default(), String::new());
         for (number, line) in (1..).zip(text::lines(text).chain([""])) {
@@ -121,11 +139,11 @@ impl Reader {
         }
     }
 
-    /// Normals, lines and curves do not make cloth, and are passed over.
+    /// Lines and curves do not make cloth, and are passed over.
     fn statement(&mut self, statement: &str, line: usize) -> Result<(), String> {
-        let (keyword, rest) = statement.split_once(char::is_whitespace).unwrap_or((statement, ""));
+        let (keyword, rest) = first_word(statement);
         let (is, mut words) = (|name: &str| keyword.eq_ignore_ascii_case(name), rest.split_whitespace());
-        let name = || Rc::from(rest.trim_start());
+        let name = || Rc::from(rest);
         if is("v") {
             check_size(self.vertices.len() + 1, 0)?;
             let mut coordinate = || number(words.next().ok_or("a vertex needs three numbers")?);
@@ -134,6 +152,13 @@ impl Reader {
         } else if is("vt") {
             let mut coordinate = || words.next().map_or(Ok(0.0), texture_coordinate);
             self.uvs.push([coordinate()?, coordinate()?]);
+        } else if is("vn") {
+            let normal = [(); 3].map(|()| words.next().and_then(|word| word.parse().ok()).unwrap_or(0.0));
+            self.normals.push(SmoothingGroup::of_normal(Vec3::from_array(normal)));
+        } else if is("s") {
+            // Only different numbers need to stay apart, so a large one may wrap round.
+            let group = if rest.eq_ignore_ascii_case("on") { 1 } else { rest.parse::<u32>().unwrap_or(0) };
+            self.smoothing = if group == 0 { SmoothingGroup::Flat } else { SmoothingGroup::Numbered(group as u16) };
         } else if is("f") || is("fo") {
             self.face(words, line)?;
         } else if is("o") {
@@ -143,7 +168,7 @@ impl Reader {
         } else if is("usemtl") {
             (self.names.material, self.is_renamed) = (name(), true);
         } else if is("mtllib") && self.libraries.len() < mtl::MAX_LIBRARIES {
-            self.libraries.extend(Some(rest.trim_start().to_owned()).filter(|name| !self.libraries.contains(name)));
+            self.libraries.extend(Some(rest.to_owned()).filter(|name| !self.libraries.contains(name)));
         } else if is("cstype") {
             self.has_curves = true;
         } else if let [b'v' | b'V' | b'f' | b'F', b'0'..=b'9' | b'-' | b'.' | b',' | b';', ..] = keyword.as_bytes() {
@@ -153,7 +178,7 @@ impl Reader {
         Ok(())
     }
 
-    /// Of the latest vertex. One number alone is a weight, for curves.
+    /// Reads the numbers after the latest vertex's position. One alone is a weight for curves, not a colour.
     fn colour<'a>(&mut self, words: impl Iterator<Item = &'a str>) {
         let (mut colour, mut count) = ([0.0; 4], 0);
         for (channel, value) in colour.iter_mut().zip(words.map_while(|word| word.parse().ok())) {
@@ -166,7 +191,7 @@ impl Reader {
         }
     }
 
-    /// For a mesh of these of the file's vertices. Scanners write colours from 0 to 255.
+    /// `vertices` are the file's vertices that the mesh keeps. Scanners write colours from 0 to 255.
     fn label_paint(&self, vertices: &[u32], labels: &mut Labels) {
         let full = if self.colours.as_flattened().iter().any(|&value| value >= 2.0) { 255.0 } else { 1.0 };
         for (channel, name) in CHANNELS.into_iter().enumerate().take(self.channels) {
@@ -181,7 +206,10 @@ impl Reader {
             let mut parts = word.split('/');
             let vertex = index(parts.next().unwrap_or_default(), self.vertices.len())?;
             let uv = parts.next().filter(|uv| !uv.is_empty()).and_then(|uv| index(uv, self.uvs.len()).ok());
-            self.corners.push([vertex, uv.unwrap_or(NO_UV)]);
+            let normal = parts.next().filter(|normal| !normal.is_empty());
+            let normal = normal.and_then(|normal| self.normals.get(index(normal, self.normals.len()).ok()? as usize));
+            let smoothing = normal.copied().unwrap_or(self.smoothing);
+            self.corners.push(Corner { vertex, uv: uv.unwrap_or(NO_UV), smoothing });
             if self.highest.is_none_or(|(highest, _)| vertex > highest) {
                 self.highest = Some((vertex, line));
             }
@@ -202,40 +230,44 @@ impl Reader {
         Ok(())
     }
 
-    /// The faces of `runs`, with every vertex of the file.
-    fn mesh(&self, runs: &[&Run]) -> SourceMesh {
+    /// The faces of `runs`, with every vertex of the file; their smoothing; and each run's material and face count.
+    fn mesh<'a>(&self, runs: &[&'a Run]) -> (SourceMesh, Smoothing, Vec<(&'a str, usize)>) {
         let shape = Shape::of_faces(self.vertices.clone(), Vec::new(), self.uvs.clone(), Vec::new());
         let (mut mesh, mut splitter) = (SourceMesh { shape, labels: Labels::default() }, Splitter::default());
-        for run in runs {
+        let (mut smoothing, mut materials) = (Smoothing::default(), Vec::new());
+        for &run in runs {
             let first = mesh.shape.faces.len();
             for corners in self.faces[run.faces.clone()].iter().map(|face| &self.corners[face.clone()]) {
                 if corners.len() <= 4 {
-                    add_face(&mut mesh.shape, corners);
+                    add_face(&mut mesh.shape, &mut smoothing, corners);
                     continue;
                 }
-                for triangle in splitter.split(corners.iter().map(|&[vertex, _]| self.vertices[vertex as usize])) {
-                    add_face(&mut mesh.shape, &triangle.map(|place| corners[place as usize]));
+                for triangle in splitter.split(corners.iter().map(|corner| self.vertices[corner.vertex as usize])) {
+                    add_face(&mut mesh.shape, &mut smoothing, &triangle.map(|place| corners[place as usize]));
                 }
             }
             let faces = first..mesh.shape.faces.len();
+            materials.push((&*run.names.material, faces.len()));
             mesh.labels.add_faces(LabelKind::Material, &run.names.material, faces.clone());
             for name in BTreeSet::from_iter(run.node_names()) {
                 mesh.labels.add_faces(LabelKind::Group, name, faces.clone());
             }
         }
-        mesh
+        (mesh, smoothing, materials)
     }
 }
 
-/// From a vertex and a texture index for each of three or four corners.
-fn add_face(shape: &mut Shape, corners: &[[u32; 2]]) {
-    let face = |part: usize| match *corners {
-        [a, b, c, d] => Face::Quad([a[part], b[part], c[part], d[part]]),
-        _ => Face::Triangle([0, 1, 2].map(|corner| corners[corner][part])),
+/// From three or four corners.
+fn add_face(shape: &mut Shape, smoothing: &mut Smoothing, corners: &[Corner]) {
+    let face = |index_of: fn(Corner) -> u32| match *corners {
+        [a, b, c, d] => Face::Quad([a, b, c, d].map(index_of)),
+        _ => Face::Triangle([0, 1, 2].map(|place| index_of(corners[place]))),
     };
-    shape.faces.push(face(0));
+    shape.faces.push(face(|corner| corner.vertex));
     // Some exporters write texture indices and no `vt` lines; the shape is still whole.
-    shape.uv_faces.push(corners.iter().all(|&[_, uv]| (uv as usize) < shape.uvs.len()).then(|| face(1)));
+    let has_uvs = corners.iter().all(|corner| (corner.uv as usize) < shape.uvs.len());
+    shape.uv_faces.push(has_uvs.then(|| face(|corner| corner.uv)));
+    smoothing.0.push([0, 1, 2, 3].map(|place| corners.get(place).map_or(SmoothingGroup::Flat, |it| it.smoothing)));
 }
 
 /// Drops the values that no face uses. The rest keep their order; returns their old indices.
@@ -255,23 +287,6 @@ fn keep_used<T>(values: &mut Vec<T>, faces: Vec<&mut Face>) -> Vec<u32> {
     used
 }
 
-/// A `#` within a word starts a comment only after numbers: `Material#2` is a name, and `1.#QNAN` is no number.
-pub fn without_comment(line: &str) -> &str {
-    let is_numbers = line.trim_start().starts_with(['v', 'V', 'f', 'F']);
-    let starts_comment = |&at: &usize| match line[..at].chars().next_back() {
-        None => true,
-        Some('.') if ["#IN", "#QNAN", "#SNAN"].iter().any(|mark| line[at..].starts_with(mark)) => false,
-        // 3ds Max names materials `Material #25`.
-        Some(before) => {
-            is_numbers || before.is_whitespace() && !line[at + 1..].starts_with(|c: char| c.is_ascii_digit())
-        }
-    };
-    if line.trim_start().starts_with('#') {
-        return "";
-    }
-    &line[..line.match_indices('#').map(|(at, _)| at).find(starts_comment).unwrap_or(line.len())]
-}
-
 fn number(word: &str) -> Result<f32, String> {
     match word.parse::<f32>() {
         Ok(number) if number.abs() <= FARTHEST => Ok(number),
@@ -284,7 +299,7 @@ fn number(word: &str) -> Result<f32, String> {
     }
 }
 
-/// An unwrap that failed leaves each C library's own spelling of NaN, and the shape is none the worse for it.
+/// A failed UV unwrap leaves NaN, in any C library's spelling. That is read as 0, since the shape is still sound.
 fn texture_coordinate(word: &str) -> Result<f32, String> {
     number(word).or_else(|cause| {
         let is_undefined = word.parse::<f32>().is_ok() || word.contains(".#") || word.to_lowercase().contains("nan");
@@ -292,7 +307,7 @@ fn texture_coordinate(word: &str) -> Result<f32, String> {
     })
 }
 
-/// From 0. A negative index counts back from the latest of the `count` so far.
+/// The result counts from 0. A negative index counts back from the latest of the `count` so far.
 fn index(word: &str, count: usize) -> Result<u32, String> {
     let given: i64 = word.parse().map_err(|_| format!("`{}` in a face is not an index", excerpt(word)))?;
     let index = if given < 0 { given + count as i64 } else { given - 1 };

@@ -34,7 +34,7 @@ impl Splitter {
                 }
             }
         }
-        // A fan holds every corner, and if it has no area the repairs count it.
+        // As a last resort, a fan keeps every corner. The repairs drop any of its triangles that have no area.
         if self.triangles.is_empty() {
             self.triangles.extend((2..points.len() as u32).flat_map(|last| [0, last - 1, last]));
         }

@@ -25,8 +25,8 @@ fn the_scene_files_colour_and_texture_come_before_the_meshs() {
         let scene =
             desk.write("a.glb", file.glb()).open("a.toml", format!("[[cloth]]\nmesh = 'a.glb'\n{keys}")).unwrap();
         (
-            scene.cloths[0].looks.dye.map(|dye| dye.to_hex()),
-            scene.cloths[0].looks.picture.as_ref().unwrap().bytes.to_vec(),
+            scene.cloths[0].looks.materials[0].colour.map(|dye| dye.to_hex()),
+            scene.cloths[0].looks.pictures().next().unwrap().bytes.to_vec(),
         )
     };
     assert_eq!(look(""), (Some("#FF8000".into()), png(3, 3)));
@@ -38,7 +38,7 @@ fn the_scene_files_colour_and_texture_come_before_the_meshs() {
 fn a_materials_tiling_moves_the_uvs() {
     let desk = Desk::new();
     let moved = |name: &str, contents: &[u8], uv: Vec2| {
-        desk.open(name, contents).unwrap().cloths[0].looks.picture.as_ref().unwrap().uv_transform.transform_point2(uv)
+        desk.open(name, contents).unwrap().cloths[0].looks.pictures().next().unwrap().uv_transform.transform_point2(uv)
     };
     // With V up, (0.5, 0.25) goes to (0.5 × 4 + 0.1, 0.25 × 2 + 0.2).
     desk.write("square.mtl", "newmtl Weave\nmap_Kd -o 0.1 0.2 0 -s 4 2 1 weave.png");

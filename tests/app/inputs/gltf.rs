@@ -50,6 +50,11 @@ fn what_makes_no_shape_may_be_absent_or_wrong() {
         ("materials", json!("none")),
         ("extensionsUsed", json!(["VENDOR_anything", "KHR_draco_mesh_compression"])),
         ("extensionsRequired", json!(["KHR_materials_unlit", "KHR_mesh_quantization", "KHR_texture_basisu"])),
+        (
+            "extensionsRequired",
+            json!(["KHR_node_visibility", "KHR_interactivity", "ADOBE_materials_thin_transparency"]),
+        ),
+        ("extensionsRequired", json!(["KHR_physics_rigid_bodies", "MSFT_lod", "VRMC_springBone"])),
     ];
     for (key, value) in changes {
         let mut file = GltfFile::square();
@@ -186,6 +191,32 @@ fn node_chooses_a_mesh_or_a_group_where_it_stands() {
     assert_says(&refusal("12"), "no node named `12`. The file has: Body");
     assert_says(&refusal("Lamp"), "node `Lamp` holds no mesh");
     assert_says(&folder.drape("info swing --set cloth.0.node=Body", 2).err, "only to a `mesh`");
+}
+
+#[test]
+fn a_hidden_node_and_all_under_it_are_left_out_unless_they_are_named() {
+    let hiding = |nodes: &[usize]| {
+        let mut file = knight();
+        file.json["extensionsRequired"] = json!(["KHR_node_visibility"]);
+        for node in 0..6 {
+            let visibility = json!({ "visible": !nodes.contains(&node) });
+            file.json["nodes"][node]["extensions"] = json!({ "KHR_node_visibility": visibility });
+        }
+        file
+    };
+    let choices: [(usize, &str, &[f32]); 5] = [
+        (2, "", &[1.0, 3.0]),
+        (1, "", &[3.0]),
+        (0, "", &[3.0]),
+        (2, "node = 'Knight'", &[1.0]),
+        (1, "node = 'Red Cape'", &[2.0]),
+    ];
+    for (hidden, keys, heights) in choices {
+        let wanted: Vec<Point> = heights.iter().flat_map(|&height| moved([0.0, height, 0.0])).collect();
+        assert_eq!(read(&hiding(&[hidden]), keys).0, wanted, "{hidden} {keys}");
+    }
+    let said = Folder::new().write("a.glb", hiding(&[0, 3, 4]).glb()).drape("info a.glb", 2);
+    assert_says(&said.err, "a.glb: every mesh is hidden; choose one with `node`");
 }
 
 #[test]

@@ -83,7 +83,7 @@ fn node_chooses_an_object_or_a_group_with_its_own_vertices() {
 }
 
 #[test]
-fn the_material_that_covers_most_gives_the_colour_or_the_picture() {
+fn each_material_gives_its_colour_or_its_picture() {
     let folder = Folder::new();
     std::fs::create_dir(folder.path("Maps")).unwrap();
     folder.write("Maps/Red Weave.png", png(5, 4));
@@ -108,10 +108,8 @@ fn the_material_that_covers_most_gives_the_colour_or_the_picture() {
         let said = describe("my cloth.mtl", &format!("Kd 0 0 0\nmap_Kd {map}"));
         assert_says(&said.out, "Red Weave.png, 5 × 4 png");
         assert!(!said.out.contains("#000000"), "{}", said.out);
-        assert_eq!(
-            said.err,
-            "warning: a.obj: this mesh has several materials, and is drawn and baked in the commonest; `color` chooses another look\n"
-        );
+        assert_says(&said.out, "Trim: #0000ff");
+        assert_eq!(said.err, "");
     }
     assert_says(
         &describe("my cloth.mtl", "map_Kd gone.png").err,

@@ -32,6 +32,8 @@ def vertices_at(shown: bpy.types.Object, frame: int) -> list[list[float]]:
 def describe_material(material: bpy.types.Material) -> dict[str, Any]:
     nodes = material.node_tree.nodes
     return {
+        "name": material.name,
+        "cutoff": material.alpha_threshold if material.blend_method == "CLIP" else None,
         "colour": list(nodes["Principled BSDF"].inputs["Base Color"].default_value),
         "pictures": [list(node.image.size) for node in nodes if node.type == "TEX_IMAGE"],
         "is_two_sided": not material.use_backface_culling,

@@ -77,7 +77,7 @@ impl Buffers<'_> {
 }
 
 impl Layout {
-    /// The one at the start of `bytes`.
+    /// The number at the start of `bytes`.
     fn number(&self, bytes: &[u8]) -> f64 {
         let (two, four) = (|| [bytes[0], bytes[1]], || [bytes[0], bytes[1], bytes[2], bytes[3]]);
         let (whole, largest): (f64, f64) = match self.kind {

@@ -20,12 +20,6 @@ pub struct Buffers<'a> {
     fetched_bytes: Cell<u64>,
 }
 
-/// What a URI stands for.
-pub enum Resource {
-    Data(Vec<u8>),
-    File(PathBuf),
-}
-
 impl<'a> Buffers<'a> {
     pub fn new(document: &'a Document, blob: Blob<'a>, path: &'a Path, files: &'a Files) -> Self {
         let fetched = vec![OnceCell::new(); document.buffers.len()];
@@ -57,10 +51,8 @@ impl<'a> Buffers<'a> {
         if let Some(bytes) = self.fetched[index].get() {
             return Ok(bytes);
         }
-        let bytes = self.resource(uri).and_then(|resource| match resource {
-            Resource::Data(bytes) => Ok(bytes),
-            Resource::File(path) => self.files.bytes(&path, LIMIT_MB).map_err(|error| error.to_string()),
-        });
+        let read = |path: PathBuf| self.files.bytes(&path, LIMIT_MB).map_err(|error| error.to_string());
+        let bytes = if is_data_uri(uri) { decode_data_uri(uri) } else { self.file_at(uri).and_then(read) };
         let bytes = bytes.map_err(|cause| format!("buffer {index}: {cause}"))?;
         self.fetched_bytes.update(|total| total + bytes.len() as u64);
         if self.fetched_bytes.get() > LIMIT_MB * 1_000_000 {
@@ -69,29 +61,31 @@ impl<'a> Buffers<'a> {
         Ok(self.fetched[index].get_or_init(|| bytes))
     }
 
-    /// Refuses an address on a network.
-    pub fn resource(&self, uri: &str) -> Result<Resource, String> {
-        let after =
-            |scheme: &str| uri.split_at_checked(scheme.len()).filter(|parts| parts.0.eq_ignore_ascii_case(scheme));
-        if let Some((_, data)) = after("data:") {
-            return decode_data(data).map(Resource::Data);
-        }
-        let local = after("file://").map(|(_, path)| path).filter(|path| path.starts_with('/'));
+    /// The file that `uri` names. Refuses an address on a network.
+    pub fn file_at(&self, uri: &str) -> Result<PathBuf, String> {
+        let local = after_scheme(uri, "file://").filter(|path| path.starts_with('/'));
         // `file:///C:/...` has a slash too many for Windows.
         let written = local.map_or(uri, |path| if path.get(2..3) == Some(":") { &path[1..] } else { path });
         let decoded = companion(self.path, &percent_decode_str(written).decode_utf8_lossy())?;
         // Some exporters do not encode, and a name such as `50%25.bin` may be meant as it stands.
         let literal = companion(self.path, written).ok().filter(|literal| !decoded.exists() && literal.exists());
-        Ok(Resource::File(literal.unwrap_or(decoded)))
+        Ok(literal.unwrap_or(decoded))
     }
 }
 
-/// What follows `data:`.
-fn decode_data(data: &str) -> Result<Vec<u8>, String> {
+fn after_scheme<'a>(uri: &'a str, scheme: &str) -> Option<&'a str> {
+    uri.split_at_checked(scheme.len()).filter(|(start, _)| start.eq_ignore_ascii_case(scheme)).map(|(_, rest)| rest)
+}
+
+pub fn is_data_uri(uri: &str) -> bool {
+    after_scheme(uri, "data:").is_some()
+}
+
+pub fn decode_data_uri(uri: &str) -> Result<Vec<u8>, String> {
     const LENIENT: GeneralPurposeConfig = GeneralPurposeConfig::new()
         .with_decode_padding_mode(DecodePaddingMode::Indifferent)
         .with_decode_allow_trailing_bits(true);
-    let (kind, payload) = data.split_once(',').ok_or("its data URI has no comma")?;
+    let (kind, payload) = uri.split_once(',').ok_or("its data URI has no comma")?;
     let mut bytes: Vec<u8> = percent_decode_str(payload).collect();
     if !kind.to_ascii_lowercase().ends_with(";base64") {
         return Ok(bytes);

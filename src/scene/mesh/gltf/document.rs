@@ -1,12 +1,15 @@
-//! The parts of a glTF's JSON that make a shape. The rest is not parsed, so a fault in it stops nothing.
+//! The parts of a glTF's JSON that are used. The rest is not parsed, so a fault in it does no harm.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use gltf::json::{self, Index, buffer};
+use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use super::extensions::{is_readable, unsupported};
+use super::integers::with_plain_integers;
 use crate::scene::InputError;
 use crate::scene::mesh::MeshFile;
 use crate::scene::text::{self, excerpt};
@@ -14,18 +17,6 @@ use crate::scene::text::{self, excerpt};
 /// Parsed JSON takes many times the memory of its text. A character with dozens of clips is far below this.
 const MAX_VALUES: usize = 5_000_000;
 const GLB_HEADER: usize = 12;
-/// Extensions that start with one of these are read, or change only how a mesh is drawn.
-const HARMLESS: [&str; 9] = [
-    "KHR_mesh_quantization",
-    "KHR_materials_",
-    "KHR_texture_",
-    "EXT_texture_",
-    "MSFT_texture_",
-    "KHR_lights_",
-    "EXT_lights_",
-    "KHR_animation_",
-    "KHR_xmp",
-];
 
 /// A GLB's binary chunk.
 pub type Blob<'a> = Option<Cow<'a, [u8]>>;
@@ -36,14 +27,24 @@ pub struct Document {
     pub views: Vec<buffer::View>,
     pub meshes: Vec<json::Mesh>,
     pub nodes: Vec<json::Node>,
+    /// The nodes that `KHR_node_visibility` hides, along with all that is under them.
+    pub hidden_nodes: HashSet<usize>,
     pub skins: Vec<json::Skin>,
     /// The nodes at the top of the default scene; empty if there is none.
     pub roots: Vec<usize>,
     pub extensions_used: Vec<String>,
-    /// These three are untyped, so that a fault in one loses only the picture.
+    /// These four are untyped, so that a fault in one loses only a material or a picture.
     pub materials: Value,
     pub textures: Value,
+    pub samplers: Value,
     pub images: Value,
+}
+
+/// The part of a node that the `gltf` crate passes over.
+#[derive(Deserialize)]
+struct ExtendedNode {
+    #[serde(default)]
+    extensions: Value,
 }
 
 /// Entry `index` of one of the file's lists.
@@ -71,6 +72,7 @@ impl Document {
         if text.bytes().filter(|byte| matches!(byte, b',' | b'{' | b'[')).nth(MAX_VALUES).is_some() {
             return Err(file.error(format!("its JSON is over the limit of {MAX_VALUES} values")));
         }
+        let text = with_plain_integers(&text);
         let mut sections = Sections { file, text: &text, raw: HashMap::new() };
         sections.raw = serde_json::from_str(&text).map_err(|error| sections.error("not valid JSON", &text, &error))?;
         Ok((sections.document()?, blob))
@@ -90,22 +92,26 @@ impl<'a> Sections<'a> {
             None => return Err(self.file.error("this is not glTF 2: it has no `asset.version`")),
         }
         let required: Vec<String> = self.get("extensionsRequired", serde_json::from_str)?;
-        if let Some(name) = required.iter().find(|name| !HARMLESS.iter().any(|start| name.starts_with(start))) {
+        if let Some(name) = required.iter().find(|name| !is_readable(name)) {
             return Err(self.file.error(unsupported(name)));
         }
         let (scenes, scene) = (untyped("scenes")?, untyped("scene")?.as_u64().unwrap_or(0) as usize);
         let roots = scenes[scene]["nodes"].as_array().into_iter().flatten().filter_map(Value::as_u64);
+        let extended: Vec<ExtendedNode> = self.get("nodes", serde_json::from_str).unwrap_or_default();
+        let is_hidden = |&node: &usize| extended[node].extensions["KHR_node_visibility"]["visible"] == false;
         Ok(Document {
             accessors: self.get("accessors", serde_json::from_str)?,
             buffers: self.get("buffers", serde_json::from_str)?,
             views: self.get("bufferViews", serde_json::from_str)?,
             meshes: self.get("meshes", serde_json::from_str)?,
             nodes: self.get("nodes", serde_json::from_str)?,
+            hidden_nodes: (0..extended.len()).filter(is_hidden).collect(),
             skins: self.get("skins", serde_json::from_str)?,
             roots: roots.map(|node| node as usize).collect(),
             extensions_used: self.get("extensionsUsed", serde_json::from_str).unwrap_or_default(),
             materials: untyped("materials").unwrap_or_default(),
             textures: untyped("textures").unwrap_or_default(),
+            samplers: untyped("samplers").unwrap_or_default(),
             images: untyped("images").unwrap_or_default(),
         }
         .with_a_node_for_each_mesh_if_it_has_none())
@@ -131,7 +137,7 @@ impl<'a> Sections<'a> {
 }
 
 impl Document {
-    /// A file may be a mere library of meshes.
+    /// A file may hold meshes and no nodes to place them.
     fn with_a_node_for_each_mesh_if_it_has_none(mut self) -> Self {
         if self.nodes.is_empty() {
             let node = |mesh: u32| json::Node { mesh: Some(Index::new(mesh)), ..Default::default() };
@@ -158,18 +164,4 @@ fn chunks(bytes: &[u8]) -> Result<(Cow<'_, [u8]>, Blob<'_>), String> {
 
 fn other_version(version: &str) -> String {
     format!("this is glTF version {version}, and drape reads version 2; export it again")
-}
-
-pub fn unsupported(extension: &str) -> String {
-    let method = match extension {
-        "KHR_draco_mesh_compression" => "Draco",
-        "EXT_meshopt_compression" | "KHR_meshopt_compression" => "meshopt",
-        _ => {
-            return format!(
-                "it needs the extension {}, which drape cannot read; export it without",
-                excerpt(extension)
-            );
-        }
-    };
-    format!("it uses {method} compression ({extension}), which drape cannot read; export it without compression")
 }

@@ -6,6 +6,8 @@
 mod accessor;
 mod buffers;
 mod document;
+mod extensions;
+mod integers;
 mod material;
 mod paint;
 mod primitive;
@@ -13,8 +15,9 @@ mod tree;
 
 use std::collections::HashMap;
 
-use super::{LIMIT_MB, LabelKind, Labels, LoadedMesh, Look, MeshFile, Role, check_size, commonest, nodes_of};
+use super::{LIMIT_MB, LabelKind, Labels, LoadedMesh, MeshFile, Role, Smoothing, check_size, nodes_of};
 use crate::scene::files::Files;
+use crate::scene::picture::PictureStore;
 use crate::scene::{InputError, SourceMesh};
 use crate::sim::Shape;
 use buffers::Buffers;
@@ -25,14 +28,14 @@ use tree::Tree;
 /// The most values fetched to pose a mesh: its vertices, times its morph targets in use and its sets of joints.
 const MAX_POSING: usize = 50_000_000;
 
-pub fn read(file: &MeshFile, role: Role, files: &Files) -> Result<LoadedMesh, InputError> {
+pub fn read(file: &MeshFile, role: Role, files: &Files, pictures: &mut PictureStore) -> Result<LoadedMesh, InputError> {
     let bytes = files.bytes(&file.path, LIMIT_MB)?;
     let (document, blob) = Document::parse(file, &bytes)?;
     let buffers = Buffers::new(&document, blob, &file.path, files);
-    assemble(file, role, &buffers).map_err(|cause| file.error(cause))
+    assemble(file, role, &buffers, pictures).map_err(|cause| file.error(cause))
 }
 
-fn assemble(file: &MeshFile, role: Role, buffers: &Buffers) -> Result<LoadedMesh, String> {
+fn assemble(file: &MeshFile, role: Role, buffers: &Buffers, pictures: &mut PictureStore) -> Result<LoadedMesh, String> {
     let document = buffers.document;
     let tree = Tree::new(document)?;
     let triangles_of = |mesh: &gltf::json::Mesh| {
@@ -72,6 +75,7 @@ fn assemble(file: &MeshFile, role: Role, buffers: &Buffers) -> Result<LoadedMesh
 
     let shape = Shape::of_faces(Vec::new(), Vec::new(), Vec::new(), Vec::new());
     let (mut mesh, mut skins) = (SourceMesh { shape, labels: Labels::default() }, HashMap::new());
+    let (mut material_runs, mut smoothing) = (Vec::new(), Smoothing::default());
     for (node, weights, primitive) in &parts {
         let skin = document.nodes[*node].skin.map(|skin| skin.value());
         if let Some(skin) = skin.filter(|skin| !skins.contains_key(skin)) {
@@ -87,14 +91,18 @@ fn assemble(file: &MeshFile, role: Role, buffers: &Buffers) -> Result<LoadedMesh
             mesh.labels.add_faces(LabelKind::Material, &material, faces.clone());
             mesh.labels.add_faces(LabelKind::Group, tree.name(*node), faces);
             paint::label(primitive.json, (first_vertex, primitive.vertices), buffers, &mut mesh.labels);
+            material_runs.push((primitive.material_key(document), primitive.triangles));
+        } else {
+            let groups = primitive.smoothing_groups(buffers);
+            let group = |vertex: &u32| groups[(vertex - first_vertex) as usize];
+            let faces = mesh.shape.faces[first_face..].iter();
+            smoothing
+                .0
+                .extend(faces.map(|face| [0, 1, 2, 3].map(|at| face.corners().get(at).map(group).unwrap_or_default())));
         }
     }
-    let look = match commonest(parts.iter().map(|(.., primitive)| (primitive.material(), primitive.triangles))) {
-        Some(Some(material)) if role == Role::Cloth => material::look(material, buffers),
-        _ => Look::default(),
-    };
+    let materials = material::read(&material_runs, buffers, pictures);
     let is_instanced = document.extensions_used.iter().any(|name| name == "EXT_mesh_gpu_instancing");
     let instancing = is_instanced.then(|| "EXT_mesh_gpu_instancing is not read, so each such node is one copy".into());
-    let look = look.among(parts.iter().map(|(.., primitive)| primitive.material()));
-    Ok(LoadedMesh { file: file.clone(), mesh, look, nodes, warnings: instancing.into_iter().collect() })
+    Ok(LoadedMesh { file: file.clone(), mesh, materials, smoothing, nodes, warnings: instancing.into_iter().collect() })
 }

@@ -1,4 +1,4 @@
-//! A primitive's vertex colours and custom attributes, which pins and regions choose by. Nothing here is fatal.
+//! A primitive's vertex colours and custom attributes, which pins and regions choose by. Unreadable ones are skipped.
 
 use gltf::json::mesh::{Primitive, Semantic};
 use gltf::json::validation::Checked::Valid;

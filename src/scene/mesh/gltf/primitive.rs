@@ -1,20 +1,23 @@
 //! One primitive of a glTF mesh: morphed, skinned or placed, and made into triangles.
 
-use bevy::math::{Affine3A, DMat4, DVec3, Vec3A};
+use bevy::math::{Affine3A, DMat4, DVec2, DVec3, Vec3A};
+use gltf::json::accessor::{ComponentType, GenericComponentType};
 use gltf::json::mesh::{self, Mode, Semantic};
 use gltf::json::validation::Checked::Valid;
 use gltf::json::{Accessor, Index};
 
 use super::accessor::whole_below;
 use super::buffers::Buffers;
-use super::document::{Document, unsupported};
-use super::material;
+use super::document::Document;
+use super::extensions::unsupported;
+use super::material::{self, UvMapping};
 use crate::plugin::{skinned, to_vector};
 use crate::scene::SourceMesh;
 use crate::scene::mesh::FARTHEST;
+use crate::scene::mesh::smoothing::SmoothingGroup;
 use crate::sim::shape::Face;
 
-/// With the sizes that it claims, which are not yet checked against its data.
+/// A primitive and the sizes that it claims, which are not yet checked against its data.
 pub struct Primitive<'a> {
     pub json: &'a mesh::Primitive,
     mode: Mode,
@@ -59,6 +62,13 @@ impl<'a> Primitive<'a> {
         self.json.material.map(|material| material.value())
     }
 
+    pub fn material_key(&self, document: &Document) -> material::Key {
+        let uvs = self.attribute(Semantic::TexCoords(UvMapping::of(document, self.material()).set));
+        let kind = uvs.and_then(|uvs| document.accessor(uvs).ok()).map(|accessor| accessor.component_type);
+        let has_quantised_uvs = !matches!(kind, None | Some(Valid(GenericComponentType(ComponentType::F32))));
+        material::Key { material: self.material(), has_quantised_uvs }
+    }
+
     /// About how many values [`Self::append`] will fetch or pass over.
     pub fn cost_of_posing(&self, weights: &[f32]) -> usize {
         let layers = self.morphs(weights).count() + 2 * self.joint_sets().count();
@@ -88,21 +98,39 @@ impl<'a> Primitive<'a> {
             mesh.shape.vertices.push(to_vector(point.as_vec3()));
         }
 
-        let uvs = self.attribute(Semantic::TexCoords(material::uv_set(buffers.document, self.material())));
-        if let Some(uvs) = uvs {
-            // A source mesh has V pointing up, as OBJ does.
-            let upright =
-                |[u, v]: [f64; 2]| [u, 1.0 - v].map(|x| if x.abs() <= FARTHEST.into() { x as f32 } else { 0.0 });
-            mesh.shape.uvs.extend(buffers.read(uvs, self.vertices)?.into_iter().map(upright));
-        }
+        let uvs = self.uvs(buffers)?;
+        mesh.shape.uvs.extend(uvs.iter().flatten());
         let is_mirrored = frame.determinant() < 0.0;
         for [a, b, c] in self.corners_of_triangles(buffers)? {
             let face =
                 |first: u32| Face::Triangle(if is_mirrored { [a, c, b] } else { [a, b, c] }.map(|at| first + at));
             mesh.shape.faces.push(face(first_vertex));
-            mesh.shape.uv_faces.push(uvs.map(|_| face(first_uv)));
+            mesh.shape.uv_faces.push(uvs.is_some().then(|| face(first_uv)));
         }
         Ok(())
+    }
+
+    /// For each vertex. They are flat if the normals are missing or unreadable.
+    pub fn smoothing_groups(&self, buffers: &Buffers) -> Vec<SmoothingGroup> {
+        match self.attribute(Semantic::Normals).map(|normals| buffers.read::<3>(normals, self.vertices)) {
+            Some(Ok(normals)) => {
+                normals.into_iter().map(|it| SmoothingGroup::of_normal(DVec3::from(it).as_vec3())).collect()
+            }
+            _ => vec![SmoothingGroup::Flat; self.vertices],
+        }
+    }
+
+    /// The set that its picture lies on, restored if it is quantised, and with V pointing up as in an OBJ.
+    fn uvs(&self, buffers: &Buffers) -> Result<Option<Vec<[f32; 2]>>, String> {
+        let mapping = UvMapping::of(buffers.document, self.material());
+        let Some(accessor) = self.attribute(Semantic::TexCoords(mapping.set)) else { return Ok(None) };
+        let is_quantised = self.material_key(buffers.document).has_quantised_uvs;
+        let upright = |stored: [f64; 2]| {
+            let stored = DVec2::from(stored);
+            let uv = if is_quantised { stored * mapping.scale.as_dvec2() + mapping.offset.as_dvec2() } else { stored };
+            [uv.x, 1.0 - uv.y].map(|x| if x.abs() <= FARTHEST.into() { x as f32 } else { 0.0 })
+        };
+        Ok(Some(buffers.read(accessor, self.vertices)?.into_iter().map(upright).collect()))
     }
 
     fn attribute(&self, semantic: Semantic) -> Option<Index<Accessor>> {
@@ -115,7 +143,7 @@ impl<'a> Primitive<'a> {
         in_use.filter_map(|(target, &weight)| Some((target.positions?, weight.into())))
     }
 
-    /// Each has four joints for a vertex, and their weights.
+    /// Pairs of accessors: four joints for each vertex, and their weights.
     fn joint_sets(&self) -> impl Iterator<Item = (Index<Accessor>, Index<Accessor>)> {
         (0..).map_while(|set| self.attribute(Semantic::Joints(set)).zip(self.attribute(Semantic::Weights(set))))
     }

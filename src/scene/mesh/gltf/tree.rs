@@ -47,7 +47,7 @@ impl<'a> Tree<'a> {
         }
         let name = |(index, node): (usize, &Node)| {
             let names = [node.name.as_deref(), mesh_name(document, node)];
-            // Many nodes may share one mesh and its name, however long.
+            // Cut short, because each node that has the mesh takes a copy of its name.
             let short = |name: &str| name.chars().take(256).collect();
             names.into_iter().flatten().find(|name| !name.is_empty()).map_or_else(|| format!("node_{index}"), short)
         };
@@ -55,7 +55,7 @@ impl<'a> Tree<'a> {
         Ok(Self { document, order, parents, frames, names })
     }
 
-    /// Its own, or else its mesh's, or else one made from its number.
+    /// The node's own name, or else its mesh's, or else one made from its number.
     pub fn name(&self, node: usize) -> &str {
         &self.names[node]
     }
@@ -71,14 +71,20 @@ impl<'a> Tree<'a> {
     }
 
     /// The instances that `wanted` names, or else those of the default scene. `offered` is for messages.
+    ///
+    /// A hidden node is left out, unless it is asked for by a name that no visible one has.
     pub fn choose(&self, wanted: Option<&str>, offered: &[MeshNode]) -> Result<Vec<(usize, usize)>, String> {
-        let Document { nodes, roots, .. } = self.document;
+        let (Document { nodes, roots, .. }, is_shown) = (self.document, self.shown_nodes());
         let Some(wanted) = wanted else {
             let mut is_root = vec![false; nodes.len()];
-            roots.iter().for_each(|&root| is_root[root] = true);
+            roots.iter().for_each(|&root| is_root[root] = is_shown[root]);
             let in_scene = self.instances_under(is_root);
-            let chosen = if in_scene.is_empty() { self.instances().collect() } else { in_scene };
-            return if chosen.is_empty() { Err("the file has no mesh, and so no faces".into()) } else { Ok(chosen) };
+            let chosen = if in_scene.is_empty() { self.instances_under(is_shown) } else { in_scene };
+            return match (chosen.is_empty(), self.instances().next()) {
+                (false, _) => Ok(chosen),
+                (true, None) => Err("the file has no mesh, and so no faces".into()),
+                (true, Some(_)) => Err(format!("every mesh is hidden; choose one with `node`. {}", offer(offered))),
+            };
         };
         let own_names = self.names.iter().map(String::as_str);
         let is_named: Vec<bool> = match find_name(wanted, own_names.clone(), offered) {
@@ -89,8 +95,11 @@ impl<'a> Tree<'a> {
                 nodes.iter().map(|node| mesh_name(self.document, node) == Some(name)).collect()
             }
         };
-        // A body is chosen without the cape that hangs from it; a group or a joint stands for all that it holds.
-        let own: Vec<_> = self.instances().filter(|&(node, _)| is_named[node]).collect();
+        // A node with a mesh is chosen without its children, such as a body without its cape. Any other stands for them.
+        let mut own: Vec<_> = self.instances().filter(|&(node, _)| is_named[node]).collect();
+        if own.iter().any(|&(node, _)| is_shown[node]) {
+            own.retain(|&(node, _)| is_shown[node]);
+        }
         let chosen = if own.is_empty() { self.instances_under(is_named) } else { own };
         if chosen.is_empty() {
             return Err(format!("node `{}` holds no mesh. {}", excerpt(wanted), offer(offered)));
@@ -98,9 +107,23 @@ impl<'a> Tree<'a> {
         Ok(chosen)
     }
 
+    /// For each node, whether neither it nor any node above it is hidden.
+    fn shown_nodes(&self) -> Vec<bool> {
+        let mut is_shown = vec![false; self.parents.len()];
+        for &node in &self.order {
+            is_shown[node] = !self.is_hidden(node) && self.parents[node].is_none_or(|parent| is_shown[parent]);
+        }
+        is_shown
+    }
+
+    fn is_hidden(&self, node: usize) -> bool {
+        self.document.hidden_nodes.contains(&node)
+    }
+
+    /// The instances at the marked nodes and under them, short of any hidden branch.
     fn instances_under(&self, mut is_marked: Vec<bool>) -> Vec<(usize, usize)> {
         for &node in &self.order {
-            is_marked[node] |= self.parents[node].is_some_and(|parent| is_marked[parent]);
+            is_marked[node] |= !self.is_hidden(node) && self.parents[node].is_some_and(|parent| is_marked[parent]);
         }
         self.instances().filter(|&(node, _)| is_marked[node]).collect()
     }

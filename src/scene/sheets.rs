@@ -1,0 +1,83 @@
+//! A cloth as a renderer and a glTF want it: a triangle mesh for each material, with one UV for each vertex.
+
+use std::collections::HashMap;
+
+use bevy::math::{Affine2, Vec2};
+
+use super::ClothEntry;
+use crate::sim::Shape;
+
+/// The faces that have one material.
+pub struct Sheet {
+    /// Its place among the materials of the cloth's `looks`.
+    pub material: usize,
+    /// The source vertex that each vertex follows. They are in the source's order, and then comes a copy for each
+    /// further UV that one of them has on a seam. The first sheet also holds the vertices that are in no triangle.
+    pub sources: Vec<u32>,
+    /// Places in the material's picture, from the top left.
+    pub uvs: Vec<Vec2>,
+    pub triangles: Vec<[u32; 3]>,
+}
+
+/// A corner of a triangle, as its face in the source and its place in that face.
+type Corner = (u32, u8);
+
+/// A sheet for each material that has a triangle left after the repairs.
+///
+/// `stand_in_uv` gives the UV of a source vertex in a face that has none.
+pub fn sheets(cloth: &ClothEntry, stand_in_uv: impl Fn(u32) -> Vec2) -> Vec<Sheet> {
+    let (shape, looks) = (&cloth.mesh.shape, &cloth.looks);
+    let mut by_material = vec![Vec::new(); looks.materials.len()];
+    let mut is_stray = vec![true; shape.vertices().len()];
+    for &(face, places) in &cloth.model.surface.sources {
+        let corners = places.map(|place| (face, place));
+        corners.iter().for_each(|&corner| is_stray[vertex_at(shape, corner) as usize] = false);
+        by_material[looks.material_of(face as usize)].extend(corners);
+    }
+    let mut strays: Vec<u32> = (0..is_stray.len() as u32).filter(|&vertex| is_stray[vertex as usize]).collect();
+
+    let sheet = |(material, corners): (usize, Vec<Corner>)| {
+        let to_picture = looks.materials[material].picture.as_ref().map_or(Affine2::IDENTITY, |it| it.uv_transform);
+        let corners = corners.into_iter().map(|corner| {
+            let source = vertex_at(shape, corner);
+            (source, uv_at(shape, corner).map_or_else(|| stand_in_uv(source), |uv| to_picture.transform_point2(uv)))
+        });
+        Sheet::new(material, &Vec::from_iter(corners), std::mem::take(&mut strays))
+    };
+    by_material.into_iter().enumerate().filter(|(_, corners)| !corners.is_empty()).map(sheet).collect()
+}
+
+impl Sheet {
+    /// From the source vertex and the UV of each corner of each triangle.
+    fn new(material: usize, corners: &[(u32, Vec2)], strays: Vec<u32>) -> Self {
+        let mut originals = strays;
+        originals.extend(corners.iter().map(|&(source, _)| source));
+        originals.sort_unstable();
+        originals.dedup();
+        // A UV is `None` until a triangle uses the vertex.
+        let (mut sources, mut uvs, mut copies) = (originals.clone(), vec![None; originals.len()], HashMap::new());
+        let mut vertex_for = |(source, uv): (u32, Vec2)| {
+            let original = originals.partition_point(|&other| other < source);
+            if *uvs[original].get_or_insert(uv) == uv {
+                return original as u32;
+            }
+            *copies.entry((source, uv.to_array().map(f32::to_bits))).or_insert_with(|| {
+                sources.push(source);
+                uvs.push(Some(uv));
+                sources.len() as u32 - 1
+            })
+        };
+        let triangles = corners.as_chunks::<3>().0.iter().map(|triangle| triangle.map(&mut vertex_for)).collect();
+        Self { material, sources, uvs: uvs.into_iter().map(Option::unwrap_or_default).collect(), triangles }
+    }
+}
+
+fn vertex_at(shape: &Shape, (face, place): Corner) -> u32 {
+    shape.faces[face as usize].corners()[usize::from(place)]
+}
+
+/// With V pointing down.
+fn uv_at(shape: &Shape, (face, place): Corner) -> Option<Vec2> {
+    let [u, v] = shape.uvs[shape.uv_faces[face as usize]?.corners()[usize::from(place)] as usize];
+    Some(Vec2::new(u, 1.0 - v))
+}
