@@ -10,18 +10,11 @@ use bevy::prelude::*;
 use super::look::Looks;
 use super::mesh::Labels;
 use super::selector::bounds_of;
-use super::{KeyedPath, LoadedMesh, Selector};
+use super::{KeyedPath, LoadedMesh, Selector, SourceMesh};
 use crate::plugin::{Cloth, to_vec3, to_vector};
 use crate::sim::shape::Surface;
 use crate::sim::union_find::UnionFind;
 use crate::sim::{ClothError, Model, Region, Shape};
-
-/// A mesh as its author made it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct SourceMesh {
-    pub shape: Shape,
-    pub labels: Labels,
-}
 
 #[derive(Clone)]
 pub enum ClothSource {
@@ -69,15 +62,11 @@ pub struct ClothEntry {
     pub region_sizes: Vec<usize>,
     /// How many vertices each pin selects.
     pub pin_sizes: Vec<usize>,
-    /// The source vertices that each pin holds, which are those that no later pin selects.
+    /// The source vertices that each pin holds. A vertex that several pins select is held by the last.
     pub pinned: Vec<Vec<u32>>,
 }
 
 impl ClothSource {
-    pub const DEFAULT_SIZE: [f32; 2] = [1.0; 2];
-    pub const DEFAULT_PARTICLES: [u32; 2] = [32; 2];
-    pub const DEFAULT_GRID: Self = Self::Grid { size: Self::DEFAULT_SIZE, particles: Self::DEFAULT_PARTICLES };
-
     pub fn vertex_count(&self) -> u64 {
         match self {
             Self::Grid { particles: [across, along], .. } => u64::from(*across) * u64::from(*along),
@@ -92,7 +81,7 @@ impl ClothSource {
         }
     }
 
-    /// Of all its faces.
+    /// The number of corners, summed over its faces.
     pub fn corner_count(&self) -> u64 {
         match self {
             Self::Grid { particles, .. } => {
@@ -158,7 +147,7 @@ impl ClothEntry {
         self.recipe.pins = pins;
     }
 
-    /// How many of its connected pieces have no pin, if any has one.
+    /// How many of its connected pieces have no pin. Zero for a cloth with no pins at all, which is meant to fall.
     pub fn loose_pieces(&self) -> usize {
         let (model, mut pieces) = (&self.model, UnionFind::new(self.model.rest_positions().len()));
         for &[a, b, c] in model.triangles() {
@@ -170,7 +159,7 @@ impl ClothEntry {
         if held.is_empty() { 0 } else { (0..model.surface.used as u32).filter(is_loose).count() }
     }
 
-    /// The same cloth on a grid of `particles`; `None` for a mesh. What is chosen by index keeps its place.
+    /// The same cloth on a grid of `particles`; `None` for a mesh. Pins and regions that list vertices stay where they were.
     pub fn regridded(&self, particles: [u32; 2]) -> Option<Self> {
         let ClothSource::Grid { size, particles: old } = self.source else { return None };
         let on_grid = |vertex: u32, from: [u32; 2], to: [u32; 2], round: fn(f32) -> f32| {
@@ -205,7 +194,7 @@ impl Deref for ClothEntry {
     }
 }
 
-/// For what needs no rebuilding: the fabric and the looks.
+/// Only for changes that need no new model, such as the fabric and the looks.
 impl DerefMut for ClothEntry {
     fn deref_mut(&mut self) -> &mut ClothRecipe {
         &mut self.recipe

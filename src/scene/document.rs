@@ -1,4 +1,4 @@
-//! A scene file as a tree whose values know where they came from, with `--set` applied.
+//! A scene file as a tree whose values know where they came from.
 
 use std::sync::Arc;
 
@@ -6,11 +6,6 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::InputError;
-
-/// The most parts in the key of a `--set`.
-const MAX_DEPTH: usize = 10;
-/// A cloth, a collider or a pin has only one of these keys, so setting one takes the place of another.
-const ALTERNATIVES: [&str; 8] = ["grid", "mesh", "plane", "sphere", "capsule", "box", "vertices", "top"];
 
 #[derive(Clone, Debug)]
 pub struct Node {
@@ -24,7 +19,7 @@ pub enum Value {
     Text(String),
     Flag(bool),
     List(Vec<Node>),
-    /// The keys are in lower case.
+    /// The keys are in lower case, and in the file's order.
     Table(Vec<(String, Node)>),
 }
 
@@ -36,6 +31,13 @@ pub enum Origin {
     Argument(Arc<str>),
     /// The name of a mesh that was given in place of a scene file.
     Implied(Arc<str>),
+}
+
+impl Origin {
+    /// Whether the file has a number such as `0,5` here.
+    pub fn has_decimal_comma(&self) -> bool {
+        matches!(self, Self::File(file, offset) if file.1.get(*offset..).is_some_and(starts_with_decimal_comma))
+    }
 }
 
 impl std::fmt::Display for Origin {
@@ -68,95 +70,36 @@ impl Node {
             let offset = error.span().map_or(0, |span| span.start);
             InputError::new(origin(offset), format!("not valid TOML: {}{}", error.message(), syntax_hint(text, offset)))
         })?;
-        Ok(convert(&Spanned::new(0..0, DeValue::Table(table.into_inner())), &origin))
+        Ok(Self::from_toml(&Spanned::new(0..0, DeValue::Table(table.into_inner())), &origin))
     }
 
-    /// Each override is `KEY=VALUE`, with the argument that gave it.
-    pub fn with(mut self, overrides: &[(String, String)]) -> Result<Self, InputError> {
-        overrides.iter().try_for_each(|(assignment, argument)| self.set(assignment, argument)).map(|()| self)
-    }
-
-    /// Applies `KEY=VALUE`. The value is TOML, or else plain text. `argument` names it in messages.
-    fn set(&mut self, assignment: &str, argument: &str) -> Result<(), InputError> {
-        let origin = Origin::Argument(argument.into());
-        let fail = |cause: String| InputError::new(argument, cause);
-        let (path, text) =
-            assignment.split_once('=').ok_or_else(|| fail("expected KEY=VALUE, such as solver.rate=120".into()))?;
-        let empty_table = || Node { value: Value::Table(Vec::new()), origin: origin.clone() };
-        let (mut node, mut parent) = (self, "");
-        let path = path.trim().to_lowercase();
-        if path.split('.').nth(MAX_DEPTH).is_some() {
-            return Err(fail(format!("no key has more than {MAX_DEPTH} parts")));
-        }
-        let mut keys = path.split('.').peekable();
-        while let Some(key) = keys.next() {
-            let index = key.parse::<usize>().ok();
-            if parent == "fabric" && matches!(node.value, Value::Text(_)) {
-                node.value = Value::Table(vec![("preset".into(), node.clone())]);
+    /// `origin` is given each value's byte offset.
+    pub fn from_toml(value: &Spanned<DeValue>, origin: &impl Fn(usize) -> Origin) -> Self {
+        let converted = match value.get_ref() {
+            DeValue::String(text) => Value::Text(text.to_string()),
+            DeValue::Datetime(moment) => Value::Text(moment.to_string()),
+            DeValue::Boolean(flag) => Value::Flag(*flag),
+            DeValue::Float(number) => Value::Number(number.as_str().parse().unwrap_or(f64::NAN)),
+            DeValue::Integer(number) => Value::Number(
+                i128::from_str_radix(number.as_str(), number.radix()).map_or(f64::INFINITY, |whole| whole as f64),
+            ),
+            DeValue::Array(items) => Value::List(items.iter().map(|item| Self::from_toml(item, origin)).collect()),
+            DeValue::Table(table) => {
+                let mut entries = Vec::from_iter(table.iter());
+                entries.sort_by_key(|(key, _)| key.span().start);
+                Value::Table(
+                    entries
+                        .iter()
+                        .map(|(key, item)| (key.get_ref().to_lowercase(), Self::from_toml(item, origin)))
+                        .collect(),
+                )
             }
-            if let (Some(_), Value::Table(entries)) = (index, &node.value) {
-                if entries.is_empty() {
-                    node.value = Value::List(Vec::new());
-                } else if matches!(parent, "cloth" | "collider" | "variant" | "pins") {
-                    // One table counts as a list of one.
-                    node.value = Value::List(vec![node.clone()]);
-                }
-            }
-            node = match &mut node.value {
-                Value::List(items) => {
-                    let count = items.len();
-                    // A whole entry may be added at the end, but a slip of one in an index must not invent one.
-                    let may_add = count == 0 || keys.peek().is_none();
-                    let index = index.filter(|&index| index < count || index == count && may_add).ok_or_else(|| {
-                        fail(format!(
-                            "`{parent}` is a list of {count}: follow it with the number of one, as in `{parent}.0`"
-                        ))
-                    })?;
-                    items.resize_with(count.max(index + 1), empty_table);
-                    &mut items[index]
-                }
-                Value::Table(entries) => {
-                    if keys.peek().is_none() && ALTERNATIVES.contains(&key) {
-                        entries.retain(|(name, _)| !ALTERNATIVES.contains(&name.as_str()));
-                    }
-                    let place = entries.iter().position(|(name, _)| name == key).unwrap_or(entries.len());
-                    entries.resize_with(entries.len().max(place + 1), || (key.into(), empty_table()));
-                    &mut entries[place].1
-                }
-                _ => return Err(fail(format!("`{parent}` is a single value, and has no `{key}`"))),
-            };
-            parent = key;
-        }
-        *node = match DeValue::parse(text.trim()) {
-            Ok(value) => convert(&value, &|_| origin.clone()),
-            // A number such as .5 is not TOML, but is usual on a command line.
-            Err(_) => match text.parse().ok().filter(|_| text.trim_start_matches('-').starts_with('.')) {
-                Some(number) => Node { value: Value::Number(number), origin },
-                None => Node { value: Value::Text(text.into()), origin },
-            },
         };
-        Ok(())
+        Self { value: converted, origin: origin(value.span().start) }
     }
 }
 
-fn convert(value: &Spanned<DeValue>, origin: &impl Fn(usize) -> Origin) -> Node {
-    let converted = match value.get_ref() {
-        DeValue::String(text) => Value::Text(text.to_string()),
-        DeValue::Datetime(moment) => Value::Text(moment.to_string()),
-        DeValue::Boolean(flag) => Value::Flag(*flag),
-        DeValue::Float(number) => Value::Number(number.as_str().parse().unwrap_or(f64::NAN)),
-        DeValue::Integer(number) => Value::Number(
-            i128::from_str_radix(number.as_str(), number.radix()).map_or(f64::INFINITY, |whole| whole as f64),
-        ),
-        DeValue::Array(items) => Value::List(items.iter().map(|item| convert(item, origin)).collect()),
-        DeValue::Table(entries) => Value::Table(
-            entries.iter().map(|(key, item)| (key.get_ref().to_lowercase(), convert(item, origin))).collect(),
-        ),
-    };
-    Node { value: converted, origin: origin(value.span().start) }
-}
-
-/// `mesh = "meshes\skirt.obj"` is not TOML, but can mean only one thing. Every byte keeps its offset.
+/// `mesh = "meshes\skirt.obj"` is not valid TOML, so its backslashes become slashes. Every byte keeps its offset.
 fn with_windows_paths_mended(text: &str) -> String {
     let mend = |line: &str| {
         let mut pieces: Vec<String> = line.split('"').map(Into::into).collect();
@@ -183,7 +126,7 @@ pub fn starts_with_decimal_comma(text: &str) -> bool {
     after.len() < digits.len() && matches!(after.as_bytes(), [b',', b'0'..=b'9', ..])
 }
 
-/// The likely slip behind a syntax error, from the line that it is on.
+/// The likely mistake behind a syntax error, from the line that it is on.
 fn syntax_hint(text: &str, offset: usize) -> &'static str {
     let start = text.get(..offset).and_then(|before| before.rfind('\n')).map_or(0, |newline| newline + 1);
     let line = text[start..].lines().next().unwrap_or_default();

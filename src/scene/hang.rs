@@ -5,10 +5,9 @@ use std::path::Path;
 use bevy::prelude::*;
 
 use super::document::Node;
-use super::fields::LARGEST;
 use super::files::folder_of;
 use super::library::Library;
-use super::write::quoted;
+use super::schema::{LARGEST, quoted};
 use super::{Admit, ClothEntry, InputError, read};
 use crate::plugin::{to_vec3, to_vector};
 use crate::sim::Vector3;
@@ -18,7 +17,7 @@ use crate::sim::shape::{area_vector, bounds};
 const FLAT: f32 = 0.02;
 /// A hung mesh has a floor this many of its diagonals below its top, out of its reach.
 const FLOOR_DEPTH: f32 = 1.05;
-/// The keys that decide what is hung and where, and so where its pins and its floor go; then how many steps it takes.
+/// The keys that must be set before the pins and the floor are placed, and those that give the length of the run.
 const EARLY_KEYS: [&str; 8] = [
     "cloth.0.mesh",
     "cloth.0.node",
@@ -30,8 +29,8 @@ const EARLY_KEYS: [&str; 8] = [
     "solver",
 ];
 
-/// As if from a scene file beside the mesh. The caller applies `overrides` to it; here they only shape the cloth, and
-/// tell `admit` how long the run is.
+/// The scene file that would hang the mesh, if it stood beside it. The caller still has to apply `overrides`: here they
+/// are used only to place the pins and the floor, and to tell `admit` how long the run is.
 pub fn document<E: From<InputError>>(
     path: &Path,
     overrides: &[(String, String)],
@@ -52,7 +51,7 @@ pub fn document<E: From<InputError>>(
     Ok(Node::parse_implied(&name, &(header + &hanging(&scene.cloths[0], may_turn)))?)
 }
 
-/// The rest of the cloth's table, and the floor.
+/// The text for the cloth's rotation and pins, and for the floor.
 fn hanging(cloth: &ClothEntry, may_turn: bool) -> String {
     let (model, pivot) = (&cloth.model, cloth.placement.translation);
     let points = &model.rest_positions()[..model.surface.used];

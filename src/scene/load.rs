@@ -12,11 +12,11 @@ const SCENE_LIMIT_MB: u64 = 16;
 
 pub struct Attempt<E> {
     pub scene: Result<Scene, E>,
-    /// Every file that was read or looked for, so that mending any of them can be noticed.
+    /// Every file that was read or looked for, so that the sandbox can watch them even if loading failed.
     pub sought: Vec<PathBuf>,
 }
 
-/// Each override is `KEY=VALUE`, with the argument that gave it.
+/// Loads `source`, unless `admit` refuses it. Each override is `KEY=VALUE`, with the argument that gave it.
 pub fn load_if<E: From<InputError>>(source: &Path, overrides: &[(String, String)], admit: Admit<E>) -> Attempt<E> {
     let mut library = Library::default();
     let scene = find(source, overrides, &mut library, admit).and_then(|(document, path)| {

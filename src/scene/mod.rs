@@ -1,9 +1,12 @@
 //! A scene: what its file says, checked and built, ready to be put in a world.
+//!
+//! `load` finds the file and `document` parses it. `schema` declares its keys, `read` makes a [`Scene`] of them, and
+//! `write` goes the other way.
 
 mod builtin;
 mod cloth;
 mod document;
-mod fields;
+mod field;
 mod files;
 mod hang;
 mod headless;
@@ -13,17 +16,19 @@ pub mod look;
 pub mod mesh;
 mod motion;
 mod outline;
+mod overrides;
 pub mod picture;
 mod read;
 mod read_bodies;
-mod read_values;
 mod sample;
+mod schema;
 mod selector;
 pub mod sheets;
 mod spawn;
 #[cfg(test)]
 mod tests;
 mod text;
+mod warnings;
 mod write;
 
 use std::sync::Arc;
@@ -32,9 +37,9 @@ use bevy::prelude::*;
 
 use crate::methods::describe;
 use crate::plugin::{ClothCollider, Wind};
-use crate::sim::{ColliderMesh, FastestMode, Oscillator, SolverSettings, Substeps};
+use crate::sim::{ColliderMesh, FastestMode, Oscillator, Shape, SolverSettings, Substeps};
 pub use builtin::{BUILT_IN, built_in};
-pub use cloth::{ClothEntry, ClothSource, PinEntry, SourceMesh};
+pub use cloth::{ClothEntry, ClothSource, PinEntry};
 pub use headless::Headless;
 #[cfg(test)]
 pub use load::load;
@@ -43,8 +48,8 @@ pub use mesh::{EXTENSIONS as MESH_EXTENSIONS, LabelKind, LoadedMesh, Up, likely_
 pub use motion::{EarlierPose, KeyedPath, Motion, SceneClock, ScenePlugin};
 pub use outline::{Admit, Outline};
 pub use picture::{LARGEST_SIDE, Picture};
-pub use read::{MAX_RATE, MAX_SECONDS, integrator_named};
 pub use sample::{EXPLODING, Island, Sample, fastest};
+pub use schema::{MAX_RATE, MAX_SECONDS, integrator_named};
 pub use selector::Selector;
 pub use spawn::{Part, SceneCollider, SceneEntity, spawn, spawn_collider, tick};
 pub use text::printable;
@@ -59,7 +64,7 @@ pub struct InputError {
 }
 
 impl InputError {
-    /// Either may quote the user's file, so control characters are kept from reaching the terminal.
+    /// Both texts may quote the user's file, so control characters are kept from reaching the terminal.
     pub fn new(place: impl ToString, cause: impl ToString) -> Self {
         Self { place: printable(&place.to_string()), cause: printable(&cause.to_string()) }
     }
@@ -84,7 +89,7 @@ pub struct Scene {
     pub files: Vec<std::path::PathBuf>,
     /// Where each collider's mesh came from.
     pub collider_meshes: Vec<(ColliderMesh, Arc<LoadedMesh>)>,
-    /// Each `rotation` and `spin` in degrees, to be saved as it was written.
+    /// Each `rotation` and `spin` as the file gave it, in degrees. Saving reuses them, to avoid rounding.
     pub written_angles: Vec<Vec3>,
 }
 
@@ -113,6 +118,13 @@ pub struct Spring {
     pub oscillator: Oscillator,
     pub x0: f64,
     pub v0: f64,
+}
+
+/// A mesh as its author made it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SourceMesh {
+    pub shape: Shape,
+    pub labels: mesh::Labels,
 }
 
 #[derive(Clone)]
@@ -144,7 +156,7 @@ impl Variant {
 }
 
 impl Spring {
-    /// The farthest that the undamped motion goes, m; for a spring too weak to turn it, where it is in a second.
+    /// The amplitude with no damping, m. For a very weak spring, about how far the mass moves in a second.
     pub fn amplitude(&self) -> f64 {
         let omega = f64::from(self.oscillator.stiffness / self.oscillator.mass).sqrt();
         self.x0.hypot(self.v0 / omega.max(1.0))

@@ -11,11 +11,11 @@ use crate::sim::shape::{Surface, bounds};
 #[derive(Clone, Debug, PartialEq)]
 pub enum Selector {
     Vertices(Vec<u32>),
-    /// This share of the cloth's height.
+    /// The highest part of the cloth, as a share of its height.
     Top(f32),
     /// The lowest and the highest corner.
     Box(Vector3<f32>, Vector3<f32>),
-    /// By the mesh file's own spelling.
+    /// A material, group or paint, spelt as in the mesh file.
     Label(LabelKind, String),
 }
 

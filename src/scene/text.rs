@@ -1,30 +1,28 @@
-//! Text however it was saved, and the user's words in messages.
+//! Decodes text files, matches the names that people type, and quotes them in messages.
+
+use encoding_rs::mem::decode_latin1;
+use encoding_rs::{UTF_16BE, UTF_16LE};
+use unicode_normalization::UnicodeNormalization;
 
 /// The most names in a list in a message.
 const LISTED: usize = 40;
 
 /// UTF-8 or UTF-16, with or without a byte-order mark. Any byte that is not valid UTF-8 is taken as Latin-1.
 pub fn decode(bytes: Vec<u8>) -> Result<String, &'static str> {
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&bytes.as_chunks().0.iter().map(|&pair| unit(pair)).collect::<Vec<_>>())
-    };
+    // With no byte-order mark, UTF-16 shows by the zero byte of its first character, which is ASCII.
     let mut text = match bytes[..] {
-        [0xFF, 0xFE, 0, 0, ..] | [0, 0, 0xFE, 0xFF, ..] => return Err("this is UTF-32; save it as UTF-8"),
-        [0xFF, 0xFE, ..] | [1..=255, 0, ..] => utf16(u16::from_le_bytes),
-        [0xFE, 0xFF, ..] | [0, 1..=255, ..] => utf16(u16::from_be_bytes),
+        [0xFF, 0xFE, ..] | [_, 0, ..] => UTF_16LE.decode(&bytes).0.into_owned(),
+        [0xFE, 0xFF, ..] | [0, ..] => UTF_16BE.decode(&bytes).0.into_owned(),
+        // Piece by piece, since exporters put Latin-1 comments in files whose names are UTF-8.
         _ => String::from_utf8(bytes).unwrap_or_else(|error| {
-            let mut text = String::with_capacity(error.as_bytes().len());
-            for chunk in error.as_bytes().utf8_chunks() {
-                text.push_str(chunk.valid());
-                text.extend(chunk.invalid().iter().copied().map(char::from));
-            }
-            text
+            let chunks = error.as_bytes().utf8_chunks();
+            chunks.flat_map(|chunk| [chunk.valid().into(), decode_latin1(chunk.invalid())]).collect()
         }),
     };
-    // Some programs end a file with a C string's zero, or with DOS's end-of-file mark.
-    text.truncate(text.trim_end_matches(['\0', '\u{1A}']).len());
+    // Some programs end a file with a zero byte or DOS's end-of-file mark. In UTF-16, that odd byte decodes as U+FFFD.
+    text.truncate(text.trim_end_matches(['\0', '\u{1A}', '\u{FFFD}']).len());
     text.drain(..text.len() - text.trim_start_matches('\u{FEFF}').len());
-    if text.contains('\0') { Err("this is not a text file") } else { Ok(text) }
+    if text.contains('\0') { Err("this is not a text file, or it is UTF-32; save it as UTF-8") } else { Ok(text) }
 }
 
 /// Split at Unix, Windows or old Mac line ends. Files that were joined have a byte-order mark part way through.
@@ -35,27 +33,22 @@ pub fn lines(text: &str) -> impl Iterator<Item = &str> {
 
 /// In lower case, with accents as marks after their letters, which is how a Mac stores the names of files.
 pub fn folded(name: &str) -> String {
-    const ACCENTS: [(char, &str, &str); 8] = [
-        ('\u{300}', "àèìòù", "aeiou"),
-        ('\u{301}', "áéíóúýćńśź", "aeiouycnsz"),
-        ('\u{302}', "âêîôû", "aeiou"),
-        ('\u{303}', "ãñõ", "ano"),
-        ('\u{308}', "äëïöüÿ", "aeiouy"),
-        ('\u{30A}', "åů", "au"),
-        ('\u{30C}', "čďěňřšťž", "cdenrstz"),
-        ('\u{327}', "çş", "cs"),
-    ];
-    let parts = |letter: char| {
-        let split = ACCENTS.iter().filter(|_| !letter.is_ascii()).find_map(|(mark, accented, plain)| {
-            accented.chars().zip(plain.chars()).find(|pair| pair.0 == letter).map(|(_, plain)| (plain, Some(*mark)))
-        });
-        let (plain, mark) = split.unwrap_or((letter, None));
-        std::iter::once(plain).chain(mark)
-    };
-    name.trim().to_lowercase().chars().flat_map(parts).collect()
+    name.trim().to_lowercase().nfd().collect()
 }
 
-/// The one of `known` that `given` is likely to be a slip for, or a part of.
+/// The choice that `given` names. Ignores case and surrounding spaces, and takes a space or an underscore for a hyphen.
+pub fn choose<T>(
+    given: &str,
+    choices: impl IntoIterator<Item = (&'static str, T), IntoIter: Clone>,
+) -> Result<T, String> {
+    let (plain, choices) = (given.trim().to_lowercase().replace([' ', '_'], "-"), choices.into_iter());
+    let found = choices.clone().find(|(name, _)| *name == plain).map(|(_, choice)| choice);
+    found.ok_or_else(|| {
+        format!("unknown name \"{}\"; {}", excerpt(given), suggestion(&plain, choices.map(|(name, _)| name)))
+    })
+}
+
+/// The one of `known` that `given` is likely a misspelling of, or a part of.
 pub fn nearest<'a>(given: &str, mut known: impl Iterator<Item = &'a str> + Clone) -> Option<&'a str> {
     let plain = |name: &str| name.trim().chars().take(64).collect::<String>().to_lowercase();
     let given = plain(given);
@@ -72,7 +65,7 @@ pub fn suggestion<'a>(given: &str, known: impl Iterator<Item = &'a str> + Clone)
     }
 }
 
-/// With commas between them; of a long list, the start.
+/// Joins names with commas. A long list is cut short.
 pub fn listed<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
     let first = names.by_ref().take(LISTED).map(|name| cut(name, 80)).collect::<Vec<_>>().join(", ");
     match names.count() {
@@ -86,7 +79,7 @@ pub fn excerpt(text: &str) -> String {
     cut(text, 40)
 }
 
-/// The same for a name, a path or a whole message, which must not be cut to be of use.
+/// Like [`excerpt`], but long enough for a whole path or message.
 pub fn printable(text: &str) -> String {
     cut(text, 4000)
 }

@@ -1,10 +1,12 @@
 //! The readers and the writer, in process.
 
+mod encodings;
 mod fuzz;
 #[allow(dead_code, reason = "the tests of the binary use the rest")]
 #[path = "../../../tests/app/inputs/gltf_file.rs"]
 mod gltf_file;
 mod looks;
+mod messages;
 mod mutation;
 mod regions;
 mod saving;

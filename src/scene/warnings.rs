@@ -1,0 +1,94 @@
+//! Warnings about a scene that runs, but probably not as its author meant.
+
+use std::fmt::Display;
+
+use bevy::prelude::Quat;
+
+use super::field::Field;
+use super::{ClothEntry, ColliderEntry, likely_unit};
+use crate::plugin::{to_pose, to_vec3};
+use crate::sim::{ColliderShape, Obstacle, Region};
+use crate::units::{brief, count};
+
+const MAX_SHOWN: usize = 20;
+/// rad
+const NOTICEABLE_TURN: f32 = 0.05;
+/// Cloth that starts less deep than this in a plane, m, is pushed out within a few steps.
+const NOTICEABLE_DEPTH: f32 = 0.01;
+
+#[derive(Default)]
+pub struct Warnings {
+    shown: Vec<String>,
+    /// How many more there were.
+    hidden: usize,
+}
+
+impl Warnings {
+    pub fn add(&mut self, field: &Field, cause: impl Display) {
+        if self.shown.len() < MAX_SHOWN { self.shown.push(field.error(cause).to_string()) } else { self.hidden += 1 }
+    }
+
+    pub fn into_list(mut self) -> Vec<String> {
+        self.shown.extend((self.hidden > 0).then(|| format!("and {} more", self.hidden)));
+        self.shown
+    }
+
+    /// `cloth` was built from `table`.
+    pub fn check_cloth(&mut self, cloth: &ClothEntry, table: &Field, colliders: &[ColliderEntry]) {
+        for (&vertices, pin) in cloth.pin_sizes.iter().zip(table.at("pins").items()) {
+            if vertices == 0 || vertices == cloth.mesh.shape.vertices().len() {
+                self.add(&pin, format!("this pin selects {} vertex", if vertices == 0 { "no" } else { "every" }));
+            }
+        }
+        for ((entry, &faces), region) in cloth.regions.iter().zip(&cloth.region_sizes).zip(table.at("regions").items())
+        {
+            if faces == 0 {
+                self.add(&region, "this region has no face whose corners are all selected");
+            } else if entry.region == Region::default() {
+                self.add(&region, "this region changes nothing; give it a `fabric`, `shrink` or `grain`");
+            }
+        }
+        if let Some(mesh) = table.get("mesh")
+            && let loose @ 1.. = cloth.loose_pieces()
+        {
+            self.add(&mesh, format!("no pin holds {} of this mesh, which will fall", count(loose, "separate piece")));
+        }
+        if let Some(rotation) = table.get("rotation").filter(Field::is_implied)
+            && cloth.placement.rotation.angle_between(Quat::IDENTITY) > NOTICEABLE_TURN
+        {
+            let advice = r#"--set "cloth.0.rotation=[0,0,0]" hangs it as it stands"#;
+            self.add(&rotation, format!("this mesh is flat, so it is laid level to swing; {advice}"));
+        }
+        let mut depths = colliders.iter().map(|collider| depth_in_plane(cloth, collider)).enumerate();
+        if let Some((index, depth)) = depths.find(|&(_, depth)| depth > NOTICEABLE_DEPTH) {
+            let (depth, advice) = (brief(depth.into()), "which is solid behind its face; move one of them");
+            self.add(table, format!("this cloth starts {depth} m inside the plane collider.{index}, {advice}"));
+        }
+        if let Some(index) = colliders.iter().position(|collider| is_wholly_inside(cloth, collider)) {
+            let advice = "which will push it out; move it, or make the room from a `mesh` with `hollow = true`";
+            self.add(table, format!("this cloth starts wholly inside the solid collider.{index}, {advice}"));
+        }
+        // If the file gives a scale, the size is taken to be meant.
+        if let (Some(mesh), None) = (table.get("mesh"), table.get("scale"))
+            && let Some(advice) = likely_unit((cloth.bounds.1 - cloth.bounds.0).max_element(), 1.0)
+        {
+            self.add(&mesh, advice);
+        }
+    }
+}
+
+/// False for a plane, which has a warning of its own.
+fn is_wholly_inside(cloth: &ClothEntry, ColliderEntry { collider, motion }: &ColliderEntry) -> bool {
+    let obstacle = Obstacle::new(0, collider.shape.clone(), to_pose(&motion.at(0.0).compute_affine()));
+    collider.shape != ColliderShape::Plane
+        && obstacle.holds_all(&cloth.model.rest_positions()[..cloth.model.surface.used])
+}
+
+/// How deep the cloth's deepest particle starts, m. Zero if the collider is not a plane.
+fn depth_in_plane(cloth: &ClothEntry, ColliderEntry { collider, motion }: &ColliderEntry) -> f32 {
+    if collider.shape != ColliderShape::Plane {
+        return 0.0;
+    }
+    let (plane, points) = (motion.at(0.0), &cloth.model.rest_positions()[..cloth.model.surface.used]);
+    points.iter().map(|&point| (plane.translation - to_vec3(point)).dot(*plane.up())).fold(0.0, f32::max)
+}
