@@ -47,9 +47,13 @@ fn cloth(cloth: &ClothEntry, index: usize) -> Vec<String> {
     let springs = count(model.spring_count(), "spring");
     let bends = count(model.bends.particles().count(), "bend");
     let pinned: BTreeSet<_> = cloth.pinned.iter().flatten().collect();
+    let simulated = match cloth.proxy_particles() {
+        Some(particles) => format!("a proxy of about {}", count(particles, "particle")),
+        None => format!("{}, {springs}, {bends}", count(model.surface.used, "particle")),
+    };
     let mut lines = vec![
         row("source", format!("{} vertices, {}", shape.vertices().len(), count(shape.faces.len(), "face"))),
-        row("simulated", format!("{}, {springs}, {bends}", count(model.surface.used, "particle"))),
+        row("simulated", simulated),
         row("pinned", format!("{} of the vertices", pinned.len())),
         row("size", format!("{}, {} m²", extent(size), figure(model.area().into()))),
         row("mass", format!("{} kg", figure(model.masses(&cloth.cloth.fabric).into_iter().map(f64::from).sum()))),

@@ -36,7 +36,8 @@ impl Default for Pace {
 
 /// The same substeps in shorter steps, if a whole step would stall the window.
 pub fn sliced(scene: &Scene, solver: SolverChoice, mode: &FastestMode) -> SolverChoice {
-    let particles: usize = scene.cloths.iter().map(|cloth| cloth.model.rest_positions().len()).sum();
+    let particles: usize =
+        scene.cloths.iter().map(|cloth| cloth.proxy_particles().unwrap_or(cloth.model.rest_positions().len())).sum();
     let each = match solver.settings.integrator {
         Integrator::Rk4 => 4.0 * EVALUATION_COST,
         method if method.is_implicit() => SOLVE_COST,

@@ -20,23 +20,26 @@ pub struct PinEdits {
 pub struct Spot {
     particle: usize,
     rest: Vec3,
+    /// How far the cloth's own path has taken it, and all of its pins.
+    carried: Vec3,
     vertices: Vec<u32>,
 }
 
 impl Spot {
-    fn new(body: &ClothBody, particle: usize) -> Self {
+    fn new(body: &ClothBody, particle: usize, carried: Vec3) -> Self {
         let is_here =
             |&vertex: &u32| body.particles[vertex as usize] as usize == particle || vertex == body.vertices[particle];
         Self {
             particle,
             rest: body.rest()[particle],
+            carried,
             vertices: (0..body.particles.len() as u32).filter(is_here).collect(),
         }
     }
 
     /// Carries it from rest to its place among `positions`.
     pub fn travel(&self, positions: &[Vec3]) -> KeyedPath {
-        let offset = positions[self.particle] - self.rest;
+        let offset = positions[self.particle] - self.carried - self.rest;
         if offset == Vec3::ZERO { KeyedPath::default() } else { KeyedPath([(PIN_TRAVEL_TIME, offset)].into()) }
     }
 }
@@ -58,7 +61,8 @@ impl PinEdits {
         kept.sort_unstable();
         let particles = |pin: &Vec<u32>| body.particles_for(&Vec::from_iter(pin.iter().map(|&vertex| vertex as usize)));
         let released = entry.pinned.iter().flat_map(particles).filter(|particle| kept.binary_search(particle).is_err());
-        let spot = |particle: usize| Spot::new(body, particle);
+        let carried = world.get::<Transform>(cloth)?.translation;
+        let spot = |particle: usize| Spot::new(body, particle, carried);
         Some(Self { released: released.map(spot).collect(), added: added.into_iter().map(spot).collect() })
     }
 

@@ -70,6 +70,8 @@ fn keep_colliders(world: &mut World, scene: &mut Scene) {
 }
 
 /// Every copy continues from the state and the pins of copy `from`, on grids with `longer_side` particles if given.
+///
+/// A new grid has a new proxy, which cannot take over the old one's state, so such a scene starts again.
 pub fn rebuild(world: &mut World, session: &mut Session, from: usize, longer_side: Option<u32>) {
     keep_colliders(world, &mut session.scene);
     let (old_cloths, time) = (session.scene.cloths.clone(), world.resource::<SceneClock>().0);
@@ -86,12 +88,17 @@ pub fn rebuild(world: &mut World, session: &mut Session, from: usize, longer_sid
     if old_cloths.is_empty() || states.len() != old_cloths.len() {
         return;
     }
+    let is_proxied_grid = |cloth: &ClothEntry| cloth.proxy.is_some() && cloth.source.loaded().is_none();
+    let restarts = longer_side.is_some() && old_cloths.iter().any(is_proxied_grid);
     for (&part, index) in parts.iter().zip((0..old_cloths.len()).cycle()) {
         let (old, new) = (&old_cloths[index], &session.scene.cloths[index]);
-        let [x, v] = states[index].each_ref().map(|values| resample(values, old, new));
-        world.entity_mut(part).insert((Positions(x), Velocities(v)));
+        if !restarts {
+            let [x, v] = states[index].each_ref().map(|values| resample(values, old, new));
+            world.entity_mut(part).insert((Positions(x), Velocities(v)));
+        }
         pins[index].apply(world, part, new);
     }
+    let time = if restarts { 0.0 } else { time };
     world.resource_mut::<SceneClock>().0 = time;
     for (motion, mut transform) in world.query::<(&Motion, &mut Transform)>().iter_mut(world) {
         *transform = motion.at(time);
@@ -103,8 +110,8 @@ pub fn rebuild(world: &mut World, session: &mut Session, from: usize, longer_sid
 
 /// From the particles of `old` to those of `new`: bilinear between two grids, whose vertices may have been welded.
 fn resample(values: &[Vec3], old: &ClothEntry, new: &ClothEntry) -> Vec<Vec3> {
-    let (ClothSource::Grid { particles: from, .. }, ClothSource::Grid { particles: to, .. }) =
-        (&old.source, &new.source)
+    let (ClothSource::Grid { particles: from, .. }, ClothSource::Grid { particles: to, .. }, None) =
+        (&old.source, &new.source, &new.proxy)
     else {
         return values.to_vec();
     };

@@ -8,10 +8,10 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use super::look::Looks;
-use super::mesh::Labels;
+use super::mesh::{Labels, MeshFile};
 use super::selector::bounds_of;
 use super::{KeyedPath, LoadedMesh, Selector, SourceMesh};
-use crate::plugin::{Cloth, to_vec3, to_vector};
+use crate::plugin::{Backstop, Cloth, to_vec3, to_vector};
 use crate::sim::shape::Surface;
 use crate::sim::union_find::UnionFind;
 use crate::sim::{ClothError, Model, Region, Shape};
@@ -34,6 +34,23 @@ pub struct PinEntry {
     pub path: KeyedPath,
 }
 
+/// The file's `max_distance`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct DistanceLimit {
+    /// m
+    pub distance: f32,
+    /// The channel of the vertex colours that multiplies it.
+    pub paint: Option<String>,
+}
+
+/// The coarse cloth that is simulated in place of the source.
+#[derive(Clone)]
+pub enum Proxy {
+    Particles(u32),
+    /// The file, and its surface placed as the cloth is.
+    Mesh(MeshFile, Arc<Surface>),
+}
+
 /// What the file says about a cloth.
 #[derive(Clone)]
 pub struct ClothRecipe {
@@ -48,6 +65,13 @@ pub struct ClothRecipe {
     pub looks: Looks,
     pub regions: Vec<RegionEntry>,
     pub pins: Vec<PinEntry>,
+    pub proxy: Option<Proxy>,
+    /// Of the cloth's entity, which its pins and limits go with.
+    pub path: KeyedPath,
+    /// How much of that motion the cloth feels, from 0 to 1.
+    pub motion_share: f32,
+    pub max_distance: Option<DistanceLimit>,
+    pub backstop: Option<Backstop>,
 }
 
 #[derive(Clone)]
@@ -55,6 +79,7 @@ pub struct ClothEntry {
     recipe: ClothRecipe,
     /// The source, placed in the world.
     pub mesh: Arc<SourceMesh>,
+    /// Of the source, even if a proxy is simulated in its place.
     pub model: Arc<Model>,
     /// The lowest and highest corner of the box around it at rest, leaving out stray vertices.
     pub bounds: (Vec3, Vec3),
@@ -132,6 +157,14 @@ impl ClothRecipe {
 }
 
 impl ClothEntry {
+    /// How many particles its proxy is to have. `None` if the source itself is simulated.
+    pub fn proxy_particles(&self) -> Option<usize> {
+        match self.proxy.as_ref()? {
+            Proxy::Particles(most) => Some(*most as usize).filter(|&most| most < self.model.surface.used),
+            Proxy::Mesh(_, surface) => Some(surface.used),
+        }
+    }
+
     /// Replaces the recipe's pins, and finds the vertices that they select.
     pub fn set_pins(&mut self, pins: Vec<PinEntry>) {
         let mut is_held = vec![false; self.mesh.shape.vertices().len()];

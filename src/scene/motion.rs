@@ -1,4 +1,4 @@
-//! The scene's clock, and the pins and colliders that move by it.
+//! The scene's clock, and the cloths, pins and colliders that move by it.
 
 use std::sync::Arc;
 

@@ -5,21 +5,24 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
-use super::cloth::{ClothRecipe, ClothSource, PinEntry, RegionEntry};
+use super::cloth::{ClothRecipe, ClothSource, PinEntry, Proxy, RegionEntry};
 use super::field::{Field, Read};
 use super::files::locate;
 use super::library::Library;
 use super::look::Looks;
-use super::mesh::{CHANNELS, LabelKind, Labels, LoadedMesh, MeshFile, Role};
+use super::mesh::{LabelKind, Labels, LoadedMesh, MeshFile, Role};
 use super::schema::*;
-use super::text::choose;
 use super::warnings::Warnings;
 use super::{ColliderEntry, Scene, Selector};
-use crate::plugin::to_vector;
+use crate::plugin::{to_vec3, to_vector};
+use crate::sim::shape::Surface;
 use crate::sim::{ClothError, ColliderMesh, ColliderShape, Fabric, MAX_PARTICLES, Region};
 
 /// Bounds the time to select vertices: a region, or a pin that lists none, may test every vertex of its cloth.
 const MAX_PIN_TESTS: u64 = 100_000_000;
+
+/// A mesh's `node` and `up`.
+type Part = (Option<Word>, Option<UpAxis>);
 
 /// Reads bodies one after another, and keeps the totals that the limits apply to.
 pub struct Bodies<'a> {
@@ -40,14 +43,18 @@ impl<'a> Bodies<'a> {
     pub fn recipe(&mut self, keys: ClothKeys, table: &Field) -> Read<ClothRecipe> {
         let (mut recipe, field) = (keys.apply_to(ClothRecipe::default()), table.one_of(&SourceKeys::names())?);
         recipe.placement = self.placement(&keys.placement_keys, table)?;
+        let PlacementKeys { node, up, .. } = keys.placement_keys;
         recipe.source = match keys.source_keys.mesh {
-            Some(name) => ClothSource::Mesh(self.mesh(&name, &field, keys.placement_keys, Role::Cloth)?),
+            Some(name) => ClothSource::Mesh(self.mesh(&name, &field, (node, up.clone()), Role::Cloth)?),
             None => keys.source_keys.grid.unwrap_or_default().into(),
         };
-        let vertices = recipe.source.vertex_count().saturating_mul(self.scene.variants.len().max(1) as u64);
-        self.particles = self.particles.saturating_add(vertices);
-        if self.particles > MAX_PARTICLES as u64 {
-            return Err(field.refusal(ClothError::TooManyParticles(self.particles)));
+        let vertices = self.count_particles(recipe.source.vertex_count(), &field)?;
+        recipe.proxy = keys.proxy.map(|keys| self.proxy(keys, &table.at("proxy"), up, recipe.placement)).transpose()?;
+        if let Some(channel) = recipe.max_distance.as_ref().and_then(|limit| limit.paint.as_ref()) {
+            label(&recipe.source, LabelKind::Paint, channel, &table.at("max_distance").at("paint"))?;
+        }
+        if recipe.path.at(0.0) != Vec3::ZERO {
+            return Err(table.at("path").error("a cloth starts at its `position`, so the offset at time 0 must be 0"));
         }
         recipe.cloth.fabric = fabric(keys.fabric.unwrap_or_default(), table, recipe.cloth.fabric)?;
         recipe.pins = table.each("pins", keys.pins, |keys, table| {
@@ -68,6 +75,33 @@ impl<'a> Bodies<'a> {
         Ok(ClothRecipe { colour, texture, looks, ..recipe })
     }
 
+    /// Adds that many `vertices` in each copy of the scene to the total, and returns what it added.
+    fn count_particles(&mut self, vertices: u64, field: &Field) -> Read<u64> {
+        let added = vertices.saturating_mul(self.scene.variants.len().max(1) as u64);
+        self.particles = self.particles.saturating_add(added);
+        if self.particles > MAX_PARTICLES as u64 {
+            return Err(field.refusal(ClothError::TooManyParticles(self.particles)));
+        }
+        Ok(added)
+    }
+
+    /// A mesh is read with its cloth's `up`, and given its `placement`.
+    fn proxy(&mut self, keys: ProxyKeys, table: &Field, up: Option<UpAxis>, placement: Transform) -> Read<Proxy> {
+        let field = table.one_of(&["particles", "mesh"])?;
+        match keys {
+            ProxyKeys { mesh: Some(name), node, .. } => {
+                let loaded = self.mesh(&name, &field, (node, up), Role::Collider)?;
+                self.count_particles(loaded.mesh.shape.vertices().len() as u64, &field)?;
+                let placed = loaded.mesh.shape.clone().map(|at| to_vector(placement.transform_point(to_vec3(at))));
+                let surface = Surface::new(&placed).map_err(|error| field.refusal(error))?;
+                Ok(Proxy::Mesh(loaded.file.clone(), Arc::new(surface)))
+            }
+            ProxyKeys { node: Some(_), .. } => Err(table.at("node").error("this applies only to a `mesh`")),
+            ProxyKeys { particles: Some(most @ 3..), .. } => Ok(Proxy::Particles(most)),
+            _ => Err(field.error("a proxy needs a `mesh`, or 3 or more `particles`")),
+        }
+    }
+
     pub fn collider(&mut self, keys: ColliderKeys, table: &Field, cloths: &[ClothRecipe]) -> Read<ColliderEntry> {
         let mut entry = keys.apply_to(ColliderEntry::default());
         let field = table.one_of(&ShapeKeys::names())?;
@@ -76,7 +110,8 @@ impl<'a> Bodies<'a> {
         let is_hollow = keys.hollow == Some(true);
         entry.collider.shape = match keys.shape_keys {
             ShapeKeys { mesh: Some(name), .. } => {
-                let loaded = self.mesh(&name, &field, keys.placement_keys, Role::Collider)?;
+                let PlacementKeys { node, up, .. } = keys.placement_keys;
+                let loaded = self.mesh(&name, &field, (node, up), Role::Collider)?;
                 if cloths.iter().any(|cloth| is_part_of(cloth, &loaded.file, entry.motion.start)) {
                     self.warnings.add(&field, "this collider includes a cloth's own mesh; choose the body with `node`");
                 }
@@ -104,8 +139,8 @@ impl<'a> Bodies<'a> {
         Ok(locate(if field.is_argument() { Path::new("") } else { self.folder }, name))
     }
 
-    fn mesh(&mut self, name: &str, field: &Field, keys: PlacementKeys, role: Role) -> Read<Arc<LoadedMesh>> {
-        let (node, up) = (keys.node.map(|node| node.0), keys.up.map(|up| up.0).unwrap_or_default());
+    fn mesh(&mut self, name: &str, field: &Field, (node, up): Part, role: Role) -> Read<Arc<LoadedMesh>> {
+        let (node, up) = (node.map(|node| node.0), up.map(|up| up.0).unwrap_or_default());
         let loaded = self.library.mesh(MeshFile { path: self.file(name, field)?, node, up }, role);
         // A mesh that was given in place of a scene is already named by its own error.
         let loaded = loaded.map_err(|error| if field.is_implied() { error } else { field.error(error) })?;
@@ -175,11 +210,7 @@ fn region(keys: RegionKeys, table: &Field, cloth: &ClothRecipe) -> Read<RegionEn
 /// `owner` is "pin" or "region", for messages.
 fn selector(keys: &SelectorKeys, table: &Field, owner: &str, source: &ClothSource) -> Read<Selector> {
     let (field, count) = (table.one_of(&SelectorKeys::names())?, source.vertex_count() as usize);
-    let label = |kind, name: &str| {
-        let spelling = source.labels().unwrap_or(&Labels::default()).spelling(kind, name).map(String::from);
-        spelling.map(|name| Selector::Label(kind, name))
-    };
-    let selector = match keys {
+    match keys {
         SelectorKeys { vertices: Some(vertices), .. } => {
             let mut indices = vertices.iter().map(|&index| index as usize).zip(field.items());
             if let Some((index, item)) = indices.find(|&(index, _)| index >= count) {
@@ -191,12 +222,15 @@ fn selector(keys: &SelectorKeys, table: &Field, owner: &str, source: &ClothSourc
         &SelectorKeys { r#box: Some(Corners(Vector(a), Vector(b))), .. } => {
             Ok(Selector::Box(to_vector(a.min(b)), to_vector(a.max(b))))
         }
-        SelectorKeys { material: Some(Word(name)), .. } => label(LabelKind::Material, name),
-        SelectorKeys { group: Some(Word(name)), .. } => label(LabelKind::Group, name),
-        SelectorKeys { paint: Some(name), .. } => {
-            choose(name, CHANNELS.into_iter().zip(CHANNELS)).and_then(|channel| label(LabelKind::Paint, channel))
-        }
-        _ => Err(format!("a {owner} needs one of: {}", SelectorKeys::names().join(", "))),
-    };
-    selector.map_err(|cause| field.error(cause))
+        SelectorKeys { material: Some(Word(name)), .. } => label(source, LabelKind::Material, name, &field),
+        SelectorKeys { group: Some(Word(name)), .. } => label(source, LabelKind::Group, name, &field),
+        SelectorKeys { paint: Some(Channel(name)), .. } => label(source, LabelKind::Paint, name, &field),
+        _ => Err(field.error(format!("a {owner} needs one of: {}", SelectorKeys::names().join(", ")))),
+    }
+}
+
+/// Refuses a `name` that the source does not have.
+fn label(source: &ClothSource, kind: LabelKind, name: &str, field: &Field) -> Read<Selector> {
+    let spelling = source.labels().unwrap_or(&Labels::default()).spelling(kind, name).map(String::from);
+    spelling.map(|name| Selector::Label(kind, name)).map_err(|cause| field.error(cause))
 }

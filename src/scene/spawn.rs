@@ -2,11 +2,17 @@
 
 use std::time::Duration;
 
+use bevy::asset::RenderAssetUsages;
+use bevy::mesh::{Indices, PrimitiveTopology};
 use bevy::prelude::*;
 
+use super::cloth::{DistanceLimit, Proxy};
 use super::motion::StartingVelocity;
 use super::{ClothEntry, ColliderEntry, Motion, Scene, SceneClock, SolverChoice};
-use crate::plugin::{ClothGravity, ClothGroup, ClothMotion, ClothShape, ClothSolver, Pin, spawn_oscillator};
+use crate::plugin::{
+    ClothGravity, ClothGroup, ClothMotion, ClothProxy, ClothShape, ClothSolver, MaxDistance, Paint, Pin,
+    spawn_oscillator, to_vec3,
+};
 
 /// Despawned when the scene is replaced.
 #[derive(Component, Default)]
@@ -63,13 +69,46 @@ pub fn spawn_collider(world: &mut World, entry: &ColliderEntry) -> Entity {
 
 fn spawn_cloth<'w>(world: &'w mut World, entry: &ClothEntry) -> EntityWorldMut<'w> {
     // A path is followed however fast it is.
-    let motion = ClothMotion { teleport_speed: f32::INFINITY, teleport_turn_rate: f32::INFINITY, ..default() };
+    let motion = ClothMotion {
+        teleport_speed: f32::INFINITY,
+        teleport_turn_rate: f32::INFINITY,
+        ..ClothMotion::from_share(entry.motion_share)
+    };
     let mut cloth = world.spawn((entry.cloth.clone(), motion, StartingVelocity(entry.velocity)));
+    if let Some(proxy) = &entry.proxy {
+        let proxy = cloth.world_scope(|world| proxy_component(world, proxy));
+        cloth.insert(proxy);
+    }
+    if let Some(DistanceLimit { distance, paint }) = &entry.max_distance {
+        let vertex_count = entry.mesh.shape.vertices().len();
+        let values = paint.as_ref().map(|channel| entry.mesh.labels.paint_values(channel, vertex_count));
+        cloth.insert(MaxDistance { distance: *distance, paint: values.map(Paint::Values) });
+    }
+    if let Some(backstop) = entry.backstop {
+        cloth.insert(backstop);
+    }
+    if !entry.path.0.is_empty() {
+        cloth.insert(Motion { path: entry.path.clone(), ..default() });
+    }
     for (pin, vertices) in entry.pins.iter().zip(&entry.pinned) {
         let motion = Motion { path: pin.path.clone(), ..default() };
         cloth.with_child((Pin::vertices(vertices.iter().map(|&vertex| vertex as usize)), motion));
     }
     cloth
+}
+
+fn proxy_component(world: &mut World, proxy: &Proxy) -> ClothProxy {
+    match proxy {
+        Proxy::Particles(most) => ClothProxy::Particles(*most as usize),
+        Proxy::Mesh(_, surface) => {
+            let points = Vec::from_iter(surface.points[..surface.used].iter().copied().map(to_vec3));
+            let mesh = Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::MAIN_WORLD)
+                .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, points)
+                .with_inserted_indices(Indices::U32(surface.triangles.as_flattened().into()));
+            // A run with no window has no asset plugin to add this resource.
+            ClothProxy::Mesh(world.get_resource_or_init::<Assets<Mesh>>().add(mesh))
+        }
+    }
 }
 
 /// Runs the fixed schedule once, as if `delta` had passed.

@@ -4,7 +4,9 @@ use std::fmt::Display;
 
 use bevy::prelude::Quat;
 
+use super::cloth::Proxy;
 use super::field::Field;
+use super::selector::bounds_of;
 use super::{ClothEntry, ColliderEntry, likely_unit};
 use crate::plugin::{to_pose, to_vec3};
 use crate::sim::{ColliderShape, Obstacle, Region};
@@ -15,6 +17,8 @@ const MAX_SHOWN: usize = 20;
 const NOTICEABLE_TURN: f32 = 0.05;
 /// Cloth that starts less deep than this in a plane, m, is pushed out within a few steps.
 const NOTICEABLE_DEPTH: f32 = 0.01;
+/// A proxy is out of place if a corner of its box is this share of the cloth's diagonal from the cloth's.
+const PROXY_MISFIT: f32 = 0.25;
 
 #[derive(Default)]
 pub struct Warnings {
@@ -48,7 +52,20 @@ impl Warnings {
                 self.add(&region, "this region changes nothing; give it a `fabric`, `shrink` or `grain`");
             }
         }
-        if let Some(mesh) = table.get("mesh")
+        if let Some(Proxy::Mesh(_, surface)) = &cloth.proxy
+            && let ((low, high), (own_low, own_high)) = (cloth.bounds, bounds_of(surface))
+            && low.distance(own_low).max(high.distance(own_high)) > PROXY_MISFIT * low.distance(high)
+        {
+            self.add(&table.at("proxy"), "this proxy does not cover the cloth; export both with one origin and unit");
+        }
+        let is_held = cloth.pinned.iter().any(|vertices| !vertices.is_empty()) || cloth.max_distance.is_some();
+        if !cloth.path.0.is_empty() && !is_held && cloth.backstop.is_none() {
+            self.add(&table.at("path"), "nothing carries the cloth along this; give it `pins` or a `max_distance`");
+        }
+        if cloth.motion_share < 1.0 && !is_held {
+            self.add(&table.at("motion"), "this does nothing to a cloth with no `pins` and no `max_distance`");
+        }
+        if let (Some(mesh), None) = (table.get("mesh"), &cloth.max_distance)
             && let loose @ 1.. = cloth.loose_pieces()
         {
             self.add(&mesh, format!("no pin holds {} of this mesh, which will fall", count(loose, "separate piece")));

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use bevy::prelude::*;
 
-use super::cloth::{ClothRecipe, ClothSource, PinEntry, RegionEntry};
+use super::cloth::{ClothRecipe, ClothSource, PinEntry, Proxy, RegionEntry};
 use super::files::written_from;
 use super::mesh::{LabelKind, MeshFile, Up};
 use super::read_bodies::rotation_of;
@@ -61,7 +61,17 @@ impl Writer<'_> {
             fabric: Some(fabric(cloth.cloth.fabric)),
             regions: list(cloth.regions.iter().map(region)),
             pins: list(cloth.pins.iter().map(pin)),
+            proxy: cloth.proxy.as_ref().map(|proxy| self.proxy(proxy)),
             ..ClothKeys::of(cloth, Some(&ClothRecipe::default()))
+        }
+    }
+
+    fn proxy(&self, proxy: &Proxy) -> ProxyKeys {
+        match proxy {
+            &Proxy::Particles(most) => ProxyKeys { particles: Some(most), ..default() },
+            Proxy::Mesh(MeshFile { path, node, .. }, _) => {
+                ProxyKeys { mesh: Some(written_from(self.folder, path)), node: node.clone().map(Word), ..default() }
+            }
         }
     }
 
@@ -141,7 +151,7 @@ fn selector(selector: &Selector) -> SelectorKeys {
         Selector::Box(low, high) => keys.r#box = Some(Corners(to_vec3(low).into(), to_vec3(high).into())),
         Selector::Label(LabelKind::Material, name) => keys.material = Some(Word(name)),
         Selector::Label(LabelKind::Group, name) => keys.group = Some(Word(name)),
-        Selector::Label(LabelKind::Paint, name) => keys.paint = Some(name),
+        Selector::Label(LabelKind::Paint, name) => keys.paint = Some(Channel(name)),
     }
     keys
 }

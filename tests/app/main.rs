@@ -12,3 +12,4 @@ mod pictures;
 mod round_trip;
 mod window;
 mod window_driver;
+mod worn;

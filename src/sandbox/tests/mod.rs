@@ -4,3 +4,4 @@ mod files;
 mod rig;
 mod soak;
 mod viewer;
+mod worn;

@@ -24,6 +24,8 @@ pub struct Labelled {
     pub faces: Vec<Range<usize>>,
     /// Those whose paint is over a half.
     pub vertices: Vec<u32>,
+    /// For a colour channel, each vertex whose paint is over 0, with that paint.
+    paint: Vec<(u32, f32)>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -47,8 +49,20 @@ impl Labels {
 
     /// From a value for each vertex, counted from `first`.
     pub fn add_paint(&mut self, kind: LabelKind, name: &str, first: u32, values: impl Iterator<Item = f64>) {
-        let painted = (first..).zip(values).filter(|&(_, value)| value > 0.5).map(|(vertex, _)| vertex);
-        self.0[kind as usize].entry(name.into()).or_default().vertices.extend(painted);
+        let labelled = self.0[kind as usize].entry(name.into()).or_default();
+        for (vertex, value) in (first..).zip(values).filter(|&(_, value)| value > 0.0) {
+            labelled.vertices.extend((value > 0.5).then_some(vertex));
+            labelled.paint.extend((kind == LabelKind::Paint).then_some((vertex, value as f32)));
+        }
+    }
+
+    /// One of [`CHANNELS`] at each of the mesh's `vertex_count` vertices. One that has no colour has 0.
+    pub fn paint_values(&self, channel: &str, vertex_count: usize) -> Vec<f32> {
+        let mut values = vec![0.0; vertex_count];
+        for &(vertex, value) in self.get(LabelKind::Paint, channel).into_iter().flat_map(|it| &it.paint) {
+            values[vertex as usize] = value;
+        }
+        values
     }
 
     pub fn get(&self, kind: LabelKind, name: &str) -> Option<&Labelled> {
@@ -62,7 +76,7 @@ impl Labels {
     /// Each name, with how many faces or vertices have it.
     pub fn summary(&self, kind: LabelKind) -> String {
         let describe =
-            |(name, Labelled { faces, vertices }): (&String, &Labelled)| match faces.iter().map(Range::len).sum() {
+            |(name, Labelled { faces, vertices, .. }): (&String, &Labelled)| match faces.iter().map(Range::len).sum() {
                 0 => format!("{name} ({} of the vertices)", vertices.len()),
                 faces => format!("{name} ({})", count(faces, "face")),
             };

@@ -22,8 +22,8 @@ use super::cloth::{ClothRecipe, ClothSource, PinEntry};
 use super::document::Value;
 use super::library::Library;
 use super::look::Looks;
-use super::{ColliderEntry, Motion, Scene, SolverChoice, Spring};
-use crate::plugin::{Cloth, ClothCollider, ClothGravity, Wind};
+use super::{ColliderEntry, KeyedPath, Motion, Scene, SolverChoice, Spring};
+use crate::plugin::{Backstop, Cloth, ClothCollider, ClothGravity, Wind};
 use crate::sim::shape::MAX_GRAIN;
 use crate::sim::{Fabric, Oscillator, Region, SolverSettings};
 pub use deserializer::deserialize;
@@ -90,6 +90,28 @@ table! {
         regions: Vec<RegionKeys>,
         self_collision: bool => cloth.self_collision,
         pins: Vec<PinKeys>,
+        proxy: ProxyKeys,
+        path: Waypoints => path,
+        motion: within!(0, 1) => motion_share,
+        max_distance: MaxDistanceForm => max_distance,
+        backstop: BackstopForm => backstop,
+    }
+
+    /// A proxy has `particles` or a `mesh`.
+    ProxyKeys {
+        particles: u32,
+        mesh: String,
+        node: Word,
+    }
+
+    MaxDistanceKeys {
+        distance: within!(0, 1e4),
+        paint: Channel,
+    }
+
+    BackstopKeys for Backstop {
+        distance: within!(-1e4, 1e4) => distance,
+        radius: within!(1e-3, 1e4) => radius,
     }
 
     /// A cloth has at most one of these.
@@ -126,7 +148,7 @@ table! {
         r#box: Corners,
         material: Word,
         group: Word,
-        paint: String,
+        paint: Channel,
     }
 
     PinKeys for PinEntry {
@@ -186,6 +208,9 @@ pub fn list_limit(key: &str) -> Option<usize> {
 pub fn shorthand(key: &str, value: &Value) -> Option<&'static str> {
     match (key, value) {
         ("fabric", Value::Text(_)) => Some("preset"),
+        ("proxy", Value::Text(_)) => Some("mesh"),
+        ("proxy", Value::Number(_)) => Some("particles"),
+        ("max_distance" | "backstop", Value::Number(_)) => Some("distance"),
         _ => None,
     }
 }
@@ -249,6 +274,11 @@ impl Default for ClothRecipe {
             looks: Looks::new(None, None, None, &mut Library::default()).0,
             regions: Vec::new(),
             pins: Vec::new(),
+            proxy: None,
+            path: KeyedPath::default(),
+            motion_share: 1.0,
+            max_distance: None,
+            backstop: None,
         }
     }
 }

@@ -4,7 +4,10 @@ use bevy::prelude::{Srgba, Vec3};
 use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::scene::mesh::Up;
+use super::{BackstopKeys, MaxDistanceKeys};
+use crate::plugin::Backstop;
+use crate::scene::cloth::DistanceLimit;
+use crate::scene::mesh::{CHANNELS, Up};
 use crate::scene::motion::KeyedPath;
 use crate::scene::text::{choose, excerpt};
 use crate::sim::{Fabric, Integrator, Preconditioner, Substeps};
@@ -165,6 +168,26 @@ forms! {
     Colour(Srgba) from String {
         read: |text| colour(text.trim()),
         write: |colour| colour.to_hex().to_lowercase(),
+    }
+    Channel(String) from String {
+        read: |name| choose(&name, CHANNELS.into_iter().zip(CHANNELS)).map(String::from),
+        write: |name| name,
+    }
+    MaxDistanceForm(Option<DistanceLimit>) from MaxDistanceKeys {
+        read: |MaxDistanceKeys { distance, paint }| {
+            let distance = distance.ok_or("this needs a `distance`, in metres")?.into();
+            Ok(Some(DistanceLimit { distance, paint: paint.map(String::from) }))
+        },
+        write: |limit| {
+            limit.map(|it| MaxDistanceKeys { distance: Some(it.distance.into()), paint: it.paint.map(Channel) })
+        },
+    }
+    BackstopForm(Option<Backstop>) from BackstopKeys {
+        read: |keys| Ok(Some(keys.apply_to(Backstop::new(0.0)))),
+        write: |backstop| {
+            let changes = |it: Backstop| BackstopKeys::of(&it, Some(&Backstop::new(0.0)));
+            backstop.map(|it| BackstopKeys { distance: Some(it.distance.into()), ..changes(it) })
+        },
     }
     Waypoints(KeyedPath) from RisingTimes {
         read: |RisingTimes(keys)| Ok(KeyedPath(keys.into())),

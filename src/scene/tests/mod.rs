@@ -11,6 +11,7 @@ mod mutation;
 mod regions;
 mod saving;
 mod version_1;
+mod worn;
 
 use std::path::PathBuf;
 

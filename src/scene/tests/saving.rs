@@ -9,6 +9,7 @@ use proptest::test_runner::TestRng;
 use super::gltf_file::GltfFile;
 use super::{Desk, SQUARE, VERSION_1, seeded};
 use crate::plugin::ClothCollider;
+use crate::scene::cloth::Proxy;
 use crate::scene::{
     self, BUILT_IN, ColliderEntry, Motion, PinEntry, Scene, Selector, Variant, Viewpoint, load, to_toml,
 };
@@ -34,6 +35,15 @@ pub fn assert_same(a: &Scene, b: &Scene, slack: f32) {
             (b.velocity, &b.cloth, b.colour, real(&b.texture))
         );
         assert!(a.looks == b.looks);
+        assert_eq!((&a.path, a.motion_share), (&b.path, b.motion_share));
+        assert_eq!((&a.max_distance, a.backstop), (&b.max_distance, b.backstop));
+        match (&a.proxy, &b.proxy) {
+            (Some(Proxy::Mesh(_, a)), Some(Proxy::Mesh(_, b))) => {
+                assert_eq!((&a.points, &a.triangles), (&b.points, &b.triangles));
+            }
+            (Some(Proxy::Particles(a)), Some(Proxy::Particles(b))) => assert_eq!(a, b),
+            (a, b) => assert!(a.is_none() && b.is_none()),
+        }
     }
     for (a, b) in a.colliders.iter().zip(&b.colliders) {
         match (&a.collider.shape, &b.collider.shape) {
