@@ -21,8 +21,7 @@ use crate::sim::{ClothError, ColliderMesh, ColliderShape, Fabric, MAX_PARTICLES,
 /// Bounds the time to select vertices: a region, or a pin that lists none, may test every vertex of its cloth.
 const MAX_PIN_TESTS: u64 = 100_000_000;
 
-/// A mesh's `node` and `up`.
-type Part = (Option<Word>, Option<UpAxis>);
+type NodeAndUp = (Option<Word>, Option<UpAxis>);
 
 /// Reads bodies one after another, and keeps the totals that the limits apply to.
 pub struct Bodies<'a> {
@@ -139,7 +138,7 @@ impl<'a> Bodies<'a> {
         Ok(locate(if field.is_argument() { Path::new("") } else { self.folder }, name))
     }
 
-    fn mesh(&mut self, name: &str, field: &Field, (node, up): Part, role: Role) -> Read<Arc<LoadedMesh>> {
+    fn mesh(&mut self, name: &str, field: &Field, (node, up): NodeAndUp, role: Role) -> Read<Arc<LoadedMesh>> {
         let (node, up) = (node.map(|node| node.0), up.map(|up| up.0).unwrap_or_default());
         let loaded = self.library.mesh(MeshFile { path: self.file(name, field)?, node, up }, role);
         // A mesh that was given in place of a scene is already named by its own error.
