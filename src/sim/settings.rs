@@ -108,9 +108,10 @@ pub struct SolverSettings {
     pub substeps: Substeps,
     /// Used by implicit methods only.
     pub preconditioner: Preconditioner,
-    /// CG stops at this residual, relative to the right-hand side. A tenth costs about three more iterations.
+    /// CG stops at this residual, relative to the right-hand side. From 10⁻⁹ to 1.
     ///
-    /// Contact scales it by between a tenth and two, to keep it relative to the cloth's own forces.
+    /// Dividing it by ten costs about three more iterations. Contact makes it up to twenty times tighter, to keep it
+    /// relative to the cloth's own forces.
     pub tolerance: f32,
     /// CG gives up after this many iterations, and the step reports that it did not converge.
     pub max_iterations: u32,
