@@ -31,7 +31,7 @@
 //! | To | See, in `plugin` |
 //! |---|---|
 //! | Make cloth of a mesh or a glTF node | `Cloth`, `ClothProxy` |
-//! | Make cloth of polygons, with no mesh asset | `ClothShape`, `ClothSheet` |
+//! | Make cloth of polygons, with no mesh asset | `ClothShape`, `ClothSubmesh` |
 //! | Give a part another fabric, or make it gather | `ClothRegion`, `ClothSelection` |
 //! | Hold it | `Pin`, `Paint`, `Grab`, `ClothRayCast` |
 //! | Dress a character | `MaxDistance`, `Backstop`, `ClothMotion`, `TeleportCloth`, `ResetCloth` |

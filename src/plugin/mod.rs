@@ -38,7 +38,7 @@ pub use forces::ClothForces;
 pub use grab::{ClothHit, ClothRayCast, Grab};
 pub use island::ClothGroup;
 pub use layers::ClothLayers;
-pub use mesh::{ClothProxy, ClothShape, ClothSheet};
+pub use mesh::{ClothProxy, ClothShape, ClothSubmesh};
 pub use paint::Paint;
 pub use pin::Pin;
 pub use region::ClothRegion;

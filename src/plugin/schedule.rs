@@ -86,7 +86,7 @@ impl Plugin for ClothPlugin {
             .configure_sets(PostUpdate, ClothSystems::Draw.after(TransformSystems::Propagate).before(AssetEventSystems))
             .add_systems(
                 PostUpdate,
-                (start_now.run_if(any_must_start), drawing::fit_sheets, drawing::draw)
+                (start_now.run_if(any_must_start), drawing::fit_submeshes, drawing::draw)
                     .chain()
                     .in_set(ClothSystems::Draw),
             )
@@ -170,7 +170,7 @@ pub fn skip_sweeps(world: &mut World) {
 /// Games need not have automatic registration turned on.
 fn register_types(app: &mut App) {
     app.register_type::<(Cloth, Positions, Velocities, ClothReport, ClothForces, ClothProxy, ClothGroup)>()
-        .register_type::<(Pin, Grab, ClothCollider, ClothLayers)>()
+        .register_type::<(ClothShape, Pin, Grab, ClothCollider, ClothLayers)>()
         .register_type::<(MaxDistance, Backstop, ClothMotion, TeleportCloth, ResetCloth)>()
         .register_type::<(Wind, ClothWind, ClothGravity, ClothSolver, DefaultClothSolver)>();
 }

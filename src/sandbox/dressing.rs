@@ -1,4 +1,4 @@
-//! Gives each new cloth a mesh and a material for each of its sheets.
+//! Gives each new cloth a mesh and a material for each of its submeshes.
 
 use bevy::camera::visibility::NoFrustumCulling;
 use bevy::math::Affine2;
@@ -8,10 +8,9 @@ use bevy::prelude::*;
 use super::notices::{Notices, Tone, Topic};
 use super::session::Session;
 use super::textures::{CHECK_REPEAT, Pictures, Textures};
-use crate::methods::describe;
-use crate::plugin::{ClothSheet, DrawnMesh, to_vec3};
+use crate::plugin::{ClothSubmesh, DrawnMesh, to_vec3};
 use crate::scene::mesh::{Material, Transparency};
-use crate::scene::sheets::{Sheet, sheets};
+use crate::scene::submeshes::{Submesh, submeshes};
 use crate::scene::{ClothEntry, Part};
 
 /// For cloths whose file gives no colour, in turn.
@@ -22,7 +21,7 @@ const DYES: [Srgba; 4] = [
     Srgba::rgb(0.48, 0.36, 0.77),
 ];
 
-/// The material that a sheet wears when no overlay is colouring it.
+/// The material that a submesh wears when no overlay is colouring it.
 #[derive(Component)]
 pub struct OwnMaterial(pub Handle<StandardMaterial>);
 
@@ -38,10 +37,8 @@ pub fn dress_cloths(
     pictures.keep_those_of(scene);
     for (entity, part, mut drawn, children) in &mut parts {
         let Some(entry) = scene.cloths.get(part.cloth) else { continue };
-        // Side by side, a copy wears its method's colour, which may change while it runs.
-        let by_method =
-            (scene.variants.len() > 1).then(|| describe(session.solver(part.copy).settings.integrator).colour);
-        let by_method = by_method.map(Srgba::from_u8_array_no_alpha);
+        // The method may change while it runs.
+        let by_method = scene.copy_colour(&session.solver(part.copy)).map(Srgba::from_u8_array_no_alpha);
         let mut worn = worn.iter_many(children.into_iter().flatten()).peekable();
         if worn.peek().is_some() {
             if let Some(dye) = by_method {
@@ -54,12 +51,12 @@ pub fn dress_cloths(
         // Without UVs, the check is projected along the mesh's thinnest direction.
         let thinnest = (entry.bounds.1 - entry.bounds.0).min_position();
         let project = |point: Vec3| [point.zy(), point.xz(), point.xy()][thinnest];
-        for sheet in sheets(entry, |vertex| project(at_rest(entry, vertex))) {
-            let mut own = entry.looks.materials[sheet.material].clone();
+        for submesh in submeshes(entry, |vertex| project(at_rest(entry, vertex))) {
+            let mut own = entry.looks.materials[submesh.material].clone();
             let complain = |cause| notices.post(Topic::Picture, Tone::Warning, "Warning", cause);
             let image = image_of(&own, &mut pictures, &mut images).map_err(complain).ok().flatten();
             (own.colour, own.picture) = (by_method.or(own.colour), own.picture.filter(|_| image.is_some()));
-            let check_scale = || uv_size(entry, &sheet) / CHECK_REPEAT;
+            let check_scale = || uv_size(entry, &submesh) / CHECK_REPEAT;
             let material = materials.add(StandardMaterial {
                 base_color: own.base_colour(DYES[part.cloth % DYES.len()]).into(),
                 uv_transform: if image.is_some() { Affine2::IDENTITY } else { Affine2::from_scale(check_scale()) },
@@ -72,8 +69,8 @@ pub fn dress_cloths(
                 ..matte()
             });
             commands.spawn((
-                ClothSheet::new(sheet.sources.iter().copied()),
-                Mesh3d(meshes.add(mesh_of(entry, sheet))),
+                ClothSubmesh::new(submesh.sources.iter().copied()),
+                Mesh3d(meshes.add(mesh_of(entry, submesh))),
                 MeshMaterial3d(material.clone()),
                 OwnMaterial(material),
                 NoFrustumCulling,
@@ -116,7 +113,7 @@ fn at_rest(entry: &ClothEntry, source_vertex: u32) -> Vec3 {
     to_vec3(entry.mesh.shape.vertices()[source_vertex as usize])
 }
 
-fn mesh_of(entry: &ClothEntry, Sheet { sources, uvs, triangles, .. }: Sheet) -> Mesh {
+fn mesh_of(entry: &ClothEntry, Submesh { sources, uvs, triangles, .. }: Submesh) -> Mesh {
     let positions: Vec<Vec3> = sources.iter().map(|&source| at_rest(entry, source)).collect();
     Mesh::new(PrimitiveTopology::TriangleList, default())
         .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, positions)
@@ -126,11 +123,11 @@ fn mesh_of(entry: &ClothEntry, Sheet { sources, uvs, triangles, .. }: Sheet) -> 
 }
 
 /// What a unit of U and of V spans as a share of the cloth's size, averaged over the triangles by their area in UV space.
-fn uv_size(entry: &ClothEntry, sheet: &Sheet) -> Vec2 {
+fn uv_size(entry: &ClothEntry, submesh: &Submesh) -> Vec2 {
     let (mut metres, mut uv_area) = (Vec2::ZERO, 0.0);
-    for triangle in &sheet.triangles {
-        let [a, b, c] = triangle.map(|vertex| at_rest(entry, sheet.sources[vertex as usize]));
-        let [a_uv, b_uv, c_uv] = triangle.map(|vertex| sheet.uvs[vertex as usize]);
+    for triangle in &submesh.triangles {
+        let [a, b, c] = triangle.map(|vertex| at_rest(entry, submesh.sources[vertex as usize]));
+        let [a_uv, b_uv, c_uv] = triangle.map(|vertex| submesh.uvs[vertex as usize]);
         let (first, second, first_uv, second_uv) = (b - a, c - a, b_uv - a_uv, c_uv - a_uv);
         metres += Vec2::new(
             (first * second_uv.y - second * first_uv.y).length(),

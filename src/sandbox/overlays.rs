@@ -6,7 +6,7 @@ use bevy::prelude::*;
 
 use super::dressing::{OwnMaterial, matte};
 use super::session::Session;
-use crate::plugin::{ClothBody, ClothSheet, DrawnMesh, Simulation, Velocities, to_vec3, vectors};
+use crate::plugin::{ClothBody, ClothSubmesh, DrawnMesh, Simulation, Velocities, to_vec3, vectors};
 use crate::sim::Vector3;
 use crate::sim::model::Thread;
 
@@ -102,12 +102,12 @@ pub fn colour_by_stretch(
     overlays: Res<Overlays>,
     (mut meshes, mut materials): (ResMut<Assets<Mesh>>, ResMut<Assets<StandardMaterial>>),
     cloths: Query<(&ClothBody, &DrawnMesh)>,
-    mut sheets: Query<(&ChildOf, &ClothSheet, &Mesh3d, &OwnMaterial, &mut MeshMaterial3d<StandardMaterial>)>,
+    mut submeshes: Query<(&ChildOf, &ClothSubmesh, &Mesh3d, &OwnMaterial, &mut MeshMaterial3d<StandardMaterial>)>,
     mut white: Local<Option<Handle<StandardMaterial>>>,
 ) {
-    // By cloth, since one may have many sheets.
+    // By cloth, since one may have many submeshes.
     let mut stretches = HashMap::new();
-    for (cloth, sheet, mesh, own, mut worn) in &mut sheets {
+    for (cloth, submesh, mesh, own, mut worn) in &mut submeshes {
         let Some((body, drawn)) = cloths.get(cloth.parent()).ok().filter(|(_, drawn)| !drawn.shown.is_empty()) else {
             continue;
         };
@@ -130,6 +130,6 @@ pub fn colour_by_stretch(
             let particle = body.particles[vertex as usize];
             LinearRgba::from(colour_map((stretches[particle as usize].log10() - low) / (high - low))).to_f32_array()
         };
-        mesh.insert_attribute(Mesh::ATTRIBUTE_COLOR, sheet.vertices().iter().map(colour).collect::<Vec<_>>());
+        mesh.insert_attribute(Mesh::ATTRIBUTE_COLOR, submesh.vertices().iter().map(colour).collect::<Vec<_>>());
     }
 }

@@ -8,7 +8,7 @@ use bevy::prelude::*;
 use super::colliders::floor;
 use super::session::Session;
 use super::textures::Textures;
-use crate::methods::{EXACT_COLOUR, describe};
+use crate::methods::EXACT_COLOUR;
 use crate::plugin::{ClothBody, Positions};
 use crate::scene::{Part, Scene, SceneClock, SceneEntity};
 
@@ -61,7 +61,7 @@ pub fn dress(
     commands.spawn((SceneEntity, post, steel.clone(), Transform::from_xyz(0.0, f32::midpoint(top, ground), -0.1)));
     commands.spawn((Bob { copy: None }, ball.clone(), paint(EXACT_COLOUR)));
     for (copy, variant) in scene.copies().iter().enumerate() {
-        let colour = if scene.variants.len() > 1 { describe(variant.solver.settings.integrator).colour } else { RED };
+        let colour = scene.copy_colour(&variant.solver).unwrap_or(RED);
         commands.spawn((Bob { copy: Some(copy) }, ball.clone(), paint(colour)));
         let pivot =
             Transform::from_xyz(0.0, height(scene, Some(copy)), -0.05).with_rotation(Quat::from_rotation_x(TAU / 4.0));

@@ -11,7 +11,7 @@ use super::look::Looks;
 use super::mesh::{Labels, MeshFile};
 use super::selector::bounds_of;
 use super::{KeyedPath, LoadedMesh, Selector, SourceMesh};
-use crate::plugin::{Backstop, Cloth, to_vec3, to_vector};
+use crate::plugin::{Backstop, Cloth, ClothShape, to_vec3, to_vector};
 use crate::sim::shape::Surface;
 use crate::sim::union_find::UnionFind;
 use crate::sim::{ClothError, Model, Region, Shape};
@@ -47,8 +47,8 @@ pub struct DistanceLimit {
 #[derive(Clone)]
 pub enum Proxy {
     Particles(u32),
-    /// The file, and its surface placed as the cloth is.
-    Mesh(MeshFile, Arc<Surface>),
+    /// The file, and its shape placed as the cloth is.
+    Mesh(MeshFile, ClothShape),
 }
 
 /// What the file says about a cloth.
@@ -161,7 +161,7 @@ impl ClothEntry {
     pub fn proxy_particles(&self) -> Option<usize> {
         match self.proxy.as_ref()? {
             Proxy::Particles(most) => Some(*most as usize).filter(|&most| most < self.model.surface.used),
-            Proxy::Mesh(_, surface) => Some(surface.used),
+            Proxy::Mesh(_, shape) => Some(shape.model.surface.used),
         }
     }
 

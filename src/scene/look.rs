@@ -17,6 +17,12 @@ pub struct Looks {
     of_face: Arc<[u8]>,
 }
 
+impl Default for Looks {
+    fn default() -> Self {
+        Self { materials: vec![Material::default()], of_face: default() }
+    }
+}
+
 impl Looks {
     /// Also returns warnings: a picture does not change the simulation, so a bad one is not an error.
     ///

@@ -23,8 +23,8 @@ mod read_bodies;
 mod sample;
 mod schema;
 mod selector;
-pub mod sheets;
 mod spawn;
+pub mod submeshes;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -180,6 +180,11 @@ impl Scene {
             Variant { label, solver: variant.solver }
         };
         (1..).zip(&self.variants).map(distinct).collect()
+    }
+
+    /// Side by side, a copy wears the colour of its method, in sRGB. A lone one keeps its own.
+    pub fn copy_colour(&self, solver: &SolverChoice) -> Option<[u8; 3]> {
+        (self.variants.len() > 1).then(|| describe(solver.settings.integrator).colour)
     }
 
     /// The box around the cloths as they start.

@@ -27,7 +27,6 @@ impl Node {
         if path.split('.').nth(MAX_DEPTH).is_some() {
             return Err(fail(format!("no key has more than {MAX_DEPTH} parts")));
         }
-        let alternatives = alternatives();
         let mut keys = path.split('.').peekable();
         while let Some(key) = keys.next() {
             let index = key.parse::<usize>().ok();
@@ -57,6 +56,7 @@ impl Node {
                 }
                 Value::Table(entries) => {
                     // A new source, shape or selector replaces the old one.
+                    let alternatives = alternatives(parent);
                     if keys.peek().is_none() && alternatives.contains(&key) {
                         entries.retain(|(name, _)| !alternatives.contains(&name.as_str()));
                     }

@@ -25,7 +25,7 @@ pub fn scene<E: From<InputError>>(
     let mut scene = keys.apply_to(Scene { name: name.into(), ..Scene::default() });
     scene.solver = solver(keys.solver.unwrap_or_default(), &top.at("solver"), scene.solver)?;
     scene.variants = top.each("variant", keys.variant, |keys, table| {
-        Ok(Variant { label: keys.label, solver: solver(keys.solver_keys, table, scene.solver)? })
+        Ok(Variant { label: keys.label, solver: solver(keys.keys_of_solver, table, scene.solver)? })
     })?;
     scene.wind = keys.air.unwrap_or_default().apply_to(scene.wind);
     scene.wind.air().validate().map_err(|error| top.at("air").refusal(error))?;

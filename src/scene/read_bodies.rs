@@ -14,8 +14,7 @@ use super::mesh::{LabelKind, Labels, LoadedMesh, MeshFile, Role};
 use super::schema::*;
 use super::warnings::Warnings;
 use super::{ColliderEntry, Scene, Selector};
-use crate::plugin::{to_vec3, to_vector};
-use crate::sim::shape::Surface;
+use crate::plugin::{ClothShape, to_vec3, to_vector};
 use crate::sim::{ClothError, ColliderMesh, ColliderShape, Fabric, MAX_PARTICLES, Region};
 
 /// Bounds the time to select vertices: a region, or a pin that lists none, may test every vertex of its cloth.
@@ -41,11 +40,11 @@ impl<'a> Bodies<'a> {
 
     pub fn recipe(&mut self, keys: ClothKeys, table: &Field) -> Read<ClothRecipe> {
         let (mut recipe, field) = (keys.apply_to(ClothRecipe::default()), table.one_of(&SourceKeys::names())?);
-        recipe.placement = self.placement(&keys.placement_keys, table)?;
-        let PlacementKeys { node, up, .. } = keys.placement_keys;
-        recipe.source = match keys.source_keys.mesh {
+        recipe.placement = self.placement(&keys.keys_of_placement, table)?;
+        let PlacementKeys { node, up, .. } = keys.keys_of_placement;
+        recipe.source = match keys.keys_of_source.mesh {
             Some(name) => ClothSource::Mesh(self.mesh(&name, &field, (node, up.clone()), Role::Cloth)?),
-            None => keys.source_keys.grid.unwrap_or_default().into(),
+            None => keys.keys_of_source.grid.unwrap_or_default().into(),
         };
         let vertices = self.count_particles(recipe.source.vertex_count(), &field)?;
         recipe.proxy = keys.proxy.map(|keys| self.proxy(keys, &table.at("proxy"), up, recipe.placement)).transpose()?;
@@ -57,7 +56,7 @@ impl<'a> Bodies<'a> {
         }
         recipe.cloth.fabric = fabric(keys.fabric.unwrap_or_default(), table, recipe.cloth.fabric)?;
         recipe.pins = table.each("pins", keys.pins, |keys, table| {
-            let selector = selector(&keys.selector_keys, table, "pin", &recipe.source)?;
+            let selector = selector(&keys.keys_of_selector, table, "pin", &recipe.source)?;
             Ok(keys.apply_to(PinEntry { selector, path: default() }))
         })?;
         recipe.regions = table.each("regions", keys.regions, |keys, table| region(keys, table, &recipe))?;
@@ -86,14 +85,14 @@ impl<'a> Bodies<'a> {
 
     /// A mesh is read with its cloth's `up`, and given its `placement`.
     fn proxy(&mut self, keys: ProxyKeys, table: &Field, up: Option<UpAxis>, placement: Transform) -> Read<Proxy> {
-        let field = table.one_of(&["particles", "mesh"])?;
+        let field = table.one_of(&alternatives("proxy"))?;
         match keys {
             ProxyKeys { mesh: Some(name), node, .. } => {
                 let loaded = self.mesh(&name, &field, (node, up), Role::Collider)?;
                 self.count_particles(loaded.mesh.shape.vertices().len() as u64, &field)?;
-                let placed = loaded.mesh.shape.clone().map(|at| to_vector(placement.transform_point(to_vec3(at))));
-                let surface = Surface::new(&placed).map_err(|error| field.refusal(error))?;
-                Ok(Proxy::Mesh(loaded.file.clone(), Arc::new(surface)))
+                let closed = loaded.mesh.shape.clone().with_seams_closed();
+                let placed = ClothShape::new(closed.map(|at| to_vector(placement.transform_point(to_vec3(at)))));
+                Ok(Proxy::Mesh(loaded.file.clone(), placed.map_err(|error| field.refusal(error))?))
             }
             ProxyKeys { node: Some(_), .. } => Err(table.at("node").error("this applies only to a `mesh`")),
             ProxyKeys { particles: Some(most @ 3..), .. } => Ok(Proxy::Particles(most)),
@@ -104,12 +103,12 @@ impl<'a> Bodies<'a> {
     pub fn collider(&mut self, keys: ColliderKeys, table: &Field, cloths: &[ClothRecipe]) -> Read<ColliderEntry> {
         let mut entry = keys.apply_to(ColliderEntry::default());
         let field = table.one_of(&ShapeKeys::names())?;
-        entry.motion.start = self.placement(&keys.placement_keys, table)?;
+        entry.motion.start = self.placement(&keys.keys_of_placement, table)?;
         entry.motion.spin = self.degrees(keys.spin).map(f32::to_radians);
         let is_hollow = keys.hollow == Some(true);
-        entry.collider.shape = match keys.shape_keys {
+        entry.collider.shape = match keys.keys_of_shape {
             ShapeKeys { mesh: Some(name), .. } => {
-                let PlacementKeys { node, up, .. } = keys.placement_keys;
+                let PlacementKeys { node, up, .. } = keys.keys_of_placement;
                 let loaded = self.mesh(&name, &field, (node, up), Role::Collider)?;
                 if cloths.iter().any(|cloth| is_part_of(cloth, &loaded.file, entry.motion.start)) {
                     self.warnings.add(&field, "this collider includes a cloth's own mesh; choose the body with `node`");
@@ -203,7 +202,7 @@ fn region(keys: RegionKeys, table: &Field, cloth: &ClothRecipe) -> Read<RegionEn
     region.fabric = keys.fabric.map(|keys| fabric(keys, table, cloth.cloth.fabric)).transpose()?;
     region.shrink = keys.shrink.map(|Shrink(weft, warp)| [weft, warp]);
     region.validate().map_err(|error| table.refusal(error))?;
-    Ok(RegionEntry { selector: selector(&keys.selector_keys, table, "region", &cloth.source)?, region })
+    Ok(RegionEntry { selector: selector(&keys.keys_of_selector, table, "region", &cloth.source)?, region })
 }
 
 /// `owner` is "pin" or "region", for messages.

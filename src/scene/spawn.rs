@@ -2,8 +2,6 @@
 
 use std::time::Duration;
 
-use bevy::asset::RenderAssetUsages;
-use bevy::mesh::{Indices, PrimitiveTopology};
 use bevy::prelude::*;
 
 use super::cloth::{DistanceLimit, Proxy};
@@ -11,7 +9,7 @@ use super::motion::StartingVelocity;
 use super::{ClothEntry, ColliderEntry, Motion, Scene, SceneClock, SolverChoice};
 use crate::plugin::{
     ClothGravity, ClothGroup, ClothMotion, ClothProxy, ClothShape, ClothSolver, MaxDistance, Paint, Pin,
-    spawn_oscillator, to_vec3,
+    spawn_oscillator,
 };
 
 /// Despawned when the scene is replaced.
@@ -76,8 +74,10 @@ fn spawn_cloth<'w>(world: &'w mut World, entry: &ClothEntry) -> EntityWorldMut<'
     };
     let mut cloth = world.spawn((entry.cloth.clone(), motion, StartingVelocity(entry.velocity)));
     if let Some(proxy) = &entry.proxy {
-        let proxy = cloth.world_scope(|world| proxy_component(world, proxy));
-        cloth.insert(proxy);
+        cloth.insert(match proxy {
+            Proxy::Particles(most) => ClothProxy::Particles(*most as usize),
+            Proxy::Mesh(_, shape) => ClothProxy::Shape(shape.clone()),
+        });
     }
     if let Some(DistanceLimit { distance, paint }) = &entry.max_distance {
         let vertex_count = entry.mesh.shape.vertices().len();
@@ -95,20 +95,6 @@ fn spawn_cloth<'w>(world: &'w mut World, entry: &ClothEntry) -> EntityWorldMut<'
         cloth.with_child((Pin::vertices(vertices.iter().map(|&vertex| vertex as usize)), motion));
     }
     cloth
-}
-
-fn proxy_component(world: &mut World, proxy: &Proxy) -> ClothProxy {
-    match proxy {
-        Proxy::Particles(most) => ClothProxy::Particles(*most as usize),
-        Proxy::Mesh(_, surface) => {
-            let points = Vec::from_iter(surface.points[..surface.used].iter().copied().map(to_vec3));
-            let mesh = Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::MAIN_WORLD)
-                .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, points)
-                .with_inserted_indices(Indices::U32(surface.triangles.as_flattened().into()));
-            // A run with no window has no asset plugin to add this resource.
-            ClothProxy::Mesh(world.get_resource_or_init::<Assets<Mesh>>().add(mesh))
-        }
-    }
 }
 
 /// Runs the fixed schedule once, as if `delta` had passed.

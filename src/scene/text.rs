@@ -11,6 +11,7 @@ const LISTED: usize = 40;
 pub fn decode(bytes: Vec<u8>) -> Result<String, &'static str> {
     // With no byte-order mark, UTF-16 shows by the zero byte of its first character, which is ASCII.
     let mut text = match bytes[..] {
+        [0xFF, 0xFE, 0, 0, ..] | [0, 0, 0xFE, 0xFF, ..] => return Err("this is UTF-32; save it as UTF-8"),
         [0xFF, 0xFE, ..] | [_, 0, ..] => UTF_16LE.decode(&bytes).0.into_owned(),
         [0xFE, 0xFF, ..] | [0, ..] => UTF_16BE.decode(&bytes).0.into_owned(),
         // Piece by piece, since exporters put Latin-1 comments in files whose names are UTF-8.
@@ -22,7 +23,7 @@ pub fn decode(bytes: Vec<u8>) -> Result<String, &'static str> {
     // Some programs end a file with a zero byte or DOS's end-of-file mark. In UTF-16, that odd byte decodes as U+FFFD.
     text.truncate(text.trim_end_matches(['\0', '\u{1A}', '\u{FFFD}']).len());
     text.drain(..text.len() - text.trim_start_matches('\u{FEFF}').len());
-    if text.contains('\0') { Err("this is not a text file, or it is UTF-32; save it as UTF-8") } else { Ok(text) }
+    if text.contains('\0') { Err("this is not a text file") } else { Ok(text) }
 }
 
 /// Split at Unix, Windows or old Mac line ends. Files that were joined have a byte-order mark part way through.

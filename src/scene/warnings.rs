@@ -52,8 +52,8 @@ impl Warnings {
                 self.add(&region, "this region changes nothing; give it a `fabric`, `shrink` or `grain`");
             }
         }
-        if let Some(Proxy::Mesh(_, surface)) = &cloth.proxy
-            && let ((low, high), (own_low, own_high)) = (cloth.bounds, bounds_of(surface))
+        if let Some(Proxy::Mesh(_, shape)) = &cloth.proxy
+            && let ((low, high), (own_low, own_high)) = (cloth.bounds, bounds_of(&shape.model.surface))
             && low.distance(own_low).max(high.distance(own_high)) > PROXY_MISFIT * low.distance(high)
         {
             self.add(&table.at("proxy"), "this proxy does not cover the cloth; export both with one origin and unit");

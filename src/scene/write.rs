@@ -18,7 +18,7 @@ pub fn to_toml(scene: &Scene, folder: &Path) -> String {
     let (writer, usual) = (Writer { scene, folder }, Scene::default());
     let variant = |Variant { label, solver }: &Variant| VariantKeys {
         label: label.clone(),
-        solver_keys: SolverKeys::of(solver, Some(&scene.solver)),
+        keys_of_solver: SolverKeys::of(solver, Some(&scene.solver)),
     };
     let mut changed = SceneKeys::of(scene, Some(&usual));
     // A spring has no gravity, whatever its file says.
@@ -54,8 +54,8 @@ impl Writer<'_> {
             ClothSource::Mesh(_) => None,
         };
         ClothKeys {
-            source_keys: SourceKeys { grid, mesh: file.map(|file| written_from(self.folder, &file.path)) },
-            placement_keys: self.placement(cloth.placement, file),
+            keys_of_source: SourceKeys { grid, mesh: file.map(|file| written_from(self.folder, &file.path)) },
+            keys_of_placement: self.placement(cloth.placement, file),
             color: cloth.colour.map(Colour),
             texture: cloth.texture.as_ref().map(|path| written_from(self.folder, path)),
             fabric: Some(fabric(cloth.cloth.fabric)),
@@ -78,7 +78,7 @@ impl Writer<'_> {
     /// `None` for a mesh that came from no file.
     fn collider(&self, entry: &ColliderEntry) -> Option<ColliderKeys> {
         let (mut keys, mut file) = (ColliderKeys::of(entry, Some(&ColliderEntry::default())), None);
-        let shape = &mut keys.shape_keys;
+        let shape = &mut keys.keys_of_shape;
         match entry.collider.shape {
             ColliderShape::Plane => shape.plane = Some(PlaneKeys {}),
             ColliderShape::Sphere { radius } => shape.sphere = Some(SphereKeys { radius: radius.into() }),
@@ -96,7 +96,7 @@ impl Writer<'_> {
         }
         let spin = entry.motion.spin;
         keys.spin = self.degrees(|degrees| degrees.map(f32::to_radians) == spin, spin.map(f32::to_degrees));
-        Some(ColliderKeys { placement_keys: self.placement(entry.motion.start, file), ..keys })
+        Some(ColliderKeys { keys_of_placement: self.placement(entry.motion.start, file), ..keys })
     }
 
     fn placement(&self, placement: Transform, file: Option<&MeshFile>) -> PlacementKeys {
@@ -131,12 +131,12 @@ fn fabric(fabric: Fabric) -> FabricKeys {
 
 fn pin(pin: &PinEntry) -> PinKeys {
     let usual = PinEntry { selector: Selector::Vertices(Vec::new()), path: default() };
-    PinKeys { selector_keys: selector(&pin.selector), ..PinKeys::of(pin, Some(&usual)) }
+    PinKeys { keys_of_selector: selector(&pin.selector), ..PinKeys::of(pin, Some(&usual)) }
 }
 
 fn region(entry: &RegionEntry) -> RegionKeys {
     RegionKeys {
-        selector_keys: selector(&entry.selector),
+        keys_of_selector: selector(&entry.selector),
         fabric: entry.region.fabric.map(fabric),
         shrink: entry.region.shrink.map(|[weft, warp]| Shrink(weft, warp)),
         ..RegionKeys::of(&entry.region, Some(&Region::default()))

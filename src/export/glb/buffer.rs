@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::mesh::Pose;
 use crate::export::animation::write_floats;
 use crate::export::file::Spool;
-use crate::scene::sheets::Sheet;
+use crate::scene::submeshes::Submesh;
 
 pub const FLOAT: u32 = 5126;
 pub const UNSIGNED_INT: u32 = 5125;
@@ -75,16 +75,16 @@ impl Buffer {
         Ok(())
     }
 
-    pub fn primitive(&mut self, sheet: &Sheet, material: usize) -> io::Result<Value> {
-        let indices = sheet.triangles.as_flattened();
+    pub fn primitive(&mut self, submesh: &Submesh, material: usize) -> io::Result<Value> {
+        let indices = submesh.triangles.as_flattened();
         let view = self.view_of_words(indices.iter().copied(), Some(INDEX_DATA))?;
         let indices =
             json!({ "bufferView": view, "componentType": UNSIGNED_INT, "type": "SCALAR", "count": indices.len() });
         let mut primitive = json!({ "indices": self.accessor(&indices)?, "material": material, "attributes": {} });
-        if !sheet.uvs.is_empty() {
-            let view =
-                self.view_of_words(sheet.uvs.iter().flat_map(|uv| uv.to_array().map(f32::to_bits)), Some(VERTEX_DATA))?;
-            let uvs = json!({ "bufferView": view, "componentType": FLOAT, "type": "VEC2", "count": sheet.uvs.len() });
+        if !submesh.uvs.is_empty() {
+            let view = self
+                .view_of_words(submesh.uvs.iter().flat_map(|uv| uv.to_array().map(f32::to_bits)), Some(VERTEX_DATA))?;
+            let uvs = json!({ "bufferView": view, "componentType": FLOAT, "type": "VEC2", "count": submesh.uvs.len() });
             primitive["attributes"]["TEXCOORD_0"] = self.accessor(&uvs)?.into();
         }
         Ok(primitive)

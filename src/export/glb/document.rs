@@ -8,9 +8,8 @@ use serde_json::{Value, json};
 
 use super::buffer::{Buffer, FLOAT, Poses, UNSIGNED_INT, VERTEX_DATA};
 use super::material::Materials;
-use super::mesh::{Pose, baked_sheets};
+use super::mesh::{Pose, baked_submeshes};
 use crate::export::file::Spool;
-use crate::methods::describe;
 use crate::scene::mesh::Material;
 use crate::scene::{ClothEntry, Scene};
 
@@ -47,13 +46,12 @@ impl Document {
         let mut buffer = Buffer { bytes, length: 0, views: Vec::new(), accessors, accessor_count: 0 };
         let (mut parts, mut primitives, mut materials) = (Vec::new(), Vec::new(), Materials::default());
         for variant in scene.copies() {
-            // Side by side, a copy wears its method's colour, as it does in the window.
-            let by_method = (scene.variants.len() > 1).then(|| describe(variant.solver.settings.integrator).colour);
+            let by_method = scene.copy_colour(&variant.solver);
             for cloth in &scene.cloths {
                 let label = by_method.map(|_| format!(" ({})", variant.title())).unwrap_or_default();
                 let (name, first) = (format!("cloth_{}{label}", parts.len()), primitives.len());
-                for sheet in baked_sheets(cloth) {
-                    let own = &cloth.looks.materials[sheet.material];
+                for submesh in baked_submeshes(cloth) {
+                    let own = &cloth.looks.materials[submesh.material];
                     let keeps_name = cloth.looks.materials.len() > 1 && !own.name.is_empty();
                     let material = Material {
                         name: if keeps_name { format!("{}{label}", own.name) } else { name.clone() },
@@ -61,8 +59,8 @@ impl Document {
                         ..own.clone()
                     };
                     let material = materials.add(&material, &mut buffer)?;
-                    let json = buffer.primitive(&sheet, material)?;
-                    primitives.push(Primitive { sources: sheet.sources, json, base: None });
+                    let json = buffer.primitive(&submesh, material)?;
+                    primitives.push(Primitive { sources: submesh.sources, json, base: None });
                 }
                 parts.push(Part { name, cloth: cloth.clone(), primitives: first..primitives.len() });
             }

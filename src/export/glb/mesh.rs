@@ -4,17 +4,18 @@ use bevy::prelude::*;
 
 use crate::plugin::{to_vec3, vectors};
 use crate::scene::ClothEntry;
-use crate::scene::sheets::{Sheet, sheets};
+use crate::scene::submeshes::{Submesh, submeshes};
 use crate::sim::shape::vertex_normals;
 
 /// Blender shades a triangle flat for good if its first normals are within 0.0005 rad of its own, as all of a level
 /// sheet's are. They lean by this much, which cannot be seen.
 const LEAN: f32 = 0.002;
 
-/// A sheet for each primitive. They have no UVs if the source has none.
-pub fn baked_sheets(cloth: &ClothEntry) -> Vec<Sheet> {
-    let (mut sheets, has_uvs) = (sheets(cloth, |_| Vec2::Y), cloth.mesh.shape.uv_faces.iter().any(Option::is_some));
-    for Sheet { sources, uvs, triangles, .. } in &mut sheets {
+/// A submesh for each primitive. They have no UVs if the source has none.
+pub fn baked_submeshes(cloth: &ClothEntry) -> Vec<Submesh> {
+    let (mut submeshes, has_uvs) =
+        (submeshes(cloth, |_| Vec2::Y), cloth.mesh.shape.uv_faces.iter().any(Option::is_some));
+    for Submesh { sources, uvs, triangles, .. } in &mut submeshes {
         // Blender drops a vertex that is in no triangle, and renumbers the rest. It drops these triangles instead.
         let mut is_stray = vec![true; sources.len()];
         triangles.as_flattened().iter().for_each(|&vertex| is_stray[vertex as usize] = false);
@@ -23,7 +24,7 @@ pub fn baked_sheets(cloth: &ClothEntry) -> Vec<Sheet> {
             uvs.clear();
         }
     }
-    sheets
+    submeshes
 }
 
 /// Vertices in one frame.

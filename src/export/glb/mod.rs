@@ -17,7 +17,7 @@ use super::animation::{Animation, check_vertex_count, vertex_count};
 use super::{PendingFile, WriteError};
 use crate::scene::{Outline, Scene};
 use document::Document;
-use mesh::baked_sheets;
+use mesh::baked_submeshes;
 
 pub const DEFAULT_FPS: f64 = 30.0;
 const BEVY_FRAMES: u64 = bevy::mesh::morph::MAX_MORPH_WEIGHTS as u64;
@@ -30,9 +30,9 @@ const WAYS_OUT: &str = "take fewer frames a second or fewer seconds, or write a 
 /// The bytes that do not depend on the number of frames, and those that each frame adds. Both err on the high side.
 fn size_parts(scene: &Scene) -> (f64, f64) {
     let (mut once, mut a_frame) = (0, 0);
-    for sheet in scene.cloths.iter().flat_map(baked_sheets) {
-        once += 32 * sheet.sources.len() + 12 * sheet.triangles.len() + 2000;
-        a_frame += 24 * sheet.sources.len() + 400;
+    for submesh in scene.cloths.iter().flat_map(baked_submeshes) {
+        once += 32 * submesh.sources.len() + 12 * submesh.triangles.len() + 2000;
+        a_frame += 24 * submesh.sources.len() + 400;
     }
     let copies = scene.copies().len() as f64;
     let pictures = scene.cloths.iter().flat_map(|cloth| cloth.looks.pictures());

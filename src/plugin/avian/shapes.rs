@@ -13,7 +13,7 @@ use crate::sim::{ColliderMesh, ColliderShape, MAX_PARTICLES, Shape};
 
 /// The triangles that stand for a curved surface lie no deeper under it than this, m.
 const SAGITTA: f32 = 2e-4;
-/// To a quarter turn. A curve whose radius is over 2.6 m has a greater sagitta.
+/// The most segments in a quarter of a circle. So a curve whose radius is over 2.6 m has a greater sagitta.
 const MOST_SEGMENTS: f32 = 64.0;
 
 /// The shapes that make up a collider, each with its place in the collider's frame.
@@ -42,8 +42,8 @@ pub fn convert(shape: &SharedShape, place: Affine3A, pieces: &mut Pieces) -> Res
             };
             return compound.shapes().iter().map(within).fold(Ok(()), Result::and);
         }
-        TypedShape::TriMesh(mesh) => return sheets(mesh.triangles(), place, pieces),
-        TypedShape::HeightField(field) => return sheets(field.triangles(), place, pieces),
+        TypedShape::TriMesh(mesh) => return surfaces(mesh.triangles(), place, pieces),
+        TypedShape::HeightField(field) => return surfaces(field.triangles(), place, pieces),
         TypedShape::Cylinder(it) => (hull(it, it.radius, 0.0)?, Transform::IDENTITY),
         TypedShape::Cone(it) => (hull(it, it.radius, 0.0)?, Transform::IDENTITY),
         TypedShape::RoundCylinder(it) => (hull(it, it.inner_shape.radius, it.border_radius)?, Transform::IDENTITY),
@@ -66,7 +66,7 @@ fn mesh_collider(points: Vec<Vec3>, triangles: impl IntoIterator<Item = [u32; 3]
 }
 
 /// To avian, triangles have no inside, even if they close. So a mesh that is over the limit can be cut anywhere.
-fn sheets(triangles: impl Iterator<Item = Triangle>, place: Affine3A, pieces: &mut Pieces) -> Result<(), String> {
+fn surfaces(triangles: impl Iterator<Item = Triangle>, place: Affine3A, pieces: &mut Pieces) -> Result<(), String> {
     let corners: Vec<[Vec3; 3]> = triangles.map(|Triangle { a, b, c }| [a, b, c]).collect();
     for part in corners.chunks(MAX_PARTICLES / 3) {
         let indices = (0..part.len() as u32).map(|triangle| [0, 1, 2].map(|corner| 3 * triangle + corner));

@@ -11,7 +11,8 @@ use bevy::mesh::skinning::{SkinnedMesh, SkinnedMeshInverseBindposes};
 use bevy::prelude::*;
 
 use super::hierarchy::Hierarchy;
-use super::sheet::Sheet;
+use super::source::vertex_count;
+use super::submesh::Submesh;
 use super::{ClothProxy, ClothShape, DrawnMesh, Part, Source, proxy};
 use crate::plugin::island::{Membership, Simulation, SoundFabric};
 use crate::plugin::poses::{Tracker, is_sound};
@@ -36,7 +37,7 @@ pub struct Attempt {
 pub struct Tailored(f32, Vec<ClothRegion>);
 
 impl Tailored {
-    /// Only after an edit, since a NaN never equals itself.
+    /// Compares only after an edit. A NaN differs from itself, and would rebuild the cloth in every tick.
     fn differs_from(&self, cloth: &Ref<Cloth>) -> bool {
         cloth.is_changed() && (self.0, &self.1) != (cloth.grain, &cloth.regions)
     }
@@ -103,7 +104,7 @@ pub fn build_bodies(
             let body = body_of(fine, (shape, proxy), meshes, &placement)?;
             let copies = source.parts.iter().map(|part| {
                 let copy = meshes.add(part.drawn_copy());
-                let drawn = (part.entity, copy.id(), part.sheet(&body, &placement));
+                let drawn = (part.entity, copy.id(), part.submesh(&body, &placement));
                 commands.entity(part.entity).try_insert(Mesh3d(copy)).try_remove::<SkinnedMesh>();
                 drawn
             });
@@ -120,10 +121,6 @@ pub fn build_bodies(
             }
         }
     }
-}
-
-fn vertex_count(mesh: &Mesh) -> usize {
-    mesh.try_attribute(Mesh::ATTRIBUTE_POSITION).map_or(0, VertexAttributeValues::len)
 }
 
 fn is_mirrored(placement: &Affine3A) -> bool {
@@ -179,7 +176,7 @@ impl Part {
         copy
     }
 
-    fn sheet(&self, body: &ClothBody, placement: &Affine3A) -> Sheet {
+    fn submesh(&self, body: &ClothBody, placement: &Affine3A) -> Submesh {
         let to_world = (*placement * self.to_cloth).matrix3;
         let normal_to_world = to_world.inverse().transpose();
         let normals = self.mesh.attribute(Mesh::ATTRIBUTE_NORMAL).and_then(VertexAttributeValues::as_float3);
@@ -187,16 +184,16 @@ impl Part {
             Some(VertexAttributeValues::Float32x4(tangents)) => &tangents[..],
             _ => &[],
         };
-        let mut sheet = Sheet {
+        let mut submesh = Submesh {
             vertices: self.vertices.clone().map(|vertex| vertex as u32).collect(),
             normals: normals.unwrap_or_default().iter().map(|&normal| normal_to_world * Vec3A::from(normal)).collect(),
             tangents: tangents.iter().map(|tangent| to_world * Vec3A::from_slice(tangent)).collect(),
             written: None,
         };
-        if sheet.normals.is_empty() {
-            sheet.smooth_normals(body, is_mirrored(placement));
+        if submesh.normals.is_empty() {
+            submesh.smooth_normals(body, is_mirrored(placement));
         }
-        sheet
+        submesh
     }
 }
 

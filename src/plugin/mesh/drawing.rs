@@ -4,8 +4,9 @@ use bevy::math::Affine3A;
 use bevy::mesh::VertexAttributeValues;
 use bevy::prelude::*;
 
-use super::sheet::Sheet;
-use super::{ClothSheet, Source};
+use super::source::vertex_count;
+use super::submesh::Submesh;
+use super::{ClothSubmesh, Source};
 use crate::plugin::clock::{Tick, until_next_tick};
 use crate::plugin::island::{Membership, Simulation};
 use crate::plugin::poses::is_sound;
@@ -18,7 +19,7 @@ use crate::plugin::{Cloth, ClothBody, Positions, label, vectors};
 #[require(Rig)]
 pub struct DrawnMesh {
     /// For each part of the cloth's source: its entity, and the cloth's own copy of its mesh.
-    pub(super) copies: Vec<(Entity, AssetId<Mesh>, Sheet)>,
+    pub(super) copies: Vec<(Entity, AssetId<Mesh>, Submesh)>,
     /// Whether the rest shape is a mirror image of the source.
     pub(super) is_mirrored: bool,
     /// The cloth is drawn this far from where it is simulated.
@@ -31,7 +32,7 @@ pub struct DrawnMesh {
 }
 
 impl DrawnMesh {
-    pub(super) fn new(copies: Vec<(Entity, AssetId<Mesh>, Sheet)>, is_mirrored: bool) -> Self {
+    pub(super) fn new(copies: Vec<(Entity, AssetId<Mesh>, Submesh)>, is_mirrored: bool) -> Self {
         Self { copies, is_mirrored, ..default() }
     }
 
@@ -41,21 +42,28 @@ impl DrawnMesh {
     }
 }
 
-/// Gives normals to each sheet that is new, or whose cloth is. One that names a missing vertex is left without.
-pub fn fit_sheets(
+/// Gives normals to each submesh that is new, or whose cloth is. One that does not fit gets none, and is not drawn.
+pub fn fit_submeshes(
+    meshes: Option<Res<Assets<Mesh>>>,
     cloths: Query<(Ref<ClothBody>, &DrawnMesh, Option<&Name>)>,
-    mut sheets: Query<(&mut ClothSheet, Ref<ChildOf>)>,
+    mut submeshes: Query<(&mut ClothSubmesh, &Mesh3d, &ChildOf)>,
 ) {
-    for (mut sheet, child_of) in &mut sheets {
-        let Ok((body, drawn, name)) = cloths.get(child_of.parent()) else { continue };
-        if !(sheet.is_changed() || child_of.is_changed() || body.is_added()) {
+    for (mut child, mesh, child_of) in &mut submeshes {
+        let (cloth, ClothSubmesh { submesh, fitted_to }) = (child_of.parent(), child.bypass_change_detection());
+        let Ok((body, drawn, name)) = cloths.get(cloth) else { continue };
+        let build = (cloth, body.added());
+        if fitted_to.replace(build) == Some(build) {
             continue;
         }
-        let sheet = &mut sheet.bypass_change_detection().0;
-        (sheet.normals, sheet.written) = default();
-        match sheet.vertices.iter().try_for_each(|&vertex| body.find_particle(vertex as usize).map(drop)) {
-            Ok(()) => sheet.smooth_normals(&body, drawn.is_mirrored),
-            Err(error) => error!("a sheet of cloth {} is left out: {error}", label(child_of.parent(), name)),
+        (submesh.normals, submesh.written) = default();
+        let named = submesh.vertices.len();
+        let cause = match meshes.as_ref().and_then(|meshes| meshes.get(mesh)).map(vertex_count) {
+            Some(count) if count != named => Some(format!("it names {named} vertices, but its mesh has {count}")),
+            _ => submesh.vertices.iter().find_map(|&at| body.find_particle(at as usize).err()).map(|it| it.to_string()),
+        };
+        match cause {
+            None => submesh.smooth_normals(&body, drawn.is_mirrored),
+            Some(cause) => error!("a submesh of cloth {} is left out: {cause}", label(cloth, name)),
         }
     }
 }
@@ -66,7 +74,7 @@ pub fn draw(
     (clock, tick): (Option<Res<Time<Fixed>>>, Res<Tick>),
     meshes: Option<ResMut<Assets<Mesh>>>,
     mut cloths: Query<(Drawn, Option<(&Cloth, &Membership)>)>,
-    mut sheets: Query<(&Mesh3d, &mut ClothSheet)>,
+    mut submeshes: Query<(&Mesh3d, &mut ClothSubmesh)>,
     simulations: Query<&Simulation>,
     (frames, solids): (Query<&GlobalTransform>, Res<Solids>),
 ) {
@@ -102,22 +110,22 @@ pub fn draw(
             gradients.clear();
             gradients.extend(body.gradients(shown));
         }
-        let mut write = |entity: Entity, mesh: AssetId<Mesh>, sheet: &mut Sheet| {
-            let Some(frame) = frame_of(entity).filter(|_| !shown.is_empty() && !sheet.normals.is_empty()) else {
+        let mut write = |entity: Entity, mesh: AssetId<Mesh>, submesh: &mut Submesh| {
+            let Some(frame) = frame_of(entity).filter(|_| !shown.is_empty() && !submesh.normals.is_empty()) else {
                 return;
             };
             let to_local = frame.inverse() * Affine3A::from_translation(*offset);
-            if (has_moved || sheet.written != Some((mesh, to_local)))
+            if (has_moved || submesh.written != Some((mesh, to_local)))
                 && let Some(mut asset) = meshes.get_mut(mesh)
             {
-                sheet.follow(&mut asset, &to_local, body, shown, gradients);
-                sheet.written = Some((mesh, to_local));
+                submesh.follow(&mut asset, &to_local, body, shown, gradients);
+                submesh.written = Some((mesh, to_local));
             }
         };
-        copies.iter_mut().for_each(|(entity, mesh, sheet)| write(*entity, *mesh, sheet));
+        copies.iter_mut().for_each(|(entity, mesh, submesh)| write(*entity, *mesh, submesh));
         for &child in children.into_iter().flatten() {
-            if let Ok((mesh, mut sheet)) = sheets.get_mut(child) {
-                write(child, mesh.id(), &mut sheet.bypass_change_detection().0);
+            if let Ok((mesh, mut submesh)) = submeshes.get_mut(child) {
+                write(child, mesh.id(), &mut submesh.bypass_change_detection().submesh);
             }
         }
     }

@@ -5,11 +5,11 @@ use bevy::math::Affine3A;
 use bevy::mesh::skinning::SkinnedMesh;
 use bevy::prelude::*;
 
-use super::{ClothSheet, Source};
+use super::{ClothSubmesh, Source};
 use crate::plugin::{Cloth, ClothCollider, Pin};
 use crate::sim::ClothError;
 
-type NoPart = Or<(With<Cloth>, With<Pin>, With<ClothCollider>, With<ClothSheet>)>;
+type NoPart = Or<(With<Cloth>, With<Pin>, With<ClothCollider>, With<ClothSubmesh>)>;
 pub type Found<'a> = (Entity, &'a Mesh3d, Option<&'a SkinnedMesh>);
 
 #[derive(SystemParam)]

@@ -7,13 +7,13 @@ mod embedding;
 mod hierarchy;
 mod proxy;
 mod shape;
-mod sheet;
 mod source;
+mod submesh;
 
 pub use deformation::Deformation;
 pub use drawing::DrawnMesh;
 pub use embedding::Embedding;
 pub use proxy::ClothProxy;
 pub use shape::ClothShape;
-pub use sheet::ClothSheet;
 pub use source::{Part, Source, read_triangles};
+pub use submesh::ClothSubmesh;

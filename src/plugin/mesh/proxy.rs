@@ -3,7 +3,7 @@
 use bevy::math::Vec3A;
 use bevy::prelude::*;
 
-use super::{Embedding, read_triangles};
+use super::{ClothShape, Embedding, read_triangles};
 use crate::plugin::{ClothBody, to_vec3, to_vector};
 use crate::sim::shape::{Surface, simplify};
 use crate::sim::{ClothError, ColliderMesh, Model, Shape};
@@ -27,6 +27,8 @@ pub enum ClothProxy {
     Particles(usize),
     /// This mesh, in the cloth entity's axes.
     Mesh(Handle<Mesh>),
+    /// This shape, in the cloth entity's axes. Unlike a mesh, it keeps its quads.
+    Shape(ClothShape),
 }
 
 impl ClothProxy {
@@ -51,6 +53,7 @@ impl ClothProxy {
                     read_triangles(meshes.get(mesh).ok_or(ClothError::UnreadableMesh("is gone"))?)?;
                 Ok(Some(Shape::new(points.iter().map(|&point| to_vector(place(point))).collect(), triangles)))
             }
+            Self::Shape(given) => Ok(Some(Shape::clone(&given.shape).map(|point| to_vector(place(to_vec3(point)))))),
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::sim::{ClothError, Model, Shape};
 /// Gives a [`Cloth`](crate::plugin::Cloth) a [`Shape`] to be made from, in place of its entity's meshes.
 ///
 /// A shape keeps its quads, needs no assets, and is checked at once. Its vertices are the cloth's source vertices, and
-/// are in the entity's axes. Draw it with [`ClothSheet`](super::ClothSheet)s, or not at all, as on a server.
+/// are in the entity's axes. Draw it with [`ClothSubmesh`](super::ClothSubmesh)s, or not at all, as on a server.
 /// Changing this builds the cloth again.
 ///
 /// The shape's own grain holds while that of the `Cloth` is 0. It has no skin, names or vertex colours; give paint
@@ -24,11 +24,13 @@ use crate::sim::{ClothError, Model, Shape};
 /// let banner = (Cloth::default(), shape, Pin::side(Dir3::NEG_Z));
 /// # Ok::<(), bevy_drape::sim::ClothError>(())
 /// ```
-#[derive(Component, Clone, Debug)]
+#[derive(Component, Clone, Debug, Reflect)]
+#[type_path = "bevy_drape"]
+#[reflect(opaque, Component, Clone)]
 pub struct ClothShape {
-    pub(super) shape: Arc<Shape>,
-    /// Of the shape as it is. Cloths that neither move it nor alter it share this.
-    pub(super) model: Arc<Model>,
+    pub(crate) shape: Arc<Shape>,
+    /// Built once, and shared by the cloths that neither move the shape nor alter it.
+    pub(crate) model: Arc<Model>,
 }
 
 impl ClothShape {
@@ -38,7 +40,7 @@ impl ClothShape {
         Model::new(&shape).map(|model| Self::with_model(shape, Arc::new(model)))
     }
 
-    /// The same, for one who has made the shape's model already.
+    /// Saves building `model` again. It must have been built from `shape`.
     pub(crate) fn with_model(shape: Shape, model: Arc<Model>) -> Self {
         Self { shape: Arc::new(shape), model }
     }

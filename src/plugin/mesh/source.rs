@@ -45,6 +45,11 @@ pub struct Source {
     pub hides_alpha: bool,
 }
 
+/// Zero if the mesh has no data in the main world.
+pub fn vertex_count(mesh: &Mesh) -> usize {
+    mesh.try_attribute(Mesh::ATTRIBUTE_POSITION).map_or(0, VertexAttributeValues::len)
+}
+
 /// A mesh's positions and triangles, or why it has none.
 pub fn read_triangles(mesh: &Mesh) -> Result<(&[Vec3], Vec<[u32; 3]>), ClothError> {
     let no_data =

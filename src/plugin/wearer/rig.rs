@@ -1,4 +1,4 @@
-//! All that holds one cloth, as a skin: each pinned particle is a blend of frames, and each frame an entity.
+//! A cloth's pins and joints in one form: each pinned particle follows a weighted blend of entities, called frames.
 
 use bevy::math::{Affine3A, Vec3A};
 use bevy::prelude::*;

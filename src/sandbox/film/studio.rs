@@ -169,12 +169,12 @@ fn annotate(
 ) -> Result {
     let context = egui.ctx_mut()?;
     let painter = Painter::new(context.clone(), LayerId::background(), context.viewport_rect());
-    let sheet = marks::Sheet { painter, camera: *camera };
+    let canvas = marks::Canvas { painter, camera: *camera };
     for (part, body, drawn) in &cloths {
         for vertices in session.scene.cloths.get(part.cloth).into_iter().flat_map(|entry| &entry.pinned) {
-            sheet.pins(drawn, vertices.iter().map(|&vertex| body.model.particle_of()[vertex as usize] as usize));
+            canvas.pins(drawn, vertices.iter().map(|&vertex| body.model.particle_of()[vertex as usize] as usize));
         }
     }
-    sheet.names_of_copies(&session.scene, &details.0, &bobs);
+    canvas.names_of_copies(&session.scene, &details.0, &bobs);
     Ok(())
 }

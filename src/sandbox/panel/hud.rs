@@ -6,7 +6,7 @@ use bevy_egui::EguiContexts;
 use bevy_egui::egui::{self, Align2, Color32, FontId, LayerId, Painter, Pos2, RichText, Stroke, vec2};
 
 use super::Layout;
-use super::marks::{BLEW_UP, Sheet, step_text};
+use super::marks::{BLEW_UP, Canvas, step_text};
 use super::widgets::{ALARM, Marked, PANEL, TEXT, colour_of, rgb};
 use crate::methods::describe;
 use crate::plugin::{Anchors, DrawnMesh};
@@ -36,12 +36,12 @@ pub fn show(
     bobs: Query<(&Bob, &Transform)>,
 ) -> Result {
     let (context, Some(view)) = (egui.ctx_mut()?, layout.view) else { return Ok(()) };
-    let sheet = Sheet { painter: Painter::new(context.clone(), LayerId::background(), view), camera: *camera };
-    let (painter, on_screen) = (&sheet.painter, |world: Vec3| sheet.on_screen(world));
+    let canvas = Canvas { painter: Painter::new(context.clone(), LayerId::background(), view), camera: *camera };
+    let (painter, on_screen) = (&canvas.painter, |world: Vec3| canvas.on_screen(world));
 
     for (anchors, cloth) in &pins {
         if let Ok((_, drawn)) = cloths.get(cloth.parent()) {
-            sheet.pins(drawn, anchors.0.iter().map(|&(particle, _)| particle));
+            canvas.pins(drawn, anchors.0.iter().map(|&(particle, _)| particle));
         }
     }
     let pointed_at = hand.hold.as_ref().map(|hold| hold.thing).or(hover.thing.map(|(thing, _)| thing));
@@ -65,10 +65,10 @@ pub fn show(
         if log.blow_up.is_some() { BLEW_UP.into() } else { step_text(&variant.solver, &log.mode) }
     };
     let details: Vec<String> = copies.iter().zip(&history.copies).map(detail).collect();
-    sheet.names_of_copies(&session.scene, &details, &bobs);
+    canvas.names_of_copies(&session.scene, &details, &bobs);
     if let ([only], [detail]) = (&copies[..], &details[..]) {
         let colour = colour_of(only.solver.settings.integrator);
-        sheet.name(view.center_top() + vec2(0.0, 38.0), only.title(), detail, colour, 24.0);
+        canvas.name(view.center_top() + vec2(0.0, 38.0), only.title(), detail, colour, 24.0);
     }
     if overlays.stretch && session.scene.spring.is_none() {
         stretch_legend(painter, view);

@@ -12,8 +12,8 @@ use crate::sim::FastestMode;
 
 pub const BLEW_UP: &str = "blew up";
 
-/// A clear sheet over a camera's view.
-pub struct Sheet<'a> {
+/// A clear canvas over a camera's view.
+pub struct Canvas<'a> {
     pub painter: Painter,
     pub camera: (&'a Camera, &'a GlobalTransform),
 }
@@ -31,7 +31,7 @@ pub fn name_anchor(scene: &Scene, copy: usize) -> Vec3 {
     low.midpoint(high).with_y(high.y + 0.17 * low.distance(high)).with_z(low.z) + scene.copy_offset(copy)
 }
 
-impl Sheet<'_> {
+impl Canvas<'_> {
     pub fn on_screen(&self, world: Vec3) -> Option<Pos2> {
         self.camera.0.world_to_viewport(self.camera.1, world).ok().map(|at| Pos2::new(at.x, at.y))
     }

@@ -12,7 +12,7 @@ const WIDTH: usize = 100;
 
 /// `toml`'s own layout gives every nested table a heading and writes 60 as 60.0, so its output is laid out again.
 pub fn to_text(keys: &SceneKeys) -> String {
-    let mut compact = String::from("scene_keys = ");
+    let mut compact = String::from("keys_of_scene = ");
     keys.serialize(ValueSerializer::new(&mut compact)).expect("every form in the schema is a TOML value");
     let top = Node::parse_implied("", &compact).expect("toml parses what it writes");
     let line = |entry: (&str, &Node)| assignment(entry) + "\n";

@@ -9,6 +9,9 @@
 //! That is the key, its form and range in the file, and the field that it sets. Its default is that field's. A key
 //! with no `=>` sets no single field, so `read` and `write` convert it. A plain number takes its range from the
 //! simulation's own `validate`. Keys are saved in the order of these tables.
+//!
+//! A form is `bool`, `u32`, `f32`, `String`, a `Vec`, another table, or one from [`values`]. A list of tables also
+//! needs a line in [`list_limit`].
 
 mod deserializer;
 mod layout;
@@ -20,7 +23,6 @@ use serde::{Deserialize, Serialize};
 
 use super::cloth::{ClothRecipe, ClothSource, PinEntry};
 use super::document::Value;
-use super::library::Library;
 use super::look::Looks;
 use super::{ColliderEntry, KeyedPath, Motion, Scene, SolverChoice, Spring};
 use crate::plugin::{Backstop, Cloth, ClothCollider, ClothGravity, Wind};
@@ -80,8 +82,8 @@ table! {
     }
 
     ClothKeys for ClothRecipe {
-        ..source_keys: SourceKeys,
-        ..placement_keys: PlacementKeys,
+        ..keys_of_source: SourceKeys,
+        ..keys_of_placement: PlacementKeys,
         velocity: Vector => velocity,
         color: Colour,
         texture: String,
@@ -152,20 +154,20 @@ table! {
     }
 
     PinKeys for PinEntry {
-        ..selector_keys: SelectorKeys,
+        ..keys_of_selector: SelectorKeys,
         path: Waypoints => path,
     }
 
     RegionKeys for Region {
-        ..selector_keys: SelectorKeys,
+        ..keys_of_selector: SelectorKeys,
         fabric: FabricKeys,
         shrink: Shrink,
         grain: Option<f32> => grain,
     }
 
     ColliderKeys for ColliderEntry {
-        ..shape_keys: ShapeKeys,
-        ..placement_keys: PlacementKeys,
+        ..keys_of_shape: ShapeKeys,
+        ..keys_of_placement: PlacementKeys,
         hollow: bool,
         spin: Vector,
         friction: within!(0, 10) => collider.friction,
@@ -189,7 +191,7 @@ table! {
     SphereKeys { radius: Length = Within(0.3) }
     CapsuleKeys { radius: Length = Within(0.1), length: within!(0, 1e4) = Within(0.5) }
     BoxKeys { size: Xyz<Length> = Xyz(Within(0.5), Within(0.5), Within(0.5)) }
-    VariantKeys { label: Option<String> = None, solver_keys: SolverKeys = SolverKeys::default() }
+    VariantKeys { label: Option<String> = None, keys_of_solver: SolverKeys = SolverKeys::default() }
 }
 
 /// The most tables that `key` may list, if it is a list of tables. One table there counts as a list of one.
@@ -215,9 +217,12 @@ pub fn shorthand(key: &str, value: &Value) -> Option<&'static str> {
     }
 }
 
-/// The keys of which a table has only one.
-pub fn alternatives() -> Vec<&'static str> {
-    [SourceKeys::names(), ShapeKeys::names(), SelectorKeys::names()].concat()
+/// The keys of which the table under `key` has only one.
+pub fn alternatives(key: &str) -> Vec<&'static str> {
+    match key {
+        "proxy" => vec!["particles", "mesh"],
+        _ => [SourceKeys::names(), ShapeKeys::names(), SelectorKeys::names()].concat(),
+    }
 }
 
 /// Where `key` may be written, for a message about one that is in the wrong table.
@@ -271,7 +276,7 @@ impl Default for ClothRecipe {
             cloth: Cloth::default(),
             colour: None,
             texture: None,
-            looks: Looks::new(None, None, None, &mut Library::default()).0,
+            looks: Looks::default(),
             regions: Vec::new(),
             pins: Vec::new(),
             proxy: None,

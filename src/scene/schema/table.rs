@@ -4,10 +4,10 @@
 ///
 /// serde's `flatten` would do the same, but it copies the values, which loses their places in the file.
 pub fn is_group(field: &str) -> bool {
-    field.ends_with("_keys")
+    field.starts_with("keys_of_")
 }
 
-/// In the first form every key is an `Option`, and `..name_keys` includes a group. In the second each has a default.
+/// In the first form every key is an `Option`, and `..keys_of_name` includes a group. In the second each has a default.
 macro_rules! table {
     ($($(#[$doc:meta])* $name:ident $(for $target:ty)? { $($keys:tt)* })*) => {
         $(table!(@one $(#[$doc])* $name $(for $target)? { $($keys)* });)*
@@ -33,7 +33,7 @@ macro_rules! table {
         }
 
         impl $name {
-            /// Of its keys, with those of its groups.
+            /// The names of its keys, including those of its groups.
             #[allow(dead_code)]
             pub fn names() -> Vec<&'static str> {
                 [$(<$group_type>::names(),)* vec![$(stringify!($key).trim_start_matches("r#")),*]].concat()

@@ -36,7 +36,7 @@ fn each_kind_of_fault_has_its_line_its_key_and_its_cause() {
         ("[[cloth]]\ngrid = 3", "2:8: cloth.0.grid: expected a table such as { size = … }, found the number 3"),
         ("[[cloth]]\nfabric = 'slik'", "2:10: cloth.0.fabric: unknown name \"slik\"; did you mean `silk`?"),
         ("[[cloth]]\nshrink = [0, 0]", "2:10: cloth.0.shrink: unknown key; it belongs in one of a cloth's `regions`"),
-        ("[[cloth]]\nsource_keys = {}", "2:15: cloth.0.source_keys: unknown key"),
+        ("[[cloth]]\nkeys_of_source = {}", "2:18: cloth.0.keys_of_source: unknown key"),
         (
             "[[cloth]]\npins = [{}]",
             "2:9: cloth.0.pins.0: a pin needs one of: vertices, top, box, material, group, paint",

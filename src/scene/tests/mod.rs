@@ -5,6 +5,7 @@ mod fuzz;
 #[allow(dead_code, reason = "the tests of the binary use the rest")]
 #[path = "../../../tests/app/inputs/gltf_file.rs"]
 mod gltf_file;
+mod keys;
 mod looks;
 mod messages;
 mod mutation;

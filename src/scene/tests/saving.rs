@@ -38,9 +38,7 @@ pub fn assert_same(a: &Scene, b: &Scene, slack: f32) {
         assert_eq!((&a.path, a.motion_share), (&b.path, b.motion_share));
         assert_eq!((&a.max_distance, a.backstop), (&b.max_distance, b.backstop));
         match (&a.proxy, &b.proxy) {
-            (Some(Proxy::Mesh(_, a)), Some(Proxy::Mesh(_, b))) => {
-                assert_eq!((&a.points, &a.triangles), (&b.points, &b.triangles));
-            }
+            (Some(Proxy::Mesh(_, a)), Some(Proxy::Mesh(_, b))) => assert_eq!(a.shape, b.shape),
             (Some(Proxy::Particles(a)), Some(Proxy::Particles(b))) => assert_eq!(a, b),
             (a, b) => assert!(a.is_none() && b.is_none()),
         }

@@ -36,6 +36,15 @@ fn set_adds_to_a_key_that_was_given_in_short() {
 }
 
 #[test]
+fn set_changes_the_kind_of_a_proxy() {
+    let desk = Desk::new();
+    let mesh = format!("cloth.0.proxy.mesh={}", desk.path("square.obj").display());
+    let sets = ["cloth.0.proxy=100", &mesh, "cloth.0.proxy.particles=50"].map(|set| (set.into(), set.into()));
+    let particles = |sets| load(Path::new("swing"), sets).unwrap().cloths[0].proxy_particles();
+    assert_eq!([&sets[..1], &sets[..2], &sets].map(particles), [100, 4, 50].map(Some));
+}
+
+#[test]
 fn each_fault_is_named() {
     for (keys, expected) in [
         ("proxy = 2", "proxy: a proxy needs a `mesh`, or 3 or more `particles`"),

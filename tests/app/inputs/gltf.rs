@@ -215,7 +215,8 @@ fn a_hidden_node_and_all_under_it_are_left_out_unless_they_are_named() {
         let wanted: Vec<Point> = heights.iter().flat_map(|&height| moved([0.0, height, 0.0])).collect();
         assert_eq!(read(&hiding(&[hidden]), keys).0, wanted, "{hidden} {keys}");
     }
-    let said = Folder::new().write("a.glb", hiding(&[0, 3, 4]).glb()).drape("info a.glb", 2);
+    // Node 4 is visible, but is not in the scene.
+    let said = Folder::new().write("a.glb", hiding(&[0, 3]).glb()).drape("info a.glb", 2);
     assert_says(&said.err, "a.glb: every mesh is hidden; choose one with `node`");
 }
 

@@ -3,10 +3,9 @@
 use crate::scene::text::excerpt;
 
 /// An extension is named `VENDOR_subject_detail`. These subjects change no shape, whoever the vendor is.
-const SHAPELESS_SUBJECTS: [&str; 16] = [
+const SHAPELESS_SUBJECTS: [&str; 15] = [
     "animation",
     "audio",
-    "blend",
     "collision",
     "environment",
     "interactivity",
@@ -23,7 +22,8 @@ const SHAPELESS_SUBJECTS: [&str; 16] = [
 ];
 
 /// Other extensions that are read or that change no shape, by how their names start.
-const ACCEPTED: [&str; 12] = [
+const ACCEPTED: [&str; 13] = [
+    "KHR_blend",
     "KHR_mesh_quantization",
     "KHR_node_visibility",
     "KHR_node_hoverability",
@@ -38,7 +38,7 @@ const ACCEPTED: [&str; 12] = [
     "VRM",
 ];
 
-/// An unknown extension is not, since the shape might be wrong without it.
+/// An unknown extension is refused, since the shape might be wrong without it.
 pub fn is_readable(extension: &str) -> bool {
     extension.split('_').nth(1).is_some_and(|subject| SHAPELESS_SUBJECTS.contains(&subject))
         || ACCEPTED.iter().any(|start| extension.starts_with(start))

@@ -77,9 +77,10 @@ impl<'a> Tree<'a> {
         let (Document { nodes, roots, .. }, is_shown) = (self.document, self.shown_nodes());
         let Some(wanted) = wanted else {
             let mut is_root = vec![false; nodes.len()];
-            roots.iter().for_each(|&root| is_root[root] = is_shown[root]);
-            let in_scene = self.instances_under(is_root);
-            let chosen = if in_scene.is_empty() { self.instances_under(is_shown) } else { in_scene };
+            roots.iter().for_each(|&root| is_root[root] = true);
+            let in_scene = self.instances_under(is_root, |_| true);
+            let mut chosen = if in_scene.is_empty() { self.instances().collect() } else { in_scene };
+            chosen.retain(|&(node, _)| is_shown[node]);
             return match (chosen.is_empty(), self.instances().next()) {
                 (false, _) => Ok(chosen),
                 (true, None) => Err("the file has no mesh, and so no faces".into()),
@@ -100,7 +101,7 @@ impl<'a> Tree<'a> {
         if own.iter().any(|&(node, _)| is_shown[node]) {
             own.retain(|&(node, _)| is_shown[node]);
         }
-        let chosen = if own.is_empty() { self.instances_under(is_named) } else { own };
+        let chosen = if own.is_empty() { self.instances_under(is_named, |node| !self.is_hidden(node)) } else { own };
         if chosen.is_empty() {
             return Err(format!("node `{}` holds no mesh. {}", excerpt(wanted), offer(offered)));
         }
@@ -120,10 +121,10 @@ impl<'a> Tree<'a> {
         self.document.hidden_nodes.contains(&node)
     }
 
-    /// The instances at the marked nodes and under them, short of any hidden branch.
-    fn instances_under(&self, mut is_marked: Vec<bool>) -> Vec<(usize, usize)> {
+    /// The instances at the marked nodes and under them, in the branches that `may_enter`.
+    fn instances_under(&self, mut is_marked: Vec<bool>, may_enter: impl Fn(usize) -> bool) -> Vec<(usize, usize)> {
         for &node in &self.order {
-            is_marked[node] |= !self.is_hidden(node) && self.parents[node].is_some_and(|parent| is_marked[parent]);
+            is_marked[node] |= may_enter(node) && self.parents[node].is_some_and(|parent| is_marked[parent]);
         }
         self.instances().filter(|&(node, _)| is_marked[node]).collect()
     }

@@ -8,11 +8,11 @@ use super::ClothEntry;
 use crate::sim::Shape;
 
 /// The faces that have one material.
-pub struct Sheet {
+pub struct Submesh {
     /// Its place among the materials of the cloth's `looks`.
     pub material: usize,
     /// The source vertex that each vertex follows. They are in the source's order, and then comes a copy for each
-    /// further UV that one of them has on a seam. The first sheet also holds the vertices that are in no triangle.
+    /// further UV that one of them has on a seam. The first submesh also holds the vertices that are in no triangle.
     pub sources: Vec<u32>,
     /// Places in the material's picture, from the top left.
     pub uvs: Vec<Vec2>,
@@ -22,10 +22,10 @@ pub struct Sheet {
 /// A corner of a triangle, as its face in the source and its place in that face.
 type Corner = (u32, u8);
 
-/// A sheet for each material that has a triangle left after the repairs.
+/// A submesh for each material that has a triangle left after the repairs.
 ///
 /// `stand_in_uv` gives the UV of a source vertex in a face that has none.
-pub fn sheets(cloth: &ClothEntry, stand_in_uv: impl Fn(u32) -> Vec2) -> Vec<Sheet> {
+pub fn submeshes(cloth: &ClothEntry, stand_in_uv: impl Fn(u32) -> Vec2) -> Vec<Submesh> {
     let (shape, looks) = (&cloth.mesh.shape, &cloth.looks);
     let mut by_material = vec![Vec::new(); looks.materials.len()];
     let mut is_stray = vec![true; shape.vertices().len()];
@@ -36,18 +36,18 @@ pub fn sheets(cloth: &ClothEntry, stand_in_uv: impl Fn(u32) -> Vec2) -> Vec<Shee
     }
     let mut strays: Vec<u32> = (0..is_stray.len() as u32).filter(|&vertex| is_stray[vertex as usize]).collect();
 
-    let sheet = |(material, corners): (usize, Vec<Corner>)| {
+    let submesh = |(material, corners): (usize, Vec<Corner>)| {
         let to_picture = looks.materials[material].picture.as_ref().map_or(Affine2::IDENTITY, |it| it.uv_transform);
         let corners = corners.into_iter().map(|corner| {
             let source = vertex_at(shape, corner);
             (source, uv_at(shape, corner).map_or_else(|| stand_in_uv(source), |uv| to_picture.transform_point2(uv)))
         });
-        Sheet::new(material, &Vec::from_iter(corners), std::mem::take(&mut strays))
+        Submesh::new(material, &Vec::from_iter(corners), std::mem::take(&mut strays))
     };
-    by_material.into_iter().enumerate().filter(|(_, corners)| !corners.is_empty()).map(sheet).collect()
+    by_material.into_iter().enumerate().filter(|(_, corners)| !corners.is_empty()).map(submesh).collect()
 }
 
-impl Sheet {
+impl Submesh {
     /// From the source vertex and the UV of each corner of each triangle.
     fn new(material: usize, corners: &[(u32, Vec2)], strays: Vec<u32>) -> Self {
         let mut originals = strays;

@@ -1,5 +1,6 @@
 //! One mesh that a cloth writes.
 
+use bevy::ecs::change_detection::Tick;
 use bevy::math::{Affine3A, Vec3A};
 use bevy::mesh::{MeshVertexAttribute, VertexAttributeValues};
 use bevy::prelude::*;
@@ -8,34 +9,38 @@ use crate::plugin::ClothBody;
 use crate::sim::shape::vertex_normals;
 
 /// Makes the `Mesh3d` of a cloth's child follow the cloth. A [`ClothShape`](super::ClothShape) is drawn this way,
-/// with one sheet for each material.
+/// with one submesh for each material.
 ///
-/// The cloth writes positions and smooth normals into that very mesh, so do not share it. A sheet may come and go
-/// while the cloth runs.
+/// The cloth overwrites the positions and normals of that very mesh, so do not share it, and keep
+/// `RenderAssetUsages::MAIN_WORLD`. Tangents are left alone. A submesh may come and go while the cloth runs.
 ///
 /// ```
 /// # use bevy::prelude::*;
 /// # use bevy_drape::prelude::*;
 /// fn show(mut commands: Commands, cloth: Entity, mesh: Handle<Mesh>, vertex_count: u32) {
-///     commands.spawn((Mesh3d(mesh), ClothSheet::new(0..vertex_count), ChildOf(cloth)));
+///     commands.spawn((Mesh3d(mesh), ClothSubmesh::new(0..vertex_count), ChildOf(cloth)));
 /// }
 /// ```
-#[derive(Component, Clone)]
-pub struct ClothSheet(pub(super) Sheet);
+#[derive(Component, Clone, Debug)]
+pub struct ClothSubmesh {
+    pub(super) submesh: Submesh,
+    /// The cloth that its vertices were checked against, and when that was built.
+    pub(super) fitted_to: Option<(Entity, Tick)>,
+}
 
-impl ClothSheet {
+impl ClothSubmesh {
     /// For each vertex of the mesh, the source vertex that it follows.
     pub fn new(vertices: impl IntoIterator<Item = u32>) -> Self {
-        Self(Sheet { vertices: vertices.into_iter().collect(), ..default() })
+        Self { submesh: Submesh { vertices: vertices.into_iter().collect(), ..default() }, fitted_to: None }
     }
 
     pub(crate) fn vertices(&self) -> &[u32] {
-        &self.0.vertices
+        &self.submesh.vertices
     }
 }
 
-#[derive(Clone, Default)]
-pub struct Sheet {
+#[derive(Clone, Debug, Default)]
+pub struct Submesh {
     /// The source vertex of each of the mesh's.
     pub vertices: Vec<u32>,
     /// At rest, in world space.
@@ -45,7 +50,7 @@ pub struct Sheet {
     pub written: Option<(AssetId<Mesh>, Affine3A)>,
 }
 
-impl Sheet {
+impl Submesh {
     /// A rest shape that is a mirror image of the mesh has its faces turned over.
     pub fn smooth_normals(&mut self, body: &ClothBody, is_mirrored: bool) {
         let (mut normals, front) = (Vec::new(), if is_mirrored { -1.0 } else { 1.0 });

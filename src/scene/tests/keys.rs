@@ -1,0 +1,74 @@
+//! A key that is declared is also used: it survives a save, and the manual has it.
+
+use super::Desk;
+use crate::scene::schema::*;
+use crate::scene::to_toml;
+
+const LABELLED: &str = "o Cuff\nv 0 0 0 0 0 0\nv 1 0 0 1 0 0\nv 1 0 1 1 0 0\nv 0 0 1 1 0 0\nusemtl Collar\nf 1 2 3 4\n";
+
+/// With the spring below, it sets every key to something other than its default.
+const CLOTH: &str = r##"
+gravity = [0, -1, 0]
+variant = { label = "Fine", rate = 90 }
+camera = { position = [1, 1, 1], target = [0, 0, 0] }
+air = { density = 1, wind = [1, 0, 0], gusts = 0.5 }
+
+[[cloth]]
+proxy = { mesh = "square.obj", node = "Sheet" }
+color = "#102030"
+texture = "weave.png"
+velocity = [1, 0, 0]
+grain = 30
+self_collision = true
+motion = 0.5
+backstop = { distance = 0.1, radius = 1 }
+
+[[cloth]]
+mesh = "labelled.obj"
+up = "z"
+rotation = [0, 10, 0]
+scale = 2
+max_distance = { distance = 1, paint = "red" }
+pins = [{ vertices = [0], path = [[1, 1, 0, 0]] }, { top = 0.5 }, { material = "Collar" }]
+regions = [{ group = "Cuff", shrink = [0.1, 0] }]
+
+[cloth.fabric]
+density = 0.11
+stretch = 11
+weft = 1.1
+shear = 1.1
+bending = 0.11
+damping = 0.11
+bending_damping = 0.11
+thickness = 0.011
+friction = 0.11
+
+[[collider]]
+plane = {}
+spin = [0, 1, 0]
+[[collider]]
+sphere = {}
+[[collider]]
+capsule = {}
+[[collider]]
+box = {}
+[[collider]]
+mesh = "square.obj"
+hollow = true
+"##;
+
+#[test]
+fn every_key_is_saved_and_is_in_the_manual() {
+    let desk = Desk::new();
+    desk.write("labelled.obj", LABELLED);
+    let saved = [CLOTH, "[spring]"].map(|text| to_toml(&desk.open("a.toml", text).unwrap(), desk.0.path())).concat();
+    let tables = [SceneKeys::names, SolverKeys::names, CameraKeys::names, AirKeys::names, SpringKeys::names];
+    let bodies = [ClothKeys::names, FabricKeys::names, PinKeys::names, RegionKeys::names, ColliderKeys::names];
+    let worn = [ProxyKeys::names, MaxDistanceKeys::names, BackstopKeys::names];
+    for key in tables.iter().chain(&bodies).chain(&worn).flat_map(|names| names()) {
+        let forms = [format!("{key} = "), format!("[{key}]"), format!("`{key}`")];
+        for text in [&saved, include_str!("../../../docs/scene-file.md")] {
+            assert!(forms.iter().any(|form| text.contains(form)), "`{key}` is not in:\n{text}");
+        }
+    }
+}
