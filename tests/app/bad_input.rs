@@ -117,14 +117,11 @@ fn set_reaches_into_a_lone_table_and_replaces_a_source_or_a_selector() {
 }
 
 #[test]
-fn a_material_that_is_lost_is_mentioned() {
+fn only_a_material_that_cannot_be_read_is_mentioned() {
     let folder = Folder::new();
     let two = format!("mtllib a.mtl\nusemtl body\n{SQUARE}usemtl trim\nv 1 0 0\nf 2 5 3\n");
     assert_eq!(folder.write("square.obj", two).drape("info scene.toml", 0).err, "");
-    assert!(
-        folder.write("a.mtl", "newmtl body\nKd 1 0 0").drape("info scene.toml", 0).err.contains("several materials")
-    );
-    assert_eq!(folder.drape("info scene.toml --set cloth.0.color=#112233", 0).err, "");
+    assert_eq!(folder.write("a.mtl", "newmtl body\nKd 1 0 0").drape("info scene.toml", 0).err, "");
     assert!(folder.write("a.mtl", "newmtl body\nKd 0,8 0 0").drape("info scene.toml", 0).out.contains("not a comma"));
 }
 

@@ -11,7 +11,9 @@ const PATH: &str = "path = [[1, 0, 0, 2]]";
 
 /// Each frame of a second and a half of a cloth with these keys.
 fn bake(folder: &Folder, keys: &str) -> Vec<Vec<Vec3>> {
-    folder.write("worn.toml", format!("seconds = 1.5\nsolver.sleep = false\n[[cloth]]\n{keys}"));
+    // At the usual tolerance, rounding changes when CG stops, and two equal runs part by millimetres.
+    let solver = "solver = { sleep = false, tolerance = 1e-5 }";
+    folder.write("worn.toml", format!("seconds = 1.5\n{solver}\n[[cloth]]\n{keys}"));
     folder.drape("run worn.toml --out a.pc2", 0);
     let frames = folder.point_cache("a.pc2");
     assert_eq!(frames.len(), 91);
@@ -65,7 +67,8 @@ fn with_no_share_of_the_motion_a_moving_cloth_has_the_shape_of_a_standing_one() 
 fn the_maximum_distance_bounds_how_far_a_vertex_strays_from_its_moving_pose() {
     let frames = bake(&Folder::new(), &format!("grid.particles = [8, 8]\n{PATH}\nmax_distance = 0.2"));
     let strayed = farthest(&frames, |frame, vertex| frames[0][vertex] + along_path(frame));
-    assert!((strayed - 0.2).abs() < 1e-3, "{strayed}");
+    // It rests one thickness, 2 mm, inside the limit.
+    assert!((0.1979..=0.2).contains(&strayed), "{strayed}");
 }
 
 #[test]
