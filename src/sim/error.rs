@@ -36,6 +36,15 @@ pub enum ClothError {
     /// The triangles of an engine's mesh cannot be read, for this reason.
     #[error("the mesh {0}")]
     UnreadableMesh(&'static str),
+    /// A mesh was given positions for another number of vertices than it has.
+    #[error("{given} positions were given for a mesh of {count} vertices")]
+    #[non_exhaustive]
+    WrongVertexCount {
+        /// How many positions were given.
+        given: usize,
+        /// How many vertices there are.
+        count: usize,
+    },
     /// A slice of positions or velocities has the wrong length.
     #[error("{given} positions or velocities were given for {particles} particles")]
     #[non_exhaustive]

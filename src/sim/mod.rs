@@ -22,7 +22,7 @@
 //! # Ok::<(), ClothError>(())
 //! ```
 
-pub(crate) mod contact;
+mod contact;
 mod elements;
 mod error;
 mod fabric;

@@ -33,6 +33,9 @@ pub struct StepReport {
     pub residual: f32,
     /// How many contacts were pushing at the end of the step.
     pub contacts: u32,
+    /// How many times an edge of the cloth goes through a triangle of it. Only cloth with self-collision counts them.
+    #[cfg_attr(feature = "plugin", reflect(default))]
+    pub crossings: u32,
     /// What became of the step.
     pub outcome: Outcome,
     /// Where the time went.

@@ -69,6 +69,8 @@ pub struct Surroundings {
     pub(crate) sphere_limits: [Vec<SphereLimit>; 2],
     /// Particles, and a force on each, N.
     pub(crate) forces: Vec<(usize, Vector3<f32>)>,
+    /// Particles on springs to their targets, each with its angular frequency, rad/s.
+    pub(crate) pulls: Vec<(Target, f32)>,
 }
 
 impl Default for Surroundings {
@@ -83,6 +85,7 @@ impl Default for Surroundings {
             self_collision: false,
             sphere_limits: Default::default(),
             forces: Vec::new(),
+            pulls: Vec::new(),
         }
     }
 }
@@ -90,7 +93,7 @@ impl Default for Surroundings {
 impl Surroundings {
     pub(crate) fn validate(&self, particles: usize) -> Result<(), ClothError> {
         check_range("gravity", self.gravity.norm(), 0.0, 1e4)?;
-        let targets = self.pins.iter().chain(&self.grabs);
+        let targets = self.pins.iter().chain(&self.grabs).chain(self.pulls.iter().map(|(target, _)| target));
         targets.clone().try_for_each(|target| check_range("position", target.position.norm(), 0.0, 1e7))?;
         let limited = self.sphere_limits.iter().flatten().map(|sphere| sphere.particle);
         let mut used =
@@ -104,12 +107,13 @@ impl Surroundings {
 
     /// Like `clone_from`, which would allocate if derived.
     pub(crate) fn copy_from(&mut self, other: &Self) {
-        let Self { gravity, air, pins, grabs, obstacles, self_collision, sphere_limits, forces } = other;
+        let Self { gravity, air, pins, grabs, obstacles, self_collision, sphere_limits, forces, pulls } = other;
         (self.gravity, self.air, self.self_collision) = (*gravity, *air, *self_collision);
         self.pins.clone_from(pins);
         self.grabs.clone_from(grabs);
         self.obstacles.clone_from(obstacles);
         self.sphere_limits.clone_from(sphere_limits);
         self.forces.clone_from(forces);
+        self.pulls.clone_from(pulls);
     }
 }

@@ -1,6 +1,7 @@
 //! Colliders, friction and self-collision.
 
 mod colliders;
+mod deforming;
 pub mod field;
 mod hard_steps;
 mod itself;
@@ -9,4 +10,5 @@ mod random;
 pub mod rig;
 mod storm;
 mod trial;
+mod untangling;
 mod upkeep;

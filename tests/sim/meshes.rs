@@ -49,6 +49,20 @@ fn a_triangulated_grid_drapes_as_its_quads_did() {
 }
 
 #[test]
+fn back_faces_are_dropped_whichever_way_they_are_split() {
+    let front = Shape::grid([1.0; 2], [6; 2]).unwrap().map(|at| at + Vector3::y() * at.x * at.z);
+    let quads = (0..30).filter(|first| first % 6 < 5).map(|first| [first, first + 6, first + 7, first + 1]);
+    let turned = |[a, b, c, d]: [u32; 4]| if a % 3 == 0 { [a, d, c, b] } else { [d, c, b, a] };
+    let doubled = Shape::new(front.vertices().to_vec(), quads.clone().chain(quads.map(turned)));
+    let [single, doubled] = [front, doubled].map(|shape| Model::new(&shape).unwrap());
+    assert_eq!((doubled.triangles(), doubled.repairs().duplicate_triangles), (single.triangles(), 50));
+
+    let corners = [[1.0, 1.0, 1.0], [1.0, -1.0, -1.0], [-1.0, 1.0, -1.0], [-1.0, -1.0, 1.0]];
+    let tetrahedron = shape(&corners, &[&[0, 1, 2], &[0, 3, 1], &[0, 2, 3], &[1, 3, 2]]);
+    assert_eq!(Model::new(&tetrahedron).unwrap().triangles().len(), 4);
+}
+
+#[test]
 fn a_shape_that_is_curved_at_rest_stays_so() {
     let tube = Shape::grid([std::f32::consts::TAU, 1.0], [17, 6])
         .unwrap()

@@ -2,7 +2,7 @@
 //!
 //! A step calls [`Contacts::meet`] once. Each of its substeps then goes through these stages:
 //!
-//! 1. [`Contacts::begin`] poses the [`shapes`], and finds cloth that starts inside one.
+//! 1. [`Contacts::begin`] poses the [`shapes`], and finds cloth that starts inside one or crossed.
 //! 2. [`Contacts::detect`] sweeps to where the cloth is going: the [`broad_phase`], then the [`narrow_phase`].
 //! 3. The [`response`] is springs in an implicit solve, or impulses after an explicit step. After each solve,
 //!    [`Contacts::update`] detects again, and says how well the contacts fit.
@@ -24,10 +24,11 @@ use super::surroundings::Surroundings;
 use super::system::System;
 use broad_phase::candidates::Candidates;
 use narrow_phase::closest::SweepResult;
-use narrow_phase::crossings;
 use narrow_phase::detect::Detector;
 pub use narrow_phase::sphere_limits::{Side, SphereLimit};
+use recovery::graze::Grazes;
 use recovery::penetration::Penetration;
+use recovery::tangle::Tangle;
 use recovery::{impact_zones, penetration, pinch};
 use response::constraint::Contact;
 pub use response::fit::ContactFit;
@@ -53,6 +54,9 @@ pub struct Contacts {
     sphere_limits: [Vec<SphereLimit>; 2],
     /// By row: whether two obstacles leave it no room. Empty if none is.
     squeezed: Vec<bool>,
+    tangle: Tangle,
+    /// By row; empty if all are in layer 0.
+    pub layers: Vec<i32>,
     spare: Vec<Contact>,
     springs: springs::Scratch,
     supports: Vec<Option<pinch::Support>>,
@@ -80,6 +84,7 @@ struct ContactSet {
     obstacle: Option<Obstacle>,
     body: Option<Body>,
     penetration: Penetration,
+    grazes: Grazes,
     candidates: Candidates,
     contacts: Vec<Contact>,
     /// Those that the substep started with.
@@ -135,6 +140,9 @@ impl Contacts {
             count += 1;
         }
         self.sets.truncate(count);
+        if !surroundings.self_collision {
+            self.tangle = Tangle::default();
+        }
         if count > 0 && self.surface.is_none() {
             self.surface = Some(CollisionSurface::new(pieces, &system.elements.faces));
         }
@@ -152,10 +160,11 @@ impl Contacts {
 
     /// Forgets all earlier steps.
     pub fn restart(&mut self) {
+        self.tangle = Tangle::default();
         self.surface.iter_mut().for_each(CollisionSurface::forget);
         for set in &mut self.sets {
             set.contacts.clear();
-            set.is_outside = false;
+            (set.is_outside, set.grazes) = (false, Grazes::default());
         }
     }
 
@@ -176,9 +185,10 @@ impl Contacts {
             };
             let body = Body::new(obstacle, span);
             // A triangle whose corners are on a sphere dips into it by up to a sixth of edge²/radius.
-            let radius = body.radius()[0].min(body.radius()[1]);
-            let can_sag =
-                |edge: f32| edge > radius || edge * edge > 5.0 * radius * (1.0 - LEAST_GAP) * surface.thinnest;
+            let [radius, _] = body.radii();
+            let can_sag = |edge: f32| {
+                edge > radius || edge * edge > 5.0 * radius * (1.0 - LEAST_GAP) * body.gap(surface.thinnest)
+            };
             set.has_features = body.shape != ColliderShape::Plane
                 && (radius == 0.0 || can_sag(*longest_edge.get_or_insert_with(|| surface.longest_edge(x))));
             set.is_searched &= set.has_features && set.body.as_ref() == Some(&body);
@@ -196,13 +206,44 @@ impl Contacts {
             }
             set.body = Some(body);
         }
+        if span[0] == 0.0 {
+            self.plan_untangling(x);
+        }
         self.find_snags(max_ratio)
+    }
+
+    fn plan_untangling(&mut self, x: &[Vec3a]) {
+        // A step that ended crossed has found the crossings already.
+        if self.tangle.crossing_count() == 0 {
+            self.find_crossings(x);
+        }
+        let Self { surface: Some(surface), sets, tangle, layers, .. } = self else { return };
+        let outward = |point: Vec3a| {
+            let offsets = sets.iter().filter_map(|set| set.body.as_ref()?.nearest(point));
+            offsets.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(Vec3a::ZERO, |(_, direction)| direction)
+        };
+        tangle.plan(surface, x, layers, outward);
+    }
+
+    /// Searches cloth at `x` for crossings, unless it is known to have none.
+    pub fn find_crossings(&mut self, x: &[Vec3a]) {
+        let itself = self.sets.first_mut().filter(|set| set.role == Role::Itself && !set.is_outside);
+        if let (Some(surface), Some(itself)) = (&self.surface, itself) {
+            self.tangle = Tangle::find(&surface.features, x);
+            itself.is_outside = self.tangle.crossing_count() == 0;
+        }
+    }
+
+    /// How many times an edge goes through a triangle, as last found.
+    pub fn crossing_count(&self) -> u32 {
+        self.tangle.crossing_count() as u32
     }
 
     /// Goes back to the start of the substep, so that a shorter one can begin there.
     pub fn rewind(&mut self) {
         for set in &mut self.sets {
             set.contacts.clone_from(&set.kept);
+            set.grazes.rewind();
             set.body.iter_mut().for_each(Body::rewind);
             set.is_searched &= set.obstacle.as_ref().is_none_or(|obstacle| !obstacle.is_moving());
         }
@@ -215,7 +256,9 @@ impl Contacts {
 
     /// Returns the greatest force of a contact with an obstacle that was not found again, N.
     fn search(&mut self, system: &System, end: &[Vec3a], keeps_pushing: bool) -> f32 {
-        let Self { surface: Some(surface), sets, start, h, span, sphere_limits, spare, .. } = self else { return 0.0 };
+        let Self { surface: Some(surface), sets, start, h, span, sphere_limits, tangle, spare, .. } = self else {
+            return 0.0;
+        };
         // Every box would meet every other. The step is about to be reported as diverged.
         if !end.iter().zip(&*start).all(|(&end, &start)| (end - start).norm_squared() < 1e12) {
             sets.iter_mut().for_each(|set| set.contacts.clear());
@@ -265,12 +308,15 @@ impl Contacts {
                 detector.against_limits(&sphere_limits[side as usize], side, *span);
             } else {
                 candidates.search_cloth(surface);
-                detector.within_cloth(candidates);
+                detector.within_cloth(candidates, tangle);
             }
             *is_outside &= !detector.has_blocked_pin;
         }
         self.release_snags();
         self.relieve_pinches(end);
+        for set in &mut self.sets {
+            set.is_outside &= !set.grazes.let_through(&mut set.contacts, &self.start, self.h);
+        }
         lost_force
     }
 
@@ -285,8 +331,9 @@ impl Contacts {
 
     /// Whether cloth that ends a step at `x` is partly inside a solid, or passes through itself.
     pub fn is_violated(&mut self, system: &System, x: &[Vec3a]) -> bool {
+        self.find_crossings(x);
+        let mut is_violated = self.crossing_count() > 0;
         let Self { surface: Some(surface), sets, .. } = self else { return false };
-        let mut is_violated = false;
         for set in sets {
             if let Some(body) = set.body.as_ref().map(Body::at_end) {
                 // A pin may be put inside on purpose, and its threads must then be there too.
@@ -299,9 +346,6 @@ impl Contacts {
                     set.penetration.survey(surface, &body, x);
                     is_violated = set.penetration.sunk.iter().any(|sunk| is_fault(&sunk.nodes[..sunk.count]));
                 }
-            } else if set.role == Role::Itself && !set.is_outside {
-                set.is_outside = !crossings::is_crossed(&surface.features, x);
-                is_violated |= !set.is_outside;
             }
         }
         is_violated

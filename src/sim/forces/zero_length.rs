@@ -1,4 +1,4 @@
-//! Springs of zero rest length: the 1-D spring, and the grab.
+//! Springs of zero rest length: the 1-D spring, the grab, and the pull towards a pose.
 //!
 //! With the offset `d` between the ends, the energy is `½ k |d|²`, the force `k d`, and `−∂f/∂x = k I`.
 //! There is no direction to divide by, so the ends may pass through each other.

@@ -19,6 +19,8 @@ pub struct History {
     pub last_change: Vec<Vec3a>,
     /// Energy that the guard lets a step gain, J.
     pub reserve: f64,
+    /// How many parts the last substep was taken in.
+    pub parts: u32,
 }
 
 impl Snapshot {
@@ -35,11 +37,11 @@ impl Snapshot {
 impl History {
     pub fn new(rows: usize, lengths: usize) -> Self {
         let [start, earlier] = std::array::from_fn(|_| Snapshot::zero(rows, lengths));
-        Self { start, earlier, last_step: None, last_change: vec![Vec3a::ZERO; rows], reserve: f64::INFINITY }
+        Self { start, earlier, last_step: None, last_change: vec![Vec3a::ZERO; rows], reserve: f64::INFINITY, parts: 1 }
     }
 
     pub fn forget(&mut self) {
-        (self.last_step, self.reserve) = (None, f64::INFINITY);
+        (self.last_step, self.reserve, self.parts) = (None, f64::INFINITY, 1);
         self.last_change.fill(Vec3a::ZERO);
     }
 

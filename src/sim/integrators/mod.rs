@@ -115,7 +115,10 @@ impl Stepper {
         let splits_left = if self.system.elements.links.is_empty() { self.settings.max_splits } else { 0 };
         for substep in 0..count {
             let span = [substep, substep + 1].map(|boundary| boundary as f32 / count as f32);
-            self.take(Part { h, span, splits_left });
+            // The longest tries cost the most, and after a hard substep they seldom succeed.
+            let (skipped, earlier_parts) = (self.history.parts.max(2).ilog2() - 1, self.report.parts);
+            self.take_split(Part { h, span, splits_left }, skipped.min(splits_left));
+            self.history.parts = self.report.parts - earlier_parts;
         }
         if !matches!(self.settings.integrator, Integrator::ImplicitEuler | Integrator::Bdf2) {
             self.measure();
@@ -123,6 +126,14 @@ impl Stepper {
         // A step that has diverged is reported as that, and its positions cannot be searched.
         if self.gauges.is_sound() && self.touch(|contacts, system, state| contacts.is_violated(system, &state.x)) {
             self.report.note(Outcome::Limited);
+        }
+    }
+
+    /// Halves `part` this many `times` without trying it whole.
+    fn take_split(&mut self, part: Part, times: u32) {
+        match times {
+            0 => self.take(part),
+            _ => part.halves().into_iter().for_each(|half| self.take_split(half, times - 1)),
         }
     }
 

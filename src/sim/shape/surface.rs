@@ -1,5 +1,6 @@
 //! A shape made fit to simulate: seams welded, bad faces dropped, windings agreed.
 
+use std::collections::HashSet;
 use std::fmt;
 
 use nalgebra::Vector3;
@@ -19,7 +20,7 @@ pub struct Repairs {
     pub welded_vertices: usize,
     /// Triangles dropped because they have no area.
     pub collapsed_triangles: usize,
-    /// Triangles dropped because an earlier one has the same corners.
+    /// Triangles dropped because earlier ones cover the same corners, as with back faces.
     pub duplicate_triangles: usize,
     /// Triangles turned over to face the same way as their neighbours.
     pub flipped_triangles: usize,
@@ -128,24 +129,43 @@ impl Surface {
 
     /// Leaves `triangles` as indices of source vertices.
     fn keep_sound_triangles(&mut self, shape: &Shape, twins: &[u32]) {
-        let mut seen = std::collections::HashSet::with_capacity(2 * shape.faces.len());
+        let mut seen = HashSet::with_capacity(2 * shape.faces.len());
         for (index, face) in shape.faces.iter().enumerate() {
             for last in 2..face.corners().len() as u8 {
                 let corners = [0, last - 1, last];
                 let triangle = corners.map(|corner| twins[face.corners()[usize::from(corner)] as usize]);
                 let [a, b, c] = triangle.map(|vertex| shape.vertices[vertex as usize]);
                 let longest_squared = [b - a, c - b, a - c].iter().map(Vector3::norm_squared).fold(0.0, f32::max);
-                let mut sorted = triangle;
-                sorted.sort_unstable();
                 if 2.0 * area_vector(&shape.vertices, triangle).norm() <= (THINNEST * longest_squared).max(1e-14) {
                     self.repairs.collapsed_triangles += 1;
-                } else if !seen.insert(sorted) {
+                } else if !seen.insert(sorted(triangle)) {
                     self.repairs.duplicate_triangles += 1;
                 } else {
                     self.triangles.push(triangle);
                     self.sources.push((index as u32, corners));
                 }
             }
+        }
+        self.drop_second_splits(&shape.vertices, &seen);
+    }
+
+    /// Where a quad is covered twice, split on each of its diagonals, the earlier pair of triangles stays.
+    fn drop_second_splits(&mut self, vertices: &[Vector3<f32>], all: &HashSet<[u32; 3]>) {
+        let (mut quads, mut pairs) = (HashSet::new(), Vec::new());
+        edges_of(&self.triangles, vertices.len(), |edge| {
+            let Some(pair) = edge.pair() else { return };
+            let ([a, c], [b, d]) = (edge.ends, pair.map(|triangle| edge.opposite(self.triangles[triangle])));
+            let lies_open = || area_vector(vertices, [a, b, c]).dot(&area_vector(vertices, [c, d, a])) > 0.0;
+            if all.contains(&sorted([a, b, d])) && all.contains(&sorted([b, c, d])) && lies_open() {
+                pairs.push((pair, sorted([a, b, c, d])));
+            }
+        });
+        pairs.sort_unstable();
+        let dropped: HashSet<usize> = pairs.into_iter().filter(|it| !quads.insert(it.1)).flat_map(|it| it.0).collect();
+        if !dropped.is_empty() {
+            let kept = (0..self.triangles.len()).filter(|triangle| !dropped.contains(triangle));
+            (self.triangles, self.sources) = kept.map(|it| (self.triangles[it], self.sources[it])).collect();
+            self.repairs.duplicate_triangles += dropped.len();
         }
     }
 
@@ -184,6 +204,11 @@ impl Surface {
             }
         });
     }
+}
+
+fn sorted<const N: usize>(mut corners: [u32; N]) -> [u32; N] {
+    corners.sort_unstable();
+    corners
 }
 
 fn check(shape: &Shape) -> Result<(), ClothError> {

@@ -46,6 +46,12 @@ impl Solver {
             .loads
             .grabs
             .extend(surroundings.grabs.iter().filter_map(|grab| grab_on(&self.pieces, &system.elements.masses, grab)));
+        let pull = |&(Target { particle, position }, frequency): &(Target, f32)| {
+            let node = row_of(particle)?;
+            let stiffness = system.elements.masses[node as usize] * frequency * frequency;
+            Some(Grab { node, target: position.into(), stiffness, reach: f32::MAX })
+        };
+        system.loads.grabs.extend(surroundings.pulls.iter().filter_map(pull));
         system.loads.grabs.iter_mut().for_each(|grab| grab.target -= self.origin);
         system.loads.pushes.clear();
         let push =

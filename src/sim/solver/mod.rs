@@ -105,6 +105,15 @@ impl Solver {
         self.stepper.stretch_goal = goal;
     }
 
+    /// One for each cloth of an island. Where two cross, the higher is eased away from the colliders.
+    pub(crate) fn set_layers(&mut self, layers: impl Iterator<Item = i32>) {
+        let by_row = &mut self.stepper.contacts.layers;
+        by_row.resize(self.stepper.state.x.len(), 0);
+        for (piece, layer) in self.pieces.iter().zip(layers) {
+            piece.rows.iter().for_each(|&row| by_row[row as usize] = layer);
+        }
+    }
+
     /// Advances `positions` and `velocities`, one of each for every particle, by `dt` seconds.
     ///
     /// Either may be changed between steps. If the step diverges they are left as they were, and
@@ -164,7 +173,7 @@ impl Solver {
         self.sleep.wake();
     }
 
-    /// The energies and stretch of a state, with no step taken.
+    /// The energies, stretch and crossings of a state, with no step taken.
     pub fn measure(
         &mut self,
         positions: &[Vector3<f32>],
@@ -172,7 +181,12 @@ impl Solver {
         surroundings: &Surroundings,
     ) -> Result<StepReport, ClothError> {
         self.load(positions, velocities, surroundings)?;
-        self.stepper.measure();
+        let Self { stepper, rows, pieces, origin, .. } = self;
+        stepper.measure();
+        if surroundings.self_collision && stepper.gauges.is_sound() {
+            stepper.contacts.meet(surroundings, *origin, pieces, rows, &stepper.system);
+            stepper.contacts.find_crossings(&stepper.state.x);
+        }
         Ok(self.with_gauges(StepReport::default()))
     }
 
@@ -233,6 +247,7 @@ impl Solver {
                 - system.elements.totals.mass * f64::from(system.loads.gravity.dot(self.origin)),
             elastic: gauges.strain.energy,
             contacts: self.stepper.contacts.count(),
+            crossings: self.stepper.contacts.crossing_count(),
             mean_stretch: (gauges.strain.stretch_sum / system.elements.totals.threads.max(1) as f64) as f32,
             max_stretch: gauges.strain.max_stretch,
             ..report

@@ -60,6 +60,25 @@ impl Bounds {
         (self.low[0] - other.high[0]).min(self.low[1] - other.high[1])
     }
 
+    #[inline(always)]
+    pub fn grown(&self, margin: Vec3a) -> Self {
+        Self { low: self.low.map(|corner| corner - margin), high: self.high.map(|corner| corner + margin) }
+    }
+
+    /// The lowest and highest corner, a `share` of the way through the step.
+    #[inline(always)]
+    pub fn at(&self, share: f32) -> [Vec3a; 2] {
+        let blend = |[start, end]: Path| end - (end - start) * (1.0 - share);
+        [blend(self.low), blend(self.high)]
+    }
+
+    /// Between two shares of the way through the step.
+    #[inline(always)]
+    pub fn during(&self, [start, end]: [f32; 2]) -> Self {
+        let (start, end) = (self.at(start), self.at(end));
+        Self { low: [start[0], end[0]], high: [start[1], end[1]] }
+    }
+
     /// The box at the start, standing still.
     pub fn at_start(&self) -> Self {
         Self { low: [self.low[0]; 2], high: [self.high[0]; 2] }
@@ -72,11 +91,13 @@ impl Bounds {
 }
 
 /// The part of `origin + s · direction` that is inside a box, for `s` from 0 to `most`.
+#[inline(always)]
 pub fn chord_of_box([low, high]: [Vec3a; 2], origin: Vec3a, direction: Vec3a, most: f32) -> Option<[f32; 2]> {
+    let slowness = Vec3a::new(direction.0[0].recip(), direction.0[1].recip(), direction.0[2].recip());
+    let [a, b] = [low, high].map(|corner| (corner - origin).times(slowness).0);
     let (mut enters, mut leaves) = (0.0f32, most);
     for axis in 0..3 {
-        let [a, b] = [low, high].map(|corner| (corner.0[axis] - origin.0[axis]) / direction.0[axis]);
-        (enters, leaves) = (enters.max(a.min(b)), leaves.min(a.max(b)));
+        (enters, leaves) = (enters.max(a[axis].min(b[axis])), leaves.min(a[axis].max(b[axis])));
     }
     (enters <= leaves).then_some([enters, leaves])
 }

@@ -31,6 +31,8 @@ pub struct Candidates {
     leaves: Vec<[u32; 2]>,
     /// The features of a solid.
     corners: Boxes,
+    /// The paths of the points of a mesh that deforms, which take long to work out.
+    paths: Vec<Path>,
     searches: [Search; SEARCHES],
 }
 
@@ -130,14 +132,18 @@ impl Candidates {
     pub fn search_body(&mut self, surface: &CollisionSurface, body: &Body, has_changed: bool) {
         if has_changed {
             self.clear();
+            self.paths.clear();
+            let points = body.mesh().filter(|mesh| mesh.deforms()).map_or(0, |mesh| mesh.points().len() as u32);
+            self.paths.extend((0..points).map(|point| body.path(point)));
         }
-        let (radius, whole) = (body.radius(), body.bounds());
-        let gap = REACH * surface.thickest + surface.slack;
-        let reach = gap + radius[0].max(radius[1]);
+        let ([_, radius], whole) = (body.radii(), body.bounds());
+        let gap = REACH * body.gap(surface.thickest) + surface.slack;
+        let reach = gap + radius;
         let is_wanted = |node: &Node| (has_changed || node.has_moved) && node.bounds.comes_within(reach, &whole);
         self.leaves.clear();
         surface.tree.leaves(1, &is_wanted, &mut |leaf| self.leaves.push([leaf; 2]));
-        let (corners, path) = (&mut self.corners, |point| body.path(point));
+        let (corners, paths) = (&mut self.corners, std::mem::take(&mut self.paths));
+        let path = |point: u32| paths.get(point as usize).copied().unwrap_or_else(|| body.path(point));
         corners.clear();
         if body.mesh().is_none() {
             corners.vertices.extend((0..body.corner_count()).map(|corner| (corner, Bounds::of(path(corner)))));
@@ -149,7 +155,7 @@ impl Candidates {
         self.search(surface, &|Search { boxes, touches, fresh }, leaves| {
             if let Some(mesh) = body.mesh() {
                 boxes.clear();
-                for triangle in mesh.triangles_in(body.box_near(surface.paths_of(leaves[0]), reach)) {
+                for triangle in mesh.triangles_near(body.box_near(surface.paths_of(leaves[0]), reach)) {
                     boxes.add_owned(mesh.features(), triangle..triangle + 1, path);
                 }
             }
@@ -157,19 +163,15 @@ impl Candidates {
             surface.cluster(leaves[0]).touches(&theirs.all(&whole), reach, touches);
             for features in touches.drain(..) {
                 let (kind, points, cloth) = features.against(surface, body);
-                let pair = pair(kind, radius, |point| {
-                    if cloth.contains(&point) {
-                        surface.paths[points[point] as usize]
-                    } else {
-                        body.path(points[point])
-                    }
+                let pair = pair(kind, [radius; 2], |point| {
+                    if cloth.contains(&point) { surface.paths[points[point] as usize] } else { path(points[point]) }
                 });
                 if !(pair.is_plainly_beyond(reach) || pair.stays_beyond(&kind.closest(pair.end), gap)) {
                     fresh.push(Candidate { features, leaves });
                 }
             }
         });
-        self.corners = corners;
+        (self.corners, self.paths) = (corners, paths);
     }
 
     /// Drops the candidates on leaves that have moved, and adds those that `work` finds on `leaves`.

@@ -5,7 +5,7 @@
 pub enum FeaturePair {
     /// A vertex and a solid, or the inside of a mesh.
     Vertex(u32),
-    /// An edge that runs through the inside of an obstacle.
+    /// An edge that runs through the inside of an obstacle, or through the cloth.
     Edge(u32),
     /// A triangle that a corner of an obstacle pokes through.
     Triangle(u32),

@@ -1,4 +1,4 @@
-//! Whether the cloth passes through itself. Sweeps keep it from doing so, so this is asked only when there is cause.
+//! Where the cloth passes through itself. Sweeps keep it from doing so, so this is asked only when there is cause.
 
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use parry3d::math::Vector;
@@ -7,22 +7,32 @@ use parry3d::partitioning::{Bvh, BvhBuildStrategy};
 use crate::sim::contact::shapes::features::Features;
 use crate::sim::linear::Vec3a;
 
-/// Whether any edge goes through a triangle that has neither of its ends.
-pub fn is_crossed(features: &Features, x: &[Vec3a]) -> bool {
+/// An edge that goes through a triangle which has neither of its ends.
+#[derive(Clone, Copy)]
+pub struct Crossing {
+    pub edge: u32,
+    pub triangle: u32,
+}
+
+/// In the order of their edges.
+pub fn crossings(features: &Features, x: &[Vec3a]) -> Vec<Crossing> {
     let around = |nodes: &[u32]| Aabb::from_points(nodes.iter().map(|&node| Vector::from_slice(&x[node as usize].0)));
     let boxes: Vec<Aabb> = features.triangles.iter().map(|triangle| around(triangle)).collect();
     let tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes);
-    features.edges.iter().any(|ends| {
+    let side = |nodes: [u32; 4]| side_of(nodes.map(|node| x[node as usize]));
+    let mut found = Vec::new();
+    for (edge, ends @ &[p, q]) in (0..).zip(&features.edges) {
         let reach = around(ends);
-        let near =
-            tree.leaves(|node| node.aabb().intersects(&reach)).map(|triangle| features.triangles[triangle as usize]);
-        near.filter(|corners| !ends.iter().any(|end| corners.contains(end))).any(|corners| {
-            let ([p, q], [a, b, c]) = (*ends, corners);
-            let side = |nodes: [u32; 4]| side_of(nodes.map(|node| x[node as usize]));
-            side([a, b, c, p]) * side([a, b, c, q]) < 0
+        let is_pierced = |&triangle: &u32| {
+            let corners @ [a, b, c] = features.triangles[triangle as usize];
+            !ends.iter().any(|end| corners.contains(end))
+                && side([a, b, c, p]) * side([a, b, c, q]) < 0
                 && (side([p, q, a, b]) + side([p, q, b, c]) + side([p, q, c, a])).abs() == 3
-        })
-    })
+        };
+        let pierced = tree.leaves(|node| node.aabb().intersects(&reach)).filter(is_pierced);
+        found.extend(pierced.map(|triangle| Crossing { edge, triangle }));
+    }
+    found
 }
 
 /// The sign of a tetrahedron's volume, or 0 if rounding could have set it, as in cloth that lies flat.

@@ -3,9 +3,11 @@
 use std::array::from_fn;
 
 use super::closest::{Closest, Kind, SweepResult, between};
+use crate::sim::contact::broad_phase::bounds::Bounds;
 use crate::sim::contact::broad_phase::candidates::{Candidates, pair};
 use crate::sim::contact::broad_phase::feature_pair::FeaturePair;
 use crate::sim::contact::recovery::penetration::Penetration;
+use crate::sim::contact::recovery::tangle::{Nudge, Tangle};
 use crate::sim::contact::response::constraint::Contact;
 use crate::sim::contact::shapes::body::Body;
 use crate::sim::contact::shapes::solid;
@@ -63,10 +65,14 @@ fn is_clear(kind: Kind, closest: &Closest, gap: f32, is_round: bool) -> bool {
 }
 
 impl Detector<'_> {
-    pub fn within_cloth(&mut self, candidates: &Candidates) {
+    pub fn within_cloth(&mut self, candidates: &Candidates, tangle: &Tangle) {
         let Self { surface, start, end, .. } = *self;
+        self.crossed_in(tangle);
         for features in candidates.iter() {
             let (kind, nodes) = features.within(surface);
+            if tangle.lets_pass(kind, nodes) {
+                continue;
+            }
             let pair = pair(kind, [0.0; 2], |point| [start[nodes[point] as usize], end[nodes[point] as usize]]);
             let last = kind.closest(pair.end);
             let thickness = surface.gap_between(nodes, last.weights);
@@ -83,19 +89,63 @@ impl Detector<'_> {
         self.pass_earlier(None);
     }
 
+    fn crossed_in(&mut self, tangle: &Tangle) {
+        for &Nudge { edge, nodes, weights, direction } in &tangle.nudges {
+            let moves = nodes.map(|node| self.end[node as usize] - self.start[node as usize]);
+            self.add(Site {
+                features: FeaturePair::Edge(edge),
+                sweep: SweepResult::Buried,
+                nodes: &nodes,
+                weights: &weights,
+                normal: direction,
+                // However deep the crossing is, one step eases it by this much.
+                gap: direction.dot(between(weights, moves)) - EASING_SPEED * self.h,
+                carry: Vec3a::ZERO,
+                thickness: self.surface.thickness[nodes[0] as usize],
+                friction: 0.0,
+            });
+        }
+    }
+
     pub fn against(&mut self, body: &Body, penetration: &Penetration, candidates: &Candidates) {
         self.vertices_against_solid(body, penetration);
         self.buried_in(body, penetration);
+        let sunk = self.found.len();
         self.features_against(body, penetration, candidates);
         self.pass_earlier(None);
+        if body.is_deformable() && !penetration.is_clear() {
+            self.leave_covered(sunk);
+        }
+    }
+
+    /// Cloth that lies on one limb, and is inside another that has closed over it, stays where it lies. Its nearest way
+    /// out may be through the far side of that other limb. The first `sunk` contacts are those that ease cloth out.
+    fn leave_covered(&mut self, sunk: usize) {
+        let (eased, resting) = self.found.split_at_mut(sunk);
+        let lies_on_surface = |row: usize| {
+            let first = FeaturePair::VertexTriangle(row as u32, 0);
+            let next = resting.get(resting.partition_point(|contact| contact.features < first));
+            next.is_some_and(|next| matches!(next.features, FeaturePair::VertexTriangle(own, _) if own as usize == row))
+        };
+        for contact in eased {
+            if matches!(contact.features, FeaturePair::Vertex(row) if lies_on_surface(row as usize)) {
+                contact.count = 0;
+            }
+        }
+        self.found.retain(|contact| contact.count > 0);
     }
 
     fn vertices_against_solid(&mut self, body: &Body, penetration: &Penetration) {
         let (Some(solids), [first, last]) = (&body.solids, &body.unspun) else { return };
+        let bounds = (body.corner_count() > 0).then(|| body.bounds());
+        let reach = body.radii()[1] + REACH * body.gap(self.surface.thickest);
         for (row, ((&start, &end), &thickness)) in
             (0..).zip(self.start.iter().zip(self.end).zip(&self.surface.thickness))
         {
-            let path = [first.local(start), last.local(end)];
+            if bounds.is_some_and(|bounds| !Bounds::of([start, end]).comes_within(reach, &bounds)) {
+                continue;
+            }
+            let (path, thickness) = ([first.local(start), last.local(end)], body.gap(thickness));
             if let Some((sweep, normal)) = solid::sweep(solids, path, thickness, REACH * thickness) {
                 let normal = penetration.way_of(row).filter(|_| sweep == SweepResult::Buried).unwrap_or(normal);
                 let (gap, normal) = (solids[1].lead(path[1], normal), last.turn(normal));
@@ -118,7 +168,8 @@ impl Detector<'_> {
     fn buried_in(&mut self, body: &Body, penetration: &Penetration) {
         for sunk in &penetration.sunk {
             let (nodes, weights) = (&sunk.nodes[..sunk.count], &sunk.weights[..sunk.count]);
-            let (point, exit, normal) = (sunk.point(self.end), body.frames[1].place(sunk.exit), sunk.normal);
+            let (point, exit, normal) =
+                (sunk.point(self.end), body.frames[1].place(sunk.exit + sunk.drift), sunk.normal);
             self.add(Site {
                 features: sunk.features,
                 sweep: SweepResult::Buried,
@@ -126,33 +177,43 @@ impl Detector<'_> {
                 weights,
                 normal,
                 gap: normal.dot(point - exit),
-                carry: body.carry(sunk.point(self.start), normal),
-                thickness: self.surface.thickness[nodes[0] as usize],
+                carry: body.carry(sunk.point(self.start), normal) + body.drift_in_world(sunk.drift),
+                thickness: body.gap(self.surface.thickness[nodes[0] as usize]),
                 friction: body.friction,
             });
         }
     }
 
     fn features_against(&mut self, body: &Body, penetration: &Penetration, candidates: &Candidates) {
-        let (surface, start, end, radius) = (self.surface, self.start, self.end, body.radius());
-        let share = if radius[1] > 0.0 { LEAST_GAP } else { 1.0 };
+        let (surface, start, end, is_round) = (self.surface, self.start, self.end, body.radii()[1] > 0.0);
+        let (share, limbs) = (if is_round { LEAST_GAP } else { 1.0 }, body.mesh().filter(|mesh| mesh.is_deformable()));
         for features in candidates.iter() {
             let (kind, points, cloth) = features.against(surface, body);
             let nodes = &points[cloth.clone()];
-            // What is on its way out must not be held in by the surface.
-            if penetration.includes(nodes) {
+            let is_outside_this_limb = || match (features, limbs) {
+                (FeaturePair::VertexTriangle(row, triangle), Some(mesh)) => {
+                    mesh.is_in_front(triangle, body.frames[0].unplace(start[row as usize]))
+                }
+                _ => false,
+            };
+            // What is on its way out must not be held in by the surface. It must still be kept out of another limb.
+            if penetration.includes(nodes) && !is_outside_this_limb() {
                 continue;
             }
-            let pair = pair(kind, radius, |point| {
+            let mut pair = pair(kind, [0.0; 2], |point| {
                 let index = points[point];
                 if cloth.contains(&point) { [start[index as usize], end[index as usize]] } else { body.path(index) }
             });
-            let thickness = share * surface.thickness[nodes[0] as usize];
-            let Some((sweep, closest)) = pair.sweep(kind.closest(pair.end), thickness) else { continue };
+            let thickness = share * body.gap(surface.thickness[nodes[0] as usize]);
+            let last = kind.closest(pair.end);
+            let radius =
+                if kind == Kind::EdgeEdge { body.girth_at(-last.weights[3]) } else { body.radius_at(points[0] as f32) };
+            pair.radius = radius;
+            let Some((sweep, closest)) = pair.sweep(last, thickness) else { continue };
             let gap = closest.normal.dot(between(closest.weights, pair.end)) - radius[1];
             let is_seam = kind == Kind::VertexTriangle && cloth.start == 0 && closest.weights.contains(&0.0);
             let thickness = if is_seam { SEAM_GAP * thickness } else { thickness };
-            if sweep == SweepResult::Near && is_clear(kind, &closest, gap / thickness, radius[1] > 0.0) {
+            if sweep == SweepResult::Near && is_clear(kind, &closest, gap / thickness, is_round) {
                 continue;
             }
             // Turned so that the cloth's weights are positive.
@@ -168,11 +229,15 @@ impl Detector<'_> {
                 continue;
             }
             let own = cloth.clone().fold(Vec3a::ZERO, |sum, point| sum + pair.start[point] * weights[point]);
-            let (weights, carry, friction) = (&weights[cloth], body.carry(own, normal), body.friction);
+            let mut carry = body.carry(own, normal);
+            if let Some(mesh) = limbs {
+                let drifts =
+                    (0..4).filter(|point| !cloth.contains(point)).map(|it| mesh.drift(points[it]) * -weights[it]);
+                carry += body.drift_in_world(drifts.fold(Vec3a::ZERO, |sum, drift| sum + drift));
+            }
+            let (weights, friction) = (&weights[cloth], body.friction);
             self.add(Site { features, sweep, nodes, weights, normal, gap, carry, thickness, friction });
-            if let Some(contact) =
-                self.found.last_mut().filter(|contact| radius[1] > 0.0 && contact.features == features)
-            {
+            if let Some(contact) = self.found.last_mut().filter(|contact| is_round && contact.features == features) {
                 let side = end[nodes[0] as usize] - end[nodes[1] as usize];
                 contact.rolling = ROLLING * radius[1] / side.norm_squared().max(thickness * thickness);
             }

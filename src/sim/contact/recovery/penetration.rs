@@ -30,6 +30,8 @@ pub struct Sunk {
     pub count: usize,
     /// Where on the surface it is to come out, in the unscaled shape's space.
     pub exit: Vec3a,
+    /// How far the surface moves there as it deforms, in the same space.
+    pub drift: Vec3a,
     pub normal: Vec3a,
 }
 
@@ -52,11 +54,13 @@ impl Penetration {
     }
 
     /// The nearest way out of a thin pad may be through its back, so what is pinched keeps to the way that it came in.
+    ///
+    /// Between two limbs of one body, that way would lead into the other limb.
     pub fn remember_ways(&mut self, contacts: &[Contact], body: Option<&Body>, rows: usize) {
         let is_pressed_in = |contact: &&Contact| {
             contact.is_pinched || (contact.sweep == SweepResult::Buried && self.way_of(contact.nodes[0]).is_some())
         };
-        let mut ways = Vec::new();
+        let (mut ways, body) = (Vec::new(), body.filter(|body| !body.is_deformable()));
         for (contact, body) in contacts.iter().filter(is_pressed_in).zip(body.into_iter().cycle()) {
             ways.resize(rows, None);
             for (row, _) in contact.terms() {
@@ -122,6 +126,9 @@ impl Penetration {
                 self.add(Sunk::over_corner(body, triangle, corners, x, self.way_of(corners[0])));
             }
         }
+        if let Some(mesh) = body.mesh() {
+            self.sunk.iter_mut().for_each(|sunk| sunk.drift = mesh.drift_near(sunk.exit));
+        }
         if self.depths.iter().all(|&depth| depth == Depth::Outside) {
             self.depths.clear();
         }
@@ -137,8 +144,8 @@ impl Penetration {
 
 impl Sunk {
     fn new<const N: usize>(features: FeaturePair, nodes: [u32; N], weights: [f32; N]) -> Self {
-        let mut sunk =
-            Self { features, nodes: [0; 3], weights: [0.0; 3], count: N, exit: Vec3a::ZERO, normal: Vec3a::ZERO };
+        let [exit, drift, normal] = [Vec3a::ZERO; 3];
+        let mut sunk = Self { features, nodes: [0; 3], weights: [0.0; 3], count: N, exit, drift, normal };
         sunk.nodes[..N].copy_from_slice(&nodes);
         sunk.weights[..N].copy_from_slice(&weights);
         sunk
@@ -185,7 +192,7 @@ impl Sunk {
             (heights[0] * heights[1] < 0.0 && shares.iter().all(|&share| share > 0.0)).then(|| {
                 let weights = shares.map(|share| share / shares.iter().sum::<f32>());
                 let normal = normal * heights[tip].signum();
-                let exit = frame.unplace(ends[tip] + normal * body.radius()[0]);
+                let exit = frame.unplace(ends[tip] + normal * body.radius_at(tip as f32)[0]);
                 (
                     heights[tip].abs(),
                     Self { exit, normal, ..Self::new(FeaturePair::Triangle(triangle), corners, weights) },
@@ -194,7 +201,7 @@ impl Sunk {
         };
         let lower = |a: &(f32, Self), b: &(f32, Self)| a.0.total_cmp(&b.0);
         let lowest = if let Some(mesh) = body.mesh() {
-            let near = mesh.triangles_in(Bounds::around([a, b, c].map(|corner| [frame.unplace(corner); 2])).swept());
+            let near = mesh.triangles_near(Bounds::around([a, b, c].map(|corner| [frame.unplace(corner); 2])));
             near.flat_map(|near| mesh.features().owned_by(&(near..near + 1))[1].clone()).filter_map(lift).min_by(lower)
         } else {
             (0..body.edges().len() as u32).filter_map(lift).min_by(lower)
@@ -217,7 +224,7 @@ pub fn contains(body: &Body, point: Vec3a) -> bool {
 fn middle_of_chord(body: &Body, ends: [Vec3a; 2]) -> Option<f32> {
     let [enters, leaves] = match (body.mesh(), body.solids) {
         (Some(mesh), _) => mesh.chord(ends.map(|end| body.frames[0].unplace(end)))?,
-        (_, Some([Solid::Rounded { half, radius: 0.0 }, _])) => {
+        (_, Some([Solid::Rounded { half, radius: 0.0, .. }, _])) => {
             let [from, to] = ends.map(|end| body.frames[0].local(end));
             chord_of_box([-half, half], from, to - from, 1.0)?
         }

@@ -1,8 +1,9 @@
-//! Cloth caught between two things that never give way: two obstacles, or an obstacle and a pin.
+//! Cloth caught between two things that never give way: two obstacles, two limbs of one, or an obstacle and a pin.
 //!
 //! The force between two obstacles that leave it no room would grow without limit and
 //! squeeze the cloth out sideways. Instead the later obstacle asks for no more room than there is.
-//! It still presses hard enough to grip, and the cloth enters it and is eased out afterwards.
+//! It still presses hard enough to grip, and the cloth enters it and is eased out afterwards. Of two limbs, the one
+//! that moves least against the rest of the body wins, so cloth stays on the trunk as an arm closes on it.
 //!
 //! A pin that is carried through an obstacle would stretch the cloth without limit. Instead the
 //! obstacle lets go of the threads that are stretched too far.
@@ -26,6 +27,9 @@ pub struct Support {
     /// Where the cloth is going, and where it started.
     overlaps: [f32; 2],
     is_moving: bool,
+    carry: Vec3a,
+    /// The least of a row's wins: its obstacle's place in the order, and then how far a limb moves against its body.
+    rank: (usize, f32),
 }
 
 impl Contacts {
@@ -54,35 +58,55 @@ impl Contacts {
 
     /// Weakens the contacts, just found at `x`, that oppose those of an earlier obstacle. Planes come first.
     pub(crate) fn relieve_pinches(&mut self, x: &[Vec3a]) {
-        let Self { sets, start, supports, squeezed, .. } = self;
+        let Self { sets, start, h, supports, squeezed, .. } = self;
         squeezed.clear();
         let is_touched = |set: &ContactSet| set.role != Role::Itself && !set.contacts.is_empty();
-        if sets.iter().filter(|set| is_touched(set)).count() < 2 {
+        let has_limbs = |set: &ContactSet| set.body.as_ref().is_some_and(Body::is_deformable);
+        if sets.iter().filter(|set| is_touched(set)).map(|set| 1 + usize::from(has_limbs(set))).sum::<usize>() < 2 {
             return;
         }
         squeezed.resize(x.len(), false);
         supports.clear();
         supports.resize(x.len(), None);
         let is_plane = |set: &ContactSet| set.body.as_ref().is_some_and(|body| body.shape == ColliderShape::Plane);
+        let mut order = 0;
         for planes in [true, false] {
             for set in sets.iter_mut().filter(|set| is_touched(set) && is_plane(set) == planes) {
-                let is_moving = set.body.as_ref().is_none_or(Body::is_moving);
+                order += 1;
+                let (has_limbs, is_moving) = (has_limbs(set), set.body.as_ref().is_none_or(Body::is_moving));
+                let body = set.body.as_ref().filter(|body| body.is_deformable());
                 let support = |contact: &Contact| Support {
                     normal: contact.normal,
                     overlaps: [x, start].map(|x| contact.overlap(contact.shift(start, x))),
-                    is_moving,
+                    carry: contact.carry,
+                    is_moving: is_moving || has_limbs,
+                    rank: (order, body.map_or(0.0, |body| body.limb_motion(contact.carry))),
                 };
-                for contact in &mut set.contacts {
+                let mut relieve = |contacts: &mut [Contact], supports: &[Option<Support>]| {
+                    for contact in contacts {
+                        let own = support(contact);
+                        let winners = contact.terms().filter_map(|(row, _)| supports[row]);
+                        let opposed =
+                            winners.filter(|it| it.rank <= own.rank).filter_map(|it| Some((it.conflict(&own)?, it)));
+                        if let Some(((conflict, is_closing), winner)) = opposed.max_by(|a, b| a.0.0.total_cmp(&b.0.0)) {
+                            give_way(contact, conflict, is_closing);
+                            if contact.is_pinched && winner.rank.0 == order {
+                                set.grazes.start(contact, winner.carry, start, *h);
+                            }
+                            contact.terms().for_each(|(row, _)| squeezed[row] |= contact.is_pinched);
+                            set.is_outside &= contact.sweep != SweepResult::Buried;
+                        }
+                    }
+                };
+                relieve(&mut set.contacts, supports);
+                for contact in &set.contacts {
                     let own = support(contact);
-                    let opposed = contact.terms().filter_map(|(row, _)| supports[row]?.conflict(&own));
-                    if let Some((conflict, is_closing)) = opposed.max_by(|a, b| a.0.total_cmp(&b.0)) {
-                        give_way(contact, conflict, is_closing);
-                        contact.terms().for_each(|(row, _)| squeezed[row] |= contact.is_pinched);
-                        set.is_outside &= contact.sweep != SweepResult::Buried;
+                    for (row, _) in contact.terms() {
+                        supports[row] = supports[row].filter(|other| other.rank <= own.rank).or(Some(own));
                     }
                 }
-                for contact in &set.contacts {
-                    contact.terms().for_each(|(row, _)| _ = supports[row].get_or_insert(support(contact)));
+                if has_limbs {
+                    relieve(&mut set.contacts, supports);
                 }
             }
         }

@@ -12,18 +12,37 @@ pub fn misplaced(mesh: &ColliderMesh, points: &[Vec3a], edges: &[[u32; 2]]) -> O
     let is_pierced = |ends: &&[u32; 2]| mesh.is_pierced_by(ends.map(|end| points[end as usize]));
     let piercing: Vec<&[u32; 2]> = edges.iter().filter(is_pierced).collect();
     piercing.first()?;
-    let is_inside: Vec<bool> = points.iter().map(|&point| mesh.encloses(point)).collect();
-    let mut patches = UnionFind::new(points.len());
+    // Winding numbers and distances are slow to find, so each is asked for only where it can change the answer.
+    let mut is_inside = vec![None; points.len()];
+    let mut ask = |row: u32| *is_inside[row as usize].get_or_insert_with(|| mesh.encloses(points[row as usize]));
+    let mut is_reached = vec![false; points.len()];
+    piercing.iter().flat_map(|ends| **ends).for_each(|end| is_reached[end as usize] = ask(end));
+    let mut has_spread = true;
+    while std::mem::take(&mut has_spread) {
+        for &[a, b] in edges {
+            if is_reached[a as usize] != is_reached[b as usize] && ask(a) && ask(b) {
+                (is_reached[a as usize], is_reached[b as usize], has_spread) = (true, true, true);
+            }
+        }
+    }
+    let (is_inside, mut patches) = (is_reached, UnionFind::new(points.len()));
     for &[a, b] in edges.iter().filter(|&&[a, b]| is_inside[a as usize] == is_inside[b as usize]) {
         patches.join(a, b);
     }
-    let mut distances = vec![0.0; points.len()];
-    (0..).zip(points).for_each(|(row, &point)| distances[patches.root(row) as usize] += mesh.distance(point));
+    let roots = Vec::from_iter((0..points.len() as u32).map(|row| patches.root(row) as usize));
+    let mut distances = vec![0.0f32; points.len()];
+    let mut add = |row: usize, enough: f32| {
+        let sum = &mut distances[roots[row]];
+        *sum += if *sum > enough { 0.0 } else { mesh.distance(points[row]) };
+        *sum
+    };
+    let deepest = (0..points.len()).filter(|&row| is_inside[row]).map(|row| add(row, f32::MAX)).fold(0.0, f32::max);
+    (0..points.len()).filter(|&row| !is_inside[row]).for_each(|row| _ = add(row, deepest));
     let mut is_wrong = vec![false; points.len()];
-    for [a, b] in piercing.into_iter().map(|ends| ends.map(|end| patches.root(end) as usize)) {
+    for [a, b] in piercing.into_iter().map(|ends| ends.map(|end| roots[end as usize])) {
         if is_inside[a] != is_inside[b] {
             is_wrong[if distances[a] < distances[b] { a } else { b }] = true;
         }
     }
-    Some((0..points.len() as u32).map(|row| is_wrong[patches.root(row) as usize]).collect())
+    Some(roots.into_iter().map(|root| is_wrong[root]).collect())
 }

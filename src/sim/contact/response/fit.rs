@@ -34,12 +34,13 @@ impl Contacts {
         let false_stretch = lost_force / ((totals.stiffness / totals.springs as f64) as f32 * surface.mean_edge);
         let mut fit = ContactFit { is_settled: forces_agree, false_stretch, ..ContactFit::default() };
         for set in &self.sets {
+            let least_gap = set.body.as_ref().map_or(surface.thinnest, |body| body.gap(surface.thinnest));
             for contact in &set.contacts {
                 let (shift, thickness) = (contact.shift(&self.start, x), contact.thickness);
                 fit.is_settled &=
                     contact.sweep != SweepResult::Near || contact.overlap(shift) <= MOST_OVERLAP * thickness;
                 fit.has_hits |= contact.sweep == SweepResult::Hit;
-                fit.has_sliding_hits |= contact.sweep == SweepResult::Hit && shift.norm() > surface.thinnest;
+                fit.has_sliding_hits |= contact.sweep == SweepResult::Hit && shift.norm() > least_gap;
                 if let Some(body) = set.body.as_ref().filter(|body| body.turns()) {
                     fit.follows_arcs &=
                         body.sagitta(contact.blend(|row| x[row]), contact.normal) <= ARC_GAP * thickness;

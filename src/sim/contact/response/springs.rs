@@ -155,5 +155,6 @@ impl Contacts {
         for contact in all_mut(&mut self.sets) {
             contact.grip = contact.limit_friction(contact.shift(&self.start, x));
         }
+        self.sets.iter_mut().for_each(|set| set.grazes.finish());
     }
 }

@@ -26,6 +26,13 @@ pub enum ColliderShape {
         /// Between the centres of the two caps, m.
         length: f32,
     },
+    /// A capsule whose two caps differ, as a thigh or a forearm does. It is scaled as a capsule is.
+    TaperedCapsule {
+        /// Of the cap at −Y and of that at +Y, m. They must differ by less than `length`.
+        radii: [f32; 2],
+        /// Between the centres of the two caps, m.
+        length: f32,
+    },
     /// With sharp edges.
     Box {
         /// The whole length of each side, m.
@@ -33,6 +40,32 @@ pub enum ColliderShape {
     },
     /// Triangles: a solid if they close and are not [hollow](ColliderMesh::hollow), and otherwise a sheet with two sides.
     Mesh(ColliderMesh),
+}
+
+impl ColliderShape {
+    pub(crate) fn mesh(&self) -> Option<&ColliderMesh> {
+        if let Self::Mesh(mesh) = self { Some(mesh) } else { None }
+    }
+
+    /// The radii and the length of a capsule of either kind.
+    pub(crate) fn capsule(&self) -> Option<([f32; 2], f32)> {
+        match *self {
+            Self::Capsule { radius, length } => Some(([radius; 2], length)),
+            Self::TaperedCapsule { radii, length } => Some((radii, length)),
+            _ => None,
+        }
+    }
+
+    /// Between two shares of the way through a step, in which only a mesh can change.
+    pub(crate) fn during(&self, span: [f32; 2]) -> Self {
+        self.mesh().map_or_else(|| self.clone(), |mesh| Self::Mesh(mesh.during(span)))
+    }
+
+    /// See [`ColliderMesh::coming_from`].
+    pub(crate) fn coming_from(&self, earlier: &Self) -> Self {
+        let meshes = self.mesh().zip(earlier.mesh());
+        meshes.map_or_else(|| self.clone(), |(mesh, earlier)| Self::Mesh(mesh.coming_from(earlier)))
+    }
 }
 
 /// Where a collider is: scaled along its own axes, then turned, then moved.
@@ -99,18 +132,26 @@ pub struct Obstacle {
     pub to: Pose,
     /// Coulomb coefficient against cloth.
     pub friction: f32,
+    /// Cloth rests this far from it, or at its own thickness if that is more, m. A wide gap makes fast contact easier to solve.
+    pub margin: f32,
 }
 
 impl Obstacle {
     pub(crate) const USUAL_FRICTION: f32 = 0.5;
 
-    /// One that stands still, with a friction of 0.5.
+    /// One that stands still, with a friction of 0.5 and no margin.
     pub fn new(id: u64, shape: ColliderShape, pose: Pose) -> Self {
-        Self { id, shape, from: pose, to: pose, friction: Self::USUAL_FRICTION }
+        Self { id, shape, from: pose, to: pose, friction: Self::USUAL_FRICTION, margin: 0.0 }
     }
 
     pub(crate) fn is_moving(&self) -> bool {
-        self.from != self.to
+        self.from != self.to || self.shape.mesh().is_some_and(ColliderMesh::deforms)
+    }
+
+    /// Between two shares of the way through its step.
+    pub(crate) fn during(&self, span: [f32; 2]) -> Self {
+        let [from, to] = span.map(|share| self.from.towards(&self.to, share));
+        Self { shape: self.shape.during(span), from, to, ..*self }
     }
 
     pub(crate) fn seen_from(&self, origin: Vector3<f32>) -> Self {
@@ -130,11 +171,12 @@ impl Obstacle {
             ColliderShape::Plane => return true,
             ColliderShape::Sphere { radius } => *radius,
             ColliderShape::Capsule { radius, length } => radius + length / 2.0,
+            ColliderShape::TaperedCapsule { radii, length } => radii[0].max(radii[1]) + length / 2.0,
             ColliderShape::Box { size } => Vector3::from(*size).norm() / 2.0,
             ColliderShape::Mesh(mesh) => mesh.radius(),
         };
         let Self { from, to, .. } = self;
-        let own = radius * from.scale.amax().max(to.scale.amax()) + (to.position - from.position).norm();
+        let own = radius * from.scale.amax().max(to.scale.amax()) + (to.position - from.position).norm() + self.margin;
         (to.position - point).norm() <= own + reach
     }
 
@@ -146,10 +188,15 @@ impl Obstacle {
             ColliderShape::Capsule { radius, length } => {
                 check_size("radius", radius).and(check_size("length", length))?
             }
+            ColliderShape::TaperedCapsule { radii: [first, last], length } => {
+                check_size("radii", first).and(check_size("radii", last))?;
+                check_range("length", length, (first - last).abs(), 1e6)?
+            }
             ColliderShape::Box { size } => size.iter().try_for_each(|&side| check_size("size", side))?,
         }
         self.from.validate()?;
         self.to.validate()?;
+        check_range("margin", self.margin, 0.0, 1.0)?;
         check_range("friction", self.friction, 0.0, 10.0)
     }
 }

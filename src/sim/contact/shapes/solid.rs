@@ -16,6 +16,8 @@ pub enum Solid {
     Rounded {
         half: Vec3a,
         radius: f32,
+        /// How fast the radius of a capsule grows along Y, from −1 to 1. `radius` is that of its middle.
+        taper: f32,
     },
 }
 
@@ -23,8 +25,12 @@ impl Solid {
     /// The signed distance of `point`, and the way out.
     #[inline(always)]
     pub fn nearest(&self, point: Vec3a) -> (f32, Vec3a) {
-        let Self::Rounded { half, radius } = *self else { return (point.0[1], UP) };
-        let outside = point - point.max(-half).min(half);
+        let Self::Rounded { half, radius, taper } = *self else { return (point.0[1], UP) };
+        // The side of a cone leans, so its nearest ball is further towards the thick end.
+        let Vec3a([x, _, z, _]) = point;
+        let lean = if taper == 0.0 { 0.0 } else { taper * ((x * x + z * z) / (1.0 - taper * taper)).sqrt() };
+        let core = (point + UP * lean).max(-half).min(half);
+        let (outside, radius) = (point - core, radius + taper * core.0[1]);
         let distance = outside.norm();
         if distance > 1e-12 {
             return (distance - radius, outside * distance.recip());
@@ -39,18 +45,32 @@ impl Solid {
     pub fn lead(&self, point: Vec3a, normal: Vec3a) -> f32 {
         match *self {
             Self::Plane => point.0[1],
-            Self::Rounded { half, radius } => point.dot(normal) - half.dot(normal.max(-normal)) - radius,
+            Self::Rounded { half, radius, taper } => {
+                let reach = normal + UP * taper;
+                point.dot(normal) - half.dot(reach.max(-reach)) - radius
+            }
         }
     }
 
-    pub fn radius(&self) -> f32 {
-        if let Self::Rounded { radius, .. } = *self { radius } else { 0.0 }
+    /// At a `share` of the way along its core, from −Y to +Y.
+    #[inline(always)]
+    pub fn radius(&self, share: f32) -> f32 {
+        let Self::Rounded { half, radius, taper } = *self else { return 0.0 };
+        radius + taper * half.0[1] * (2.0 * share - 1.0)
+    }
+
+    /// The same, square to the core. The side of a cone is further out that way than the ball that touches it.
+    #[inline(always)]
+    pub fn girth(&self, share: f32) -> f32 {
+        let Self::Rounded { taper, .. } = *self else { return 0.0 };
+        (self.radius(share) / (1.0 - taper * taper).sqrt()).min(self.radius(0.0).max(self.radius(1.0)))
     }
 
     fn towards(&self, other: &Self, share: f32) -> Self {
         match (*self, *other) {
-            (Self::Rounded { half, radius }, Self::Rounded { half: to_half, radius: to_radius }) => {
-                Self::Rounded { half: half + (to_half - half) * share, radius: radius + (to_radius - radius) * share }
+            (Self::Rounded { half, radius, taper }, Self::Rounded { half: to_half, radius: to_radius, .. }) => {
+                let (half, radius) = (half + (to_half - half) * share, radius + (to_radius - radius) * share);
+                Self::Rounded { half, radius, taper }
             }
             _ => *self,
         }

@@ -116,6 +116,11 @@ impl CollisionSurface {
         corners.iter().map(|&corner| self.paths[corner as usize])
     }
 
+    /// The same row for all rows that the cloth connects.
+    pub fn part_of(&self, row: u32) -> usize {
+        self.parts[row as usize] as usize
+    }
+
     /// The gap to keep between two points of the cloth, given as for [`between`].
     #[inline(always)]
     pub fn gap_between(&self, nodes: [u32; 4], weights: [f32; 4]) -> f32 {
