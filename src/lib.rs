@@ -34,7 +34,7 @@
 //! | Make cloth of polygons, with no mesh asset | `ClothShape`, `ClothSubmesh` |
 //! | Give a part another fabric, or make it gather | `ClothRegion`, `ClothSelection` |
 //! | Hold it | `Pin`, `Paint`, `Grab`, `ClothRayCast` |
-//! | Dress a character | `MaxDistance`, `Backstop`, `ClothMotion`, `TeleportCloth`, `ResetCloth` |
+//! | Dress a character | `ClothWearer`, `ClothPull`, `ClothPose`, `MaxDistance`, `Backstop`, `ClothMotion`, `TeleportCloth`, `ResetCloth` |
 //! | Make it touch things | `ClothCollider`, `ClothLayers`, `ClothGroup` |
 //! | Blow or push it | `Wind`, `ClothWind`, `ClothForces`, `Positions`, `Velocities` |
 //! | Choose how and when it is solved | `ClothSolver`, `ClothPlugin`, `ClothSystems` |

@@ -10,6 +10,7 @@ mod plot;
 mod races;
 mod scenes;
 mod table;
+mod wearers;
 
 use std::path::Path;
 
@@ -17,13 +18,14 @@ use table::Table;
 
 type Group = (&'static str, fn(&Path) -> Table);
 
-const GROUPS: [Group; 8] = [
+const GROUPS: [Group; 9] = [
     ("swing", races::stretch_race),
     ("accuracy", races::accuracy_race),
     ("contact", races::contact),
     ("mesh", races::irregular_mesh),
     ("game", game::overheads),
     ("cape", capes::proxies),
+    ("wearer", wearers::bodies),
     ("memory", kernels::memory),
     ("kernels", kernels::kernels),
 ];

@@ -44,6 +44,11 @@ pub struct Cloth {
     pub grain: f32,
     /// Parts that have another fabric or grain, or that shrink. Changing them builds the cloth again.
     pub regions: Vec<ClothRegion>,
+    /// Where two cloths of a [`ClothGroup`](super::ClothGroup) cross, the higher is eased away from the colliders.
+    ///
+    /// It has nothing to do with [`ClothLayers`](super::ClothLayers), which choose the colliders that a cloth meets.
+    #[reflect(default)]
+    pub layer: i32,
 }
 
 impl Cloth {
@@ -68,6 +73,12 @@ impl Cloth {
     #[must_use]
     pub fn with_grain(self, degrees: f32) -> Self {
         Self { grain: degrees, ..self }
+    }
+
+    /// Sets [`Self::layer`].
+    #[must_use]
+    pub fn with_layer(self, layer: i32) -> Self {
+        Self { layer, ..self }
     }
 
     /// Adds to [`Self::regions`].

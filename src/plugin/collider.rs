@@ -3,8 +3,11 @@
 use bevy::prelude::*;
 
 use super::mesh::read_triangles;
-use super::to_vector;
+use super::{to_vector, vectors};
 use crate::sim::{ClothError, ColliderMesh, ColliderShape, Obstacle, Shape};
+
+/// So that cloth which is caught between two limbs slides out again.
+pub(super) const LIMB_FRICTION: f32 = 0.1;
 
 /// Makes an entity solid to cloth. It moves, turns and scales with the entity's transform.
 ///
@@ -61,7 +64,7 @@ impl ClothCollider {
     pub fn limb(from: Vec3, to: Vec3, radius: f32) -> ClothLimb {
         let along = Quat::from_rotation_arc(Vec3::Y, (to - from).normalize_or(Vec3::Y));
         ClothLimb {
-            collider: Self::capsule(radius, from.distance(to)).with_friction(0.1),
+            collider: Self::capsule(radius, from.distance(to)).with_friction(LIMB_FRICTION),
             transform: Transform::from_translation(from.midpoint(to)).with_rotation(along),
         }
     }
@@ -71,6 +74,16 @@ impl ClothCollider {
         let (points, triangles) = read_triangles(mesh)?;
         let shape = Shape::new(points.iter().copied().map(to_vector).collect(), triangles);
         Ok(Self::new(ColliderShape::Mesh(ColliderMesh::new(&shape)?)))
+    }
+
+    /// Gives a mesh another shape, with a position for each vertex that it was made from, in the entity's axes.
+    ///
+    /// Call it in every tick to animate the mesh. It is swept from the last tick's shape, and drags cloth by friction.
+    /// Other shapes have no vertices. For a skinned or morphed character, [`ClothWearer`](super::ClothWearer) does this.
+    pub fn deform(&mut self, vertices: &[Vec3]) -> Result<(), ClothError> {
+        let mesh = self.shape.mesh().ok_or(ClothError::WrongVertexCount { given: vertices.len(), count: 0 })?;
+        self.shape = ColliderShape::Mesh(mesh.deformed(vectors(vertices))?);
+        Ok(())
     }
 
     /// Makes a closed mesh a room, which cloth may be inside. Other shapes stay solid.

@@ -124,6 +124,16 @@ fn draw_colliders(mut gizmos: Gizmos<ClothGizmos>, solids: Res<Solids>, frames: 
                 let capsule = Capsule3d::new(radius * scale.xz().abs().max_element(), length * scale.y.abs());
                 gizmos.primitive_3d(&capsule, place, colour);
             }
+            ColliderShape::TaperedCapsule { radii, length } => {
+                let (radii, half) =
+                    (radii.map(|it| it * scale.xz().abs().max_element()), Vec3::Y * length * scale.y / 2.0);
+                for (radius, end) in radii.into_iter().zip([-half, half]) {
+                    gizmos.sphere(place * Isometry3d::from_translation(end), radius, colour);
+                }
+                for side in [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z] {
+                    gizmos.line(place * (side * radii[0] - half), place * (side * radii[1] + half), colour);
+                }
+            }
             ColliderShape::Box { size } => gizmos.cube(frame * Transform::from_scale((*size).into()), colour),
             ColliderShape::Mesh(mesh) => {
                 let (low, high) = crate::sim::shape::bounds(mesh.points());

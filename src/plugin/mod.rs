@@ -3,6 +3,7 @@
 #[cfg(feature = "avian")]
 mod avian;
 mod body;
+mod character;
 mod clock;
 mod cloth;
 mod collider;
@@ -29,6 +30,7 @@ mod world;
 use bevy::prelude::*;
 
 pub use body::{ClothBody, ClothReport, Positions, Velocities};
+pub use character::{ClothFit, ClothWearer};
 pub use cloth::{Cloth, ClothDiverged};
 pub use collider::{ClothCollider, ClothLimb};
 #[cfg(feature = "debug-plugin")]
@@ -44,7 +46,7 @@ pub use pin::Pin;
 pub use region::ClothRegion;
 pub use schedule::{ClothPlugin, ClothSystems};
 pub use selection::ClothSelection;
-pub use wearer::{Backstop, ClothMotion, MaxDistance, ResetCloth, TeleportCloth};
+pub use wearer::{Backstop, ClothMotion, ClothPose, ClothPull, MaxDistance, ResetCloth, TeleportCloth};
 pub use world::{ClothGravity, ClothSolver, ClothWind, DefaultClothSolver, Wind};
 pub(crate) use {
     convert::{to_pose, to_vec3, to_vector, vectors},
@@ -52,8 +54,8 @@ pub(crate) use {
     mesh::DrawnMesh,
     oscillator::spawn_oscillator,
     pin::Anchors,
-    schedule::skip_sweeps,
-    wearer::skinned,
+    schedule::{restart_sweeps, skip_sweeps},
+    wearer::{Rig, skinned},
 };
 
 /// An entity as an error message names it.

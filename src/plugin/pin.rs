@@ -3,7 +3,7 @@
 use std::sync::{Arc, Weak};
 
 use bevy::ecs::entity_disabling::Disabled;
-use bevy::math::Affine3A;
+use bevy::math::{Affine3A, Vec3A};
 use bevy::prelude::*;
 
 use super::mesh::Source;
@@ -101,6 +101,10 @@ pub struct Hold {
 }
 
 impl Hold {
+    pub fn follows_pose(&self) -> bool {
+        self.pin.leader.is_none()
+    }
+
     pub fn is_on(&self, cloth: Entity, body: &ClothBody) -> bool {
         self.cloth == cloth && self.model.as_ptr() == Arc::as_ptr(&body.model)
     }
@@ -159,9 +163,13 @@ pub fn anchor(
             .map(|joint| tracker.poses(joint.entity).unwrap_or_default().of_particles(is_new) * joint.bind)
             .collect();
         let place = |particle: usize| {
-            // A skinned cloth that has just been built has yet to take up its pose.
-            let posed = || skeleton.blends[particle].place(&skin, body.rest()[particle].into()).into();
-            if is_new && skeleton.is_skinned { Some(posed()) } else { positions.get(particle).copied() }
+            // A cloth that has just been built has yet to take up its pose.
+            let (blend, point) = (&skeleton.blends[particle], skeleton.shapes[usize::from(is_new)].points[particle]);
+            let is_unposed = is_new && (skeleton.is_skinned || skeleton.is_posed);
+            let place = if is_unposed { blend.place(&skin, point) } else { Vec3A::from(*positions.get(particle)?) };
+            // An anchor that will follow the cloth's pose leaves out what that has added so far.
+            let posing = if pin.leader.is_none() { point - Vec3A::from(body.rest()[particle]) } else { Vec3A::ZERO };
+            Some(Vec3::from(place - blend.turn(&skin, posing)))
         };
         let anchors =
             particles.iter().filter_map(|&particle| Some((particle, to_leader.transform_point3(place(particle)?))));

@@ -106,6 +106,11 @@ impl Tracker<'_, '_> {
         self.transforms.compute_global_transform(entity).ok().map(|frame| frame.affine())
     }
 
+    /// The entity, its parent, and so on.
+    pub fn lineage(&self, entity: Entity) -> impl Iterator<Item = Entity> {
+        std::iter::once(entity).chain(self.parents.iter_ancestors(entity))
+    }
+
     /// `None` if the entity is gone, or its frame is not sound.
     pub fn poses(&mut self, entity: Entity) -> Option<Poses> {
         let is_still = self.tick.seconds == 0.0;

@@ -11,7 +11,7 @@ use super::clock::{self, Tick};
 use super::island::{grouping, neighbours, step};
 use super::mesh::building::{self, Attempt};
 use super::mesh::drawing;
-use super::wearer::{Rig, Skeleton, limits, motion, rigging};
+use super::wearer::{Rig, Skeleton, limits, motion, pose, rigging};
 use super::*;
 
 /// Steps every [`Cloth`], and updates its meshes in `PostUpdate`. It never changes the app's clocks.
@@ -67,6 +67,7 @@ impl Plugin for ClothPlugin {
             .init_resource::<Tick>()
             .init_resource::<poses::Tracks>()
             .init_resource::<solids::Solids>()
+            .init_resource::<solids::EarlierMeshes>()
             .add_message::<ClothDiverged>()
             .add_observer(building::unbuild)
             .add_observer(building::give_meshes_back)
@@ -104,11 +105,13 @@ fn preparation() -> Schedule {
         poses::forget_unused,
         building::notice_changes,
         building::build_bodies,
+        character::build,
         grouping::accept_edits,
         neighbours::find,
         grouping::regroup,
     );
     let hold = (
+        pose::accept,
         pin::anchor,
         limits::accept,
         drawing::hide_paint,
@@ -126,6 +129,8 @@ fn preparation() -> Schedule {
             build.chain(),
             hold.chain(),
             gather.chain(),
+            character::list,
+            solids::sweep_deformations,
             solids::gather,
             solids::warn_of_cloth_inside,
             step::settle,
@@ -134,7 +139,7 @@ fn preparation() -> Schedule {
             .chain(),
     );
     #[cfg(feature = "avian")]
-    schedule.add_systems(avian::list.after(solids::list).before(solids::gather));
+    schedule.add_systems(avian::list.after(solids::list).before(character::list));
     schedule
 }
 
@@ -158,6 +163,7 @@ fn start_now(world: &mut World) {
 /// Whatever has moved since the last tick was put there: it has no speed, and sweeps through nothing.
 pub fn skip_sweeps(world: &mut World) {
     world.insert_resource(poses::Tracks::default());
+    world.insert_resource(solids::EarlierMeshes::default());
     let mut rigs = SystemState::<(Query<&mut Rig>, TransformHelper)>::new(world);
     if let Ok((mut rigs, transforms)) = rigs.get_mut(world) {
         rigs.iter_mut().for_each(|mut rig| rig.skip_to(|entity| poses::present(&transforms, entity)));
@@ -167,10 +173,16 @@ pub fn skip_sweeps(world: &mut World) {
     }
 }
 
+/// Between two ticks, takes all to have been put where it now is. The next tick sweeps from there.
+pub fn restart_sweeps(world: &mut World) {
+    skip_sweeps(world);
+    start_now(world);
+}
+
 /// Games need not have automatic registration turned on.
 fn register_types(app: &mut App) {
     app.register_type::<(Cloth, Positions, Velocities, ClothReport, ClothForces, ClothProxy, ClothGroup)>()
         .register_type::<(ClothShape, Pin, Grab, ClothCollider, ClothLayers)>()
-        .register_type::<(MaxDistance, Backstop, ClothMotion, TeleportCloth, ResetCloth)>()
+        .register_type::<(ClothWearer, ClothPose, ClothPull, MaxDistance, Backstop, ClothMotion, TeleportCloth, ResetCloth)>()
         .register_type::<(Wind, ClothWind, ClothGravity, ClothSolver, DefaultClothSolver)>();
 }

@@ -1,6 +1,7 @@
 //! The colliders of one tick, and which of them each simulation is given.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 
 use bevy::math::Affine3A;
 use bevy::prelude::*;
@@ -12,7 +13,7 @@ use super::wearer::Rig;
 use super::{
     ClothBody, ClothCollider, ClothLayers, Positions, Velocities, label, to_pose, to_vec3, to_vector, vectors,
 };
-use crate::sim::{Obstacle, Pose};
+use crate::sim::{ColliderMesh, ColliderShape, Obstacle, Pose};
 
 /// Every collider of this tick.
 #[derive(Resource, Default)]
@@ -93,6 +94,29 @@ pub fn list(
     }
 }
 
+/// The shapes of the last tick, by the colliders' ids.
+#[derive(Resource, Default, Deref, DerefMut)]
+pub struct EarlierMeshes(HashMap<u64, ColliderMesh>);
+
+/// Makes each mesh come from the shape that it had in the last tick.
+pub fn sweep_deformations(tick: Res<Tick>, mut solids: ResMut<Solids>, mut earlier: ResMut<EarlierMeshes>) {
+    if tick.seconds > 0.0 {
+        for Solid { obstacle, speed, .. } in &mut solids.0 {
+            if let (ColliderShape::Mesh(mesh), Some(earlier)) = (&mut obstacle.shape, earlier.get(&obstacle.id)) {
+                *mesh = mesh.coming_from(earlier);
+                *speed = speed.max(mesh.longest_drift() * obstacle.to.scale.amax() / tick.seconds as f32);
+            }
+        }
+        earlier.clear();
+    }
+    for Solid { obstacle, .. } in &solids.0 {
+        // A tick of no length must not disturb what the next one sweeps from.
+        if let Some(mesh) = obstacle.shape.mesh() {
+            earlier.entry(obstacle.id).or_insert_with(|| mesh.clone());
+        }
+    }
+}
+
 /// Gives each simulation the colliders that are in its layers and within its reach.
 pub fn gather(
     tick: Res<Tick>,
@@ -114,7 +138,7 @@ pub fn gather(
             let mut obstacle = solid.obstacle.clone();
             if motion.is_some_and(|motion| solid.speed > motion.teleport_speed) {
                 simulation.inputs.latest.obstacles.retain(|known| known.id != obstacle.id);
-                obstacle.from = obstacle.to;
+                obstacle = obstacle.during([1.0; 2]);
             }
             if obstacle.is_near(to_vector(centre), reach) {
                 simulation.inputs.goal.obstacles.push(obstacle);

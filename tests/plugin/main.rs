@@ -4,6 +4,7 @@
 #[cfg(feature = "avian")]
 mod avian;
 mod basics;
+mod characters;
 #[cfg(feature = "debug-plugin")]
 mod debug;
 mod game;
@@ -16,4 +17,5 @@ mod proxy;
 mod regions;
 mod shapes;
 mod skins;
+mod solidified;
 mod wearers;

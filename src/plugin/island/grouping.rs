@@ -9,8 +9,8 @@ use bevy::prelude::*;
 use super::neighbours::{NeedsRegrouping, Neighbourhood};
 use super::{ClothGroup, Membership, Simulation};
 use crate::plugin::{
-    Backstop, Cloth, ClothBody, ClothGravity, ClothReport, ClothSolver, ClothWind, DefaultClothSolver, MaxDistance,
-    Wind, label, to_vector,
+    Backstop, Cloth, ClothBody, ClothGravity, ClothPull, ClothReport, ClothSolver, ClothWind, DefaultClothSolver,
+    MaxDistance, Wind, label, to_vector,
 };
 use crate::sim::{Fabric, Outcome, Solver};
 
@@ -30,14 +30,15 @@ pub fn notice_disabling(
     needed.0 |= cloths.contains(disabled.entity);
 }
 
-type Settings<'a> = (&'a mut Cloth, Option<&'a mut MaxDistance>, Option<&'a mut Backstop>);
+type Settings<'a> = (&'a mut Cloth, Option<&'a mut MaxDistance>, Option<&'a mut Backstop>, Option<&'a mut ClothPull>);
 
 /// Edits that were made while a cloth was disabled have been seen by no system.
 pub fn notice_enabling(enabled: On<Remove, Disabled>, mut cloths: Query<Settings, Allow<Disabled>>) {
-    if let Ok((mut cloth, distance, backstop)) = cloths.get_mut(enabled.entity) {
+    if let Ok((mut cloth, distance, backstop, pull)) = cloths.get_mut(enabled.entity) {
         cloth.set_changed();
         distance.into_iter().for_each(|mut distance| distance.set_changed());
         backstop.into_iter().for_each(|mut backstop| backstop.set_changed());
+        pull.into_iter().for_each(|mut pull| pull.set_changed());
     }
 }
 
@@ -82,11 +83,13 @@ pub fn regroup(
     for mut island in islands.into_values() {
         island.sort_by_key(|(entity, ..)| entity.index_u32());
         let members: Vec<Entity> = island.iter().map(|(entity, ..)| *entity).collect();
+        let layers = island.iter().map(|(_, cloth, ..)| cloth.layer);
         // A leader that was disabled still lists those that have gone on without it.
         let has_left = |member: Entity| !memberships.get(member).is_ok_and(|own| own.leader == members[0]);
         let is_new = island.iter().any(|(member, .., body, _)| body.is_added() || has_left(*member));
         if let Some(mut kept) = simulations.get_mut(members[0]).ok().filter(|old| old.members == members && !is_new) {
             kept.inputs.goal.self_collision = island[0].1.self_collision;
+            kept.solver.set_layers(layers);
             for (piece, (_, _, fabric, ..)) in island.iter().enumerate() {
                 kept.solver.set_piece_fabric(piece, fabric.0)?;
             }
@@ -95,6 +98,7 @@ pub fn regroup(
         let pieces = island.iter().map(|(_, _, fabric, body, _)| (body.model.clone(), fabric.0));
         let mut simulation = Simulation::new(Solver::for_island(pieces.collect())?, members.clone());
         simulation.inputs.goal.self_collision = island[0].1.self_collision;
+        simulation.solver.set_layers(layers);
         simulation.complaints.label =
             Vec::from_iter(members.iter().map(|&it| label(it, names.get(it).ok()))).join(" or ");
         let earlier = |member: Entity| memberships.get(member).ok().and_then(|own| simulations.get(own.leader).ok());

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use crate::plugin::wearer::Carry;
-use crate::sim::{Obstacle, SphereLimit, Surroundings, Target, Vector3};
+use crate::sim::{SphereLimit, Surroundings, Target, Vector3};
 
 pub struct Inputs {
     /// The surroundings at the end of this tick.
@@ -33,8 +33,14 @@ impl Inputs {
         for obstacle in &mut goal.obstacles {
             // A cloth with a low rate last saw it several ticks ago.
             let known = surroundings.obstacles.iter().find(|known| known.id == obstacle.id);
-            let from = known.map_or(obstacle.from, |known| known.to);
-            obstacle.from = if have_jumped { obstacle.to } else { carry.map_or(from, |carry| carry.pose(from)) };
+            if let Some(known) = known {
+                (obstacle.from, obstacle.shape) = (known.to, obstacle.shape.coming_from(&known.shape));
+            }
+            if have_jumped {
+                *obstacle = obstacle.during([1.0; 2]);
+            } else if let Some(carry) = carry {
+                obstacle.from = carry.pose(obstacle.from);
+            }
         }
         if let Some(carry) = carry {
             goal.sphere_limits.iter_mut().flatten().for_each(|sphere| sphere.from = carry.point(sphere.from));
@@ -49,6 +55,7 @@ impl Inputs {
         (surroundings.gravity, surroundings.air, surroundings.self_collision) =
             (goal.gravity, goal.air, goal.self_collision);
         surroundings.grabs.clone_from(&goal.grabs);
+        surroundings.pulls.clone_from(&goal.pulls);
         surroundings.pins.clear();
         surroundings.pins.extend(goal.pins.iter().map(|&pin| match x.get(pin.particle) {
             Some(now) if share < 1.0 => Target::new(pin.particle, now + (pin.position - now) * share),
@@ -56,9 +63,8 @@ impl Inputs {
         }));
         surroundings.obstacles.clear();
         for obstacle in &mut goal.obstacles {
-            let to = obstacle.from.towards(&obstacle.to, share);
-            surroundings.obstacles.push(Obstacle { to, ..obstacle.clone() });
-            obstacle.from = to;
+            surroundings.obstacles.push(obstacle.during([0.0, share]));
+            *obstacle = obstacle.during([share, 1.0]);
         }
         for (sphere_limits, goals) in surroundings.sphere_limits.iter_mut().zip(&mut goal.sphere_limits) {
             sphere_limits.clear();

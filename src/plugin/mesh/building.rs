@@ -19,6 +19,7 @@ use crate::plugin::poses::{Tracker, is_sound};
 use crate::plugin::wearer::limits::{Attachment, Limits};
 use crate::plugin::wearer::{Rig, Skeleton, Skinning};
 use crate::plugin::{Cloth, ClothBody, ClothRegion, ClothReport, Positions, Velocities, label, to_vec3, to_vector};
+use crate::sim::shape::{Surface, mid_surface};
 use crate::sim::{Model, Outcome, Shape, StepReport};
 
 /// What a cloth was built from, or refused for. It is tried again when this changes.
@@ -153,11 +154,15 @@ fn body_of(
         let turn = |axis| to_vector(placement.transform_vector3(to_vec3(axis)));
         fine = Cow::Owned(fine.into_owned().placed(|point| to_vector(place(to_vec3(point))), turn));
     }
-    let coarse = proxy.map_or(Ok(None), |proxy| proxy.shape(&fine, meshes, place));
-    let body = match (coarse.map_err(|cause| format!("for its proxy, {cause}"))?, &fine, given) {
-        (Some(coarse), ..) => proxy::stand_in(&fine, &coarse),
-        (None, Cow::Borrowed(_), Some(given)) => Ok(ClothBody::new(given.model.clone())),
-        (None, ..) => Model::new(&fine).map(|model| ClothBody::new(Arc::new(model))),
+    let built = given.filter(|_| matches!(fine, Cow::Borrowed(_))).map(|given| &given.model);
+    let surface = built.map_or_else(|| Surface::new(&fine).map(Cow::Owned), |model| Ok(Cow::Borrowed(&model.surface)));
+    let surface = surface.map_err(|error| error.to_string())?;
+    let sheet = mid_surface(&fine, &surface);
+    let coarse = proxy.map_or(Ok(None), |proxy| proxy.shape(sheet.as_ref().unwrap_or(&fine), meshes, place));
+    let body = match (coarse.map_err(|cause| format!("for its proxy, {cause}"))?.or(sheet), built) {
+        (Some(coarse), _) => proxy::stand_in((&fine, &surface), &coarse),
+        (None, Some(model)) => Ok(ClothBody::new(model.clone())),
+        (None, None) => Model::on(surface.into_owned(), &fine).map(|model| ClothBody::new(Arc::new(model))),
     };
     body.map_err(|error| error.to_string())
 }

@@ -59,9 +59,9 @@ impl ClothProxy {
 }
 
 /// A body that is simulated as `coarse`, and has the source vertices of `fine`.
-pub fn stand_in(fine: &Shape, coarse: &Shape) -> Result<ClothBody, ClothError> {
-    let (on_fine, surface) = (ColliderMesh::new(fine)?, Surface::new(fine)?);
-    let model = Model::standing_in_for((fine, &surface, &on_fine), coarse)?;
+pub fn stand_in((fine, surface): (&Shape, &Surface), coarse: &Shape) -> Result<ClothBody, ClothError> {
+    let on_fine = ColliderMesh::new(fine)?;
+    let model = Model::standing_in_for((fine, surface, &on_fine), coarse)?;
     // Built from the same shape, the search tree numbers its points as the model does.
     let (on_coarse, rest) = (ColliderMesh::new(coarse)?, model.rest_positions());
     let embeddings = fine.vertices().iter().map(|&vertex| {

@@ -1,12 +1,14 @@
 //! How far a cloth may leave the pose that its skin or its transform gives it.
 
+use std::f32::consts::TAU;
+
 use bevy::math::Vec3A;
 use bevy::prelude::*;
 
 use super::{Rig, Skeleton};
 use crate::plugin::mesh::Source;
 use crate::plugin::{ClothBody, Membership, Paint, Simulation, label, to_vector};
-use crate::sim::{ClothError, Side, SphereLimit, check_range};
+use crate::sim::{ClothError, Side, SphereLimit, Target, check_range};
 
 /// A particle that may stray by less than this is pinned, m.
 const LEAST_DISTANCE: f32 = 1e-3;
@@ -77,21 +79,59 @@ impl Backstop {
     }
 }
 
-/// What a cloth's [`MaxDistance`] means for its [`Rig`]. Marked as changed only when that must be made again.
+/// Pulls each vertex towards where it would be if the mesh were not cloth, so that a skirt that is kicked up comes down.
+///
+/// Each vertex is on a spring. Its own weight stretches that by 25 cm at 1 Hz, 6 cm at 2 Hz and 1 cm at 5 Hz,
+/// whatever the fabric and the resolution.
+///
+/// ```
+/// # use bevy_drape::prelude::*;
+/// let skirt = (Cloth::default(), ClothPull::new(2.0).scaled_by(Paint::Green));
+/// ```
+#[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[type_path = "bevy_drape"]
+#[reflect(Component)]
+#[non_exhaustive]
+pub struct ClothPull {
+    /// At which a vertex would bounce on its spring, Hz. At most 30.
+    pub frequency: f32,
+    /// Multiplies the frequency at each vertex.
+    pub paint: Option<Paint>,
+}
+
+impl ClothPull {
+    pub(crate) const MOST_FREQUENCY: f32 = 30.0;
+
+    /// The same frequency for every vertex.
+    pub fn new(frequency: f32) -> Self {
+        Self { frequency, paint: None }
+    }
+
+    /// Sets [`Self::paint`].
+    #[must_use]
+    pub fn scaled_by(self, paint: impl Into<Paint>) -> Self {
+        Self { paint: Some(paint.into()), ..self }
+    }
+}
+
+/// What a cloth's [`MaxDistance`] and [`ClothPull`] mean for its [`Rig`]. Marked as changed only when that must be made again.
 #[derive(Component, Default, PartialEq)]
 pub struct Attachment {
     pub pinned: Vec<usize>,
-    pub has_leashes: bool,
+    /// Whether some particle that is not pinned is kept near its pose.
+    pub is_tied: bool,
 }
 
 /// The limits that have been accepted.
 #[derive(Component, Default)]
 pub struct Limits {
     /// Whether the cloth had each component when they were last read.
-    had: [bool; 2],
+    had: [bool; 3],
     /// Particles, and how far each may stray.
     leashes: Vec<(usize, f32)>,
     backstop: Option<Backstop>,
+    /// By particle, Hz; empty if there is no pull.
+    frequencies: Vec<f32>,
 }
 
 type Limited<'a> = (Entity, &'a ClothBody, &'a mut Source, &'a mut Attachment, &'a mut Limits, Option<&'a Name>);
@@ -102,10 +142,10 @@ fn is_news<T>(component: &Option<Ref<T>>, had: &mut bool) -> bool {
         || component.as_ref().is_some_and(Ref::is_changed)
 }
 
-type Asked<'a> = (Option<Ref<'a, MaxDistance>>, Option<Ref<'a, Backstop>>);
+type Asked<'a> = (Option<Ref<'a, MaxDistance>>, Option<Ref<'a, Backstop>>, Option<Ref<'a, ClothPull>>);
 
 pub fn accept(mut cloths: Query<(Limited, Asked)>) {
-    for ((entity, body, mut source, mut attachment, mut limits, name), (distance, backstop)) in &mut cloths {
+    for ((entity, body, mut source, mut attachment, mut limits, name), (distance, backstop, pull)) in &mut cloths {
         let refuse =
             |what: &str, cause: String| error!("the {what} of cloth {} is left out: {cause}", label(entity, name));
         if is_news(&backstop, &mut limits.had[0]) {
@@ -114,52 +154,72 @@ pub fn accept(mut cloths: Query<(Limited, Asked)>) {
             };
             limits.backstop = backstop.as_deref().copied().filter(is_sound);
         }
-        if is_news(&distance, &mut limits.had[1]) {
-            let distances =
-                distance.as_ref().map_or(Ok(Vec::new()), |distance| distance.by_particle(body, &mut source));
+        if is_news(&pull, &mut limits.had[1]) {
+            let frequencies = pull.map_or(Ok(Vec::new()), |pull| {
+                by_particle(("frequency", pull.frequency, ClothPull::MOST_FREQUENCY), &pull.paint, body, &mut source)
+            });
+            limits.frequencies = frequencies.map_err(|cause| refuse("pull", cause)).unwrap_or_default();
+        }
+        if is_news(&distance, &mut limits.had[2]) {
+            let distances = distance.map_or(Ok(Vec::new()), |limit| {
+                by_particle(("distance", limit.distance, MOST_DISTANCE), &limit.paint, body, &mut source)
+            });
             let distances = distances.map_err(|cause| refuse("maximum distance", cause)).unwrap_or_default();
             let (pinned, leashes): (Vec<_>, Vec<_>) =
                 distances.into_iter().enumerate().partition(|&(_, distance)| distance < LEAST_DISTANCE);
             let pinned = pinned.into_iter().map(|(particle, _)| particle).collect();
-            attachment.set_if_neq(Attachment { pinned, has_leashes: !leashes.is_empty() });
+            attachment.set_if_neq(Attachment { pinned, ..*attachment });
             limits.leashes = leashes;
         }
+        let is_tied = !(limits.leashes.is_empty() && limits.frequencies.is_empty());
+        attachment.reborrow().map_unchanged(|attachment| &mut attachment.is_tied).set_if_neq(is_tied);
     }
 }
 
-impl MaxDistance {
-    fn by_particle(&self, body: &ClothBody, source: &mut Source) -> Result<Vec<f32>, String> {
-        check_range("distance", self.distance, 0.0, MOST_DISTANCE).map_err(|error| error.to_string())?;
-        let paint = self.paint.as_ref().map(|paint| paint.read(source)).transpose()?;
-        let scale = |&vertex: &u32| paint.as_ref().map_or(1.0, |paint| paint[vertex as usize]);
-        Ok(body.vertices[..body.model.surface.used].iter().map(|vertex| self.distance * scale(vertex)).collect())
-    }
+/// A `value` from 0 to `most`, times the paint at each particle.
+fn by_particle(
+    (name, value, most): (&'static str, f32, f32),
+    paint: &Option<Paint>,
+    body: &ClothBody,
+    source: &mut Source,
+) -> Result<Vec<f32>, String> {
+    check_range(name, value, 0.0, most).map_err(|error| error.to_string())?;
+    let paint = paint.as_ref().map(|paint| paint.read(source)).transpose()?;
+    let scale = |&vertex: &u32| paint.as_ref().map_or(1.0, |paint| paint[vertex as usize]);
+    Ok(body.vertices[..body.model.surface.used].iter().map(|vertex| value * scale(vertex)).collect())
 }
 
 pub fn gather(
     mut simulations: Query<&mut Simulation>,
     mut cloths: Query<(&Membership, &ClothBody, &Skeleton, &Limits, &mut Rig)>,
 ) {
-    simulations
-        .iter_mut()
-        .for_each(|mut simulation| simulation.inputs.goal.sphere_limits.iter_mut().for_each(Vec::clear));
+    for mut simulation in &mut simulations {
+        simulation.inputs.goal.sphere_limits.iter_mut().for_each(Vec::clear);
+        simulation.inputs.goal.pulls.clear();
+    }
     for (membership, body, skeleton, limits, mut rig) in &mut cloths {
-        let Ok(mut simulation) = simulations.get_mut(membership.leader) else { continue };
-        let matrices = rig.skin_matrices();
+        let Ok(simulation) = simulations.get_mut(membership.leader) else { continue };
+        let (goal, matrices) = (&mut simulation.into_inner().inputs.goal, rig.skin_matrices());
+        // At the last step, or at the end of this tick.
+        let place = |end: usize, particle: usize, behind: f32| {
+            let (blend, shape) = (&skeleton.blends[particle], &skeleton.shapes[end]);
+            let outward = || blend.turn(matrices[end], shape.outward[particle]).normalize_or_zero();
+            let back = if behind == 0.0 { Vec3A::ZERO } else { outward() * behind };
+            to_vector((blend.place(matrices[end], shape.points[particle]) - back).into())
+        };
         let sphere = |particle: usize, radius: f32, behind: f32| {
-            let [from, to] = matrices.map(|matrices| {
-                let blend = &skeleton.blends[particle];
-                let outward = blend.turn(matrices, skeleton.outward[particle]);
-                let back = if behind == 0.0 { Vec3A::ZERO } else { outward.normalize_or_zero() * behind };
-                to_vector((blend.place(matrices, body.rest()[particle].into()) - back).into())
-            });
+            let [from, to] = [0, 1].map(|end| place(end, particle, behind));
             SphereLimit { particle: membership.first_particle + particle, from, to, radius }
         };
         let leashes = limits.leashes.iter().map(|&(particle, distance)| sphere(particle, distance, 0.0));
-        simulation.inputs.goal.sphere_limits[Side::Inside as usize].extend(leashes);
+        goal.sphere_limits[Side::Inside as usize].extend(leashes);
         if let Some(Backstop { distance, radius }) = limits.backstop {
             let balls = (0..body.model.surface.used).map(|particle| sphere(particle, radius, distance + radius));
-            simulation.inputs.goal.sphere_limits[Side::Outside as usize].extend(balls);
+            goal.sphere_limits[Side::Outside as usize].extend(balls);
         }
+        let pull = |(particle, frequency): (usize, &f32)| {
+            (Target::new(membership.first_particle + particle, place(1, particle, 0.0)), TAU * frequency)
+        };
+        goal.pulls.extend(limits.frequencies.iter().enumerate().filter(|(_, frequency)| **frequency > 0.0).map(pull));
     }
 }

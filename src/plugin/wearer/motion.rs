@@ -35,9 +35,9 @@ pub fn start(
         if !is_reset && !body.is_added() {
             continue;
         }
-        if is_reset || skeleton.is_skinned {
+        if is_reset || skeleton.is_skinned || skeleton.is_posed {
             (positions.0, velocities.0) = (body.rest().to_vec(), vec![Vec3::ZERO; body.rest().len()]);
-            rig.pose(skeleton, body.rest(), &mut positions);
+            rig.pose(skeleton, &mut positions);
             rig.journey.restart();
             body.span = 0.0;
             commands.entity(entity).try_remove::<ResetCloth>();

@@ -29,6 +29,8 @@ pub struct Held {
     pub blend: Blend,
     /// Where it is held, in the space of the rest shape.
     pub point: Vec3A,
+    /// From its place in the cloth's pose to `point`. `None` if it follows something else than the cloth.
+    pub offset: Option<Vec3A>,
 }
 
 #[derive(Component, Default)]
@@ -109,11 +111,11 @@ impl Rig {
     }
 
     /// Gives `positions` the shape that the cloth would have at the frames' goals if it were not cloth.
-    pub fn pose(&mut self, skeleton: &Skeleton, rest: &[Vec3], positions: &mut [Vec3]) {
+    pub fn pose(&mut self, skeleton: &Skeleton, positions: &mut [Vec3]) {
         self.skin_matrices();
         let blends = if skeleton.is_skinned { &skeleton.blends } else { &self.followers };
-        for ((position, &rest), blend) in positions.iter_mut().zip(rest).zip(blends) {
-            *position = blend.place(&self.matrices[1], rest.into()).into();
+        for ((position, &point), blend) in positions.iter_mut().zip(skeleton.points()).zip(blends) {
+            *position = blend.place(&self.matrices[1], point).into();
         }
         self.arrive(positions);
     }
@@ -204,7 +206,7 @@ impl Rig {
 }
 
 fn place_held(held: &[Held], matrices: &[Affine3A], positions: &mut [Vec3]) {
-    for Held { particle, blend, point } in held {
+    for Held { particle, blend, point, .. } in held {
         if let Some(position) = positions.get_mut(*particle) {
             *position = blend.place(matrices, *point).into();
         }

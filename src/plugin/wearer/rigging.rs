@@ -1,6 +1,7 @@
 //! Makes each cloth's rig from its skin and its pins, and hands the pins to the solver.
 
 use bevy::ecs::entity::EntityHashMap;
+use bevy::math::Vec3A;
 use bevy::prelude::*;
 
 use super::limits::Attachment;
@@ -26,8 +27,12 @@ pub fn assemble(mut cloths: Query<Rigged>, pins: Query<(Ref<Anchors>, &Hold), Wi
         }
         let (rest, old) = (body.rest(), std::mem::take(&mut *rig));
         let mut joints = skeleton.joints.clone();
-        let on_skin =
-            |particle: usize| Held { particle, blend: skeleton.blends[particle], point: rest[particle].into() };
+        let on_skin = |particle: usize| Held {
+            particle,
+            blend: skeleton.blends[particle],
+            point: rest[particle].into(),
+            offset: Some(Vec3A::ZERO),
+        };
         rig.held.extend(attachment.pinned.iter().copied().map(on_skin));
         for (pin, (anchors, hold)) in own {
             rig.pins.push(pin);
@@ -36,8 +41,15 @@ pub fn assemble(mut cloths: Query<Rigged>, pins: Query<(Ref<Anchors>, &Hold), Wi
                 continue;
             };
             let (blend, unbind) = (Blend::one(joints.len()), joint.bind.inverse());
-            let held =
-                |&(particle, at): &(usize, Vec3)| Held { particle, blend, point: unbind.transform_point3a(at.into()) };
+            let held = |&(particle, at): &(usize, Vec3)| {
+                let point = unbind.transform_point3a(at.into());
+                Held {
+                    particle,
+                    blend,
+                    point,
+                    offset: hold.follows_pose().then(|| point - Vec3A::from(rest[particle])),
+                }
+            };
             rig.held.extend(anchors.0.iter().map(held));
             joints.push(joint);
         }
@@ -55,14 +67,19 @@ pub fn assemble(mut cloths: Query<Rigged>, pins: Query<(Ref<Anchors>, &Hold), Wi
             rig.frames.push(Frame { joint, share: 0.0, earlier, stepped, goal: stepped, drift: default() });
         }
         rig.weigh(skeleton, rest);
-        rig.is_attached = !rig.held.is_empty() || attachment.has_leashes;
+        rig.is_attached = !rig.held.is_empty() || attachment.is_tied;
         rig.journey = old.journey;
     }
 }
 
 /// A frame whose entity is gone, or hidden by a scale of zero, stays where it was.
-pub fn aim(mut rigs: Query<&mut Rig>, mut tracker: Tracker) {
-    for mut rig in &mut rigs {
+pub fn aim(mut rigs: Query<(&mut Rig, Option<&Skeleton>)>, mut tracker: Tracker) {
+    for (mut rig, skeleton) in &mut rigs {
+        if let Some(skeleton) = skeleton.filter(|skeleton| skeleton.is_posed) {
+            for held in &mut rig.held {
+                held.point = held.offset.map_or(held.point, |offset| skeleton.points()[held.particle] + offset);
+            }
+        }
         for frame in &mut rig.frames {
             let poses = tracker.poses(frame.joint.entity);
             (frame.goal, frame.drift) = poses.map_or((frame.goal, default()), |poses| (poses.now, poses.drift));

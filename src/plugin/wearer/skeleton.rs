@@ -5,8 +5,8 @@ use bevy::mesh::VertexAttributeValues;
 use bevy::mesh::skinning::SkinnedMeshInverseBindposes;
 use bevy::prelude::*;
 
-use crate::plugin::ClothBody;
 use crate::plugin::mesh::Source;
+use crate::plugin::{ClothBody, to_vector};
 use crate::sim::shape::vertex_normals;
 
 /// Up to four frames, heaviest first, and weights that add up to one.
@@ -61,7 +61,7 @@ pub struct Joint {
 /// A source's skin, by source vertex, with only the joints that it uses.
 pub struct Skinning {
     pub joints: Vec<Joint>,
-    blends: Vec<Blend>,
+    pub blends: Vec<Blend>,
     is_skinned: bool,
 }
 
@@ -70,9 +70,39 @@ pub struct Skeleton {
     pub joints: Vec<Joint>,
     /// By particle.
     pub blends: Vec<Blend>,
-    /// Each particle's normal at rest, on the front of the mesh.
-    pub outward: Vec<Vec3A>,
+    /// In the last tick and in this one. They are the rest shape, unless the cloth `is_posed`.
+    pub shapes: [Unskinned; 2],
+    /// From the cloth's axes to the rest shape.
+    pub placement: Affine3A,
     pub is_skinned: bool,
+    /// Whether it has had a [`ClothPose`](super::ClothPose), and whether the latest was refused.
+    pub is_posed: bool,
+    pub has_refused_pose: bool,
+}
+
+/// What the joints move: each particle, and its normal on the front of the mesh.
+#[derive(Clone, Default)]
+pub struct Unskinned {
+    pub points: Vec<Vec3A>,
+    pub outward: Vec<Vec3A>,
+}
+
+impl Unskinned {
+    pub fn set(&mut self, points: impl Iterator<Item = Vec3A>, body: &ClothBody, placement: &Affine3A) {
+        self.points.clear();
+        self.points.extend(points);
+        let (mut normals, front) = (Vec::new(), placement.matrix3.determinant().signum());
+        let points = Vec::from_iter(self.points.iter().map(|&point| to_vector(point.into())));
+        vertex_normals(body.model.triangles(), &points, &mut normals);
+        self.outward = normals.into_iter().map(|normal| Vec3A::from_array(normal.into()) * front).collect();
+    }
+}
+
+impl Skeleton {
+    /// Each particle before skinning, at the end of this tick.
+    pub fn points(&self) -> &[Vec3A] {
+        &self.shapes[1].points
+    }
 }
 
 impl Skinning {
@@ -150,8 +180,8 @@ impl Skinning {
 
     /// For a `body` whose rest shape is the source moved by `placement`.
     pub fn skeleton(&self, body: &ClothBody, placement: &Affine3A) -> Skeleton {
-        let (mut normals, front) = (Vec::new(), placement.matrix3.determinant().signum());
-        vertex_normals(body.model.triangles(), body.model.rest_positions(), &mut normals);
+        let mut rest = Unskinned::default();
+        rest.set(body.rest().iter().map(|&point| point.into()), body, placement);
         Skeleton {
             joints: self
                 .joints
@@ -159,8 +189,11 @@ impl Skinning {
                 .map(|&joint| Joint { bind: joint.bind * placement.inverse(), ..joint })
                 .collect(),
             blends: body.vertices.iter().map(|&vertex| self.blends[vertex as usize]).collect(),
-            outward: normals.into_iter().map(|normal| Vec3A::from_array(normal.into()) * front).collect(),
+            shapes: [rest.clone(), rest],
+            placement: *placement,
             is_skinned: self.is_skinned,
+            is_posed: false,
+            has_refused_pose: false,
         }
     }
 }
