@@ -9,12 +9,12 @@ use crate::scene::mesh::{Material, Transparency};
 use crate::scene::{
     ClothEntry, ClothSource, ColliderEntry, Headless, LabelKind, LoadedMesh, Scene, likely_unit, printable,
 };
-use crate::sim::shape::bounds;
-use crate::sim::{ColliderShape, Integrator};
+use crate::sim::shape::{bounds, mid_surface};
+use crate::sim::{ColliderShape, FastestMode, Integrator, Model};
 use crate::units::{brief, count, duration, figure};
 
-/// The most nodes that are listed for one mesh.
-const LISTED_NODES: usize = 200;
+/// The most nodes, and the most clips, that are listed for one mesh.
+const LISTED: usize = 200;
 
 pub fn describe(scene: &Scene) -> String {
     let mut lines = vec![scene.name.clone()];
@@ -30,7 +30,12 @@ pub fn describe(scene: &Scene) -> String {
     for (index, entry) in scene.colliders.iter().enumerate() {
         lines.extend(collider(entry, index, scene));
     }
-    lines.extend(stable_steps(scene));
+    let mut start = Headless::new(&Scene { settle: 0.0, ..scene.clone() });
+    if scene.cloths.iter().any(|entry| entry.cloth.self_collision) {
+        let crossings = start.first_sample(0).report.crossings;
+        lines.push(format!("{:18}{crossings} at the start, where an edge of cloth goes through a face", "crossings"));
+    }
+    lines.extend(stable_steps(scene, start.fastest_mode(0)));
     lines.join("\n") + "\n"
 }
 
@@ -43,7 +48,9 @@ fn extent(size: Vec3) -> String {
 }
 
 fn cloth(cloth: &ClothEntry, index: usize) -> Vec<String> {
-    let (model, shape, size) = (&cloth.model, &cloth.mesh.shape, cloth.bounds.1 - cloth.bounds.0);
+    let (shape, size) = (&cloth.mesh.shape, cloth.bounds.1 - cloth.bounds.0);
+    let sheet = mid_surface(shape, &cloth.model.surface).and_then(|sheet| Model::new(&sheet).ok());
+    let model = sheet.as_ref().unwrap_or(&cloth.model);
     let springs = count(model.spring_count(), "spring");
     let bends = count(model.bends.particles().count(), "bend");
     let pinned: BTreeSet<_> = cloth.pinned.iter().flatten().collect();
@@ -57,8 +64,9 @@ fn cloth(cloth: &ClothEntry, index: usize) -> Vec<String> {
         row("pinned", format!("{} of the vertices", pinned.len())),
         row("size", format!("{}, {} m²", extent(size), figure(model.area().into()))),
         row("mass", format!("{} kg", figure(model.masses(&cloth.cloth.fabric).into_iter().map(f64::from).sum()))),
-        row("repairs", model.repairs().to_string()),
+        row("repairs", cloth.model.repairs().to_string()),
     ];
+    lines.extend(sheet.is_some().then(|| row("solidified", "one sheet is simulated, and carries both sides".into())));
     let sizes = cloth.region_sizes.iter().enumerate();
     lines.extend(sizes.map(|(index, &faces)| row(&format!("region {index}"), count(faces, "face"))));
     for kind in LabelKind::ALL {
@@ -109,6 +117,7 @@ fn collider(entry: &ColliderEntry, index: usize, scene: &Scene) -> Vec<String> {
         ColliderShape::Capsule { radius, length } => {
             format!("capsule, {}", extent((Vec3::Y * *length + 2.0 * radius) * scale))
         }
+        ColliderShape::TaperedCapsule { .. } => "tapered capsule".into(),
         ColliderShape::Box { size } => format!("box, {}", extent(Vec3::from(*size) * scale)),
         ColliderShape::Mesh(mesh) => {
             let (low, high) = bounds(mesh.points());
@@ -121,29 +130,37 @@ fn collider(entry: &ColliderEntry, index: usize, scene: &Scene) -> Vec<String> {
     [vec![format!("{:18}{shape}, at {at}", format!("collider {index}"))], details].concat()
 }
 
-/// The nodes to choose from, and advice on units. `key` names the cloth or collider in `--set`.
+/// The nodes and clips to choose from, and advice on units. `key` names the cloth or collider in `--set`.
 fn mesh_file(loaded: &LoadedMesh, key: &str, size: Vec3, scale: f32) -> Vec<String> {
-    let (nodes, mut lines) = (&loaded.nodes, Vec::new());
-    lines.extend(
-        likely_unit(size.max_element(), scale).map(|advice| row("warning", format!("{advice} (--set {key}.scale=…)"))),
-    );
+    let advice = likely_unit(size.max_element(), scale);
+    let mut lines = Vec::from_iter(advice.map(|advice| row("warning", format!("{advice} (--set {key}.scale=…)"))));
     lines.extend(loaded.file.node.iter().map(|node| row("node", printable(node))));
-    if nodes.len() > 1 {
-        lines.push(row("nodes", format!("{} in the file; choose one with --set {key}.node=NAME", nodes.len())));
-        let shown = nodes.iter().take(LISTED_NODES);
-        let width = shown.clone().map(|node| node.name.chars().count()).max().unwrap_or(0).min(40);
-        lines.extend(
-            shown.map(|node| {
-                row("", format!("{:width$}  {}", printable(&node.name), count(node.triangles, "triangle")))
-            }),
-        );
-        lines.extend((nodes.len() > LISTED_NODES).then(|| row("", format!("and {} more", nodes.len() - LISTED_NODES))));
+    if loaded.nodes.len() > 1 {
+        let nodes = loaded.nodes.iter().map(|node| (node.name.as_str(), count(node.triangles, "triangle")));
+        lines.extend(choices(key, "node", nodes));
+    }
+    lines.extend(loaded.file.clip.iter().map(|clip| row("clip", printable(clip))));
+    if !loaded.clips.is_empty() {
+        lines.extend(choices(
+            key,
+            "clip",
+            loaded.clips.iter().map(|clip| (clip.name.as_str(), duration(clip.seconds))),
+        ));
     }
     lines
 }
 
-fn stable_steps(scene: &Scene) -> Vec<String> {
-    let mode = Headless::new(scene).fastest_mode(0);
+/// The names that `key.kind` may take, each with a remark.
+fn choices<'a>(key: &str, kind: &str, all: impl ExactSizeIterator<Item = (&'a str, String)> + Clone) -> Vec<String> {
+    let (total, shown) = (all.len(), all.take(LISTED));
+    let width = shown.clone().map(|(name, _)| name.chars().count()).max().unwrap_or(0).min(40);
+    let heading = row(&format!("{kind}s"), format!("{total} in the file; choose one with --set {key}.{kind}=NAME"));
+    let rows = shown.map(|(name, remark)| row("", format!("{:width$}  {remark}", printable(name))));
+    let rest = (total > LISTED).then(|| row("", format!("and {} more", total - LISTED)));
+    std::iter::once(heading).chain(rows).chain(rest).collect()
+}
+
+fn stable_steps(scene: &Scene, mode: FastestMode) -> Vec<String> {
     let mut lines = vec![format!("stable explicit step (fastest mode {} rad/s)", figure(mode.frequency))];
     for method in Integrator::ALL.into_iter().filter(|method| !method.is_implicit()) {
         let (step, substeps) = (mode.stable_step(method), mode.substeps(method, scene.solver.rate.recip()).0);

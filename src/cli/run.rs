@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::tally::Tally;
 use super::{Failure, SceneArguments, all_written, interrupt, print, progress_bar};
-use crate::export::{Detail, Format, Frame, Output, check_run, check_targets};
+use crate::export::{Detail, Format, Frame, Looped, Output, WithBodies, WriteError, bodies, check_run, check_targets};
 use crate::methods::why_unstable;
 use crate::sandbox::film::film;
 use crate::scene::{Headless, InputError, LARGEST_SIDE, Sample, Scene, Variant, printable};
@@ -29,6 +29,12 @@ pub struct Options {
     /// Pixels in a picture [default: 1280x720 in a .png, 640x360 in a .gif]
     #[arg(long, value_name = "WxH", value_parser = picture_size)]
     size: Option<UVec2>,
+    /// Put the colliders that are meshes in a .glb too, as they move
+    #[arg(long)]
+    bodies: bool,
+    /// Make animations that loop without a jump; the scene is run twice
+    #[arg(long = "loop")]
+    loops: bool,
     /// Print the summary as JSON
     #[arg(long)]
     json: bool,
@@ -36,7 +42,7 @@ pub struct Options {
 
 impl Options {
     fn detail(&self) -> Detail {
-        Detail { fps: self.fps, size: self.size }
+        Detail { fps: self.fps, size: self.size, has_bodies: self.bodies }
     }
 }
 
@@ -52,8 +58,11 @@ pub fn run(options: &Options) -> Result<(), Failure> {
         return Err(InputError::new(format!("--fps {fps}"), "it must be from 0.01 to 10000").into());
     }
     // A large cloth takes seconds to build, and need not be built to be refused.
-    let scene = options.scene.load_if(&|outline| check_run(&options.out, outline, options.detail()).map(drop))?;
+    let mut scene = options.scene.load_if(&|outline| check_run(&options.out, outline, options.detail()).map(drop))?;
     options.scene.changes.warn_of_unchanged_variants(&scene);
+    if options.loops {
+        scene.make_periodic().iter().for_each(|warning| eprintln!("warning: {warning}"));
+    }
     simulate(&scene, || open_outputs(options, &scene), options.json)
 }
 
@@ -64,11 +73,19 @@ fn open_outputs(options: &Options, scene: &Scene) -> Result<Vec<Box<dyn Output>>
     let formats = check_run::<Failure>(&options.out, &scene.outline(), detail)?;
     let mut targets: Vec<(&Path, Format)> = options.out.iter().map(PathBuf::as_path).zip(formats).collect();
     targets.sort_by_key(|(_, format)| format.is_picture());
-    let open = |&(path, format): &(&Path, Format)| match format.is_picture() {
-        true => film(path, scene, detail),
-        false => format.open(path, scene, fps),
+    let open = |&(path, format): &(&Path, Format)| {
+        let detail = if scene.is_periodic { format.ending_on_a_frame(scene, detail) } else { detail };
+        let mut output =
+            if format.is_picture() { film(path, scene, detail) } else { format.open(path, scene, detail) }?;
+        if scene.is_periodic && output.wants_vertices() {
+            output = Box::new(Looped::new(output, path, scene.steps()));
+        }
+        Ok(if options.bodies && format == Format::Glb { Box::new(WithBodies::new(output, scene)) } else { output })
     };
-    let outputs = targets.iter().map(open).collect::<Result<_, _>>()?;
+    let outputs = targets.iter().map(open).collect::<Result<_, WriteError>>()?;
+    if options.bodies && (bodies(scene).next().is_none() || !targets.iter().any(|it| it.1 == Format::Glb)) {
+        eprintln!("warning: --bodies does nothing without a .glb and a collider that is a mesh");
+    }
     for warning in targets.iter().filter_map(|&(path, format)| format.warning(path, scene, fps)) {
         eprintln!("warning: {warning}");
     }
@@ -81,7 +98,9 @@ pub fn simulate(
     open: impl FnOnce() -> Result<Vec<Box<dyn Output>>, Failure>,
     as_json: bool,
 ) -> Result<(), Failure> {
-    let bar = progress_bar(scene.steps());
+    let passes: u32 = if scene.is_periodic { 2 } else { 1 };
+    let steps = u64::from(passes) * scene.steps();
+    let bar = progress_bar(steps);
     interrupt::watch(&bar);
     let mut outputs = open()?;
     let (mut run, copies) = (Headless::new(scene), scene.copies());
@@ -103,7 +122,7 @@ pub fn simulate(
     let offsets: Vec<Vec3> = (0..copies.len()).map(|copy| scene.copy_offset(copy)).collect();
     let mut vertices = Vec::new();
     bar.reset_elapsed();
-    for step in 0..=scene.steps() {
+    for step in 0..=steps {
         if step > 0 {
             if interrupt::is_requested() {
                 if step == 1 {
@@ -144,7 +163,11 @@ pub fn simulate(
     let failures = failures.join("\n");
     if tallies.iter().any(|tally| tally.is_interrupted) {
         let kept = if has_outputs { "; the outputs hold the run up to there" } else { "" };
-        let message = format!("stopped at {} of {}{kept}\n{failures}", duration(run.time()), duration(scene.seconds));
+        let message = format!(
+            "stopped at {} of {}{kept}\n{failures}",
+            duration(run.time()),
+            duration(f64::from(passes) * scene.seconds)
+        );
         return Err(Failure::Interrupted(message.trim_end().into()));
     }
     if failures.is_empty() { Ok(()) } else { Err(Failure::Diverged(failures.trim_end().into())) }
@@ -174,6 +197,10 @@ fn summary(scene: &Scene, tallies: &[Tally]) -> String {
                 }
             },
         ];
+        if tally.first.report.crossings + last.report.crossings > 0 {
+            let [first, last] = [tally.first, last].map(|sample| sample.report.crossings);
+            lines.push(("crossed", format!("in {} at the start, and {last} at the end", count(first, "place"))));
+        }
         let (work, noun) = match solver.settings.integrator.is_implicit() {
             true => (tally.cg_iterations, "CG iterations"),
             false => (tally.substeps, "substeps"),
@@ -210,6 +237,8 @@ fn json_summary(scene: &Scene, tallies: &[Tally]) -> String {
             "cg_iterations_per_step": tally.per_step(tally.cg_iterations as f64),
             "seconds_per_step": tally.seconds_per_step(),
             "split_steps": tally.split,
+            "initial_crossings": tally.first.report.crossings,
+            "final_crossings": tally.last.report.crossings,
         })
     });
     format!("{:#}\n", json!({ "scene": scene.name, "runs": runs.collect::<Vec<_>>() }))

@@ -42,7 +42,8 @@ impl Tally {
             not_converged: 0,
             stretch_sum: 0.0,
             max_stretch: 0.0,
-            diverged_at: None,
+            // It may have diverged while it settled.
+            diverged_at: (first.report.outcome >= Outcome::Diverged).then_some(first.time),
             is_interrupted: false,
         }
     }

@@ -33,11 +33,19 @@ pub enum Format {
 }
 
 /// How finely a run is written. Each format has its own defaults.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Detail {
     pub fps: Option<f64>,
     /// Of a picture, in pixels.
     pub size: Option<UVec2>,
+    /// Whether a `.glb` holds the colliders too. Its frames must then come through [`WithBodies`](super::WithBodies).
+    pub has_bodies: bool,
+}
+
+impl Detail {
+    pub fn at(fps: f64) -> Self {
+        Self { fps: Some(fps), ..Self::default() }
+    }
 }
 
 /// An output that is refused.
@@ -113,6 +121,12 @@ impl Format {
         frame_count(scene, fps)
     }
 
+    /// Lowers the frames a second just enough that a frame falls on the scene's very end.
+    pub fn ending_on_a_frame(self, scene: &Scene, detail: Detail) -> Detail {
+        let (seconds, intervals) = (scene.steps() as f64 / scene.solver.rate, self.frames(scene, detail.fps) - 1);
+        if intervals == 0 { detail } else { Detail { fps: Some(intervals as f64 / seconds), ..detail } }
+    }
+
     /// About how many bytes of disk a whole run needs for this output, or why its format cannot hold the run.
     fn room_needed(self, path: &Path, outline: &Outline, detail: Detail) -> Result<f64, String> {
         let scene = outline.scene;
@@ -125,7 +139,7 @@ impl Format {
             Self::Obj => obj::size(outline),
             Self::Pc2 => 12.0 * outline.vertex_count() as f64 * frames as f64,
             // The frames are on the disk twice while the file is put together.
-            Self::Glb => 2.0 * glb::size(outline, frames)?,
+            Self::Glb => 2.0 * glb::size(outline, frames, detail.has_bodies)?,
             Self::Png => PNG_BYTES_A_PIXEL * pixels(PNG_SIZE),
             Self::Gif => GIF_BYTES_A_PIXEL * pixels(GIF_SIZE) * frames as f64,
         })
@@ -142,8 +156,9 @@ impl Format {
         Some(format!("{}: {}", path.display(), warning?))
     }
 
-    /// Fails at once if the place cannot be written. `fps` applies to an animation.
-    pub fn open(self, path: &Path, scene: &Scene, fps: Option<f64>) -> Result<Box<dyn Output>, WriteError> {
+    /// Fails at once if the place cannot be written.
+    pub fn open(self, path: &Path, scene: &Scene, detail: Detail) -> Result<Box<dyn Output>, WriteError> {
+        let Detail { fps, has_bodies, .. } = detail;
         Ok(match self {
             Self::Csv => Box::new(StepTable::create(path, scene)?),
             Self::Svg => Box::new(RunPlots::create(path, scene)?),
@@ -154,7 +169,7 @@ impl Format {
             Self::Pc2 => Box::new(Resampled::new(PointCache::create(path, scene)?, fps)),
             Self::Glb => {
                 let fps = fps.unwrap_or(glb::DEFAULT_FPS);
-                Box::new(Resampled::new(MorphAnimation::create(path, scene, fps)?, Some(fps)))
+                Box::new(Resampled::new(MorphAnimation::create(path, scene, fps, has_bodies)?, Some(fps)))
             }
             Self::Png | Self::Gif => return Err(WriteError::new(path, "a picture needs the renderer")),
         })

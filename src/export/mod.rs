@@ -1,10 +1,12 @@
 //! The files that a run writes. Each appears whole under its name, or not at all.
 
 mod animation;
+mod bodies;
 pub mod chart;
 mod file;
 mod format;
 mod glb;
+mod looped;
 mod obj;
 mod pictures;
 mod plots;
@@ -18,8 +20,10 @@ use bevy::prelude::Vec3;
 
 use crate::scene::Sample;
 pub use animation::{Animation, Resampled};
+pub use bodies::{WithBodies, bodies};
 pub use file::{PendingFile, WriteError, exit_without_leftovers};
 pub use format::{Detail, Format};
+pub use looped::Looped;
 pub use pictures::{GIF_SIZE, MAX_GIF_FPS, PNG_SIZE, gif_fps};
 pub use sequence::{NUMBER_MARK, Pattern};
 pub use targets::{check_run, check_targets};

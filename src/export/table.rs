@@ -55,7 +55,7 @@ impl StepTable {
             columns
                 .iter()
                 .chain(scene.variants.first().map(|_| &"variant"))
-                .chain(scene.spring.is_none().then_some(&"parts")),
+                .chain(["parts", "crossings"].iter().filter(|_| scene.spring.is_none())),
         )?;
         Ok(Self {
             file,
@@ -79,7 +79,7 @@ impl Output for StepTable {
             }
             cells.push(report.outcome.to_string());
             cells.extend(self.labels.get(copy).cloned());
-            cells.extend(spring.is_none().then(|| number(report.parts)));
+            cells.extend([report.parts, report.crossings].into_iter().filter(|_| spring.is_none()).map(number));
             write_row(&mut self.file, cells)?;
         }
         Ok(())

@@ -44,9 +44,9 @@ pub fn remember_calm(
         let log = &history.copies[part.copy];
         let is_safe = || why_unstable(&session.solver(part.copy), &log.mode).is_none();
         match calm {
-            None => _ = commands.entity(entity).insert(Calm { time: clock.0, state: [x.to_vec(), v.to_vec()] }),
+            None => _ = commands.entity(entity).insert(Calm { time: clock.time, state: [x.to_vec(), v.to_vec()] }),
             Some(mut calm) if log.blow_up.is_none() && report.max_stretch < 1.0 && is_safe() => {
-                calm.time = clock.0;
+                calm.time = clock.time;
                 calm.state[0].clone_from(&x.0);
                 calm.state[1].clone_from(&v.0);
             }
@@ -139,7 +139,7 @@ pub fn recover(world: &mut World, copy: usize) {
     log.blow_up = None;
     log.samples.retain(|sample| sample.time <= calm_time);
     if is_alone {
-        world.resource_mut::<SceneClock>().0 = calm_time;
+        world.resource_mut::<SceneClock>().time = calm_time;
     }
 }
 

@@ -9,7 +9,7 @@ use super::dressing::matte;
 use super::session::Session;
 use super::textures::Textures;
 use crate::plugin::{ClothCollider, to_vec3};
-use crate::scene::{EarlierPose, LoadedMesh, Scene, SceneCollider, SceneEntity};
+use crate::scene::{Deforming, EarlierPose, LoadedMesh, Scene, SceneCollider, SceneEntity};
 use crate::sim::shape::Surface;
 use crate::sim::{ColliderShape, Vector3};
 
@@ -92,22 +92,55 @@ pub fn floor(scene_size: f32, textures: &Textures) -> (Mesh, StandardMaterial) {
 
 fn solid_mesh(shape: &ColliderShape, scene: &Scene) -> Option<Mesh> {
     Some(match shape {
-        ColliderShape::Plane => return None,
+        ColliderShape::Plane | ColliderShape::TaperedCapsule { .. } => return None,
         ColliderShape::Sphere { radius } => Sphere::new(*radius).mesh().uv(48, 32),
         ColliderShape::Capsule { radius, length } => Capsule3d::new(*radius, *length).into(),
         ColliderShape::Box { size } => Cuboid::from_size((*size).into()).into(),
-        ColliderShape::Mesh(mesh) => shaded_mesh(scene.source_of(mesh)?)?,
+        ColliderShape::Mesh(mesh) => {
+            let loaded = scene.source_of(mesh)?;
+            shaded_mesh(loaded, &Surface::new(&loaded.mesh.shape).ok()?)
+        }
     })
 }
 
 /// Smooth wherever its file is.
-fn shaded_mesh(loaded: &LoadedMesh) -> Option<Mesh> {
-    let surface = Surface::new(&loaded.mesh.shape).ok()?;
+fn shaded_mesh(loaded: &LoadedMesh, surface: &Surface) -> Mesh {
     let corners = surface.triangles.as_flattened().iter().map(|&point| to_vec3(surface.points[point as usize]));
-    let mesh = Mesh::new(PrimitiveTopology::TriangleList, default())
+    Mesh::new(PrimitiveTopology::TriangleList, default())
         .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, Vec::from_iter(corners))
-        .with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, loaded.smoothing.normals(&surface));
-    Some(mesh)
+        .with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, loaded.smoothing.normals(surface))
+}
+
+/// The surface of a collider that deforms, as last drawn.
+#[derive(Component)]
+pub struct DrawnSurface(Surface);
+
+/// Draws each collider that deforms between its last two shapes, as the cloth is.
+pub fn reshape(
+    mut commands: Commands,
+    (session, clock, mut meshes): (Res<Session>, Res<Time<Fixed>>, ResMut<Assets<Mesh>>),
+    mut colliders: Query<(Entity, &ClothCollider, &Deforming, Option<&mut DrawnSurface>)>,
+    mut likenesses: Query<(&mut Likeness, &Mesh3d)>,
+) {
+    for (entity, collider, deforming, drawn) in &mut colliders {
+        let Some(now) = collider.shape.mesh() else { continue };
+        let Some(loaded) = session.scene.source_of(now) else { continue };
+        let (earlier, back) = (deforming.earlier.as_ref().unwrap_or(now), 1.0 - clock.overstep_fraction().min(1.0));
+        let points = Vec::from_iter(now.points().iter().zip(earlier.points()).map(|(now, then)| now.lerp(then, back)));
+        let mut surface = match drawn {
+            Some(drawn) if drawn.0.points == points => continue,
+            Some(mut drawn) => std::mem::take(&mut drawn.0),
+            None => Surface::new(&loaded.mesh.shape).unwrap_or_default(),
+        };
+        surface.points = points;
+        let mut mesh = Some(shaded_mesh(loaded, &surface));
+        for (mut likeness, handle) in likenesses.iter_mut().filter(|(likeness, _)| likeness.collider == entity) {
+            likeness.points = surface.triangles.as_flattened().iter().map(|&at| surface.points[at as usize]).collect();
+            // The copies share one mesh.
+            _ = mesh.take().map(|mesh| meshes.insert(handle, mesh));
+        }
+        commands.entity(entity).try_insert(DrawnSurface(surface));
+    }
 }
 
 pub fn place(

@@ -192,7 +192,7 @@ pub fn steer_while_paused(
 ) {
     for (mut motion, mut transform, steer) in movers.iter_mut().filter(|_| session.is_paused) {
         motion.start.translation = steer.map_or(motion.start.translation, |steer| steer.to);
-        if transform.set_if_neq(motion.at(clock.0)) {
+        if transform.set_if_neq(motion.at(clock.time)) {
             commands.queue(skip_sweeps);
         }
     }

@@ -73,7 +73,10 @@ impl Log {
 }
 
 pub fn record(clock: Res<SceneClock>, mut history: ResMut<History>, islands: Query<(&Part, Island)>) {
-    let samples = history.latest_samples(clock.0, &islands);
+    if clock.time < 0.0 {
+        return;
+    }
+    let samples = history.latest_samples(clock.time, &islands);
     let History { copies, frame_cost, .. } = &mut *history;
     frame_cost.0 += 1;
     for (log, sample) in copies.iter_mut().zip(samples) {

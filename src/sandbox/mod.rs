@@ -47,7 +47,14 @@ struct Dressing;
 
 /// The [`Session`]'s scene on the lit stage, for the window and for a film alike.
 fn scenery(app: &mut App) {
-    let dress = (dressing::dress_cloths, colliders::dress, colliders::place, spring_view::dress, spring_view::place);
+    let dress = (
+        dressing::dress_cloths,
+        colliders::dress,
+        colliders::place,
+        colliders::reshape,
+        spring_view::dress,
+        spring_view::place,
+    );
     app.add_plugins(ScenePlugin)
         .init_resource::<notices::Notices>()
         .add_systems(Startup, (stage::light, textures::create))

@@ -66,7 +66,7 @@ pub fn regulate(
 ) {
     let (frame, period) = (real.delta_secs_f64(), fixed.timestep());
     let (ticks, spent) = std::mem::take(&mut history.frame_cost);
-    let simulated = clock.0 - std::mem::replace(&mut pace.last_clock, clock.0);
+    let simulated = clock.time - std::mem::replace(&mut pace.last_clock, clock.time);
     // Under a dialog too, so that what is exported is the moment that the user chose.
     let is_stopped = session.is_paused || history.has_all_blown_up() || has_dialog.0;
     pace.is_stopped = is_stopped;

@@ -76,12 +76,13 @@ impl PinEdits {
             if held.len() == selected.len() {
                 pins.push(pin.clone());
             } else if !held.is_empty() {
-                pins.push(PinEntry { selector: Selector::Vertices(held), path: pin.path.clone() });
+                pins.push(PinEntry { selector: Selector::Vertices(held), ..pin.clone() });
             }
         }
         let by_hand = |spot: &Spot| PinEntry {
             selector: Selector::Vertices(spot.vertices.clone()),
             path: spot.travel(positions),
+            follow: None,
         };
         pins.extend(self.added.iter().map(by_hand));
         entry.set_pins(pins);

@@ -9,7 +9,9 @@ use super::pointer::Hand;
 use super::session::Session;
 use super::{blow_up, camera};
 use crate::plugin::{ClothCollider, Positions, Velocities, skip_sweeps};
-use crate::scene::{self, ClothEntry, ClothSource, ColliderEntry, Motion, Part, Scene, SceneClock, SceneCollider};
+use crate::scene::{
+    self, ClothEntry, ClothSource, ColliderEntry, ColliderNumber, Motion, Part, Scene, SceneClock, SceneCollider,
+};
 
 /// Spawns the scene in its starting state. Returns the parts, copy after copy.
 pub fn respawn(world: &mut World, session: &mut Session) -> Vec<Entity> {
@@ -60,12 +62,19 @@ pub fn as_arranged(world: &mut World, session: &Session) -> Scene {
 /// Writes the colliders, as the user has arranged them, back into the scene.
 fn keep_colliders(world: &mut World, scene: &mut Scene) {
     if world.query::<&Part>().iter(world).next().is_some() {
-        let mut colliders = world.query_filtered::<(&ClothCollider, &Motion), With<SceneCollider>>();
-        let entry = |(collider, motion): (&ClothCollider, &Motion)| ColliderEntry {
+        let mut query =
+            world.query_filtered::<(&ClothCollider, &Motion, Option<&ColliderNumber>), With<SceneCollider>>();
+        let mut colliders: Vec<_> =
+            query.iter(world).map(|(it, motion, number)| (it, motion, number.map(|it| it.0))).collect();
+        colliders.sort_by_key(|&(.., number)| number.unwrap_or(u32::MAX));
+        for pin in scene.cloths.iter_mut().flat_map(|cloth| &mut cloth.pins).filter(|pin| pin.follow.is_some()) {
+            pin.follow = colliders.iter().position(|&(.., number)| number == pin.follow).map(|number| number as u32);
+        }
+        let entry = |(collider, motion, _): (&ClothCollider, &Motion, _)| ColliderEntry {
             collider: collider.clone(),
             motion: motion.clone(),
         };
-        scene.colliders = colliders.iter(world).map(entry).collect();
+        scene.colliders = colliders.into_iter().map(entry).collect();
     }
 }
 
@@ -74,7 +83,7 @@ fn keep_colliders(world: &mut World, scene: &mut Scene) {
 /// A new grid has a new proxy, which cannot take over the old one's state, so such a scene starts again.
 pub fn rebuild(world: &mut World, session: &mut Session, from: usize, longer_side: Option<u32>) {
     keep_colliders(world, &mut session.scene);
-    let (old_cloths, time) = (session.scene.cloths.clone(), world.resource::<SceneClock>().0);
+    let (old_cloths, time) = (session.scene.cloths.clone(), world.resource::<SceneClock>().time);
     let states = blow_up::sound_states(world, from);
     let pins = PinEdits::of_copy(world, from, &old_cloths);
     for cloth in &mut session.scene.cloths {
@@ -84,12 +93,16 @@ pub fn rebuild(world: &mut World, session: &mut Session, from: usize, longer_sid
             *cloth = cloth.regridded(particles).unwrap_or_else(|| cloth.clone());
         }
     }
+    let is_proxied_grid = |cloth: &ClothEntry| cloth.proxy.is_some() && cloth.source.loaded().is_none();
+    let restarts = longer_side.is_some() && old_cloths.iter().any(is_proxied_grid);
+    // Cloth that goes on from a state need not settle.
+    let settle = session.scene.settle;
+    session.scene.settle = if restarts { settle } else { 0.0 };
     let parts = respawn(world, session);
+    session.scene.settle = settle;
     if old_cloths.is_empty() || states.len() != old_cloths.len() {
         return;
     }
-    let is_proxied_grid = |cloth: &ClothEntry| cloth.proxy.is_some() && cloth.source.loaded().is_none();
-    let restarts = longer_side.is_some() && old_cloths.iter().any(is_proxied_grid);
     for (&part, index) in parts.iter().zip((0..old_cloths.len()).cycle()) {
         let (old, new) = (&old_cloths[index], &session.scene.cloths[index]);
         if !restarts {
@@ -98,11 +111,7 @@ pub fn rebuild(world: &mut World, session: &mut Session, from: usize, longer_sid
         }
         pins[index].apply(world, part, new);
     }
-    let time = if restarts { 0.0 } else { time };
-    world.resource_mut::<SceneClock>().0 = time;
-    for (motion, mut transform) in world.query::<(&Motion, &mut Transform)>().iter_mut(world) {
-        *transform = motion.at(time);
-    }
+    scene::go_to(world, if restarts { 0.0 } else { time });
     skip_sweeps(world);
     // Attaches the new pins now, in case time is paused.
     scene::tick(world, std::time::Duration::ZERO);

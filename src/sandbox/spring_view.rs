@@ -76,7 +76,8 @@ pub fn place(
     mut gizmos: Gizmos,
 ) {
     let (scene, Some(spring)) = (&session.scene, session.scene.spring) else { return };
-    let shown_time = (clock.0 - fixed.timestep().as_secs_f64() + fixed.overstep().as_secs_f64()).clamp(0.0, clock.0);
+    let shown_time =
+        (clock.time - fixed.timestep().as_secs_f64() + fixed.overstep().as_secs_f64()).clamp(0.0, clock.time);
     for (bob, mut transform) in &mut bobs {
         let part = parts.iter().find(|(part, ..)| Some(part.copy) == bob.copy);
         let simulated = part.and_then(|(_, body, positions)| body.interpolate(positions, &fixed).last());

@@ -1,4 +1,4 @@
-//! The scenes in `assets/scenes`, embedded so that the binary runs from any folder.
+//! The scenes in `assets/scenes` and their one mesh, embedded so that the binary runs from any folder.
 
 use super::text::suggestion;
 
@@ -15,7 +15,11 @@ macro_rules! embed {
 
 /// The first is the one that the sandbox opens on.
 pub const BUILT_IN: &[BuiltIn] =
-    embed!["curtain", "flag", "swing", "spring", "side-by-side", "ball", "table", "pile", "layers", "cape"];
+    embed!["curtain", "flag", "swing", "spring", "side-by-side", "ball", "table", "pile", "layers", "cape", "dancer"];
+
+/// What a scene file calls the dressed figure in `assets`, and its bytes.
+pub const FIGURE_NAME: &str = "built-in:figure.glb";
+pub const FIGURE: &[u8] = include_bytes!("../../assets/figure.glb");
 
 impl BuiltIn {
     /// The comment on the file's first line.

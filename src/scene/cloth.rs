@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
+use super::deformation::Deformation;
 use super::look::Looks;
 use super::mesh::{Labels, MeshFile};
 use super::selector::bounds_of;
@@ -32,13 +33,20 @@ pub struct RegionEntry {
 pub struct PinEntry {
     pub selector: Selector,
     pub path: KeyedPath,
+    /// The number of the collider that carries it.
+    pub follow: Option<u32>,
 }
 
-/// The file's `max_distance`.
+impl PinEntry {
+    pub fn new(selector: Selector) -> Self {
+        Self { selector, path: KeyedPath::default(), follow: None }
+    }
+}
+
+/// A number that may differ from vertex to vertex.
 #[derive(Clone, Debug, PartialEq)]
-pub struct DistanceLimit {
-    /// m
-    pub distance: f32,
+pub struct Painted {
+    pub value: f32,
     /// The channel of the vertex colours that multiplies it.
     pub paint: Option<String>,
 }
@@ -70,8 +78,11 @@ pub struct ClothRecipe {
     pub path: KeyedPath,
     /// How much of that motion the cloth feels, from 0 to 1.
     pub motion_share: f32,
-    pub max_distance: Option<DistanceLimit>,
+    /// m
+    pub max_distance: Option<Painted>,
     pub backstop: Option<Backstop>,
+    /// Hz
+    pub pull: Option<Painted>,
 }
 
 #[derive(Clone)]
@@ -118,6 +129,10 @@ impl ClothSource {
 
     pub fn loaded(&self) -> Option<&LoadedMesh> {
         if let Self::Mesh(loaded) = self { Some(loaded) } else { None }
+    }
+
+    pub fn deformation(&self) -> Option<Deformation> {
+        if let Self::Mesh(loaded) = self { Deformation::of_clip(loaded) } else { None }
     }
 
     /// A grid has none.

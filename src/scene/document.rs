@@ -105,8 +105,10 @@ fn with_windows_paths_mended(text: &str) -> String {
         let mut pieces: Vec<String> = line.split('"').map(Into::into).collect();
         for quoted in (1..pieces.len()).step_by(2) {
             let key = pieces[quoted - 1].trim_end().strip_suffix('=').unwrap_or_default().trim().to_lowercase();
-            let is_path =
-                key.rsplit(['{', ',']).next().is_some_and(|key| matches!(key.trim(), "mesh" | "texture" | "proxy"));
+            let is_path = key
+                .rsplit(['{', ','])
+                .next()
+                .is_some_and(|key| matches!(key.trim(), "mesh" | "texture" | "proxy" | "cache"));
             let path = &pieces[quoted];
             if is_path && !path.ends_with('\\') && DeValue::parse(&format!("\"{path}\"")).is_err() {
                 pieces[quoted] = path.replace('\\', "/");

@@ -1,4 +1,6 @@
 //! The scene for a mesh by itself: hung from its top, or if flat, laid level and pinned at two corners.
+//!
+//! One node of a character that plays a clip is worn by the rest.
 
 use std::path::Path;
 
@@ -8,7 +10,7 @@ use super::document::Node;
 use super::files::folder_of;
 use super::library::Library;
 use super::schema::{LARGEST, quoted};
-use super::{Admit, ClothEntry, InputError, read};
+use super::{Admit, ClothEntry, InputError, Up, read};
 use crate::plugin::{to_vec3, to_vector};
 use crate::sim::Vector3;
 use crate::sim::shape::{area_vector, bounds};
@@ -17,11 +19,14 @@ use crate::sim::shape::{area_vector, bounds};
 const FLAT: f32 = 0.02;
 /// A hung mesh has a floor this many of its diagonals below its top, out of its reach.
 const FLOOR_DEPTH: f32 = 1.05;
+/// This share of a garment, at its top, goes with its wearer.
+const WORN_SHARE: f32 = 0.1;
 /// The keys that must be set before the pins and the floor are placed, and those that give the length of the run.
-const EARLY_KEYS: [&str; 8] = [
+const EARLY_KEYS: [&str; 9] = [
     "cloth.0.mesh",
     "cloth.0.node",
     "cloth.0.up",
+    "cloth.0.clip",
     "cloth.0.scale",
     "cloth.0.rotation",
     "cloth.0.position",
@@ -46,9 +51,25 @@ pub fn document<E: From<InputError>>(
     let early: Vec<_> = overrides.iter().filter(|set| EARLY_KEYS.iter().any(|key| sets(set, key))).cloned().collect();
     let document = Node::parse_implied(&name, &header)?.with(&early)?;
     let scene = read::scene(&document, &name, folder_of(path), library, admit)?;
+    if let Some(body) = wearing(&scene.cloths[0], &file) {
+        return Ok(Node::parse_implied(&name, &format!("settle = 1\n{header}{body}"))?);
+    }
     // Pins that the user gives are meant for the mesh as it stands.
     let may_turn = !overrides.iter().any(|set| sets(set, "cloth.0.rotation") || sets(set, "cloth.0.pins"));
     Ok(Node::parse_implied(&name, &(header + &hanging(&scene.cloths[0], may_turn)))?)
+}
+
+/// The text for a garment's pins, and for the rest of its `file` as a body that plays the same clip.
+fn wearing(cloth: &ClothEntry, file: &str) -> Option<String> {
+    let own = &cloth.source.loaded().filter(|loaded| loaded.nodes.len() > 1 && loaded.file.node.is_some())?.file;
+    let (clip, (up, _)) = (quoted(own.clip.as_ref()?), Up::NAMED.into_iter().find(|&(_, up)| up == own.up)?);
+    let Transform { translation, rotation, scale } = cloth.placement;
+    let angles = <[f32; 3]>::from(rotation.to_euler(EulerRot::XYZEx)).map(f32::to_degrees);
+    let (position, scale) = (translation.to_array(), scale.x);
+    Some(format!(
+        "pins = [{{ top = {WORN_SHARE} }}]\n[[collider]]\nmesh = {file}\nclip = {clip}\nup = '{up}'\nfriction = 0.1\n\
+         position = {position:?}\nrotation = {angles:?}\nscale = {scale:?}\n"
+    ))
 }
 
 /// The text for the cloth's rotation and pins, and for the floor.

@@ -5,19 +5,25 @@
 
 mod builtin;
 mod cloth;
+mod deformation;
 mod document;
 mod field;
 mod files;
+mod following;
 mod hang;
 mod headless;
+mod jumps;
 mod library;
 mod load;
 pub mod look;
+mod looping;
 pub mod mesh;
 mod motion;
 mod outline;
 mod overrides;
 pub mod picture;
+mod point_cache;
+mod posing;
 mod read;
 mod read_bodies;
 mod sample;
@@ -45,13 +51,14 @@ pub use headless::Headless;
 pub use load::load;
 pub use load::{Attempt, load_if};
 pub use mesh::{EXTENSIONS as MESH_EXTENSIONS, LabelKind, LoadedMesh, Up, likely_unit};
-pub use motion::{EarlierPose, KeyedPath, Motion, SceneClock, ScenePlugin};
+pub use motion::{EarlierPose, KeyedPath, Motion, SceneClock, ScenePlugin, go_to};
 pub use outline::{Admit, Outline};
 pub use picture::{LARGEST_SIDE, Picture};
+pub use posing::Deforming;
 pub use sample::{EXPLODING, Island, Sample, fastest};
 pub use schema::{MAX_RATE, MAX_SECONDS, integrator_named};
 pub use selector::Selector;
-pub use spawn::{Part, SceneCollider, SceneEntity, spawn, spawn_collider, tick};
+pub use spawn::{ColliderNumber, Part, SceneCollider, SceneEntity, spawn, spawn_collider, tick};
 pub use text::printable;
 pub use write::to_toml;
 
@@ -75,6 +82,10 @@ pub struct Scene {
     /// As the user gave it: a built-in name or a path.
     pub name: String,
     pub seconds: f64,
+    /// Seconds that are simulated before time 0.
+    pub settle: f64,
+    /// Whether its clock starts again after `seconds`. No file says so.
+    pub is_periodic: bool,
     pub gravity: Vec3,
     pub wind: Wind,
     pub solver: SolverChoice,
@@ -196,6 +207,11 @@ impl Scene {
     /// The file that a collider's mesh was read from.
     pub fn source_of(&self, mesh: &ColliderMesh) -> Option<&LoadedMesh> {
         self.collider_meshes.iter().find(|(other, _)| other.has_triangles_of(mesh)).map(|(_, source)| &**source)
+    }
+
+    /// A collider's mesh as it was read, before any deformation.
+    pub fn mesh_at_rest(&self, mesh: &ColliderMesh) -> Option<&ColliderMesh> {
+        self.collider_meshes.iter().map(|(other, _)| other).find(|other| other.has_triangles_of(mesh))
     }
 
     /// How far from the simulation a copy is shown and exported, so that the copies stand in a row along X.

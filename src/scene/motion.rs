@@ -4,6 +4,10 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
+use super::Scene;
+use super::deformation::Deformation;
+use super::jumps::carry_over_jumps;
+use super::posing::{deform_colliders, pose_cloths};
 use crate::plugin::{ClothBody, ClothPlugin, ClothSystems, Velocities};
 
 /// The cloth plugin, and what a scene file adds to it.
@@ -13,15 +17,56 @@ impl Plugin for ScenePlugin {
     fn build(&self, app: &mut App) {
         app.add_plugins(ClothPlugin::default())
             .init_resource::<SceneClock>()
-            .add_systems(FixedPostUpdate, advance.before(ClothSystems::Prepare))
+            .add_systems(
+                FixedPostUpdate,
+                (carry_over_jumps, advance, deform_colliders, pose_cloths).chain().before(ClothSystems::Prepare),
+            )
             .add_systems(FixedPostUpdate, launch.after(ClothSystems::Prepare).before(ClothSystems::Step))
             .add_systems(PostUpdate, interpolate.after(TransformSystems::Propagate).before(ClothSystems::Draw));
     }
 }
 
 /// Seconds from the start of the scene to the end of the current tick.
-#[derive(Resource, Default)]
-pub struct SceneClock(pub f64);
+#[derive(Resource, Clone, Copy, Default)]
+pub struct SceneClock {
+    /// It is negative while the scene settles.
+    pub time: f64,
+    /// How long that takes.
+    pub settle: f64,
+    /// It starts again after this many steps, of this many seconds each.
+    period: Option<(u64, f64)>,
+}
+
+impl SceneClock {
+    /// At time 0.
+    pub fn of(scene: &Scene) -> Self {
+        let rate = scene.solver.rate;
+        let period = scene.is_periodic.then(|| (scene.steps(), rate.recip()));
+        Self { time: 0.0, settle: (scene.settle * rate).ceil() / rate, period }
+    }
+
+    #[must_use]
+    pub fn advanced(self, seconds: f64) -> Self {
+        let time = self.time + seconds;
+        let ended = self.period.filter(|&(steps, step)| time > (steps as f64 + 0.5) * step);
+        Self { time: ended.map_or(time, |(steps, step)| time - steps as f64 * step), ..self }
+    }
+
+    /// How far clips and caches have come from their rest poses, from 0 to 1. They take half of the settling time.
+    pub fn easing(&self) -> f64 {
+        let share = if self.time < 0.0 { (2.0 + 2.0 * self.time / self.settle).clamp(0.0, 1.0) } else { 1.0 };
+        share * share * (3.0 - 2.0 * share)
+    }
+}
+
+/// Sets the clock, and puts all that moves by it in place.
+pub fn go_to(world: &mut World, time: f64) {
+    world.resource_mut::<SceneClock>().time = time;
+    for (motion, mut transform) in world.query::<(&Motion, &mut Transform)>().iter_mut(world) {
+        transform.set_if_neq(motion.at(time));
+    }
+    _ = (world.run_system_cached(deform_colliders), world.run_system_cached(pose_cloths));
+}
 
 /// Offsets at rising times, joined by straight lines and held after the last.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -46,15 +91,27 @@ pub struct Motion {
     /// The axis times the rate, rad/s.
     pub spin: Vec3,
     pub path: KeyedPath,
+    /// Angles in degrees, as for [`rotation_of`].
+    pub turn: KeyedPath,
+    /// Of a collider's mesh.
+    pub deformation: Option<Deformation>,
+}
+
+/// About X, then Y, then Z, all fixed axes.
+pub fn rotation_of(degrees: Vec3) -> Quat {
+    let angles = degrees.map(f32::to_radians);
+    Quat::from_euler(EulerRot::XYZEx, angles.x, angles.y, angles.z)
 }
 
 impl Motion {
+    /// It waits while the scene settles.
     pub fn at(&self, time: f64) -> Transform {
+        let time = time.max(0.0);
         let angle = (f64::from(self.spin.length()) * time) % std::f64::consts::TAU;
-        let turn = Quat::from_axis_angle(self.spin.normalize_or(Vec3::Y), angle as f32);
+        let spun = Quat::from_axis_angle(self.spin.normalize_or(Vec3::Y), angle as f32);
         Transform {
             translation: self.start.translation + self.path.at(time),
-            rotation: turn * self.start.rotation,
+            rotation: spun * rotation_of(self.turn.at(time)) * self.start.rotation,
             ..self.start
         }
     }
@@ -110,9 +167,9 @@ fn advance(
     if time.delta().is_zero() {
         return;
     }
-    clock.0 += fixed.timestep().as_secs_f64();
+    *clock = clock.advanced(fixed.timestep().as_secs_f64());
     for (motion, mut transform, mut earlier) in &mut movers {
         earlier.0 = Some(*transform);
-        transform.set_if_neq(motion.at(clock.0));
+        transform.set_if_neq(motion.at(clock.time));
     }
 }

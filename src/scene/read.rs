@@ -35,14 +35,15 @@ pub fn scene<E: From<InputError>>(
     // Every cloth is checked against the limits before any is built.
     let mut warnings = Warnings::default();
     let mut bodies = Bodies::new(&mut scene, folder, library, &mut warnings);
-    let recipes = top.each("cloth", keys.cloth, |keys, table| bodies.recipe(keys, table))?;
+    let colliders = keys.collider.as_ref().map_or(0, Vec::len);
+    let recipes = top.each("cloth", keys.cloth, |keys, table| bodies.recipe(keys, table, colliders))?;
     scene.colliders = top.each("collider", keys.collider, |keys, table| bodies.collider(keys, table, &recipes))?;
     if let Some(spring) = scene.spring {
         spring.oscillator.validate().map_err(|error| top.at("spring").refusal(error))?;
         if !recipes.is_empty() || !scene.colliders.is_empty() {
             Err(top.at("spring").error("the 1-D spring cannot share a scene with cloth or colliders"))?;
         }
-        scene.gravity = Vec3::ZERO;
+        (scene.gravity, scene.settle) = (Vec3::ZERO, 0.0);
     } else if recipes.is_empty() {
         Err(top.error("a scene needs a [[cloth]] or a [spring]"))?;
     }

@@ -6,11 +6,13 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use super::cloth::{ClothRecipe, ClothSource, PinEntry, Proxy, RegionEntry};
+use super::deformation::{Deformation, USUAL_CACHE_FPS};
 use super::field::{Field, Read};
-use super::files::locate;
+use super::files::{extension, locate};
 use super::library::Library;
 use super::look::Looks;
-use super::mesh::{LabelKind, Labels, LoadedMesh, MeshFile, Role};
+use super::mesh::{LabelKind, Labels, LoadedMesh, MeshFile, Role, Up};
+use super::motion::rotation_of;
 use super::schema::*;
 use super::warnings::Warnings;
 use super::{ColliderEntry, Scene, Selector};
@@ -19,8 +21,6 @@ use crate::sim::{ClothError, ColliderMesh, ColliderShape, Fabric, MAX_PARTICLES,
 
 /// Bounds the time to select vertices: a region, or a pin that lists none, may test every vertex of its cloth.
 const MAX_PIN_TESTS: u64 = 100_000_000;
-
-type NodeAndUp = (Option<Word>, Option<UpAxis>);
 
 /// Reads bodies one after another, and keeps the totals that the limits apply to.
 pub struct Bodies<'a> {
@@ -38,18 +38,25 @@ impl<'a> Bodies<'a> {
         Self { scene, folder, library, warnings, particles: 0, pin_tests: 0, collider_vertices: 0 }
     }
 
-    pub fn recipe(&mut self, keys: ClothKeys, table: &Field) -> Read<ClothRecipe> {
+    /// For a scene of this many `colliders`.
+    pub fn recipe(&mut self, keys: ClothKeys, table: &Field, colliders: usize) -> Read<ClothRecipe> {
         let (mut recipe, field) = (keys.apply_to(ClothRecipe::default()), table.one_of(&SourceKeys::names())?);
         recipe.placement = self.placement(&keys.keys_of_placement, table)?;
-        let PlacementKeys { node, up, .. } = keys.keys_of_placement;
+        let up = keys.keys_of_placement.up.clone();
         recipe.source = match keys.keys_of_source.mesh {
-            Some(name) => ClothSource::Mesh(self.mesh(&name, &field, (node, up.clone()), Role::Cloth)?),
+            Some(name) => ClothSource::Mesh(self.mesh(
+                self.mesh_file(&name, &field, keys.keys_of_placement)?,
+                &field,
+                Role::Cloth,
+            )?),
             None => keys.keys_of_source.grid.unwrap_or_default().into(),
         };
         let vertices = self.count_particles(recipe.source.vertex_count(), &field)?;
         recipe.proxy = keys.proxy.map(|keys| self.proxy(keys, &table.at("proxy"), up, recipe.placement)).transpose()?;
-        if let Some(channel) = recipe.max_distance.as_ref().and_then(|limit| limit.paint.as_ref()) {
-            label(&recipe.source, LabelKind::Paint, channel, &table.at("max_distance").at("paint"))?;
+        for (key, painted) in [("max_distance", &recipe.max_distance), ("pull", &recipe.pull)] {
+            if let Some(channel) = painted.as_ref().and_then(|painted| painted.paint.as_ref()) {
+                label(&recipe.source, LabelKind::Paint, channel, &table.at(key).at("paint"))?;
+            }
         }
         if recipe.path.at(0.0) != Vec3::ZERO {
             return Err(table.at("path").error("a cloth starts at its `position`, so the offset at time 0 must be 0"));
@@ -57,7 +64,13 @@ impl<'a> Bodies<'a> {
         recipe.cloth.fabric = fabric(keys.fabric.unwrap_or_default(), table, recipe.cloth.fabric)?;
         recipe.pins = table.each("pins", keys.pins, |keys, table| {
             let selector = selector(&keys.keys_of_selector, table, "pin", &recipe.source)?;
-            Ok(keys.apply_to(PinEntry { selector, path: default() }))
+            let pin = keys.apply_to(PinEntry::new(selector));
+            match pin.follow.filter(|&index| index as usize >= colliders) {
+                Some(index) => Err(table
+                    .at("follow")
+                    .error(format!("there is no collider {index}: the scene has {colliders}, numbered from 0"))),
+                None => Ok(pin),
+            }
         })?;
         recipe.regions = table.each("regions", keys.regions, |keys, table| region(keys, table, &recipe))?;
         let searches = recipe.pins.iter().filter(|pin| !matches!(pin.selector, Selector::Vertices(_))).count();
@@ -88,7 +101,8 @@ impl<'a> Bodies<'a> {
         let field = table.one_of(&alternatives("proxy"))?;
         match keys {
             ProxyKeys { mesh: Some(name), node, .. } => {
-                let loaded = self.mesh(&name, &field, (node, up), Role::Collider)?;
+                let file = self.mesh_file(&name, &field, PlacementKeys { node, up, ..default() })?;
+                let loaded = self.mesh(file, &field, Role::Collider)?;
                 self.count_particles(loaded.mesh.shape.vertices().len() as u64, &field)?;
                 let closed = loaded.mesh.shape.clone().with_seams_closed();
                 let placed = ClothShape::new(closed.map(|at| to_vector(placement.transform_point(to_vec3(at)))));
@@ -108,9 +122,16 @@ impl<'a> Bodies<'a> {
         let is_hollow = keys.hollow == Some(true);
         entry.collider.shape = match keys.keys_of_shape {
             ShapeKeys { mesh: Some(name), .. } => {
-                let PlacementKeys { node, up, .. } = keys.keys_of_placement;
-                let loaded = self.mesh(&name, &field, (node, up), Role::Collider)?;
-                if cloths.iter().any(|cloth| is_part_of(cloth, &loaded.file, entry.motion.start)) {
+                let mut file = self.mesh_file(&name, &field, keys.keys_of_placement)?;
+                let worn: Vec<&MeshFile> =
+                    cloths.iter().filter_map(|it| part_of(it, &file, entry.motion.start)).collect();
+                if file.node.is_none() && extension(&file.path) != "obj" {
+                    file.garments.extend(worn.iter().filter_map(|cloth| cloth.node.clone()));
+                }
+                let loaded = self.mesh(file, &field, Role::Collider)?;
+                let cache = keys.cache.map(|name| (name, keys.cache_fps.map_or(USUAL_CACHE_FPS, f64::from)));
+                entry.motion.deformation = self.deformation(&loaded, cache, table)?;
+                if worn.len() > loaded.file.garments.len() || (!worn.is_empty() && loaded.nodes.len() == 1) {
                     self.warnings.add(&field, "this collider includes a cloth's own mesh; choose the body with `node`");
                 }
                 let mesh = self.collider_mesh(loaded, &field)?;
@@ -130,6 +151,28 @@ impl<'a> Bodies<'a> {
         Ok(entry)
     }
 
+    /// `cache` is a file's name, and its frames a second.
+    fn deformation(
+        &mut self,
+        mesh: &Arc<LoadedMesh>,
+        cache: Option<(String, f64)>,
+        table: &Field,
+    ) -> Read<Option<Deformation>> {
+        let field = table.one_of(&["clip", "cache"])?;
+        let deformation = match cache {
+            Some((name, fps)) => {
+                let cache = self.library.cache(self.file(&name, &field)?, mesh.mesh.shape.vertices().len());
+                Some(Deformation { mesh: mesh.clone(), cache: Some((cache.map_err(|error| field.error(error))?, fps)) })
+            }
+            None if table.get("cache_fps").is_some() => {
+                return Err(table.at("cache_fps").error("this applies only to a `cache`"));
+            }
+            None => Deformation::of_clip(mesh),
+        };
+        deformation.iter().for_each(|deformation| self.warnings.check_start(deformation, self.scene.settle, &field));
+        Ok(deformation)
+    }
+
     fn file(&self, name: &str, field: &Field) -> Read<PathBuf> {
         if name.trim().is_empty() {
             return Err(field.error("expected the name of a file, found no text"));
@@ -137,9 +180,14 @@ impl<'a> Bodies<'a> {
         Ok(locate(if field.is_argument() { Path::new("") } else { self.folder }, name))
     }
 
-    fn mesh(&mut self, name: &str, field: &Field, (node, up): NodeAndUp, role: Role) -> Read<Arc<LoadedMesh>> {
-        let (node, up) = (node.map(|node| node.0), up.map(|up| up.0).unwrap_or_default());
-        let loaded = self.library.mesh(MeshFile { path: self.file(name, field)?, node, up }, role);
+    fn mesh_file(&self, name: &str, field: &Field, keys: PlacementKeys) -> Read<MeshFile> {
+        let ([node, clip], up) =
+            ([keys.node, keys.clip].map(|name| Some(name?.0)), keys.up.map(Up::from).unwrap_or_default());
+        Ok(MeshFile { path: self.file(name, field)?, node, up, clip, garments: Vec::new() })
+    }
+
+    fn mesh(&mut self, file: MeshFile, field: &Field, role: Role) -> Read<Arc<LoadedMesh>> {
+        let loaded = self.library.mesh(file, role);
         // A mesh that was given in place of a scene is already named by its own error.
         let loaded = loaded.map_err(|error| if field.is_implied() { error } else { field.error(error) })?;
         loaded.warnings.iter().for_each(|warning| self.warnings.add(field, warning));
@@ -161,7 +209,8 @@ impl<'a> Bodies<'a> {
     }
 
     fn placement(&mut self, keys: &PlacementKeys, table: &Field) -> Read<Transform> {
-        for (key, advice) in [("up", "; use `rotation`"), ("node", "")] {
+        for (key, advice) in [("up", "; use `rotation`"), ("node", ""), ("clip", ""), ("cache", ""), ("cache_fps", "")]
+        {
             if let (Some(field), None) = (table.get(key), table.get("mesh")) {
                 return Err(field.error(format!("this applies only to a `mesh`{advice}")));
             }
@@ -177,16 +226,11 @@ impl<'a> Bodies<'a> {
     }
 }
 
-/// About X, then Y, then Z, all fixed axes.
-pub fn rotation_of(degrees: Vec3) -> Quat {
-    let angles = degrees.map(f32::to_radians);
-    Quat::from_euler(EulerRot::XYZEx, angles.x, angles.y, angles.z)
-}
-
-/// Whether a collider made from `file` includes the cloth itself, as when a garment and its wearer are in one file.
-fn is_part_of(cloth: &ClothRecipe, file: &MeshFile, placement: Transform) -> bool {
-    cloth.source.loaded().map(|loaded| &loaded.file).is_some_and(|own| {
-        (&own.path, own.up, cloth.placement) == (&file.path, file.up, placement)
+/// The cloth's file, if a collider made from `file` would include it, as when a garment and its wearer are in one file.
+fn part_of<'a>(cloth: &'a ClothRecipe, file: &MeshFile, placement: Transform) -> Option<&'a MeshFile> {
+    cloth.source.loaded().map(|loaded| &loaded.file).filter(|own| {
+        (&own.path, own.up) == (&file.path, file.up)
+            && cloth.placement.compute_affine().abs_diff_eq(placement.compute_affine(), 1e-4)
             && (file.node.is_none() || file.node == own.node)
     })
 }

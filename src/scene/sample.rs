@@ -60,6 +60,7 @@ fn combine<'a>(islands: impl Iterator<Item = (&'a Simulation, &'a ClothReport)>)
             mean_stretch: (sum.mean_stretch * threads + report.mean_stretch * more) / (threads + more),
             max_stretch: sum.max_stretch.max(report.max_stretch),
             contacts: sum.contacts + report.contacts,
+            crossings: sum.crossings + report.crossings,
             substeps: sum.substeps.max(report.substeps),
             parts: sum.parts.max(report.parts),
             ..sum.with_costs_of(&report)

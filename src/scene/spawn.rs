@@ -4,12 +4,13 @@ use std::time::Duration;
 
 use bevy::prelude::*;
 
-use super::cloth::{DistanceLimit, Proxy};
-use super::motion::StartingVelocity;
+use super::cloth::{Painted, Proxy};
+use super::motion::{StartingVelocity, go_to};
+use super::posing::{Carried, Deforming};
 use super::{ClothEntry, ColliderEntry, Motion, Scene, SceneClock, SolverChoice};
 use crate::plugin::{
-    ClothGravity, ClothGroup, ClothMotion, ClothProxy, ClothShape, ClothSolver, MaxDistance, Paint, Pin,
-    spawn_oscillator,
+    ClothGravity, ClothGroup, ClothMotion, ClothProxy, ClothPull, ClothShape, ClothSolver, MaxDistance, Paint, Pin,
+    Simulation, spawn_oscillator,
 };
 
 /// Despawned when the scene is replaced.
@@ -28,6 +29,10 @@ pub struct Part {
 #[require(SceneEntity)]
 pub struct SceneCollider;
 
+/// A collider's place in the scene's list, which pins that follow it name.
+#[derive(Component, Clone, Copy)]
+pub struct ColliderNumber(pub u32);
+
 impl SolverChoice {
     /// The component for a cloth in a world whose clock ticks at `clock_rate`.
     pub fn component(&self, clock_rate: f64) -> ClothSolver {
@@ -35,16 +40,18 @@ impl SolverChoice {
     }
 }
 
-/// Replaces whatever scene is there. Returns the parts, copy after copy, built and measured.
+/// Replaces whatever scene is there. Returns the parts, copy after copy, built, settled and measured.
 pub fn spawn(world: &mut World, scene: &Scene) -> Vec<Entity> {
     let old: Vec<Entity> = world.query_filtered::<Entity, With<SceneEntity>>().iter(world).collect();
     old.into_iter().for_each(|entity| _ = world.try_despawn(entity));
     world.insert_resource(ClothGravity(scene.gravity));
     world.insert_resource(scene.wind);
-    world.insert_resource(SceneClock(0.0));
+    let clock @ SceneClock { settle, .. } = SceneClock::of(scene);
+    world.insert_resource(clock);
     world.insert_resource(Time::<Fixed>::from_hz(scene.solver.rate));
 
-    scene.colliders.iter().for_each(|collider| _ = spawn_collider(world, collider));
+    let colliders: Vec<Entity> = scene.colliders.iter().map(|collider| spawn_collider(world, collider)).collect();
+    world.insert_batch((0..).zip(&colliders).map(|(number, &collider)| (collider, ColliderNumber(number))));
     let shape = |entry: &ClothEntry| ClothShape::with_model(entry.mesh.shape.clone(), entry.model.clone());
     let (shapes, mut parts) = (Vec::from_iter(scene.cloths.iter().map(shape)), Vec::new());
     for (copy, variant) in scene.copies().iter().enumerate() {
@@ -54,15 +61,31 @@ pub fn spawn(world: &mut World, scene: &Scene) -> Vec<Entity> {
             Some(spawn_oscillator(world, spring.oscillator, spring.x0 as f32, spring.v0 as f32)?.insert(common(0)).id())
         }));
         for (index, (entry, shape)) in scene.cloths.iter().zip(&shapes).enumerate() {
-            parts.push(spawn_cloth(world, entry).insert((shape.clone(), common(index))).id());
+            let mut cloth = spawn_cloth(world, entry);
+            if let Some(carried) = Carried::of(entry, scene, &colliders) {
+                cloth.insert(carried);
+            }
+            parts.push(cloth.insert((shape.clone(), common(index))).id());
         }
     }
+    go_to(world, 0.0 - settle);
     tick(world, Duration::ZERO);
+    if settle > 0.0 {
+        let period = world.resource::<Time<Fixed>>().timestep();
+        (0..(settle * scene.solver.rate).round() as u64).for_each(|_| tick(world, period));
+        world.resource_mut::<SceneClock>().time = 0.0;
+        // The latest report of each island is that of time 0, whichever tick it came in.
+        world.query::<&mut Simulation>().iter_mut(world).for_each(|mut island| island.tally.has_news = true);
+    }
     parts
 }
 
 pub fn spawn_collider(world: &mut World, entry: &ColliderEntry) -> Entity {
-    world.spawn((SceneCollider, entry.collider.clone(), entry.motion.clone(), entry.motion.at(0.0))).id()
+    let mut collider = world.spawn((SceneCollider, entry.collider.clone(), entry.motion.clone(), entry.motion.at(0.0)));
+    if entry.motion.deformation.is_some() {
+        collider.insert(Deforming::default());
+    }
+    collider.id()
 }
 
 fn spawn_cloth<'w>(world: &'w mut World, entry: &ClothEntry) -> EntityWorldMut<'w> {
@@ -79,10 +102,13 @@ fn spawn_cloth<'w>(world: &'w mut World, entry: &ClothEntry) -> EntityWorldMut<'
             Proxy::Mesh(_, shape) => ClothProxy::Shape(shape.clone()),
         });
     }
-    if let Some(DistanceLimit { distance, paint }) = &entry.max_distance {
-        let vertex_count = entry.mesh.shape.vertices().len();
-        let values = paint.as_ref().map(|channel| entry.mesh.labels.paint_values(channel, vertex_count));
-        cloth.insert(MaxDistance { distance: *distance, paint: values.map(Paint::Values) });
+    let values =
+        |channel: &String| Paint::Values(entry.mesh.labels.paint_values(channel, entry.mesh.shape.vertices().len()));
+    if let Some(Painted { value, paint }) = &entry.max_distance {
+        cloth.insert(MaxDistance { distance: *value, paint: paint.as_ref().map(values) });
+    }
+    if let Some(Painted { value, paint }) = &entry.pull {
+        cloth.insert(ClothPull { frequency: *value, paint: paint.as_ref().map(values) });
     }
     if let Some(backstop) = entry.backstop {
         cloth.insert(backstop);

@@ -5,10 +5,12 @@ use std::fmt::Display;
 use bevy::prelude::Quat;
 
 use super::cloth::Proxy;
+use super::deformation::Deformation;
 use super::field::Field;
 use super::selector::bounds_of;
 use super::{ClothEntry, ColliderEntry, likely_unit};
 use crate::plugin::{to_pose, to_vec3};
+use crate::sim::shape::bounds;
 use crate::sim::{ColliderShape, Obstacle, Region};
 use crate::units::{brief, count};
 
@@ -17,6 +19,8 @@ const MAX_SHOWN: usize = 20;
 const NOTICEABLE_TURN: f32 = 0.05;
 /// Cloth that starts less deep than this in a plane, m, is pushed out within a few steps.
 const NOTICEABLE_DEPTH: f32 = 0.01;
+/// A pose is far from another if a vertex has moved by this share of the mesh's diagonal.
+const NOTICEABLE_POSE: f32 = 0.02;
 /// A proxy is out of place if a corner of its box is this share of the cloth's diagonal from the cloth's.
 const PROXY_MISFIT: f32 = 0.25;
 
@@ -35,6 +39,14 @@ impl Warnings {
     pub fn into_list(mut self) -> Vec<String> {
         self.shown.extend((self.hidden > 0).then(|| format!("and {} more", self.hidden)));
         self.shown
+    }
+
+    /// Cloth is made to fit a body's rest pose.
+    pub fn check_start(&mut self, body: &Deformation, settle: f64, field: &Field) {
+        let (distance, (low, high)) = (body.distance_from_rest(), bounds(body.mesh.mesh.shape.vertices()));
+        if settle == 0.0 && distance > NOTICEABLE_POSE * (high - low).norm() {
+            self.add(field, "this starts far from the mesh's rest pose; put `settle = 1` at the top to ease into it");
+        }
     }
 
     /// `cloth` was built from `table`.
@@ -58,9 +70,14 @@ impl Warnings {
         {
             self.add(&table.at("proxy"), "this proxy does not cover the cloth; export both with one origin and unit");
         }
-        let is_held = cloth.pinned.iter().any(|vertices| !vertices.is_empty()) || cloth.max_distance.is_some();
+        let is_held = cloth.pinned.iter().any(|vertices| !vertices.is_empty())
+            || cloth.max_distance.is_some()
+            || cloth.pull.is_some();
         if !cloth.path.0.is_empty() && !is_held && cloth.backstop.is_none() {
             self.add(&table.at("path"), "nothing carries the cloth along this; give it `pins` or a `max_distance`");
+        }
+        if cloth.source.deformation().is_some() && !is_held && cloth.backstop.is_none() {
+            self.add(&table.at("clip"), "nothing carries the cloth along this; give it `pins` or a `max_distance`");
         }
         if cloth.motion_share < 1.0 && !is_held {
             self.add(&table.at("motion"), "this does nothing to a cloth with no `pins` and no `max_distance`");

@@ -5,9 +5,10 @@ use std::path::Path;
 use bevy::prelude::*;
 
 use super::cloth::{ClothRecipe, ClothSource, PinEntry, Proxy, RegionEntry};
+use super::deformation::{Deformation, USUAL_CACHE_FPS};
 use super::files::written_from;
 use super::mesh::{LabelKind, MeshFile, Up};
-use super::read_bodies::rotation_of;
+use super::motion::rotation_of;
 use super::schema::*;
 use super::{ColliderEntry, Scene, Selector, Variant};
 use crate::plugin::to_vec3;
@@ -75,7 +76,7 @@ impl Writer<'_> {
         }
     }
 
-    /// `None` for a mesh that came from no file.
+    /// `None` for a shape that no file can have given.
     fn collider(&self, entry: &ColliderEntry) -> Option<ColliderKeys> {
         let (mut keys, mut file) = (ColliderKeys::of(entry, Some(&ColliderEntry::default())), None);
         let shape = &mut keys.keys_of_shape;
@@ -85,6 +86,7 @@ impl Writer<'_> {
             ColliderShape::Capsule { radius, length } => {
                 shape.capsule = Some(CapsuleKeys { radius: radius.into(), length: length.into() });
             }
+            ColliderShape::TaperedCapsule { .. } => return None,
             ColliderShape::Box { size: [x, y, z] } => {
                 shape.r#box = Some(BoxKeys { size: Xyz(x.into(), y.into(), z.into()) })
             }
@@ -93,6 +95,10 @@ impl Writer<'_> {
                 shape.mesh = file.map(|file| written_from(self.folder, &file.path));
                 keys.hollow = mesh.is_hollow().then_some(true);
             }
+        }
+        if let Some(Deformation { cache: Some((cache, fps)), .. }) = &entry.motion.deformation {
+            keys.cache = Some(written_from(self.folder, &cache.path));
+            keys.cache_fps = (*fps != USUAL_CACHE_FPS).then(|| (*fps).into());
         }
         let spin = entry.motion.spin;
         keys.spin = self.degrees(|degrees| degrees.map(f32::to_radians) == spin, spin.map(f32::to_degrees));
@@ -105,6 +111,7 @@ impl Writer<'_> {
         PlacementKeys {
             node: file.and_then(|file| file.node.clone()).map(Word),
             up: file.map(|file| file.up).filter(|&up| up != Up::default()).map(UpAxis),
+            clip: file.and_then(|file| file.clip.clone()).map(Word),
             rotation: self.degrees(|degrees| rotation_of(degrees) == placement.rotation, computed),
             ..PlacementKeys::of(&placement, Some(&Transform::IDENTITY))
         }
@@ -130,7 +137,7 @@ fn fabric(fabric: Fabric) -> FabricKeys {
 }
 
 fn pin(pin: &PinEntry) -> PinKeys {
-    let usual = PinEntry { selector: Selector::Vertices(Vec::new()), path: default() };
+    let usual = PinEntry::new(Selector::Vertices(Vec::new()));
     PinKeys { keys_of_selector: selector(&pin.selector), ..PinKeys::of(pin, Some(&usual)) }
 }
 

@@ -2,10 +2,13 @@
 #![cfg(feature = "sandbox")]
 
 mod bad_input;
+mod clips;
 mod commands;
+mod dressed_game;
 mod folder;
 mod hard_steps;
 mod inputs;
+mod loops;
 mod materials;
 mod outputs;
 mod pictures;

@@ -1,6 +1,6 @@
 //! Bakes, read back by other programs.
 
-mod engine;
+pub mod engine;
 
 use std::path::Path;
 use std::process::Command;
@@ -144,6 +144,7 @@ fn the_khronos_validator_finds_no_fault() {
         ("scene.toml --seconds 10", 0),
         ("lace.glb --seconds 0.2", 0),
         ("two.toml --set cloth.0.mesh=lace.glb --set variant.0.rate=30 --set variant.1.rate=60", 0),
+        ("dancer --seconds 0.1 --bodies --set settle=0.1 --set variant.0.rate=30 --set variant.1.rate=60", 0),
         ("side-by-side --seconds 0.2 --set variant.0.substeps=1", 3),
     ];
     for (arguments, status) in runs {
@@ -151,6 +152,26 @@ fn the_khronos_validator_finds_no_fault() {
         let issues: Value = serde_json::from_str(&run_script(&folder, "node", "validate.cjs", "a.glb")).unwrap();
         assert!(issues["numErrors"] == 0 && issues["numWarnings"] == 0, "{arguments}: {issues:#}");
     }
+}
+
+#[test]
+#[ignore = "needs Node.js, with the gltf-validator package on NODE_PATH"]
+fn the_khronos_validator_finds_no_fault_in_the_built_in_figure() {
+    let folder = Folder::new();
+    folder.write("a.glb", include_bytes!("../../assets/figure.glb"));
+    let issues: Value = serde_json::from_str(&run_script(&folder, "node", "validate.cjs", "a.glb")).unwrap();
+    assert!(issues["numErrors"] == 0 && issues["numWarnings"] == 0, "{issues:#}");
+}
+
+#[test]
+#[ignore = "needs Blender"]
+fn a_baked_body_moves_as_blender_plays_its_clip() {
+    let folder = Folder::new();
+    folder.write("figure.glb", include_bytes!("../../assets/figure.glb"));
+    folder.drape("run dancer --seconds 0.7 --fps 30 --bodies --out a.glb", 0);
+    blender(&folder, "body.py", "-- 20");
+    let [rigged, baked]: [Value; 2] = serde_json::from_str(&folder.text("body.json")).unwrap();
+    assert_same(&y_up(&baked), &y_up(&rigged), "the body");
 }
 
 #[test]

@@ -8,15 +8,19 @@ use serde_json::{Value, json};
 
 use super::buffer::{Buffer, FLOAT, Poses, UNSIGNED_INT, VERTEX_DATA};
 use super::material::Materials;
-use super::mesh::{Pose, baked_submeshes};
+use super::mesh::{Pose, baked_submeshes, body_submesh};
+use crate::export::bodies;
 use crate::export::file::Spool;
+use crate::scene::Scene;
 use crate::scene::mesh::Material;
-use crate::scene::{ClothEntry, Scene};
+use crate::sim::shape::Surface;
 
-/// One cloth of one copy.
+const BODY_COLOUR: Srgba = Srgba::rgb(0.7, 0.7, 0.7);
+
+/// One cloth or body of one copy.
 struct Part {
     name: String,
-    cloth: ClothEntry,
+    surface: Surface,
     /// Places in the document's `primitives`.
     primitives: Range<usize>,
 }
@@ -42,7 +46,7 @@ pub struct Document {
 
 impl Document {
     /// Writes all that does not move.
-    pub fn start(scene: &Scene, fps: f64, [bytes, accessors]: [Spool; 2]) -> io::Result<Self> {
+    pub fn start(scene: &Scene, fps: f64, has_bodies: bool, [bytes, accessors]: [Spool; 2]) -> io::Result<Self> {
         let mut buffer = Buffer { bytes, length: 0, views: Vec::new(), accessors, accessor_count: 0 };
         let (mut parts, mut primitives, mut materials) = (Vec::new(), Vec::new(), Materials::default());
         for variant in scene.copies() {
@@ -62,8 +66,18 @@ impl Document {
                     let json = buffer.primitive(&submesh, material)?;
                     primitives.push(Primitive { sources: submesh.sources, json, base: None });
                 }
-                parts.push(Part { name, cloth: cloth.clone(), primitives: first..primitives.len() });
+                parts.push(Part { name, surface: cloth.model.surface.clone(), primitives: first..primitives.len() });
             }
+        }
+        for (index, _, loaded) in scene.copies().iter().flat_map(|_| bodies(scene)).filter(|_| has_bodies) {
+            let (name, first) = (format!("collider_{index}"), primitives.len());
+            let surface = Surface::new(&loaded.mesh.shape).map_err(io::Error::other)?;
+            let material =
+                materials.add(&Material { name: name.clone(), colour: Some(BODY_COLOUR), ..default() }, &mut buffer)?;
+            let submesh = body_submesh(&surface);
+            let json = buffer.primitive(&submesh, material)?;
+            primitives.push(Primitive { sources: submesh.sources, json, base: None });
+            parts.push(Part { name, surface, primitives: first..primitives.len() });
         }
         let poses = Poses { view: buffer.views.len(), start: buffer.length, first_accessor: buffer.accessor_count };
         Ok(Self { buffer, parts, primitives, materials, poses, fps, frames: 0 })
@@ -73,10 +87,15 @@ impl Document {
         self.frames
     }
 
+    /// In a frame.
+    pub fn vertex_count(&self) -> usize {
+        self.parts.iter().map(|part| part.surface.particle_of.len()).sum()
+    }
+
     pub fn add_frame(&mut self, mut vertices: &[Vec3]) -> io::Result<()> {
         let mut targets = Vec::new();
-        for Part { cloth, primitives, .. } in &self.parts {
-            let whole = Pose::of(cloth, vertices.split_off(..cloth.model.particle_of().len()).unwrap_or_default());
+        for Part { surface, primitives, .. } in &self.parts {
+            let whole = Pose::of(surface, vertices.split_off(..surface.particle_of.len()).unwrap_or_default());
             for Primitive { sources, base, .. } in &mut self.primitives[primitives.clone()] {
                 let pose = whole.select(sources);
                 let base = base.get_or_insert_with(|| pose.as_base());

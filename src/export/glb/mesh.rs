@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use crate::plugin::{to_vec3, vectors};
 use crate::scene::ClothEntry;
 use crate::scene::submeshes::{Submesh, submeshes};
-use crate::sim::shape::vertex_normals;
+use crate::sim::shape::{Surface, vertex_normals};
 
 /// Blender shades a triangle flat for good if its first normals are within 0.0005 rad of its own, as all of a level
 /// sheet's are. They lean by this much, which cannot be seen.
@@ -27,6 +27,12 @@ pub fn baked_submeshes(cloth: &ClothEntry) -> Vec<Submesh> {
     submeshes
 }
 
+/// A collider's one primitive, which is welded and has no UVs.
+pub fn body_submesh(surface: &Surface) -> Submesh {
+    let sources = surface.first_vertices()[..surface.used].into();
+    Submesh { material: 0, sources, uvs: Vec::new(), triangles: surface.triangles.clone() }
+}
+
 /// Vertices in one frame.
 pub struct Pose {
     pub positions: Vec<Vec3>,
@@ -34,12 +40,12 @@ pub struct Pose {
 }
 
 impl Pose {
-    /// Of the source's vertices. Normals come from the welded cloth, so that seams do not show.
-    pub fn of(cloth: &ClothEntry, source_vertices: &[Vec3]) -> Self {
-        let particle_of = cloth.model.particle_of();
-        let (mut particles, mut normals) = (vec![Vec3::ZERO; cloth.model.rest_positions().len()], Vec::new());
+    /// Of the source's vertices. Normals come from the welded surface, so that seams do not show.
+    pub fn of(surface: &Surface, source_vertices: &[Vec3]) -> Self {
+        let particle_of = &surface.particle_of;
+        let (mut particles, mut normals) = (vec![Vec3::ZERO; surface.points.len()], Vec::new());
         particle_of.iter().zip(source_vertices).for_each(|(&particle, &at)| particles[particle as usize] = at);
-        vertex_normals(cloth.model.triangles(), vectors(&particles), &mut normals);
+        vertex_normals(&surface.triangles, vectors(&particles), &mut normals);
         let normals = particle_of.iter().map(|&particle| to_vec3(normals[particle as usize])).collect();
         Self { positions: source_vertices.into(), normals }
     }

@@ -1,4 +1,4 @@
-//! The animation as binary glTF: a mesh for each cloth, a primitive for each material, and a morph target for each frame.
+//! The animation as binary glTF: a mesh for each cloth or body, a primitive for each material, and a morph target for each frame.
 //!
 //! The file's JSON comes before its data and depends on every frame, so both wait on the disk until the end.
 
@@ -13,8 +13,8 @@ use std::path::Path;
 
 use bevy::prelude::Vec3;
 
-use super::animation::{Animation, check_vertex_count, vertex_count};
-use super::{PendingFile, WriteError};
+use super::animation::{Animation, check_vertex_count};
+use super::{PendingFile, WriteError, bodies};
 use crate::scene::{Outline, Scene};
 use document::Document;
 use mesh::baked_submeshes;
@@ -28,11 +28,15 @@ const MAX_SIZE: f64 = 4e9;
 const WAYS_OUT: &str = "take fewer frames a second or fewer seconds, or write a .pc2";
 
 /// The bytes that do not depend on the number of frames, and those that each frame adds. Both err on the high side.
-fn size_parts(scene: &Scene) -> (f64, f64) {
+fn size_parts(scene: &Scene, has_bodies: bool) -> (f64, f64) {
     let (mut once, mut a_frame) = (0, 0);
     for submesh in scene.cloths.iter().flat_map(baked_submeshes) {
         once += 32 * submesh.sources.len() + 12 * submesh.triangles.len() + 2000;
         a_frame += 24 * submesh.sources.len() + 400;
+    }
+    for (.., loaded) in bodies(scene).filter(|_| has_bodies) {
+        once += 24 * loaded.mesh.shape.vertices().len() + 24 * loaded.mesh.shape.faces.len() + 2000;
+        a_frame += 24 * loaded.mesh.shape.vertices().len() + 400;
     }
     let copies = scene.copies().len() as f64;
     let pictures = scene.cloths.iter().flat_map(|cloth| cloth.looks.pictures());
@@ -42,8 +46,8 @@ fn size_parts(scene: &Scene) -> (f64, f64) {
 }
 
 /// About how many bytes a file takes, if the format can hold it. Seams and pictures count once the cloths are built.
-pub fn size(outline: &Outline, frames: u64) -> Result<f64, String> {
-    let (once, a_frame) = size_parts(outline.scene);
+pub fn size(outline: &Outline, frames: u64, has_bodies: bool) -> Result<f64, String> {
+    let (once, a_frame) = size_parts(outline.scene, has_bodies);
     let size = once + a_frame.max(24.0 * outline.vertex_count() as f64) * frames as f64;
     check(frames, size).map(|()| size)
 }
@@ -71,16 +75,15 @@ pub fn warning(frames: u64) -> Option<String> {
 pub struct MorphAnimation {
     file: PendingFile,
     document: Document,
-    vertices: usize,
     size_parts: (f64, f64),
 }
 
 impl MorphAnimation {
-    pub fn create(path: &Path, scene: &Scene, fps: f64) -> Result<Self, WriteError> {
+    pub fn create(path: &Path, scene: &Scene, fps: f64, has_bodies: bool) -> Result<Self, WriteError> {
         let file = PendingFile::create(path)?;
-        let document =
-            Document::start(scene, fps, [file.spool()?, file.spool()?]).map_err(|error| file.error(error))?;
-        Ok(Self { file, document, vertices: vertex_count(scene), size_parts: size_parts(scene) })
+        let document = Document::start(scene, fps, has_bodies, [file.spool()?, file.spool()?])
+            .map_err(|error| file.error(error))?;
+        Ok(Self { file, document, size_parts: size_parts(scene, has_bodies) })
     }
 }
 
@@ -89,7 +92,8 @@ impl Animation for MorphAnimation {
         // A recording's length is not known in advance. Refusing the frame leaves those before it fit to close.
         let (frames, (once, a_frame)) = (self.document.frames() + 1, self.size_parts);
         check(frames, once + a_frame * frames as f64).map_err(|cause| self.file.error(cause).at_limit())?;
-        let added = check_vertex_count(vertices, self.vertices).and_then(|()| self.document.add_frame(vertices));
+        let added =
+            check_vertex_count(vertices, self.document.vertex_count()).and_then(|()| self.document.add_frame(vertices));
         added.map_err(|error| self.file.error(error))
     }
 

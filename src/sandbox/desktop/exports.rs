@@ -115,7 +115,7 @@ impl Export {
         }
         check_targets(&paths, scene)?;
         if recorder.takes_whole_run && matches!(self.content, Content::Motion(_) | Content::Sequence | Content::Gif) {
-            check_run::<Refusal>(&paths, &scene.outline(), Detail { fps: Some(recorder.fps.into()), size: None })?;
+            check_run::<Refusal>(&paths, &scene.outline(), Detail::at(recorder.fps.into()))?;
         }
         Ok(())
     }
@@ -133,7 +133,7 @@ impl Export {
             Content::Shape => {
                 let vertices = Shapes::vertices_in(world, &scene);
                 Job::start(&path, move |path| {
-                    let mut output = Format::Obj.open(path, &scene, None)?;
+                    let mut output = Format::Obj.open(path, &scene, Detail::default())?;
                     output.record(&Frame { time: 0.0, samples: &[], vertices: &vertices })?;
                     output.finish().map(|()| None)
                 })
@@ -141,7 +141,7 @@ impl Export {
             Content::History(format) => {
                 let rows = rows_in_order(world.resource());
                 Job::start(&path, move |path| {
-                    let mut output = format.open(path, &scene, None)?;
+                    let mut output = format.open(path, &scene, Detail::default())?;
                     for (time, samples) in &rows {
                         output.record(&Frame { time: *time, samples, vertices: &[] })?;
                     }

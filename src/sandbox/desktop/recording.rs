@@ -9,7 +9,7 @@ use bevy::prelude::*;
 use super::capture::{self, Capture};
 use super::jobs::{Job, Jobs, Written};
 use super::shapes::Shapes;
-use crate::export::{Format, Frame, GIF_SIZE, MAX_GIF_FPS, PendingFile};
+use crate::export::{Detail, Format, Frame, GIF_SIZE, MAX_GIF_FPS, PendingFile};
 use crate::sandbox::film::GifWriter;
 use crate::sandbox::history::History;
 use crate::sandbox::pace::Pace;
@@ -127,7 +127,7 @@ pub fn start(world: &mut World, session: &mut Session, path: &Path, format: Opti
 }
 
 fn write_steps(path: &Path, format: Format, scene: Scene, fps: f64, pieces: &Receiver<Piece>) -> Written {
-    let (mut output, mut seconds) = (format.open(path, &scene, Some(fps))?, 0.0);
+    let (mut output, mut seconds) = (format.open(path, &scene, Detail::at(fps))?, 0.0);
     for piece in pieces {
         let Piece::Step { time, samples, vertices } = piece else { continue };
         match output.record(&Frame { time, samples: &samples, vertices: &vertices }) {
@@ -168,7 +168,7 @@ pub fn record_step(
     let period = 1e3 / (1e3 / fixed.timestep().as_secs_f64()).round();
     recording.seconds += period;
     if let Medium::Steps { wants_vertices } = recording.medium {
-        let samples = history.latest_samples(clock.0, &islands).into_iter();
+        let samples = history.latest_samples(clock.time, &islands).into_iter();
         let samples = samples.map(|sample| sample.filter(|sample| sample.report.outcome < Outcome::Diverged)).collect();
         let vertices = if wants_vertices { shapes.vertices(&session.scene) } else { Vec::new() };
         // A writer that has failed is noticed below.

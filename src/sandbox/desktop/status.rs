@@ -56,7 +56,7 @@ pub fn write(
     let status = json!({
         "frame": frame.0,
         "scene": session.scene.name,
-        "time": clock.0,
+        "time": clock.time,
         "paused": session.is_paused,
         "eye": camera.1.translation().to_array(),
         "hovers_vertex": matches!(hover.thing, Some((Thing::Vertex { .. }, _))),

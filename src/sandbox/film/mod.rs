@@ -21,7 +21,7 @@ pub use renderer::what_adapter_is_missing;
 use studio::Studio;
 
 /// A GIF if `path` ends in `.gif`, and otherwise a PNG. Fails at once if it could not be rendered or written.
-pub fn film(path: &Path, scene: &Scene, Detail { fps, size }: Detail) -> Result<Box<dyn Output>, WriteError> {
+pub fn film(path: &Path, scene: &Scene, Detail { fps, size, .. }: Detail) -> Result<Box<dyn Output>, WriteError> {
     let is_gif = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gif"));
     let size = size.unwrap_or(if is_gif { GIF_SIZE } else { PNG_SIZE });
     let file = PendingFile::create(path)?;

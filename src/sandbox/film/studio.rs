@@ -16,7 +16,7 @@ use crate::sandbox::panel::{self, marks};
 use crate::sandbox::session::Session;
 use crate::sandbox::spring_view::Bob;
 use crate::sandbox::{blow_up, camera, pace, scenery, stage};
-use crate::scene::{self, Headless, Motion, Part, Scene, SceneClock, Viewpoint};
+use crate::scene::{self, Headless, Part, Scene, Viewpoint};
 use crate::sim::{FastestMode, Substeps};
 
 /// Names and pins are as large, for the picture, as in a view this many points wide.
@@ -93,10 +93,7 @@ impl Studio {
     /// `vertices` are a [`Frame`]'s.
     pub fn pose(&mut self, time: f64, vertices: &[Vec3]) {
         let world = self.renderer.app.world_mut();
-        world.resource_mut::<SceneClock>().0 = time;
-        for (motion, mut transform) in world.query::<(&Motion, &mut Transform)>().iter_mut(world) {
-            transform.set_if_neq(motion.at(time));
-        }
+        scene::go_to(world, time);
         let (mut parts, mut vertices) = (world.query::<(&ClothBody, &mut Positions)>(), vertices.iter());
         for puppet in &mut self.puppets {
             let Ok((body, mut positions)) = parts.get_mut(world, puppet.entity) else { continue };

@@ -48,8 +48,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, world: &mut Colliders) {
         }
 
         let Some(mut cloth) = session.scene.cloths.first().map(|entry| entry.cloth.clone()) else { return };
-        let tip =
-            "Keep the cloths from passing through themselves and each other. It cannot undo a tangle already there.";
+        let tip = "Keep the cloths from passing through themselves and each other. A tangle is worked free, slowly.";
         let changed =
             ui.checkbox(&mut cloth.self_collision, "Self-collision").explained("Self-collision", tip).changed()
                 | Dial::linear("On cloth", "N/N", "Coulomb friction of cloth on cloth")

@@ -1,16 +1,17 @@
-//! For a mesh opened by itself: which part of it is cloth, its units, and which way is up.
+//! For a mesh opened by itself: which part of it is cloth, its clip, its units, and which way is up.
 
 use bevy_egui::egui::{Button, Ui};
 
 use super::widgets::{Dial, Marked, item, menu, row, section};
 use crate::sandbox::opening::Source;
 use crate::scene::{ClothSource, Scene, Up};
-use crate::units::{brief, count};
+use crate::units::{brief, count, duration};
 
 /// What a unit of a mesh may be, in metres.
 const UNITS: [(&str, &str, f32); 4] =
     [("m", "metres", 1.0), ("cm", "centimetres", 0.01), ("mm", "millimetres", 0.001), ("in", "inches", 0.0254)];
 const WHOLE_FILE: &str = "The whole file";
+const NO_CLIP: &str = "None";
 
 /// The source as the user has just changed it.
 pub fn show(ui: &mut Ui, source: &Source, scene: &Scene) -> Option<Source> {
@@ -32,6 +33,25 @@ pub fn show(ui: &mut Ui, source: &Source, scene: &Scene) -> Option<Source> {
                     }
                 }
             });
+        }
+        let playing = loaded.file.clip.as_deref();
+        if !loaded.clips.is_empty() {
+            menu(
+                ui,
+                "Clip",
+                "The animation to play. With a node as cloth, the rest of the file wears it",
+                playing.unwrap_or(NO_CLIP),
+                |ui| {
+                    if item(ui, NO_CLIP, "As the file stands", playing.is_none()) {
+                        changed = Some(source.with("cloth.0.clip", "Clip", None));
+                    }
+                    for clip in &loaded.clips {
+                        if item(ui, &clip.name, &duration(clip.seconds), playing == Some(&clip.name)) {
+                            changed = Some(source.with("cloth.0.clip", "Clip", Some(clip.name.as_str().into())));
+                        }
+                    }
+                },
+            );
         }
         if let Some(scale) = choose_scale(ui, cloth.placement.scale.x) {
             changed =

@@ -129,7 +129,7 @@ fn show_panels<F: FileButtons>(
             }
             ui.separator();
             controls::show(ui, &mut session, &history);
-            readout::show(ui, &session, &history, &pace, clock.0);
+            readout::show(ui, &session, &history, &pace, clock.time);
             ui.horizontal(|ui| choose_page(ui, &mut layout.page));
             ui.separator();
             material::show_spring(ui, &mut session);

@@ -43,7 +43,7 @@ impl Rig {
     }
 
     fn time(&mut self) -> f64 {
-        self.world().resource::<SceneClock>().0
+        self.world().resource::<SceneClock>().time
     }
 
     fn size(&mut self) -> Vec3 {

@@ -61,7 +61,9 @@ impl Monkey {
 
     fn show(&mut self, name: &str, side: u32) {
         let mut scene = scene::load(name.as_ref(), &[]).unwrap();
-        scene.cloths.iter_mut().for_each(|cloth| *cloth = cloth.regridded([side; 2]).unwrap());
+        for cloth in &mut scene.cloths {
+            *cloth = cloth.regridded([side; 2]).unwrap_or_else(|| cloth.clone());
+        }
         self.rig.session().requests.push(Request::Show { scene: Box::new(scene), is_reload: false });
     }
 

@@ -24,7 +24,7 @@ fn the_viewer_alone_runs_changes_scene_and_goes_back() {
     assert!(rig.widgets.contains_key("Reset") && !rig.widgets.contains_key("Save"));
     ["Add copy", "Scene", "flag"].into_iter().for_each(|widget| rig.click(widget));
     rig.settle();
-    assert!(!rig.drawn().is_empty() && rig.world().resource::<SceneClock>().0 > 0.0);
+    assert!(!rig.drawn().is_empty() && rig.world().resource::<SceneClock>().time > 0.0);
     ["Scene", "Back to my spring"].into_iter().for_each(|widget| rig.click(widget));
     rig.run(1);
     assert!(rig.session().scene.spring.is_some() && rig.session().scene.variants.len() == 2);

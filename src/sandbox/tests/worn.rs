@@ -38,7 +38,7 @@ fn a_cloth_with_a_proxy_goes_on_when_it_is_copied_and_starts_again_on_another_gr
     let restarted = particles(&mut rig);
     assert!(restarted.len() == 40 && restarted.iter().all(|particle| particle.y == 0.0));
     let world = rig.world();
-    assert_eq!(world.resource::<SceneClock>().0, 0.0);
+    assert_eq!(world.resource::<SceneClock>().time, 0.0);
     assert_eq!(world.query::<&ClothSubmesh>().single(world).unwrap().vertices().len(), 20 * 20);
 }
 

@@ -19,17 +19,18 @@ use super::text::{excerpt, folded, listed, nearest};
 use super::{InputError, SourceMesh};
 use crate::sim::{MAX_PARTICLES, Vector3};
 use crate::units::brief;
+pub use gltf::{Clip, ClipName};
 pub use labels::{CHANNELS, LabelKind, Labels};
 pub use material::{Material, Materials, Transparency, left_off};
 pub use smoothing::Smoothing;
 use totals::totals;
 
 pub const EXTENSIONS: [&str; 3] = ["obj", "gltf", "glb"];
-const LIMIT_MB: u64 = 500;
+pub const LIMIT_MB: u64 = 500;
 /// Enough for the most particles, with every face doubled.
 const MAX_TRIANGLES: usize = 4 * MAX_PARTICLES;
 /// No coordinate is larger, in the file's own units.
-const FARTHEST: f32 = 1e6;
+pub const FARTHEST: f32 = 1e6;
 /// Few garments, flags or curtains are larger, m.
 const LARGEST_GARMENT: f32 = 15.0;
 const LARGEST_IN_CENTIMETRES: f32 = 100.0 * LARGEST_GARMENT;
@@ -49,6 +50,9 @@ pub struct MeshFile {
     pub path: PathBuf,
     pub node: Option<String>,
     pub up: Up,
+    pub clip: Option<String>,
+    /// The nodes of a glTF that are left out of it, because they are cloth.
+    pub garments: Vec<String>,
 }
 
 /// What a mesh is read for. Only a cloth needs materials, and only a collider needs smoothing.
@@ -66,6 +70,9 @@ pub struct LoadedMesh {
     pub smoothing: Smoothing,
     /// Every part of the file that `node` may name, whichever was chosen.
     pub nodes: Vec<MeshNode>,
+    /// Every clip of the file, and the one that was chosen.
+    pub clips: Vec<ClipName>,
+    pub clip: Option<Clip>,
     pub warnings: Vec<String>,
 }
 
@@ -78,7 +85,7 @@ impl Up {
     pub const NAMED: [(&str, Self); 3] = [("y", Self::Y), ("z", Self::Z), ("x", Self::X)];
 
     /// Turns this axis to Y by swapping coordinates, which is exact.
-    fn to_y(self, point: Vector3<f32>) -> Vector3<f32> {
+    pub fn to_y(self, point: Vector3<f32>) -> Vector3<f32> {
         match self {
             Self::X => Vector3::new(0.0 - point.y, point.x, point.z),
             Self::Y => point,
@@ -90,6 +97,7 @@ impl Up {
 impl MeshFile {
     pub fn read(&self, role: Role, files: &Files, pictures: &mut PictureStore) -> Result<LoadedMesh, InputError> {
         let mut loaded = match extension(&self.path).as_str() {
+            "obj" if self.clip.is_some() => return Err(self.error("an OBJ has no clips; animate it with a `cache`")),
             "obj" => {
                 census::check_obj(&self.path).map_err(|cause| self.error(cause))?;
                 obj::read(self, role, files, pictures)?

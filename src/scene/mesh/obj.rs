@@ -103,7 +103,16 @@ pub fn read(file: &MeshFile, role: Role, files: &Files, pictures: &mut PictureSt
         }
         Role::Collider => (Materials::default(), smoothing),
     };
-    Ok(LoadedMesh { file: file.clone(), mesh, materials, smoothing, nodes, warnings: Vec::new() })
+    Ok(LoadedMesh {
+        file: file.clone(),
+        mesh,
+        materials,
+        smoothing,
+        nodes,
+        clips: Vec::new(),
+        clip: None,
+        warnings: Vec::new(),
+    })
 }
 
 impl Run {

@@ -25,7 +25,7 @@ use super::cloth::{ClothRecipe, ClothSource, PinEntry};
 use super::document::Value;
 use super::look::Looks;
 use super::{ColliderEntry, KeyedPath, Motion, Scene, SolverChoice, Spring};
-use crate::plugin::{Backstop, Cloth, ClothCollider, ClothGravity, Wind};
+use crate::plugin::{Backstop, Cloth, ClothCollider, ClothGravity, ClothPull, Wind};
 use crate::sim::shape::MAX_GRAIN;
 use crate::sim::{Fabric, Oscillator, Region, SolverSettings};
 pub use deserializer::deserialize;
@@ -41,6 +41,7 @@ table! {
     SceneKeys for Scene {
         version: Version,
         seconds: within!(0, MAX_SECONDS) => seconds,
+        settle: within!(0, 60) => settle,
         gravity: Gravity => gravity,
         solver: SolverKeys,
         variant: Vec<VariantKeys>,
@@ -91,12 +92,14 @@ table! {
         grain: within!(-MAX_GRAIN, MAX_GRAIN) => cloth.grain,
         regions: Vec<RegionKeys>,
         self_collision: bool => cloth.self_collision,
+        layer: Layer => cloth.layer,
         pins: Vec<PinKeys>,
         proxy: ProxyKeys,
         path: Waypoints => path,
         motion: within!(0, 1) => motion_share,
         max_distance: MaxDistanceForm => max_distance,
         backstop: BackstopForm => backstop,
+        pull: PullForm => pull,
     }
 
     /// A proxy has `particles` or a `mesh`.
@@ -108,6 +111,11 @@ table! {
 
     MaxDistanceKeys {
         distance: within!(0, 1e4),
+        paint: Channel,
+    }
+
+    PullKeys {
+        frequency: within!(0, ClothPull::MOST_FREQUENCY),
         paint: Channel,
     }
 
@@ -125,6 +133,7 @@ table! {
     PlacementKeys for Transform {
         node: Word,
         up: UpAxis,
+        clip: Word,
         position: Vector => translation,
         rotation: Vector,
         scale: Scale => scale,
@@ -156,6 +165,7 @@ table! {
     PinKeys for PinEntry {
         ..keys_of_selector: SelectorKeys,
         path: Waypoints => path,
+        follow: Option<u32> => follow,
     }
 
     RegionKeys for Region {
@@ -172,6 +182,9 @@ table! {
         spin: Vector,
         friction: within!(0, 10) => collider.friction,
         path: Waypoints => motion.path,
+        turn: Waypoints => motion.turn,
+        cache: String,
+        cache_fps: within!(0.01, 1e4),
     }
 
     /// A collider has exactly one of these.
@@ -213,6 +226,7 @@ pub fn shorthand(key: &str, value: &Value) -> Option<&'static str> {
         ("proxy", Value::Text(_)) => Some("mesh"),
         ("proxy", Value::Number(_)) => Some("particles"),
         ("max_distance" | "backstop", Value::Number(_)) => Some("distance"),
+        ("pull", Value::Number(_)) => Some("frequency"),
         _ => None,
     }
 }
@@ -245,6 +259,8 @@ impl Default for Scene {
         Self {
             name: String::new(),
             seconds: 5.0,
+            settle: 0.0,
+            is_periodic: false,
             gravity: ClothGravity::default().0,
             wind: Wind::default(),
             solver: SolverChoice { settings: SolverSettings::default(), rate: 60.0 },
@@ -284,6 +300,7 @@ impl Default for ClothRecipe {
             motion_share: 1.0,
             max_distance: None,
             backstop: None,
+            pull: None,
         }
     }
 }

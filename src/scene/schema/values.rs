@@ -4,9 +4,9 @@ use bevy::prelude::{Srgba, Vec3};
 use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{BackstopKeys, MaxDistanceKeys};
+use super::{BackstopKeys, MaxDistanceKeys, PullKeys};
 use crate::plugin::Backstop;
-use crate::scene::cloth::DistanceLimit;
+use crate::scene::cloth::Painted;
 use crate::scene::mesh::{CHANNELS, Up};
 use crate::scene::motion::KeyedPath;
 use crate::scene::text::{choose, excerpt};
@@ -173,14 +173,25 @@ forms! {
         read: |name| choose(&name, CHANNELS.into_iter().zip(CHANNELS)).map(String::from),
         write: |name| name,
     }
-    MaxDistanceForm(Option<DistanceLimit>) from MaxDistanceKeys {
+    MaxDistanceForm(Option<Painted>) from MaxDistanceKeys {
         read: |MaxDistanceKeys { distance, paint }| {
-            let distance = distance.ok_or("this needs a `distance`, in metres")?.into();
-            Ok(Some(DistanceLimit { distance, paint: paint.map(String::from) }))
+            let value = distance.ok_or("this needs a `distance`, in metres")?.into();
+            Ok(Some(Painted { value, paint: paint.map(String::from) }))
         },
         write: |limit| {
-            limit.map(|it| MaxDistanceKeys { distance: Some(it.distance.into()), paint: it.paint.map(Channel) })
+            limit.map(|it| MaxDistanceKeys { distance: Some(it.value.into()), paint: it.paint.map(Channel) })
         },
+    }
+    PullForm(Option<Painted>) from PullKeys {
+        read: |PullKeys { frequency, paint }| {
+            let value = frequency.ok_or("this needs a `frequency`, in hertz")?.into();
+            Ok(Some(Painted { value, paint: paint.map(String::from) }))
+        },
+        write: |pull| pull.map(|it| PullKeys { frequency: Some(it.value.into()), paint: it.paint.map(Channel) }),
+    }
+    Layer(i32) from within!(-1000, 1000) {
+        read: |Within(layer)| if layer.fract() == 0.0 { Ok(layer as i32) } else { Err("expected a whole number".into()) },
+        write: |layer| layer,
     }
     BackstopForm(Option<Backstop>) from BackstopKeys {
         read: |keys| Ok(Some(keys.apply_to(Backstop::new(0.0)))),

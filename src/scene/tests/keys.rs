@@ -8,6 +8,7 @@ const LABELLED: &str = "o Cuff\nv 0 0 0 0 0 0\nv 1 0 0 1 0 0\nv 1 0 1 1 0 0\nv 0
 
 /// With the spring below, it sets every key to something other than its default.
 const CLOTH: &str = r##"
+settle = 0.5
 gravity = [0, -1, 0]
 variant = { label = "Fine", rate = 90 }
 camera = { position = [1, 1, 1], target = [0, 0, 0] }
@@ -21,6 +22,7 @@ velocity = [1, 0, 0]
 grain = 30
 self_collision = true
 motion = 0.5
+layer = 2
 backstop = { distance = 0.1, radius = 1 }
 
 [[cloth]]
@@ -29,7 +31,8 @@ up = "z"
 rotation = [0, 10, 0]
 scale = 2
 max_distance = { distance = 1, paint = "red" }
-pins = [{ vertices = [0], path = [[1, 1, 0, 0]] }, { top = 0.5 }, { material = "Collar" }]
+pull = { frequency = 2, paint = "red" }
+pins = [{ vertices = [0], path = [[1, 1, 0, 0]] }, { top = 0.5, follow = 1 }, { material = "Collar" }]
 regions = [{ group = "Cuff", shrink = [0.1, 0] }]
 
 [cloth.fabric]
@@ -46,6 +49,7 @@ friction = 0.11
 [[collider]]
 plane = {}
 spin = [0, 1, 0]
+turn = [[1, 0, 90, 0]]
 [[collider]]
 sphere = {}
 [[collider]]
@@ -55,16 +59,23 @@ box = {}
 [[collider]]
 mesh = "square.obj"
 hollow = true
+cache = "square.pc2"
+cache_fps = 30
+[[collider]]
+mesh = "built-in:figure.glb"
+clip = "Run"
 "##;
 
 #[test]
 fn every_key_is_saved_and_is_in_the_manual() {
     let desk = Desk::new();
+    let header = [1, 4, 0, 1f32.to_bits(), 1].map(u32::to_le_bytes);
     desk.write("labelled.obj", LABELLED);
+    desk.write("square.pc2", [b"POINTCACHE2\0", header.as_flattened(), &[0; 48]].concat());
     let saved = [CLOTH, "[spring]"].map(|text| to_toml(&desk.open("a.toml", text).unwrap(), desk.0.path())).concat();
     let tables = [SceneKeys::names, SolverKeys::names, CameraKeys::names, AirKeys::names, SpringKeys::names];
     let bodies = [ClothKeys::names, FabricKeys::names, PinKeys::names, RegionKeys::names, ColliderKeys::names];
-    let worn = [ProxyKeys::names, MaxDistanceKeys::names, BackstopKeys::names];
+    let worn = [ProxyKeys::names, MaxDistanceKeys::names, BackstopKeys::names, PullKeys::names];
     for key in tables.iter().chain(&bodies).chain(&worn).flat_map(|names| names()) {
         let forms = [format!("{key} = "), format!("[{key}]"), format!("`{key}`")];
         for text in [&saved, include_str!("../../../docs/scene-file.md")] {

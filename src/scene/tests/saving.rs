@@ -24,6 +24,7 @@ pub fn reopened(scene: &Scene, desk: &Desk) -> Scene {
 /// Every number is equal, but that rotations and spins may differ by `slack`.
 pub fn assert_same(a: &Scene, b: &Scene, slack: f32) {
     assert_eq!((a.seconds, a.gravity, a.wind, a.solver), (b.seconds, b.gravity, b.wind, b.solver));
+    assert_eq!(a.settle, b.settle);
     assert_eq!((&a.variants, a.camera, a.spring), (&b.variants, b.camera, b.spring));
     assert_eq!((a.cloths.len(), a.colliders.len()), (b.cloths.len(), b.colliders.len()));
     let real = |path: &Option<PathBuf>| path.as_ref().and_then(|path| path.canonicalize().ok());
@@ -37,6 +38,7 @@ pub fn assert_same(a: &Scene, b: &Scene, slack: f32) {
         assert!(a.looks == b.looks);
         assert_eq!((&a.path, a.motion_share), (&b.path, b.motion_share));
         assert_eq!((&a.max_distance, a.backstop), (&b.max_distance, b.backstop));
+        assert_eq!(a.pull, b.pull);
         match (&a.proxy, &b.proxy) {
             (Some(Proxy::Mesh(_, a)), Some(Proxy::Mesh(_, b))) => assert_eq!(a.shape, b.shape),
             (Some(Proxy::Particles(a)), Some(Proxy::Particles(b))) => assert_eq!(a, b),
@@ -53,6 +55,7 @@ pub fn assert_same(a: &Scene, b: &Scene, slack: f32) {
         assert_eq!(a.collider.friction, b.collider.friction);
         let (a, b) = (&a.motion, &b.motion);
         assert_eq!((a.start.translation, a.start.scale, &a.path), (b.start.translation, b.start.scale, &b.path));
+        assert_eq!(a.turn, b.turn);
         let [turn, other] = [a, b].map(|motion| Mat3::from_quat(motion.start.rotation));
         assert!(
             turn.abs_diff_eq(other, slack) && a.spin.abs_diff_eq(b.spin, slack),
@@ -202,6 +205,8 @@ impl Hand {
         let rotations = [Quat::from_scaled_axis(self.point()), singular, Quat::IDENTITY];
         let (rotation, scale) = (self.one_of(&rotations), Vec3::splat(self.size(0.1, 5.0)));
         let motion = Motion {
+            turn: default(),
+            deformation: None,
             start: Transform { translation: self.point(), rotation, scale },
             spin: self.point(),
             path: self.path(),
@@ -226,6 +231,7 @@ impl Hand {
             (cloth.cloth.fabric, cloth.cloth.self_collision) = (self.one_of(&[fabric, changed]), self.0.random());
             let count = cloth.mesh.shape.vertices().len() as u32;
             let by_hand = self.several(3, |hand| PinEntry {
+                follow: None,
                 selector: Selector::Vertices(hand.several(60, |hand| hand.0.random_range(0..count))),
                 path: hand.path(),
             });

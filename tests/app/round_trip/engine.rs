@@ -10,7 +10,10 @@ use crate::materials::with_lace;
 
 /// `None` if Bevy refuses the file.
 fn load(folder: &Folder, name: &'static str) -> Option<(App, Handle<Gltf>)> {
-    let mut app = App::new();
+    load_into(App::new(), folder, name)
+}
+
+pub fn load_into(mut app: App, folder: &Folder, name: &'static str) -> Option<(App, Handle<Gltf>)> {
     let assets = AssetPlugin { file_path: folder.path("").to_str().unwrap().into(), ..default() };
     app.add_plugins((MinimalPlugins, assets, TransformPlugin, bevy::mesh::MeshPlugin, ImagePlugin::default()));
     app.add_plugins((bevy::world_serialization::WorldSerializationPlugin, AnimationPlugin));

@@ -73,4 +73,5 @@ def main() -> None:
     Path(f"{stem}.json").write_text(json.dumps({"glb": animation, "pc2": describe_meshes(frames)}))
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -33,7 +33,8 @@ pub struct Document {
     /// The nodes at the top of the default scene; empty if there is none.
     pub roots: Vec<usize>,
     pub extensions_used: Vec<String>,
-    /// These four are untyped, so that a fault in one loses only a material or a picture.
+    /// These five are untyped, so that a fault in one loses only a material, a picture or a clip.
+    pub animations: Value,
     pub materials: Value,
     pub textures: Value,
     pub samplers: Value,
@@ -109,6 +110,7 @@ impl<'a> Sections<'a> {
             skins: self.get("skins", serde_json::from_str)?,
             roots: roots.map(|node| node as usize).collect(),
             extensions_used: self.get("extensionsUsed", serde_json::from_str).unwrap_or_default(),
+            animations: untyped("animations").unwrap_or_default(),
             materials: untyped("materials").unwrap_or_default(),
             textures: untyped("textures").unwrap_or_default(),
             samplers: untyped("samplers").unwrap_or_default(),

@@ -1,6 +1,6 @@
-//! One primitive of a glTF mesh: morphed, skinned or placed, and made into triangles.
+//! One primitive of a glTF mesh: its vertices, UVs and triangles.
 
-use bevy::math::{Affine3A, DMat4, DVec2, DVec3, Vec3A};
+use bevy::math::{DVec2, DVec3};
 use gltf::json::accessor::{ComponentType, GenericComponentType};
 use gltf::json::mesh::{self, Mode, Semantic};
 use gltf::json::validation::Checked::Valid;
@@ -8,10 +8,11 @@ use gltf::json::{Accessor, Index};
 
 use super::accessor::whole_below;
 use super::buffers::Buffers;
+use super::deformer::{Deformer, Pose};
 use super::document::Document;
 use super::extensions::unsupported;
 use super::material::{self, UvMapping};
-use crate::plugin::{skinned, to_vector};
+use crate::plugin::to_vector;
 use crate::scene::SourceMesh;
 use crate::scene::mesh::FARTHEST;
 use crate::scene::mesh::smoothing::SmoothingGroup;
@@ -24,15 +25,6 @@ pub struct Primitive<'a> {
     pub vertices: usize,
     corners: usize,
     pub triangles: usize,
-}
-
-/// How a node holds its mesh.
-pub struct Pose<'a> {
-    pub frame: DMat4,
-    /// Empty if it has no skin. A skin takes the place of `frame`.
-    pub joints: &'a [DMat4],
-    /// Of the morph targets.
-    pub weights: &'a [f32],
 }
 
 impl<'a> Primitive<'a> {
@@ -69,29 +61,40 @@ impl<'a> Primitive<'a> {
         material::Key { material: self.material(), has_quantised_uvs }
     }
 
-    /// About how many values [`Self::append`] will fetch or pass over.
-    pub fn cost_of_posing(&self, weights: &[f32]) -> usize {
-        let layers = self.morphs(weights).count() + 2 * self.joint_sets().count();
+    /// About how many values [`Self::deformer`] will fetch or pass over.
+    pub fn cost_of_posing(&self, is_used: impl Fn(usize) -> bool) -> usize {
+        let layers = self.morphs(is_used).count() + 2 * self.joint_sets().count();
         layers.saturating_mul(self.vertices.max(1)).saturating_add(self.json.targets.as_ref().map_or(0, Vec::len))
     }
 
+    /// For a skin of this many `joints`, with the morph targets that `is_used`.
+    pub fn deformer(
+        &self,
+        joints: usize,
+        is_used: impl Fn(usize) -> bool,
+        buffers: &Buffers,
+    ) -> Result<Deformer, String> {
+        let Some(positions) = self.attribute(Semantic::Positions) else { return Ok(Deformer::default()) };
+        let vectors =
+            |accessor| buffers.read(accessor, self.vertices).map(|all| all.into_iter().map(DVec3::from).collect());
+        let morphs = self.morphs(is_used).map(|(target, accessor)| vectors(accessor).map(|shifts| (target, shifts)));
+        let (points, morphs) = (vectors(positions)?, morphs.collect::<Result<_, _>>()?);
+        Ok(Deformer { points, morphs, influences: self.influences(joints, buffers)? })
+    }
+
     /// The vertices of points and lines are kept too, so that outputs hold every vertex of the source.
-    pub fn append(&self, mesh: &mut SourceMesh, pose: &Pose, buffers: &Buffers) -> Result<(), String> {
-        let Some(positions) = self.attribute(Semantic::Positions) else { return Ok(()) };
-        let (first_vertex, first_uv) = (mesh.shape.vertices.len() as u32, mesh.shape.uvs.len() as u32);
-        let mut points: Vec<DVec3> = buffers.read(positions, self.vertices)?.into_iter().map(DVec3::from).collect();
-        for (target, weight) in self.morphs(pose.weights) {
-            let shifts = buffers.read(target, self.vertices)?;
-            points.iter_mut().zip(shifts).for_each(|(point, shift)| *point += weight * DVec3::from(shift));
+    pub fn append(
+        &self,
+        mesh: &mut SourceMesh,
+        deformer: &Deformer,
+        pose: &Pose,
+        buffers: &Buffers,
+    ) -> Result<(), String> {
+        if deformer.points.is_empty() && self.corners == 0 {
+            return Ok(());
         }
-        let is_skinned = !pose.joints.is_empty() && self.joint_sets().next().is_some();
-        let frame = if is_skinned { pose.joints[0] } else { pose.frame };
-        let pulls = if is_skinned { self.pulls(&points, pose.joints, buffers)? } else { Vec::new() };
-        for (index, point) in points.into_iter().enumerate() {
-            let point = match pulls.get(index) {
-                Some(&(sum, weight)) if weight != 0.0 => (sum / weight).as_dvec3(),
-                _ => (frame * point.extend(1.0)).truncate(),
-            };
+        let (first_vertex, first_uv) = (mesh.shape.vertices.len() as u32, mesh.shape.uvs.len() as u32);
+        for (index, point) in deformer.pose(pose).into_iter().enumerate() {
             if !point.abs().cmple(DVec3::splat(FARTHEST.into())).all() {
                 return Err(format!("vertex {index} is not a finite position within {FARTHEST} of the origin"));
             }
@@ -100,7 +103,7 @@ impl<'a> Primitive<'a> {
 
         let uvs = self.uvs(buffers)?;
         mesh.shape.uvs.extend(uvs.iter().flatten());
-        let is_mirrored = frame.determinant() < 0.0;
+        let is_mirrored = deformer.frame(pose).determinant() < 0.0;
         for [a, b, c] in self.corners_of_triangles(buffers)? {
             let face =
                 |first: u32| Face::Triangle(if is_mirrored { [a, c, b] } else { [a, b, c] }.map(|at| first + at));
@@ -137,10 +140,10 @@ impl<'a> Primitive<'a> {
         self.json.attributes.get(&Valid(semantic)).copied()
     }
 
-    /// The targets that move vertices, with their weights.
-    fn morphs(&self, weights: &[f32]) -> impl Iterator<Item = (Index<Accessor>, f64)> {
-        let in_use = self.json.targets.iter().flatten().zip(weights).filter(|(_, weight)| **weight != 0.0);
-        in_use.filter_map(|(target, &weight)| Some((target.positions?, weight.into())))
+    /// The targets that move vertices and are in use, each with its place among the weights.
+    fn morphs(&self, is_used: impl Fn(usize) -> bool) -> impl Iterator<Item = (usize, Index<Accessor>)> {
+        let in_use = self.json.targets.iter().flatten().enumerate().filter(move |&(place, _)| is_used(place));
+        in_use.filter_map(|(place, target)| Some((place, target.positions?)))
     }
 
     /// Pairs of accessors: four joints for each vertex, and their weights.
@@ -148,23 +151,20 @@ impl<'a> Primitive<'a> {
         (0..).map_while(|set| self.attribute(Semantic::Joints(set)).zip(self.attribute(Semantic::Weights(set))))
     }
 
-    /// For each point, the weighted sum of where its joints put it, and the sum of the weights.
-    fn pulls(&self, points: &[DVec3], matrices: &[DMat4], buffers: &Buffers) -> Result<Vec<(Vec3A, f32)>, String> {
-        let matrices: Vec<Affine3A> = matrices.iter().map(|matrix| Affine3A::from_mat4(matrix.as_mat4())).collect();
-        let (mut pulls, mut terms) = (vec![(Vec3A::ZERO, 0.0); points.len()], Vec::new());
-        for (joints, weights) in self.joint_sets() {
+    fn influences(&self, count: usize, buffers: &Buffers) -> Result<Vec<Vec<(usize, f32)>>, String> {
+        let mut influences = Vec::new();
+        for (joints, weights) in self.joint_sets().filter(|_| count > 0) {
             let (joints, weights) =
-                (buffers.read::<4>(joints, points.len())?, buffers.read::<4>(weights, points.len())?);
-            for (index, (sum, total)) in pulls.iter_mut().enumerate() {
+                (buffers.read::<4>(joints, self.vertices)?, buffers.read::<4>(weights, self.vertices)?);
+            influences.resize(self.vertices, Vec::new());
+            for (index, terms) in influences.iter_mut().enumerate() {
                 for (joint, weight) in joints[index].into_iter().zip(weights[index]).filter(|pair| pair.1 != 0.0) {
-                    let missing = || format!("vertex {index} uses joint {joint}, but its skin has {}", matrices.len());
-                    terms.push((whole_below(joint, matrices.len()).ok_or_else(missing)?, weight as f32));
+                    let missing = || format!("vertex {index} uses joint {joint}, but its skin has {count}");
+                    terms.push((whole_below(joint, count).ok_or_else(missing)?, weight as f32));
                 }
-                *total += terms.iter().map(|&(_, weight)| weight).sum::<f32>();
-                *sum += skinned(points[index].as_vec3().into(), terms.drain(..), &matrices);
             }
         }
-        Ok(pulls)
+        Ok(influences)
     }
 
     fn corners_of_triangles(&self, buffers: &Buffers) -> Result<Vec<[u32; 3]>, String> {

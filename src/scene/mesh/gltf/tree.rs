@@ -1,19 +1,15 @@
-//! A glTF's nodes: their names, where each stands in the world, and which of them `node` chooses.
+//! A glTF's nodes: their names, their order, and which of them `node` chooses.
 
-use bevy::math::{DMat4, DQuat, DVec3, Mat4, Quat, Vec3};
 use gltf::json::Node;
 
-use super::buffers::Buffers;
 use super::document::{Document, entry};
+use super::joints::Joints;
 use crate::scene::mesh::{MeshNode, find_name, offer};
 use crate::scene::text::excerpt;
 
 pub struct Tree<'a> {
     document: &'a Document,
-    /// Every node, each before its children, with the default scene's first.
-    order: Vec<usize>,
-    parents: Vec<Option<usize>>,
-    frames: Vec<DMat4>,
+    pub joints: Joints,
     names: Vec<String>,
 }
 
@@ -33,16 +29,14 @@ impl<'a> Tree<'a> {
         // With a stack of its own, since a chain of nodes may be longer than the call stack is deep.
         let tops = document.roots.iter().copied().chain(0..nodes.len()).filter(|&node| parents[node].is_none());
         let (mut waiting, mut order): (Vec<usize>, _) = (tops.rev().collect(), Vec::new());
-        let mut frames: Vec<Option<DMat4>> = vec![None; nodes.len()];
+        let mut is_reached = vec![false; nodes.len()];
         while let Some(node) = waiting.pop() {
-            if frames[node].is_none() {
-                let above = parents[node].and_then(|parent| frames[parent]).unwrap_or(DMat4::IDENTITY);
-                frames[node] = Some(above * local_frame(&nodes[node]));
+            if !std::mem::replace(&mut is_reached[node], true) {
                 order.push(node);
                 waiting.extend(children(node).rev());
             }
         }
-        if let Some(node) = frames.iter().position(Option::is_none) {
+        if let Some(node) = is_reached.iter().position(|is_reached| !is_reached) {
             return Err(format!("its nodes form a cycle, at node {node} or above it"));
         }
         let name = |(index, node): (usize, &Node)| {
@@ -51,8 +45,8 @@ impl<'a> Tree<'a> {
             let short = |name: &str| name.chars().take(256).collect();
             names.into_iter().flatten().find(|name| !name.is_empty()).map_or_else(|| format!("node_{index}"), short)
         };
-        let (frames, names) = (frames.into_iter().flatten().collect(), nodes.iter().enumerate().map(name).collect());
-        Ok(Self { document, order, parents, frames, names })
+        let joints = Joints::new(nodes, order, parents);
+        Ok(Self { document, joints, names: nodes.iter().enumerate().map(name).collect() })
     }
 
     /// The node's own name, or else its mesh's, or else one made from its number.
@@ -60,14 +54,9 @@ impl<'a> Tree<'a> {
         &self.names[node]
     }
 
-    /// From the node's axes to the world's.
-    pub fn frame(&self, node: usize) -> DMat4 {
-        self.frames[node]
-    }
-
     /// Each node that has a mesh, with that mesh.
     pub fn instances(&self) -> impl Iterator<Item = (usize, usize)> {
-        self.order.iter().filter_map(|&node| Some((node, self.document.nodes[node].mesh?.value())))
+        self.joints.order.iter().filter_map(|&node| Some((node, self.document.nodes[node].mesh?.value())))
     }
 
     /// The instances that `wanted` names, or else those of the default scene. `offered` is for messages.
@@ -110,9 +99,9 @@ impl<'a> Tree<'a> {
 
     /// For each node, whether neither it nor any node above it is hidden.
     fn shown_nodes(&self) -> Vec<bool> {
-        let mut is_shown = vec![false; self.parents.len()];
-        for &node in &self.order {
-            is_shown[node] = !self.is_hidden(node) && self.parents[node].is_none_or(|parent| is_shown[parent]);
+        let mut is_shown = vec![false; self.joints.parents.len()];
+        for &node in &self.joints.order {
+            is_shown[node] = !self.is_hidden(node) && self.joints.parents[node].is_none_or(|parent| is_shown[parent]);
         }
         is_shown
     }
@@ -123,38 +112,13 @@ impl<'a> Tree<'a> {
 
     /// The instances at the marked nodes and under them, in the branches that `may_enter`.
     fn instances_under(&self, mut is_marked: Vec<bool>, may_enter: impl Fn(usize) -> bool) -> Vec<(usize, usize)> {
-        for &node in &self.order {
-            is_marked[node] |= may_enter(node) && self.parents[node].is_some_and(|parent| is_marked[parent]);
+        for &node in &self.joints.order {
+            is_marked[node] |= may_enter(node) && self.joints.parents[node].is_some_and(|parent| is_marked[parent]);
         }
         self.instances().filter(|&(node, _)| is_marked[node]).collect()
-    }
-
-    /// For each joint of a skin, from the mesh's axes to the world's.
-    pub fn joint_matrices(&self, skin: usize, buffers: &Buffers) -> Result<Vec<DMat4>, String> {
-        let skin = entry(&self.document.skins, skin, "skin")?;
-        let inverses = skin.inverse_bind_matrices.map(|accessor| buffers.read::<16>(accessor, skin.joints.len()));
-        let inverses = inverses.transpose()?.unwrap_or_default();
-        let matrices = skin.joints.iter().enumerate().map(|(place, joint)| {
-            let inverse = inverses.get(place).map_or(DMat4::IDENTITY, DMat4::from_cols_array);
-            Ok(*entry(&self.frames, joint.value(), "node")? * inverse)
-        });
-        matrices.collect()
     }
 }
 
 fn mesh_name<'a>(document: &'a Document, node: &Node) -> Option<&'a str> {
     document.meshes.get(node.mesh?.value())?.name.as_deref()
-}
-
-fn local_frame(node: &Node) -> DMat4 {
-    if let Some(matrix) = &node.matrix {
-        return Mat4::from_cols_array(matrix).as_dmat4();
-    }
-    let vector = |parts: Option<[f32; 3]>, absent: DVec3| parts.map_or(absent, |parts| Vec3::from(parts).as_dvec3());
-    let rotation = node.rotation.map(|rotation| Quat::from_array(rotation.0).as_dquat().normalize());
-    DMat4::from_scale_rotation_translation(
-        vector(node.scale, DVec3::ONE),
-        rotation.filter(|rotation| rotation.is_finite()).unwrap_or(DQuat::IDENTITY),
-        vector(node.translation, DVec3::ZERO),
-    )
 }
