@@ -62,6 +62,7 @@ pub fn run(options: &Options) -> Result<(), Failure> {
     options.scene.changes.warn_of_unchanged_variants(&scene);
     if options.loops {
         scene.make_periodic().iter().for_each(|warning| eprintln!("warning: {warning}"));
+        eprintln!("the loop is {} long, and is run twice", duration(scene.seconds));
     }
     simulate(&scene, || open_outputs(options, &scene), options.json)
 }

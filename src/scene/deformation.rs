@@ -68,11 +68,12 @@ impl Deformation {
     ///
     /// `None` too if that motion leaves most of the difference, as when only a limb jumps.
     pub fn jump(&self, now: &SceneClock, next: &SceneClock) -> Option<Affine3A> {
+        let is_cut_short = next.time < now.time;
         let [now, next] = [now, next].map(|clock| self.moment(clock));
         if next.time >= now.time {
             return None;
         }
-        let end = self.mesh.clip.as_ref().map_or(now.time, |clip| clip.seconds);
+        let end = self.mesh.clip.as_ref().filter(|_| !is_cut_short).map_or(now.time, |clip| clip.seconds);
         let [last, first] = [end, 0.0].map(|time| self.vertices(Moment { time, share: 1.0 }));
         let jump = rigid_fit(last.iter().copied().zip(first.iter().copied()));
         let (low, high) = bounds(vectors(&last));

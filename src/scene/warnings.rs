@@ -21,6 +21,8 @@ const NOTICEABLE_TURN: f32 = 0.05;
 const NOTICEABLE_DEPTH: f32 = 0.01;
 /// A pose is far from another if a vertex has moved by this share of the mesh's diagonal.
 const NOTICEABLE_POSE: f32 = 0.02;
+/// A cache that starts this far away, by the same measure, has likely been exported in another frame.
+const MISPLACED_CACHE: f32 = 0.45;
 /// A proxy is out of place if a corner of its box is this share of the cloth's diagonal from the cloth's.
 const PROXY_MISFIT: f32 = 0.25;
 
@@ -44,7 +46,9 @@ impl Warnings {
     /// Cloth is made to fit a body's rest pose.
     pub fn check_start(&mut self, body: &Deformation, settle: f64, field: &Field) {
         let (distance, (low, high)) = (body.distance_from_rest(), bounds(body.mesh.mesh.shape.vertices()));
-        if settle == 0.0 && distance > NOTICEABLE_POSE * (high - low).norm() {
+        if body.cache.is_some() && distance > MISPLACED_CACHE * (high - low).norm() {
+            self.add(field, "this starts far from its mesh; export both in world space, with the same axes");
+        } else if settle == 0.0 && distance > NOTICEABLE_POSE * (high - low).norm() {
             self.add(field, "this starts far from the mesh's rest pose; put `settle = 1` at the top to ease into it");
         }
     }
@@ -78,6 +82,9 @@ impl Warnings {
         }
         if cloth.source.deformation().is_some() && !is_held && cloth.backstop.is_none() {
             self.add(&table.at("clip"), "nothing carries the cloth along this; give it `pins` or a `max_distance`");
+        }
+        if cloth.cloth.layer != 0 && !cloth.cloth.self_collision {
+            self.add(&table.at("layer"), "this does nothing without `self_collision = true`");
         }
         if cloth.motion_share < 1.0 && !is_held {
             self.add(&table.at("motion"), "this does nothing to a cloth with no `pins` and no `max_distance`");

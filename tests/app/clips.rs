@@ -130,6 +130,9 @@ fn settling_eases_a_body_into_its_first_frame_while_paths_wait() {
     let frames = bake(&folder, scene, "--set settle=1");
     assert!(frames.len() == 31 && (frames[0][5].y - 0.302).abs() < 0.001 && (frames[30][5].y - 0.402).abs() < 0.001);
     assert!(folder.drape("info clip.toml", 0).err.contains("settle = 1"));
+    folder.write("high.pc2", cache(&[CORNERS.map(|[x, _, z]| [x, z, 0.0])]));
+    assert!(folder.drape("info clip.toml --set settle=1", 0).err.contains("with the same axes"));
+    assert!(folder.drape("info clip.toml --set cloth.0.layer=1", 0).err.contains("without `self_collision = true`"));
 }
 
 #[test]

@@ -64,7 +64,7 @@ impl<'a, 'w, 's> Joints<'a, 'w, 's> {
         }
     }
 
-    /// `None` for a joint that is hidden in that way.
+    /// `None` for a joint that is despawned, or scaled to zero.
     pub fn poses(&self, joint: Entity) -> Option<&Poses> {
         self.poses.get(&joint)
     }

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 
 use super::capsules::Limb;
 use super::joints::{Joints, When};
-use super::retraction::Bones;
+use super::retraction::LimbAxes;
 use super::skin::Skin;
 use super::{ClothWearer, Meshes, WearerColliders};
 use crate::plugin::poses::{Tracker, is_sound};
@@ -35,15 +35,15 @@ pub fn list(
                 && positions.len() == body.rest().len()
             {
                 let triangles = body.model.surface.triangles.iter().map(|it| it.map(|at| positions[at as usize]));
-                has_retracted |= colliders.bones.retract_pierced(triangles, &joints, when);
+                has_retracted |= colliders.axes.retract_pierced(triangles, &joints, when);
             }
         }
         colliders.retractions += u64::from(has_retracted);
-        colliders.bones.grow(joints.tracker.tick.seconds as f32);
+        colliders.axes.grow(joints.tracker.tick.seconds as f32);
 
         let shapes = match &mut colliders.skin {
-            Some(skin) => Vec::from_iter(posed_skin(skin, &colliders.bones, &joints, &meshes, has_retracted)),
-            None => Vec::from_iter(posed_limbs(&colliders.limbs, &colliders.bones, &joints, wearer.margin)),
+            Some(skin) => Vec::from_iter(posed_skin(skin, &colliders.axes, &joints, &meshes, has_retracted)),
+            None => Vec::from_iter(posed_limbs(&colliders.limbs, &colliders.axes, &joints, wearer.margin)),
         };
         let mut fault = None;
         for Placed { rank, joint, shape, place } in shapes {
@@ -76,10 +76,20 @@ struct Placed {
     place: Affine3A,
 }
 
-fn posed_skin(skin: &mut Skin, bones: &Bones, joints: &Joints, meshes: &Meshes, has_retracted: bool) -> Option<Placed> {
+/// `None` if one of its joints has been despawned.
+fn posed_skin(
+    skin: &mut Skin,
+    axes: &LimbAxes,
+    joints: &Joints,
+    meshes: &Meshes,
+    has_retracted: bool,
+) -> Option<Placed> {
+    if !skin.joints().all(|joint| joints.poses(joint).is_some() || joints.tracker.has(joint)) {
+        return None;
+    }
     let mut pose = |when: When| {
         let to_wearer = joints.frame(joints.wearer, when).inverse();
-        skin.pose(|joint| to_wearer * bones.frame(joint, joints, when), |part| meshes.morph_weights(part))
+        skin.pose(|joint| to_wearer * axes.frame(joint, joints, when), |part| meshes.morph_weights(part))
     };
     // The limbs that have not shrunk are still swept.
     let (before, now) = (has_retracted.then(|| pose(When::Before)).flatten(), pose(When::Now)?);
@@ -87,12 +97,12 @@ fn posed_skin(skin: &mut Skin, bones: &Bones, joints: &Joints, meshes: &Meshes, 
     Some(Placed { rank: 0, joint: joints.wearer, shape, place: Affine3A::IDENTITY })
 }
 
-fn posed_limbs(limbs: &[Limb], bones: &Bones, joints: &Joints, margin: f32) -> impl Iterator<Item = Placed> {
+fn posed_limbs(limbs: &[Limb], axes: &LimbAxes, joints: &Joints, margin: f32) -> impl Iterator<Item = Placed> {
     (0..).zip(limbs).filter_map(move |(rank, limb @ &Limb { joint, .. })| {
         let frame = joints.poses(joint)?.now;
         // Cloth comes no nearer than a quarter of the margin, so that much of the limb need not be solid.
         let (shape, place) = limb.collider(0.25 * margin / frame.matrix3.x_axis.length());
-        let shrunk = bones.frame(joint, joints, When::Now);
+        let shrunk = axes.frame(joint, joints, When::Now);
         let place = if shrunk == frame { place } else { frame.inverse() * shrunk * place };
         is_sound(&place).then_some(Placed { rank, joint, shape, place })
     })

@@ -12,12 +12,12 @@ use bevy::mesh::skinning::{SkinnedMesh, SkinnedMeshInverseBindposes};
 use bevy::prelude::*;
 
 use super::collider::LIMB_FRICTION;
-use super::poses::Tracker;
+use super::poses::{Tracker, is_sound};
 use super::{Cloth, ClothCollider, ClothLayers, label};
 use capsules::Limb;
 use joints::Lagging;
 pub use listing::list;
-use retraction::Bones;
+use retraction::LimbAxes;
 use skin::{Part, Skin};
 
 /// Makes a character solid to cloth: every mesh on this entity and below it, as it is skinned, morphed and moved.
@@ -27,6 +27,7 @@ use skin::{Part, Skin};
 ///
 /// It may be added before anything has loaded. It leaves out each entity that has a [`Cloth`], a [`ClothCollider`] or
 /// [`ClothLayers::NONE`], and all below that one. A mesh that is only hidden is still solid.
+/// Each mesh is read once, so an edit of its asset has no effect.
 /// The wearer's own [`ClothLayers`] say which cloths meet it.
 ///
 /// ```
@@ -94,7 +95,7 @@ pub struct WearerColliders {
     meshes: Vec<(Entity, AssetId<Mesh>)>,
     skin: Option<Skin>,
     limbs: Vec<Limb>,
-    bones: Bones,
+    axes: LimbAxes,
     lagging: Lagging,
     /// How often a limb has been retracted. The colliders are new ones each time, so that the cloth is not swept along.
     retractions: u64,
@@ -135,12 +136,11 @@ impl Meshes<'_, '_> {
     }
 
     /// `None` while it is loading.
-    fn read(&self, entity: Entity, mesh: AssetId<Mesh>) -> Option<Result<Part, String>> {
-        let (skin, bind_poses) = (self.skins.get(entity).ok(), self.bind_poses.as_deref());
-        if let Some((skin, all)) = skin.zip(bind_poses) {
+    fn loaded(&self, entity: Entity, mesh: AssetId<Mesh>) -> Option<&Mesh> {
+        if let Some((skin, all)) = self.skins.get(entity).ok().zip(self.bind_poses.as_deref()) {
             all.get(&skin.inverse_bindposes)?;
         }
-        Some(Part::read(entity, self.assets.as_ref()?.get(mesh)?, skin, bind_poses))
+        self.assets.as_ref()?.get(mesh)
     }
 
     fn morph_weights(&self, entity: Entity) -> &[f32] {
@@ -161,25 +161,27 @@ pub fn build(
     tracker: Tracker,
 ) {
     for (entity, wearer, mut colliders) in &mut wearers {
-        let found = meshes.under(entity);
+        // One that is still loading, or is hidden by a scale of zero, joins the others when it appears.
+        let mut found = meshes.under(entity);
+        found
+            .retain(|&(part, mesh)| meshes.loaded(part, mesh).and(tracker.frame(part)).is_some_and(|it| is_sound(&it)));
         if (colliders.fit, &colliders.meshes) == (Some(wearer.fit), &found) {
             continue;
         }
-        let Some(read) = Option::<Vec<_>>::from_iter(found.iter().map(|&(part, mesh)| meshes.read(part, mesh))) else {
-            continue;
-        };
         let name = |entity: Entity| label(entity, names.get(entity).ok());
-        let accept = |(read, &(part, _)): (Result<Part, String>, &(Entity, _))| {
+        let read = |&(part, mesh): &(Entity, AssetId<Mesh>)| {
+            let (skin, bind_poses) = (meshes.skins.get(part).ok(), meshes.bind_poses.as_deref());
+            let read = Part::read(part, meshes.loaded(part, mesh)?, skin, bind_poses);
             read.map_err(|cause| error!("mesh {} of wearer {} is left out: {cause}", name(part), name(entity))).ok()
         };
-        let parts: Vec<Part> = read.into_iter().zip(&found).filter_map(accept).collect();
+        let parts: Vec<Part> = found.iter().filter_map(read).collect();
         let limbs = capsules::fit(&parts, &tracker);
-        let (bones, mut skin) =
-            (Bones::new(&limbs, &tracker), (wearer.fit == ClothFit::Mesh).then(|| Skin::new(parts)));
+        let (axes, mut skin) =
+            (LimbAxes::new(&limbs, &tracker), (wearer.fit == ClothFit::Mesh).then(|| Skin::new(parts)));
         // Its first pose says which vertices are welded, so that must be one with no limb retracted.
         if let Some((skin, own)) = skin.as_mut().zip(tracker.frame(entity)) {
             skin.pose(|joint| own.inverse() * tracker.frame(joint).unwrap_or_default(), |_| &[]);
         }
-        *colliders = WearerColliders { fit: Some(wearer.fit), meshes: found, skin, limbs, bones, ..default() };
+        *colliders = WearerColliders { fit: Some(wearer.fit), meshes: found, skin, limbs, axes, ..default() };
     }
 }

@@ -17,7 +17,7 @@ use crate::plugin::poses::Tracker;
 const GROWING_TIME: f32 = 0.25;
 
 /// A line through the inside of a limb.
-struct Bone {
+struct LimbAxis {
     joint: Entity,
     /// Where it starts: the joint of the limb that it hangs from, and a point in the frame of that.
     root: (Entity, Vec3),
@@ -28,47 +28,48 @@ struct Bone {
 }
 
 #[derive(Default)]
-pub struct Bones(Vec<Bone>);
+pub struct LimbAxes(Vec<LimbAxis>);
 
-impl Bones {
-    /// A limb that hangs from no other has no bone, and never shrinks.
+impl LimbAxes {
+    /// A limb that hangs from no other has no axis, and never shrinks.
     pub fn new(limbs: &[Limb], tracker: &Tracker) -> Self {
-        let bone = |&Limb { joint, core: [first, last], .. }: &Limb| {
+        let axis = |&Limb { joint, core: [first, last], .. }: &Limb| {
             let parent = tracker.lineage(joint).skip(1).find(|&above| limbs.iter().any(|limb| limb.joint == above))?;
             let to_parent = tracker.frame(parent)?.inverse() * tracker.frame(joint)?;
             let roots = limbs.iter().filter(|limb| limb.joint == parent).flat_map(|limb| limb.core);
             let gap = |&(root, [near, _]): &(Vec3, [Vec3; 2])| root.distance(to_parent.transform_point3(near));
             let links = roots.flat_map(|root| [(root, [first, last]), (root, [last, first])]);
             let (root, core) = links.min_by(|a, b| gap(a).total_cmp(&gap(b)))?;
-            Some(Bone { joint, root: (parent, root), core, growth: 1.0 })
+            Some(LimbAxis { joint, root: (parent, root), core, growth: 1.0 })
         };
-        Self(limbs.iter().filter_map(bone).collect())
+        Self(limbs.iter().filter_map(axis).collect())
     }
 
     /// The frame of `joint`, shrunk along with any limb that it hangs from.
     pub fn frame(&self, joint: Entity, joints: &Joints, when: When) -> Affine3A {
         let frame = joints.frame(joint, when);
-        if self.0.iter().all(|bone| bone.growth == 1.0) {
+        if self.0.iter().all(|axis| axis.growth == 1.0) {
             return frame;
         }
-        let shrunk = |joint: Entity| self.0.iter().find(|bone| bone.joint == joint && bone.growth < 1.0);
-        joints.tracker.lineage(joint).filter_map(shrunk).fold(frame, |frame, bone| {
-            let root = joints.frame(bone.root.0, when).transform_point3(bone.root.1);
-            Affine3A::from_mat3_translation(Mat3::IDENTITY * bone.growth, root * (1.0 - bone.growth)) * frame
+        let shrunk = |joint: Entity| self.0.iter().find(|axis| axis.joint == joint && axis.growth < 1.0);
+        joints.tracker.lineage(joint).filter_map(shrunk).fold(frame, |frame, axis| {
+            let root = joints.frame(axis.root.0, when).transform_point3(axis.root.1);
+            Affine3A::from_mat3_translation(Mat3::IDENTITY * axis.growth, root * (1.0 - axis.growth)) * frame
         })
     }
 
-    /// Shrinks each limb whose bone goes through one of `triangles`, and returns whether there was any.
+    /// Shrinks each limb whose axis goes through one of `triangles`, and returns whether there was any.
     pub fn retract_pierced(&mut self, triangles: impl Iterator<Item = [Vec3; 3]>, joints: &Joints, when: When) -> bool {
-        let line = |&Bone { joint, root, core: [near, far], .. }: &Bone| {
+        self.0.retain(|axis| joints.tracker.has(axis.joint));
+        let line = |&LimbAxis { joint, root, core: [near, far], .. }: &LimbAxis| {
             [root, (joint, near), (joint, far)].map(|(joint, at)| self.frame(joint, joints, when).transform_point3(at))
         };
         let boxed = |points @ [a, b, c]: [Vec3; 3]| (Aabb3d::from_min_max(a.min(b).min(c), a.max(b).max(c)), points);
         let (lines, mut has_shrunk) = (Vec::from_iter(self.0.iter().map(line).map(boxed)), false);
         for (reach, corners) in triangles.map(boxed) {
-            for (bone, (bounds, line)) in self.0.iter_mut().zip(&lines) {
+            for (axis, (bounds, line)) in self.0.iter_mut().zip(&lines) {
                 if bounds.intersects(&reach) && is_pierced(corners, line) {
-                    (bone.growth, has_shrunk) = (0.0, true);
+                    (axis.growth, has_shrunk) = (0.0, true);
                 }
             }
         }
@@ -76,7 +77,7 @@ impl Bones {
     }
 
     pub fn grow(&mut self, seconds: f32) {
-        self.0.iter_mut().for_each(|bone| bone.growth = (bone.growth + seconds / GROWING_TIME).min(1.0));
+        self.0.iter_mut().for_each(|axis| axis.growth = (axis.growth + seconds / GROWING_TIME).min(1.0));
     }
 }
 

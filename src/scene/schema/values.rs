@@ -80,7 +80,7 @@ pub struct Corners(pub Vector, pub Vector);
 pub struct Shrink(pub f32, pub f32);
 
 #[derive(Serialize, Deserialize)]
-#[serde(expecting = "[time, dx, dy, dz]")]
+#[serde(expecting = "[time, x, y, z]")]
 struct Waypoint(Coordinate, Coordinate, Coordinate, Coordinate);
 
 /// `Form(Value) from Raw` declares a wrapper of `Value`, which is read as a `Raw`. Then come the two conversions.
@@ -246,7 +246,7 @@ impl<'de> Visitor<'de> for RisingTimes {
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut entries: A) -> Result<Self, A::Error> {
         while let Some(Waypoint(Within(time), x, y, z)) = entries.next_element()? {
             if time < self.0.last().map_or(0.0, |&(earlier, _)| earlier) {
-                let rule = "each entry is [time, dx, dy, dz], and the times must not go down or start below 0";
+                let rule = "each entry is [time, x, y, z], and the times must not go down or start below 0";
                 return Err(A::Error::custom(rule));
             }
             self.0.push((time, Vec3::new(x.into(), y.into(), z.into())));

@@ -13,7 +13,7 @@ fn a_path_entry_of_seven_numbers_is_told_what_an_entry_holds() {
     for entry in ["[1, 0, 0.5, 0, 0, 90, 0]", "[1,0,1,0,0,90,0]", "[1, 0,1,0, 0,90,0]"] {
         assert_eq!(
             refusal(&format!("[[cloth]]\n[[collider]]\nplane = {{}}\npath = [\n{entry},\n]")),
-            "5:1: collider.0.path.0: expected a list of 4, [time, dx, dy, dz], found a list of 7"
+            "5:1: collider.0.path.0: expected a list of 4, [time, x, y, z], found a list of 7"
         );
     }
 }

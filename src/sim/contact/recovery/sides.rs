@@ -31,6 +31,7 @@ pub fn misplaced(mesh: &ColliderMesh, points: &[Vec3a], edges: &[[u32; 2]]) -> O
     }
     let roots = Vec::from_iter((0..points.len() as u32).map(|row| patches.root(row) as usize));
     let mut distances = vec![0.0f32; points.len()];
+    // An outside patch is the right side once its sum is over that of the deepest patch inside, so the sum stops there.
     let mut add = |row: usize, enough: f32| {
         let sum = &mut distances[roots[row]];
         *sum += if *sum > enough { 0.0 } else { mesh.distance(points[row]) };

@@ -18,6 +18,7 @@ impl Contacts {
     /// Corrects a substep that took no notice of contact. Returns whether it needed the safety net.
     pub fn project(&mut self, system: &System, state: &mut State) -> bool {
         self.detect(system, &state.x);
+        self.sets.iter_mut().for_each(|set| set.grazes.finish());
         // What is inside is only urged out, since an impulse without limit could tear the cloth.
         for contact in self.all().filter(|contact| contact.sweep == SweepResult::Buried && !contact.is_pinched) {
             let speed = contact.normal.dot(contact.blend(|row| state.v[row]) - contact.carry * self.h.recip());

@@ -31,14 +31,14 @@ impl ColliderMesh {
     /// Whether its surface winds round `point` more than half a time, which allows for holes and for pieces that overlap.
     pub(crate) fn encloses(&self, point: Vec3a) -> bool {
         let [low, high] = self.extent();
-        let is_outward = |direction| self.winding_number(point, direction).abs() > 0.5;
+        let is_enclosed_along = |direction| self.winding_number(point, direction).abs() > 0.5;
         // A ray that grazes an edge miscounts, so two must agree, or a third decides.
         let [first, second, third] = RAYS;
         point.max(low).min(high) == point
-            && if is_outward(first) {
-                is_outward(second) || is_outward(third)
+            && if is_enclosed_along(first) {
+                is_enclosed_along(second) || is_enclosed_along(third)
             } else {
-                is_outward(second) && is_outward(third)
+                is_enclosed_along(second) && is_enclosed_along(third)
             }
     }
 

@@ -121,5 +121,5 @@ impl Tree {
 /// Where one of `shares` equal shares of `count` things starts. `shares` is a power of two.
 #[inline(always)]
 fn start_of(share: usize, shares: usize, count: usize) -> usize {
-    (share as u64 * count as u64 >> shares.ilog2()) as usize
+    ((share as u64 * count as u64) >> shares.ilog2()) as usize
 }
