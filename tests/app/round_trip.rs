@@ -143,8 +143,8 @@ fn the_khronos_validator_finds_no_fault() {
         ("two.toml --seconds 0", 0),
         ("scene.toml --seconds 10", 0),
         ("lace.glb --seconds 0.2", 0),
-        ("two.toml --set cloth.0.mesh=lace.glb --set variant.0.rate=30 --set variant.1.rate=60", 0),
-        ("dancer --seconds 0.1 --bodies --set settle=0.1 --set variant.0.rate=30 --set variant.1.rate=60", 0),
+        ("two.toml --set cloth.0.mesh=lace.glb --set variant=[{rate=30},{rate=60}]", 0),
+        ("dancer --seconds 0.1 --bodies --set settle=0.1 --set variant=[{rate=30},{rate=60}]", 0),
         ("side-by-side --seconds 0.2 --set variant.0.substeps=1", 3),
     ];
     for (arguments, status) in runs {

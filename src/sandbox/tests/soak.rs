@@ -61,9 +61,7 @@ impl Monkey {
 
     fn show(&mut self, name: &str, side: u32) {
         let mut scene = scene::load(name.as_ref(), &[]).unwrap();
-        for cloth in &mut scene.cloths {
-            *cloth = cloth.regridded([side; 2]).unwrap_or_else(|| cloth.clone());
-        }
+        scene.cloths.iter_mut().for_each(|cloth| *cloth = cloth.regridded([side; 2]).unwrap());
         self.rig.session().requests.push(Request::Show { scene: Box::new(scene), is_reload: false });
     }
 
@@ -95,8 +93,9 @@ impl Monkey {
     }
 
     fn change_scene(&mut self) {
-        let (name, side) =
-            (BUILT_IN[self.random.random_range(0..BUILT_IN.len())].name, self.random.random_range(4..=9));
+        // The dancer's dress cannot be made coarse, and would take most of the time.
+        let names = Vec::from_iter(BUILT_IN.iter().map(|scene| scene.name).filter(|&name| name != "dancer"));
+        let (name, side) = (self.pick(&names).unwrap(), self.random.random_range(4..=9));
         self.show(name, side);
         self.count("scene changes", true);
     }

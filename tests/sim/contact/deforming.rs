@@ -24,8 +24,14 @@ fn a_belt_speeds_cloth_up_by_coulomb_s_law_until_it_keeps_pace() {
         let mut rig = Rig::new(&cloth, canvas(), method, [still(mesh(&belt), V::zeros())]);
         (rig.world.air.density, rig.world.obstacles[0].friction) = (0.0, 0.2);
         let mut speeds = Vec::new();
-        animate(&mut rig, &belt, 2.0, |at, time| at + V::z() * 2.5 * time, |rig, _| speeds.push(rig.v[14].z));
-        let acceleration = (speeds[23] - speeds[5]) / (18.0 * STEP);
+        animate(
+            &mut rig,
+            &belt,
+            2.0,
+            |at, time| at + V::z() * 2.5 * time,
+            |rig, _| speeds.push(rig.v.iter().sum::<V>().z / 36.0),
+        );
+        let acceleration = (speeds[41] - speeds[5]) / (36.0 * STEP);
         assert!((acceleration / (0.2 * 9.81) - 1.0).abs() < 0.05, "{method}: {acceleration} m/s²");
         assert!((rig.v[14].z - 2.5).abs() < 0.005);
     }
