@@ -3,8 +3,10 @@
 //! The limb that gives way in such a [pinch](super::pinch) dips into the cloth. It would then plough on, and tear the
 //! cloth along with it. Instead that part of the limb touches nothing until it has come out or slowed down.
 
+use crate::sim::contact::broad_phase::feature_pair::FeaturePair;
 use crate::sim::contact::narrow_phase::closest::SweepResult;
 use crate::sim::contact::response::constraint::Contact;
+use crate::sim::contact::shapes::body::Body;
 use crate::sim::linear::Vec3a;
 
 /// Limbs that slide past each other more slowly than this only pinch, m/s.
@@ -29,6 +31,12 @@ pub struct Grazes {
     kept: usize,
     /// Those that were still in the cloth at the latest search.
     next: Vec<Graze>,
+}
+
+/// Whether two contacts are on parts of `body` that are apart at rest. The two sides of a knee's crease are not.
+pub fn are_separate_limbs(body: &Body, pairs: [FeaturePair; 2]) -> bool {
+    let [first, second] = pairs.map(|pair| body.mesh()?.at_rest(pair));
+    first.zip(second).is_some_and(|(first, second)| (first - second).times(body.frames[0].scale).norm() > 3.0 * RADIUS)
 }
 
 impl Graze {

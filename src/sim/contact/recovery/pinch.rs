@@ -8,6 +8,8 @@
 //! A pin that is carried through an obstacle would stretch the cloth without limit. Instead the
 //! obstacle lets go of the threads that are stretched too far.
 
+use super::graze;
+use crate::sim::contact::broad_phase::feature_pair::FeaturePair;
 use crate::sim::contact::narrow_phase::closest::SweepResult;
 use crate::sim::contact::response::constraint::Contact;
 use crate::sim::contact::shapes::body::Body;
@@ -28,6 +30,7 @@ pub struct Support {
     overlaps: [f32; 2],
     is_moving: bool,
     carry: Vec3a,
+    features: Option<FeaturePair>,
     /// The least of a row's wins: its obstacle's place in the order, and then how far a limb moves against its body.
     rank: (usize, f32),
 }
@@ -79,6 +82,7 @@ impl Contacts {
                     normal: contact.normal,
                     overlaps: [x, start].map(|x| contact.overlap(contact.shift(start, x))),
                     carry: contact.carry,
+                    features: Some(contact.features),
                     is_moving: is_moving || has_limbs,
                     rank: (order, body.map_or(0.0, |body| body.limb_motion(contact.carry))),
                 };
@@ -90,7 +94,12 @@ impl Contacts {
                             winners.filter(|it| it.rank <= own.rank).filter_map(|it| Some((it.conflict(&own)?, it)));
                         if let Some(((conflict, is_closing), winner)) = opposed.max_by(|a, b| a.0.0.total_cmp(&b.0.0)) {
                             give_way(contact, conflict, is_closing);
-                            if contact.is_pinched && winner.rank.0 == order {
+                            if contact.is_pinched
+                                && winner.rank.0 == order
+                                && body.zip(winner.features).is_some_and(|(body, other)| {
+                                    graze::are_separate_limbs(body, [contact.features, other])
+                                })
+                            {
                                 set.grazes.start(contact, winner.carry, start, *h);
                             }
                             contact.terms().for_each(|(row, _)| squeezed[row] |= contact.is_pinched);

@@ -11,6 +11,7 @@ use nalgebra::Vector3;
 
 use super::features::Features;
 use crate::sim::contact::broad_phase::bounds::{Bounds, Path};
+use crate::sim::contact::broad_phase::feature_pair::FeaturePair;
 use crate::sim::error::ClothError;
 use crate::sim::linear::Vec3a;
 use crate::sim::shape::{Shape, Surface, area_vector, bounds, edges_of};
@@ -55,6 +56,7 @@ struct Topology {
     features: Features,
     /// Of the shape that it was made from.
     tree: Tree,
+    rest: Arc<Points>,
     holes: Vec<Hole>,
     is_wound_outwards: bool,
     /// For each point, the first of the shape's vertices that were welded into it.
@@ -113,6 +115,7 @@ impl ColliderMesh {
             is_wound_outwards: triangles.iter().map(volume).sum::<f64>() >= 0.0,
             tree: Tree::new(&triangles, &points.all),
             features: Features::new(triangles, used),
+            rest: points.clone(),
             holes: holes(&rim, &points.all),
             vertices,
             area_shares,
@@ -214,6 +217,17 @@ impl ColliderMesh {
         }
         let whole = last - Vec3a::from(self.ends[0].all[point as usize]);
         [last - whole * (1.0 - self.span[0]), last - whole * (1.0 - self.span[1])]
+    }
+
+    /// A place on the mesh's side of a pair, in the shape that it was made from. `None` for cloth that is inside.
+    pub(crate) fn at_rest(&self, pair: FeaturePair) -> Option<Vec3a> {
+        let point = match pair {
+            FeaturePair::VertexTriangle(_, triangle) => self.triangles()[triangle as usize][0],
+            FeaturePair::EdgeEdge(_, edge) => self.features().edges[edge as usize][0],
+            FeaturePair::TriangleVertex(_, vertex) => vertex,
+            FeaturePair::Vertex(_) | FeaturePair::Edge(_) | FeaturePair::Triangle(_) => return None,
+        };
+        Some(self.topology.rest.all[point as usize].into())
     }
 
     /// Where it starts.
