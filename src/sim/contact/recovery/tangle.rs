@@ -93,13 +93,19 @@ impl Tangle {
             gradients[own] += gradient;
             gradients[other] -= gradient;
             if rank(site) != 0.0 {
-                windings[surface.part_of(site.corners[0])] += site.normal.dot(outward(site.point));
+                let outward = outward(site.point);
+                windings[surface.part_of(site.corners[0])] += site.normal.dot(outward);
+                windings[surface.part_of(site.ends[0])] +=
+                    edge_normal(&beside[&site.ends], &surface.features, x).dot(outward);
             }
         }
         for ((site, [own, other]), Crossing { edge, .. }) in sites.iter().zip(sides).zip(&self.crossings) {
-            let by_layer = rank(site) * windings[surface.part_of(site.corners[0])];
-            let direction = if by_layer != 0.0 {
-                site.normal * by_layer
+            let [own_winding, winding] = [site.ends[0], site.corners[0]].map(|row| windings[surface.part_of(row)]);
+            let direction = if rank(site) * winding != 0.0 {
+                // Halfway between the two outward normals, the wrong patch shrinks on both cloths. Along one
+                // alone, the walls of a pleat that pokes through would only be pressed together.
+                let own_normal = edge_normal(&beside[&site.ends], &surface.features, x);
+                (site.normal * winding.signum() + own_normal * own_winding.signum()) * rank(site)
             } else if smallest[own].min(smallest[other]) == u32::MAX {
                 gradients[own]
             } else {
@@ -152,6 +158,16 @@ impl Tangle {
         roots.iter().for_each(|&root| sizes[root as usize] += 1);
         roots.into_iter().map(|root| (sizes[root as usize], root)).collect()
     }
+}
+
+/// The mean normal of the triangles `beside` an edge, as they are wound. It is short on a sharp fold.
+fn edge_normal(beside: &[u32], features: &Features, x: &[Vec3a]) -> Vec3a {
+    let normals = beside.iter().map(|&triangle| {
+        let [a, b, c] = features.triangles[triangle as usize].map(|corner| x[corner as usize]);
+        let normal = (b - a).cross(c - a);
+        normal * (normal.norm() * beside.len() as f32).recip()
+    });
+    normals.filter(|normal| normal.norm().is_finite()).fold(Vec3a::ZERO, |sum, normal| sum + normal)
 }
 
 impl Site {
