@@ -70,9 +70,6 @@ impl Detector<'_> {
         self.crossed_in(tangle);
         for features in candidates.iter() {
             let (kind, nodes) = features.within(surface);
-            if tangle.lets_pass(kind, nodes) {
-                continue;
-            }
             let pair = pair(kind, [0.0; 2], |point| [start[nodes[point] as usize], end[nodes[point] as usize]]);
             let last = kind.closest(pair.end);
             let thickness = surface.gap_between(nodes, last.weights);
@@ -81,6 +78,9 @@ impl Detector<'_> {
                 continue;
             }
             let Closest { weights, normal, .. } = closest;
+            if tangle.lets_pass(kind, nodes) && !tangle.is_helped_by(nodes, weights, normal) {
+                continue;
+            }
             let gap = normal.dot(between(weights, pair.end));
             let friction = 0.5 * (surface.friction[nodes[0] as usize] + surface.friction[nodes[3] as usize]);
             let (nodes, weights, carry) = (&nodes[..], &weights[..], Vec3a::ZERO);

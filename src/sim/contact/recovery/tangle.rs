@@ -31,6 +31,8 @@ pub struct Tangle {
     crossings: Vec<Crossing>,
     /// By row: whether it is on an edge or a triangle that is crossed. Empty if none is.
     is_on_contour: Vec<bool>,
+    /// By row: the sum of the ways in which its crossings are nudged. Empty until those are planned.
+    ways: Vec<Vec3a>,
     /// At most one for each edge, in their order.
     pub nudges: Vec<Nudge>,
 }
@@ -71,12 +73,19 @@ impl Tangle {
         !self.crossings.is_empty() && is_on_contour(first) && is_on_contour(second)
     }
 
+    /// Whether a contact pushes both of its features the way that they are nudged.
+    pub fn is_helped_by(&self, nodes: [u32; 4], weights: [f32; 4], normal: Vec3a) -> bool {
+        let along = |node: u32| self.ways.get(node as usize).map_or(0.0, |way| way.dot(normal));
+        nodes.into_iter().zip(weights).map(|(node, weight)| weight * along(node)).sum::<f32>() > 0.0
+    }
+
     /// Chooses the nudges. `layers` is by row, and `outward` gives the way from the nearest collider to a point.
     pub fn plan(&mut self, surface: &CollisionSurface, x: &[Vec3a], layers: &[i32], outward: impl Fn(Vec3a) -> Vec3a) {
         self.nudges.clear();
         if self.crossings.is_empty() {
             return;
         }
+        self.ways = vec![Vec3a::ZERO; x.len()];
         let sites: Vec<Site> = self.crossings.iter().map(|&it| Site::new(&surface.features, it, x)).collect();
         let beside = self.triangles_by_edge(&surface.features);
         let sides = self.contour_sides(&sites, &beside);
@@ -112,8 +121,14 @@ impl Tangle {
                 let is_pulled = (smallest[own], own) <= (smallest[other], other);
                 site.cut(&patches).filter(|_| is_pulled).map_or(Vec3a::ZERO, |(_, way)| way)
             };
-            if direction.norm().is_normal() && self.nudges.last().is_none_or(|last| last.edge != *edge) {
-                self.nudges.push(site.nudge(*edge, direction * direction.norm().recip(), x));
+            if !direction.norm().is_normal() {
+                continue;
+            }
+            let direction = direction * direction.norm().recip();
+            site.ends.iter().for_each(|&row| self.ways[row as usize] += direction);
+            site.corners.iter().for_each(|&row| self.ways[row as usize] -= direction);
+            if self.nudges.last().is_none_or(|last| last.edge != *edge) {
+                self.nudges.push(site.nudge(*edge, direction, x));
             }
         }
     }
