@@ -8,6 +8,7 @@ mod dressed_game;
 mod folder;
 mod hard_steps;
 mod inputs;
+mod layers;
 mod loops;
 mod materials;
 mod outputs;

@@ -77,10 +77,10 @@ impl Detector<'_> {
             if sweep == SweepResult::Near && is_clear(kind, &last, last.distance / thickness, false) {
                 continue;
             }
-            let Closest { weights, normal, .. } = closest;
-            if tangle.lets_pass(kind, nodes) && !tangle.is_helped_by(nodes, weights, normal) {
+            if tangle.mutes(kind, nodes, &closest) {
                 continue;
             }
+            let Closest { weights, normal, .. } = closest;
             let gap = normal.dot(between(weights, pair.end));
             let friction = 0.5 * (surface.friction[nodes[0] as usize] + surface.friction[nodes[3] as usize]);
             let (nodes, weights, carry) = (&nodes[..], &weights[..], Vec3a::ZERO);

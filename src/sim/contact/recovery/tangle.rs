@@ -1,8 +1,8 @@
 //! Works cloth that passes through cloth free again.
 //!
-//! Contact sees only nearness, so it would keep a wrong side for ever. Instead it is muted along each *contour*, the
-//! curve where two surfaces cross, and the surfaces are eased past each other there until the contour is gone. The
-//! first of these rules that applies says which way:
+//! Contact sees only nearness, so it would keep a wrong side for ever. Instead the surfaces are eased past each other
+//! along each *contour*, the curve where they cross, until it is gone. Contacts there that would resist are muted, and
+//! the rest still bear the cloth's weight. The first of these rules that applies says which way:
 //!
 //! 1. Of two cloths in different layers, the higher goes away from the colliders.
 //! 2. The smallest patch that the contour cuts off is pulled back through (Baraff, Witkin and Kass, 2003).
@@ -10,7 +10,7 @@
 
 use std::collections::HashMap;
 
-use crate::sim::contact::narrow_phase::closest::{Kind, vertex_triangle};
+use crate::sim::contact::narrow_phase::closest::{Closest, Kind, vertex_triangle};
 use crate::sim::contact::narrow_phase::crossings::{Crossing, crossings};
 use crate::sim::contact::shapes::features::Features;
 use crate::sim::contact::shapes::surface::CollisionSurface;
@@ -31,7 +31,7 @@ pub struct Tangle {
     crossings: Vec<Crossing>,
     /// By row: whether it is on an edge or a triangle that is crossed. Empty if none is.
     is_on_contour: Vec<bool>,
-    /// By row: the sum of the ways in which its crossings are nudged. Empty until those are planned.
+    /// By row: the sum of the ways in which its crossings are nudged. Empty if there are none.
     ways: Vec<Vec3a>,
     /// At most one for each edge, in their order.
     pub nudges: Vec<Nudge>,
@@ -55,6 +55,7 @@ impl Tangle {
         let mut tangle = Self { crossings: crossings(features, x), ..Self::default() };
         for &Crossing { edge, triangle } in &tangle.crossings {
             tangle.is_on_contour.resize(x.len(), false);
+            tangle.ways.resize(x.len(), Vec3a::ZERO);
             let rows = features.edges[edge as usize].into_iter().chain(features.triangles[triangle as usize]);
             rows.for_each(|row| tangle.is_on_contour[row as usize] = true);
         }
@@ -65,18 +66,16 @@ impl Tangle {
         self.crossings.len()
     }
 
-    /// Whether both of a pair of features are at a contour.
+    /// Whether a contact has both of its features at a contour, and does not push them the way that they are nudged.
     #[inline(always)]
-    pub fn lets_pass(&self, kind: Kind, nodes: [u32; 4]) -> bool {
+    pub fn mutes(&self, kind: Kind, nodes: [u32; 4], Closest { weights, normal, .. }: &Closest) -> bool {
         let (first, second) = nodes.split_at(if kind == Kind::EdgeEdge { 2 } else { 1 });
         let is_on_contour = |nodes: &[u32]| nodes.iter().any(|&node| self.is_on_contour[node as usize]);
-        !self.crossings.is_empty() && is_on_contour(first) && is_on_contour(second)
-    }
-
-    /// Whether a contact pushes both of its features the way that they are nudged.
-    pub fn is_helped_by(&self, nodes: [u32; 4], weights: [f32; 4], normal: Vec3a) -> bool {
-        let along = |node: u32| self.ways.get(node as usize).map_or(0.0, |way| way.dot(normal));
-        nodes.into_iter().zip(weights).map(|(node, weight)| weight * along(node)).sum::<f32>() > 0.0
+        let help = |(&node, weight): (&u32, &f32)| weight * self.ways[node as usize].dot(*normal);
+        !self.crossings.is_empty()
+            && is_on_contour(first)
+            && is_on_contour(second)
+            && nodes.iter().zip(weights).map(help).sum::<f32>() <= 0.0
     }
 
     /// Chooses the nudges. `layers` is by row, and `outward` gives the way from the nearest collider to a point.
@@ -85,7 +84,7 @@ impl Tangle {
         if self.crossings.is_empty() {
             return;
         }
-        self.ways = vec![Vec3a::ZERO; x.len()];
+        self.ways.fill(Vec3a::ZERO);
         let sites: Vec<Site> = self.crossings.iter().map(|&it| Site::new(&surface.features, it, x)).collect();
         let beside = self.triangles_by_edge(&surface.features);
         let sides = self.contour_sides(&sites, &beside);
