@@ -52,7 +52,7 @@ fn cloth(cloth: &ClothEntry, index: usize) -> Vec<String> {
     let sheet = mid_surface(shape, &cloth.model.surface).and_then(|sheet| Model::new(&sheet).ok());
     let model = sheet.as_ref().unwrap_or(&cloth.model);
     let springs = count(model.spring_count(), "spring");
-    let bends = count(model.bends.particles().count(), "bend");
+    let bends = count(model.bends().particles().count(), "bend");
     let pinned: BTreeSet<_> = cloth.pinned.iter().flatten().collect();
     let simulated = match cloth.proxy_particles() {
         Some(particles) => format!("a proxy of about {}", count(particles, "particle")),

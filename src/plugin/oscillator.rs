@@ -13,7 +13,7 @@ use crate::sim::{Oscillator, Solver};
 /// Particle 0 is pinned at the origin, and particle 1 moves along X. `None` if the oscillator is out of range.
 pub fn spawn_oscillator(world: &mut World, oscillator: Oscillator, x0: f32, v0: f32) -> Option<EntityWorldMut<'_>> {
     let solver = Solver::for_oscillator(oscillator).ok()?;
-    let (body, along_x) = (ClothBody::new(solver.model()), |bob: f32| vec![Vec3::ZERO, Vec3::X * bob]);
+    let (body, along_x) = (ClothBody::new(solver.model().clone()), |bob: f32| vec![Vec3::ZERO, Vec3::X * bob]);
     let state = (Positions(along_x(x0)), Velocities(along_x(v0)), ClothReport::default());
     let mut entity = world.spawn((state, Transform::default(), children![Pin::vertices([0])]));
     let (id, source) = (entity.id(), Source { points: body.rest().to_vec(), ..default() });

@@ -72,7 +72,7 @@ pub fn draw_lines(
         }
         if overlays.bends {
             // Each bend is a short stroke across the place where it acts, since whole ones would cover the threads.
-            for (hinge, tips) in model.bends.particles().filter_map(<[u32]>::split_last_chunk::<2>) {
+            for (hinge, tips) in model.bends().particles().filter_map(<[u32]>::split_last_chunk::<2>) {
                 let middle = hinge.iter().copied().map(at).sum::<Vec3>() / hinge.len() as f32;
                 tips.iter().for_each(|&tip| line([middle, middle.lerp(at(tip), 0.28)], BEND_COLOUR, 0.003));
             }

@@ -10,7 +10,7 @@ use super::forces::membranes::{self, Membrane};
 use super::forces::springs::{EdgeSpring, Spring};
 use super::forces::zero_length::Link;
 use super::forces::{Assembly, Element, Motion, Strain};
-use super::layout::Piece;
+use super::layout::{NO_ROW, Piece};
 use super::linear::{BlockMatrix, Vec3a};
 use super::model::{Bend, WovenTriangle};
 use super::threads;
@@ -47,15 +47,21 @@ pub struct Totals {
     pub damping_time: f64,
 }
 
-/// Runs `$body` on each list of elements. A new kind of element is named here, and in [`Elements`].
+/// Runs `$body` on each list of elements, alone or with its like in others. A new kind of element is named here, and in [`Elements`].
 macro_rules! each_kind {
-    ($elements:expr, |$list:ident| $body:expr) => {
-        each_kind!(@ $elements, $list, $body, edges membranes straights flat_hinges hinges links)
+    ([$elements:expr $(, $others:ident)?], |$list:ident $(, $other:ident)?| $body:expr) => {
+        each_kind!(@ $elements, [$($others $other)?], $list, $body, edges membranes straights flat_hinges hinges links)
     };
-    (@ $elements:expr, $list:ident, $body:expr, $($kind:ident)*) => {{
+    ($elements:expr, |$list:ident| $body:expr) => {
+        each_kind!([$elements], |$list| $body)
+    };
+    (@bind [] $kind:ident) => {};
+    (@bind [$others:ident $other:ident] $kind:ident) => { let $other = $others.$kind; };
+    (@ $elements:expr, $others:tt, $list:ident, $body:expr, $($kind:ident)*) => {{
         let Elements { $($kind,)* .. } = $elements;
         $({
             let $list = $kind;
+            each_kind!(@bind $others $kind);
             $body;
         })*
     }};
@@ -63,7 +69,7 @@ macro_rules! each_kind {
 
 impl Elements {
     pub fn new(pieces: &[Piece], matrix: &BlockMatrix) -> Self {
-        let mut elements = Self { masses: vec![0.0; matrix.size()], ..Self::default() };
+        let mut elements = Self { masses: vec![0.0; matrix.size()], faces: faces_of(pieces), ..Self::default() };
         pieces.iter().for_each(|piece| elements.add(piece, matrix));
         elements.complete(matrix);
         elements
@@ -71,37 +77,52 @@ impl Elements {
 
     /// Must follow any change of the lists.
     pub fn complete(&mut self, matrix: &BlockMatrix) {
-        let mass = self.masses.iter().copied().map(f64::from).sum();
-        let mut totals = Totals { mass, damping_time: f64::INFINITY, ..Totals::default() };
         let mut by_slot = vec![[0.0; 2]; matrix.blocks().len()];
         each_kind!(&mut *self, |list| {
             list.sort_by_key(Element::last_row);
-            list.iter().for_each(|element| totals.add(element));
-            for element in list {
-                element.constant_jacobian(|[a, b], [stiffness, damping]| {
-                    let sum = &mut by_slot[matrix.known_slot(a, b) as usize];
-                    *sum = [sum[0] + stiffness, sum[1] + damping];
-                });
-            }
+            list.iter().for_each(|element| add_constant(element, 1.0, matrix, &mut by_slot));
         });
-        (self.totals, self.constant_jacobian) = (totals, by_slot);
+        self.constant_jacobian = by_slot;
+        self.add_up();
     }
 
-    fn add(&mut self, piece @ Piece { model, fabric: own, shrunk, rows }: &Piece, matrix: &BlockMatrix) {
-        let row = |particle: u32| rows[particle as usize];
-        rows.iter().zip(model.masses(own)).for_each(|(&row, mass)| self.masses[row as usize] = mass);
-        self.faces.extend(model.triangles().iter().map(|triangle| triangle.map(row)));
+    fn add_up(&mut self) {
+        let mass = self.masses.iter().copied().map(f64::from).sum();
+        let mut totals = Totals { mass, damping_time: f64::INFINITY, ..Totals::default() };
+        each_kind!(&*self, |list| list.iter().for_each(|element| totals.add(element)));
+        self.totals = totals;
+    }
 
-        let constants = model.weave.edge_constants(&model.cells, |cell| model.fabric(cell.fabric, own));
+    /// After a rip, replaces all that is on a changed particle by its like from `patch`, which is a part of one of `pieces`.
+    pub fn replace(&mut self, patch: &Piece, is_changed: &[bool], pieces: &[Piece], matrix: &BlockMatrix) {
+        let mut fresh = Self { masses: vec![0.0; matrix.size()], ..Self::default() };
+        fresh.add(patch, matrix);
+        let (mut is_stale, mut by_slot) = (vec![false; matrix.size()], std::mem::take(&mut self.constant_jacobian));
+        self.masses.resize(matrix.size(), 0.0);
+        for (&row, _) in patch.rows.iter().zip(is_changed).filter(|(_, is_changed)| **is_changed) {
+            (is_stale[row as usize], self.masses[row as usize]) = (true, fresh.masses[row as usize]);
+        }
+        by_slot.resize(matrix.blocks().len(), [0.0; 2]);
+        each_kind!([&mut *self, fresh], |list, fresh| replace(list, fresh, &is_stale, matrix, &mut by_slot));
+        (self.constant_jacobian, self.faces) = (by_slot, faces_of(pieces));
+        self.add_up();
+    }
+
+    fn add(&mut self, piece @ Piece { model, fabric: own, shrunk, rows, .. }: &Piece, matrix: &BlockMatrix) {
+        let row = |particle: u32| rows[particle as usize];
+        let masses = rows.iter().zip(model.masses(own)).filter(|(row, _)| **row != NO_ROW);
+        masses.for_each(|(&row, mass)| self.masses[row as usize] = mass);
+
+        let constants = model.weave().edge_constants(&model.cells, |cell| model.fabric(cell.fabric, own));
         // Until it has shrunk, a spring is at rest somewhere between its length in the starting pose and its own.
         let (pose, slack) = (model.rest_positions(), |posed: f32, own: f32| own + (posed - own) * (1.0 - shrunk));
-        self.edges.extend(model.weave.edges.iter().zip(constants).map(|(edge, [stiffness, damping, length])| {
+        self.edges.extend(model.weave().edges.iter().zip(constants).map(|(edge, [stiffness, damping, length])| {
             let ([a, b], [from, to]) = (edge.ends.map(row), edge.ends.map(|end| pose[end as usize]));
             let spring =
                 Spring { rest: slack((to - from).norm(), length), stiffness, damping, is_thread: edge.is_thread };
             EdgeSpring { ends: [a.max(b), a.min(b)], slot: matrix.known_slot(a, b), spring }
         }));
-        self.membranes.extend(model.weave.triangles.iter().map(|triangle| {
+        self.membranes.extend(model.weave().triangles.iter().map(|triangle| {
             let (nodes, fabric) = (triangle.corners.map(row), model.fabric(triangle.fabric, own));
             let scales = triangle.posed(pose).1.map(|posed| triangle.length / slack(posed.norm(), triangle.length));
             Membrane {
@@ -114,9 +135,9 @@ impl Elements {
             }
         }));
 
-        self.straights.extend(model.bends.straights.iter().map(|bend| piece.flat_bend(bend)));
-        self.flat_hinges.extend(model.bends.flats.iter().map(|bend| piece.flat_bend(bend)));
-        self.hinges.extend(model.bends.creases.iter().map(|crease| {
+        self.straights.extend(model.bends().straights.iter().map(|bend| piece.flat_bend(bend)));
+        self.flat_hinges.extend(model.bends().flats.iter().map(|bend| piece.flat_bend(bend)));
+        self.hinges.extend(model.bends().creases.iter().map(|crease| {
             let (nodes, (rigidity, damping)) = (crease.particles.map(row), piece.bending(crease.fabrics));
             Hinge {
                 nodes,
@@ -150,6 +171,29 @@ impl Elements {
         each_kind!(self, |list| strain = strain + measure(list, level, motion, &mut first_length, lengths));
         strain
     }
+}
+
+fn faces_of(pieces: &[Piece]) -> Vec<[u32; 3]> {
+    let faces = pieces.iter().flat_map(|Piece { model, rows, .. }| {
+        model.triangles().iter().map(|triangle| triangle.map(|particle| rows[particle as usize]))
+    });
+    faces.collect()
+}
+
+/// Adds `factor` times an element's [constant Jacobian](Element::constant_jacobian).
+fn add_constant(element: &impl Element, factor: f32, matrix: &BlockMatrix, by_slot: &mut [[f32; 2]]) {
+    element.constant_jacobian(|[a, b], [stiffness, damping]| {
+        let sum = &mut by_slot[matrix.known_slot(a, b) as usize];
+        *sum = [sum[0] + factor * stiffness, sum[1] + factor * damping];
+    });
+}
+
+/// Swaps the elements of `list` that are on a stale row for those of `fresh` that are.
+fn replace<E: Element>(list: &mut Vec<E>, fresh: Vec<E>, is_stale: &[bool], matrix: &BlockMatrix, by_slot: &mut [[f32; 2]]) {
+    let is_on_stale_row = |element: &E| element.nodes().iter().any(|&row| is_stale[row as usize]);
+    list.extract_if(.., |element| is_on_stale_row(element)).for_each(|old| add_constant(&old, -1.0, matrix, by_slot));
+    list.extend(fresh.into_iter().filter(is_on_stale_row).inspect(|new| add_constant(new, 1.0, matrix, by_slot)));
+    list.sort_by_key(Element::last_row);
 }
 
 /// The lengths of `list` start at `first_length`, which is moved past them.

@@ -34,6 +34,13 @@ pub struct Fabric {
     pub thickness: f32,
     /// Coulomb coefficient against cloth.
     pub friction: f32,
+    /// The tension along the warp or the weft at which it tears, N/m. It is infinite in every preset.
+    #[cfg_attr(feature = "plugin", reflect(default = "untearable"))]
+    pub strength: f32,
+}
+
+const fn untearable() -> f32 {
+    f32::INFINITY
 }
 
 /// The `weft` of a fabric that was saved without one.
@@ -89,7 +96,14 @@ impl Fabric {
             bending_damping: usual_bending_damping(),
             thickness,
             friction,
+            strength: untearable(),
         }
+    }
+
+    /// Sets [`Self::strength`].
+    #[must_use]
+    pub const fn with_strength(self, strength: f32) -> Self {
+        Self { strength, ..self }
     }
 
     pub(crate) fn validate(&self) -> Result<(), ClothError> {
@@ -101,6 +115,7 @@ impl Fabric {
         check_range("damping", self.damping, 0.0, 10.0)?;
         check_range("bending_damping", self.bending_damping, 0.0, 10.0)?;
         check_range("thickness", self.thickness, 1e-5, 1.0)?;
+        check_range("strength", self.strength, 1e-3, f32::INFINITY)?;
         check_range("friction", self.friction, 0.0, 10.0)
     }
 

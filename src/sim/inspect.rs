@@ -5,9 +5,9 @@ use nalgebra::Vector3;
 use super::solver::Solver;
 
 impl Solver {
-    /// That of the first cloth.
-    pub(crate) fn model(&self) -> std::sync::Arc<super::Model> {
-        self.pieces[0].model.clone()
+    /// That of one cloth of an island.
+    pub(crate) fn model_of(&self, piece: usize) -> &std::sync::Arc<super::Model> {
+        &self.pieces[piece].model
     }
 
     /// How many threads the report's mean stretch is taken over.
@@ -15,9 +15,9 @@ impl Solver {
         self.stepper.system.elements.totals.threads
     }
 
-    /// Of particles that are not strays, kg.
+    /// kg; a stray has none.
     pub(crate) fn masses(&self, particles: std::ops::Range<usize>) -> impl Iterator<Item = f32> + Clone {
-        self.rows[particles].iter().map(|&row| self.stepper.system.elements.masses[row as usize])
+        self.rows[particles].iter().map(|&row| self.stepper.system.elements.masses.get(row as usize).copied().unwrap_or(0.0))
     }
 
     /// If the latest step solved anything: its preconditioner, and the residual at the start and after each iteration.

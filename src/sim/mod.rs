@@ -50,13 +50,13 @@ pub use contact::{ColliderMesh, ColliderShape, Obstacle, Pose};
 pub use error::ClothError;
 pub use fabric::Fabric;
 pub use integrators::stability::FastestMode;
-pub use model::Model;
+pub use model::{Blade, Model, ParticleOrigin};
 pub use nalgebra::{UnitQuaternion, Vector3};
 pub use oscillator::Oscillator;
 pub use report::{Outcome, PhaseTimes, StepReport};
 pub use settings::{Integrator, MAX_SUBSTEPS, Preconditioner, SolverSettings, Substeps};
 pub use shape::{MAX_PARTICLES, Region, Repairs, Shape};
-pub use solver::Solver;
+pub use solver::{Solver, Tear};
 pub use surroundings::{Air, Surroundings, Target};
 pub(crate) use {
     contact::{Side, SphereLimit},

@@ -37,6 +37,28 @@ impl<T: Copy + Default> Rows<T> {
         self.offsets.pop();
     }
 
+    /// Adds a row at the end.
+    pub fn push(&mut self, row: &[T]) {
+        self.items.extend_from_slice(row);
+        self.offsets.push(self.items.len() as u32);
+    }
+
+    /// Adds each item at the end of its row.
+    pub fn insert(&mut self, mut pairs: Vec<(u32, T)>) {
+        pairs.sort_by_key(|&(row, _)| row);
+        let (mut end, mut last_offset) = (self.items.len(), self.offsets.len());
+        self.items.resize(end + pairs.len(), T::default());
+        // From the back, where there is room.
+        for (earlier, &(row, item)) in pairs.iter().enumerate().rev() {
+            let next_row = row as usize + 1;
+            let start = if next_row < last_offset { self.offsets[next_row] as usize } else { end };
+            self.items.copy_within(start..end, start + earlier + 1);
+            self.items[start + earlier] = item;
+            self.offsets[next_row..last_offset].iter_mut().for_each(|offset| *offset += earlier as u32 + 1);
+            (end, last_offset) = (start, next_row);
+        }
+    }
+
     /// Sorts each row by `key`, and folds items with equal keys into one.
     pub fn merge(&mut self, key: impl Fn(&T) -> u32, fold: impl Fn(&mut T, T)) {
         let (mut kept, mut start) = (0, 0);

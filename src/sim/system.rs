@@ -96,6 +96,15 @@ impl System {
         Self { elements, loads, mobility, pinned: Vec::new(), pinned_slots: Vec::new(), force, matrix }
     }
 
+    /// Must follow the addition of rows.
+    pub fn fit_to_matrix(&mut self) {
+        let rows = self.matrix.size();
+        self.loads.airflow = Airflow::new(rows);
+        self.force.resize(rows, Vec3a::ZERO);
+        self.mobility.resize(rows, 0.0);
+        self.update_mobility();
+    }
+
     /// Must follow any change of `pinned` or of the masses.
     pub fn update_mobility(&mut self) {
         let Self { mobility, pinned, pinned_slots, .. } = self;

@@ -10,4 +10,5 @@ mod meshes;
 mod sheet;
 mod spring;
 mod stability;
+mod tearing;
 mod weave;

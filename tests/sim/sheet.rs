@@ -63,6 +63,29 @@ impl Sheet {
         self.solver.step(&mut self.x, &mut self.v, self.dt, &self.settings, &self.surroundings).unwrap()
     }
 
+    /// Lets it tear, and pins the copies of pinned particles.
+    pub fn tear(&mut self) -> Option<Tear> {
+        let tear = self.solver.tear(&mut self.x, &mut self.v).unwrap();
+        tear.inspect(|tear| self.follow(tear))
+    }
+
+    /// Sweeps an upright blade from one place in the XZ plane to another.
+    pub fn cut(&mut self, from: [f32; 2], to: [f32; 2]) -> Option<Tear> {
+        let [from, to] = [from, to].map(|[x, z]| [-9.0, 9.0].map(|y| Vector3::new(x, y, z)));
+        let tear = self.solver.cut(&Blade::new(from, to), None, &mut self.x, &mut self.v).unwrap();
+        tear.inspect(|tear| self.follow(tear))
+    }
+
+    fn follow(&mut self, tear: &Tear) {
+        self.model = self.solver.model().clone();
+        let pins = &mut self.surroundings.pins;
+        for (particle, origin) in (tear.first_particle..).zip(&tear.origins) {
+            if origin.parents.iter().all(|&parent| pins.iter().any(|pin| pin.particle == parent)) {
+                pins.push(Target::new(particle, self.x[particle]));
+            }
+        }
+    }
+
     /// The last report. No step may diverge.
     pub fn run(&mut self, seconds: f32) -> StepReport {
         let reports = (0..(seconds / self.dt).round() as u32).map(|_| self.step());

@@ -147,7 +147,7 @@ pub fn gather_settings(
     for (mut simulation, own, own_wind) in &mut simulations {
         let choice = *own.unwrap_or(&default);
         simulation.choice = choice;
-        simulation.solver.set_stretch_goal(choice.stretch_goal);
+        simulation.solver.stretch_goal = choice.stretch_goal;
         simulation.inputs.goal.gravity = to_vector(gravity.0);
         simulation.inputs.goal.air = own_wind.map_or(&wind, |own| own).air();
     }

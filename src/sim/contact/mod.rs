@@ -12,6 +12,7 @@
 //! Last, [`Contacts::is_violated`] says whether the step ends inside a solid or crossed.
 
 mod broad_phase;
+mod damage;
 mod narrow_phase;
 mod recovery;
 mod response;
@@ -56,7 +57,7 @@ pub struct Contacts {
     squeezed: Vec<bool>,
     tangle: Tangle,
     /// By row; empty if all are in layer 0.
-    pub layers: Vec<i32>,
+    layers: Vec<i32>,
     spare: Vec<Contact>,
     springs: springs::Scratch,
     supports: Vec<Option<pinch::Support>>,
@@ -153,6 +154,12 @@ impl Contacts {
         self.surface.iter_mut().for_each(|surface| surface.set_fabrics(pieces));
     }
 
+    /// Must follow any change of the pieces' layers.
+    pub fn set_layers(&mut self, pieces: &[Piece]) {
+        self.layers.resize(pieces.iter().map(|piece| piece.placed().count()).sum(), 0);
+        pieces.iter().for_each(|piece| piece.placed().for_each(|(_, row)| self.layers[row] = piece.layer));
+    }
+
     /// Whether there is anything to touch. If not, nothing below need be called.
     pub fn is_on(&self) -> bool {
         !self.sets.is_empty()
@@ -229,7 +236,7 @@ impl Contacts {
     pub fn find_crossings(&mut self, x: &[Vec3a]) {
         let itself = self.sets.first_mut().filter(|set| set.role == Role::Itself && !set.is_outside);
         if let (Some(surface), Some(itself)) = (&self.surface, itself) {
-            self.tangle = Tangle::find(&surface.features, x);
+            self.tangle = Tangle::find(surface, x);
             itself.is_outside = self.tangle.crossing_count() == 0;
         }
     }

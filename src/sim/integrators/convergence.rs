@@ -35,8 +35,11 @@ pub fn judge(stepper: &mut Stepper, tau: f32, iteration: u32, share: f32) -> Ver
         Verdict::TooLong
     } else if iteration < CONTACT_ITERATIONS && (has_hits || !is_settled) {
         Verdict::Unsettled
-    } else if has_sliding_hits || turns_too_far(stepper, tau * share, goal) {
+    } else if has_sliding_hits {
         Verdict::TooLong
+    } else if turns_too_far(stepper, tau * share, goal) {
+        // The lips of a new rip spring apart at the speed of sound, however short the step is.
+        if stepper.history.is_released { Verdict::Unsettled } else { Verdict::TooLong }
     } else if has_hits || share < 1.0 {
         Verdict::Unsettled
     } else {

@@ -21,6 +21,8 @@ pub struct History {
     pub reserve: f64,
     /// How many parts the last substep was taken in.
     pub parts: u32,
+    /// Whether the cloth has been torn or cut since the last step.
+    pub is_released: bool,
 }
 
 impl Snapshot {
@@ -37,7 +39,7 @@ impl Snapshot {
 impl History {
     pub fn new(rows: usize, lengths: usize) -> Self {
         let [start, earlier] = std::array::from_fn(|_| Snapshot::zero(rows, lengths));
-        Self { start, earlier, last_step: None, last_change: vec![Vec3a::ZERO; rows], reserve: f64::INFINITY, parts: 1 }
+        Self { start, earlier, last_step: None, last_change: vec![Vec3a::ZERO; rows], reserve: f64::INFINITY, parts: 1, is_released: false }
     }
 
     pub fn forget(&mut self) {

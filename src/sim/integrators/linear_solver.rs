@@ -19,6 +19,11 @@ impl LinearSolver {
         Self { rhs, delta, cg: ConjugateGradient::new(matrix.size()), multigrid: Multigrid::new(matrix, layout) }
     }
 
+    pub fn resize(&mut self, rows: usize) {
+        [&mut self.rhs, &mut self.delta].into_iter().for_each(|vector| vector.resize(rows, Vec3a::ZERO));
+        self.cg.resize(rows);
+    }
+
     /// Solves `matrix · delta = rhs` with the pins held, starting from `delta`, to `leeway` times the tolerance.
     ///
     /// Takes and returns the square of the size that residuals are relative to: at least that of `rhs`.

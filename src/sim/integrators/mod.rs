@@ -107,6 +107,21 @@ impl Stepper {
         }
     }
 
+    /// Must follow the addition of rows to the system's matrix and elements, and to `state`. The next step starts afresh.
+    pub fn fit_to_system(&mut self) {
+        let (rows, lengths) = (self.system.matrix.size(), self.system.elements.totals.lengths);
+        self.system.fit_to_matrix();
+        self.linear.resize(rows);
+        self.lengths.resize(lengths, 0.0);
+        (self.history, self.inertial) = (History::new(rows, lengths), Snapshot::zero(rows, lengths));
+        (self.trial, self.accelerations) = (State::zero(rows), vec![Vec3a::ZERO; rows]);
+    }
+
+    /// Must follow a tear or a cut.
+    pub fn note_release(&mut self) {
+        self.history.is_released = true;
+    }
+
     /// Advances `state` by `count` substeps of length `h`, and leaves `gauges` up to date.
     ///
     /// Pinned particles keep the velocity that they have.
@@ -120,6 +135,7 @@ impl Stepper {
             self.take_split(Part { h, span, splits_left }, skipped.min(splits_left));
             self.history.parts = self.report.parts - earlier_parts;
         }
+        self.history.is_released = false;
         if !matches!(self.settings.integrator, Integrator::ImplicitEuler | Integrator::Bdf2) {
             self.measure();
         }

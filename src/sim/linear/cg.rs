@@ -41,6 +41,10 @@ impl ConjugateGradient {
         Self { residual, preconditioned, direction, product, history: Vec::new() }
     }
 
+    pub fn resize(&mut self, size: usize) {
+        *self = Self { history: std::mem::take(&mut self.history), ..Self::new(size) };
+    }
+
     /// Solves `A x = b`, starting from the best multiple of the `x` given.
     ///
     /// `precondition(r, z)` must set `z` to an estimate of `A⁻¹ r` that is symmetric in `r`.

@@ -24,6 +24,15 @@ pub struct BlockMatrix {
     pub level: Level,
 }
 
+/// `blocks` are filled up with zeros.
+fn with_pattern(offsets: Vec<usize>, columns: Vec<usize>, mut blocks: Vec<Block>) -> CsrMatrix<Block> {
+    let size = offsets.len() - 1;
+    blocks.resize(columns.len(), Block::ZERO);
+    let pattern = SparsityPattern::try_from_offsets_and_indices(size, size, offsets, columns)
+        .expect("the rows are sorted and hold no repeats");
+    CsrMatrix::try_from_pattern_and_values(pattern, blocks).expect("one block for each entry")
+}
+
 impl BlockMatrix {
     /// A zero matrix with a block for every link of `graph`, whose nodes are rows of `regions`.
     pub fn new(graph: &Graph, regions: Region) -> Self {
@@ -34,17 +43,31 @@ impl BlockMatrix {
             columns.push(row);
             offsets.push(columns.len());
         }
-        let blocks = vec![Block::ZERO; columns.len()];
-        let pattern = SparsityPattern::try_from_offsets_and_indices(size, size, offsets, columns)
-            .expect("a graph's rows are sorted and hold no repeats");
-        let lower = CsrMatrix::try_from_pattern_and_values(pattern, blocks).expect("one block for each entry");
         Self {
-            lower,
+            lower: with_pattern(offsets, columns, Vec::new()),
             inverse_diagonal: vec![Block::ZERO; size],
             couplings: Couplings::default(),
             regions,
             level: Level::new(),
         }
+    }
+
+    /// Adds `count` rows, with a block for each of `links`, all of which must have an end among them. Slots keep their numbers.
+    pub fn append(&mut self, count: usize, links: &[[u32; 2]]) {
+        let (first, lower) = (self.size(), std::mem::replace(&mut self.lower, CsrMatrix::zeros(0, 0)));
+        let (mut offsets, mut columns, blocks) = lower.disassemble();
+        let diagonal = (first..first + count).map(|row| [row; 2]);
+        let mut entries = Vec::from_iter(links.iter().map(|&[a, b]| [a.max(b) as usize, a.min(b) as usize]).chain(diagonal));
+        entries.sort_unstable();
+        entries.dedup();
+        for row in entries.chunk_by(|a, b| a[0] == b[0]) {
+            columns.extend(row.iter().map(|[_, column]| column));
+            offsets.push(columns.len());
+        }
+        self.lower = with_pattern(offsets, columns, blocks);
+        self.inverse_diagonal.resize(first + count, Block::ZERO);
+        self.regions.append(count);
+        self.couplings.clear();
     }
 
     /// The number of block rows.

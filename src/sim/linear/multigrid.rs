@@ -54,6 +54,23 @@ impl Multigrid {
         Self { levels, direct, scratch: vec![Vec3a::ZERO; finest.size()] }
     }
 
+    pub fn has_levels(&self) -> bool {
+        !self.levels.is_empty()
+    }
+
+    /// Takes in the rows that have been appended to `finest`. Each is a copy of one of `parents`, and is interpolated alike.
+    pub fn append(&mut self, finest: &BlockMatrix, parents: &[u32]) {
+        let (first, CoarseLevel { matrix, prolong, restrict, galerkin, .. }) = (self.scratch.len(), &mut self.levels[0]);
+        for &parent in parents {
+            prolong.push(&prolong.row(parent as usize).to_vec());
+        }
+        let terms = (first..finest.size()).flat_map(|fine| prolong.row(fine).iter().map(move |&(coarse, weight)| (coarse, (fine as u32, weight))));
+        restrict.insert(terms.collect());
+        let by_slot = galerkin_terms(finest, first, prolong).filter_map(|([a, b], term)| Some((matrix.slot(a, b)?, term)));
+        galerkin.insert(by_slot.collect());
+        self.scratch.resize(finest.size(), Vec3a::ZERO);
+    }
+
     /// Rebuilds the coarse matrices from the blocks of `finest`.
     pub fn update(&mut self, finest: &BlockMatrix) {
         let mut finer = finest;
@@ -114,7 +131,7 @@ impl CoarseLevel {
     /// Also returns `layout` renumbered to this level's rows.
     fn new(finer: &BlockMatrix, layout: Layout, prolong: &Rows<Term>) -> (Self, Layout) {
         let size = layout.points.len();
-        let graph = Graph::from_links(size, galerkin_terms(finer, prolong).map(|(pair, _)| pair));
+        let graph = Graph::from_links(size, galerkin_terms(finer, 0, prolong).map(|(pair, _)| pair));
         let ordering = Ordering::new(&graph);
         let row_of = |node: u32| ordering.row_of[node as usize];
         let matrix = BlockMatrix::new(&graph.renamed(&ordering.row_of), ordering.regions.clone());
@@ -122,7 +139,7 @@ impl CoarseLevel {
         let terms = prolong.pairs().map(|(fine, &(coarse, weight))| (fine, (row_of(coarse), weight)));
         let restrict = Rows::collect(size, terms.clone().map(|(fine, (coarse, weight))| (coarse, (fine, weight))));
         let prolong = Rows::collect(finer.size(), terms);
-        let by_slot = galerkin_terms(finer, &prolong).filter_map(|([a, b], term)| Some((matrix.slot(a, b)?, term)));
+        let by_slot = galerkin_terms(finer, 0, &prolong).filter_map(|([a, b], term)| Some((matrix.slot(a, b)?, term)));
         let mut galerkin = Rows::collect(matrix.blocks().len(), by_slot);
         galerkin.merge(|&(slot, _)| slot, |sum, (_, weight)| sum.1 += weight);
 
@@ -152,12 +169,13 @@ fn coarse_couplings<'a>(
     })
 }
 
-/// Every product `Pᵢₐ Aᵢⱼ Pⱼᵦ`: the coarse pair `[a, b]`, and the fine slot with its weight.
+/// Every product `Pᵢₐ Aᵢⱼ Pⱼᵦ` from row `first` on: the coarse pair `[a, b]`, and the fine slot with its weight.
 fn galerkin_terms<'a>(
     finer: &'a BlockMatrix,
+    first: usize,
     prolong: &'a Rows<Term>,
 ) -> impl Iterator<Item = ([u32; 2], Term)> + Clone + 'a {
-    finer.entries().enumerate().flat_map(move |(slot, [i, j])| {
+    finer.entries().enumerate().filter(move |(_, [i, _])| *i as usize >= first).flat_map(move |(slot, [i, j])| {
         prolong.row(i as usize).iter().flat_map(move |&(a, from_a)| {
             prolong.row(j as usize).iter().filter(move |&&(b, _)| i != j || b <= a).map(move |&(b, from_b)| {
                 // A stored block stands for its mirror image too, and both land on a coarse diagonal.

@@ -136,6 +136,11 @@ pub enum Direction {
 }
 
 impl Region {
+    /// Adds rows to the last separator, which may couple to any others.
+    pub fn append(&mut self, count: usize) {
+        self.own.end += count;
+    }
+
     /// Calls `work` on the own rows of every region, and adds up what it returns.
     pub fn sweep<const N: usize>(
         &self,

@@ -77,7 +77,7 @@ impl Wing {
 impl Bends {
     pub fn new(surface: &Surface, cells: &[Cell], cell_of: &[u32]) -> Self {
         let mut bends = Self::default();
-        edges_of(&surface.triangles, surface.used, |edge| {
+        edges_of(&surface.triangles, surface.points.len(), |edge| {
             let around = edge.triangles().map(|triangle| cell_of[triangle] as usize);
             for (first, second) in around.clone().zip(around.skip(1)) {
                 if first == second {

@@ -99,6 +99,11 @@ impl Cell {
         self.face.corners()
     }
 
+    /// Where one of its particles is at rest.
+    pub fn rest_of(&self, particle: u32) -> Vector3<f32> {
+        self.rest[self.corners().iter().position(|&corner| corner == particle).unwrap_or(0)]
+    }
+
     /// Its triangles, as places among its corners.
     pub fn triangles(&self) -> impl Iterator<Item = [usize; 3]> + Clone + use<> {
         (2..self.corners().len()).map(|last| [0, last - 1, last])

@@ -35,15 +35,15 @@ fn stroke(centre: Vector3<f32>, along: Vector3<f32>) -> Line {
 impl Model {
     /// How many springs there are.
     pub(crate) fn spring_count(&self) -> usize {
-        self.weave.edges.len() + 4 * self.weave.triangles.len()
+        self.weave().edges.len() + 4 * self.weave().triangles.len()
     }
 
     /// Every spring, with the particles at `x`.
     pub(crate) fn spring_lines(&self, x: &[Vector3<f32>]) -> impl Iterator<Item = (Thread, Line)> {
         let kind = |is_thread: bool| if is_thread { Thread::Straight } else { Thread::Bias };
         let edges =
-            self.weave.edges.iter().map(move |edge| (kind(edge.is_thread), edge.ends.map(|end| x[end as usize])));
-        edges.chain(self.weave.triangles.iter().flat_map(move |triangle| {
+            self.weave().edges.iter().map(move |edge| (kind(edge.is_thread), edge.ends.map(|end| x[end as usize])));
+        edges.chain(self.weave().triangles.iter().flat_map(move |triangle| {
             let (centre, [weft, warp]) = triangle.posed(x);
             let springs = [weft, warp, (weft + warp) * FRAC_1_SQRT_2, (weft - warp) * FRAC_1_SQRT_2];
             springs.into_iter().enumerate().map(move |(place, spring)| (kind(place < 2), stroke(centre, spring)))
@@ -57,7 +57,7 @@ impl Model {
             let sides = if quad.is_along_warp(0) { (b - a) + (c - d) } else { (d - a) + (c - b) };
             stroke((a + b + c + d) / 4.0, sides / 2.0)
         });
-        let triangles = self.weave.triangles.iter().map(|triangle| triangle.posed(x));
+        let triangles = self.weave().triangles.iter().map(|triangle| triangle.posed(x));
         quads.chain(triangles.map(|(centre, [_, warp])| stroke(centre, warp)))
     }
 
@@ -67,10 +67,10 @@ impl Model {
         let mut note = |particles: &[u32], ratio: f32| {
             particles.iter().for_each(|&at| stretches[at as usize] = stretches[at as usize].max(ratio - 1.0));
         };
-        for edge in self.weave.edges.iter().filter(|edge| edge.is_thread) {
+        for edge in self.weave().edges.iter().filter(|edge| edge.is_thread) {
             note(&edge.ends, (x[edge.ends[0] as usize] - x[edge.ends[1] as usize]).norm() / edge.length);
         }
-        for triangle in &self.weave.triangles {
+        for triangle in &self.weave().triangles {
             let (_, [weft, warp]) = triangle.posed(x);
             note(&triangle.corners, weft.norm().max(warp.norm()) / triangle.length);
         }

@@ -2,8 +2,11 @@
 
 mod bends;
 mod cell;
+mod damage;
 mod lines;
 mod weave;
+
+use std::sync::OnceLock;
 
 use nalgebra::Vector3;
 
@@ -11,23 +14,31 @@ use super::contact::ColliderMesh;
 use super::error::ClothError;
 use super::fabric::Fabric;
 use super::shape::{Region, Repairs, Shape, Surface};
+use super::union_find::UnionFind;
 pub(crate) use bends::{Bend, Bends};
 pub(crate) use cell::Cell;
 use cell::CuttingPlan;
+use damage::Damage;
+pub(crate) use damage::Edit;
+pub use damage::{Blade, ParticleOrigin};
 pub(crate) use lines::Thread;
 pub(crate) use weave::{Weave, WovenTriangle};
 
-/// Everything about a cloth that never changes. Share one between solvers with an `Arc`.
+/// A cloth at rest. It never changes, so share one between solvers with an `Arc`. A tear or a cut makes a new one.
 #[derive(Clone, Debug)]
 pub struct Model {
     /// In the starting pose.
     pub(crate) surface: Surface,
     pub(crate) cells: Vec<Cell>,
+    /// Of each triangle.
+    cell_of: Vec<u32>,
     pub(crate) regions: Vec<Region>,
-    /// The area lumped on each particle that is not a stray, m².
+    /// The area lumped on each particle, m². A stray has none.
     pub(crate) areas: Vec<f32>,
-    pub(crate) weave: Weave,
-    pub(crate) bends: Bends,
+    damage: Damage,
+    /// Made when they are first needed, which they seldom are for a model that is being ripped.
+    weave: OnceLock<Weave>,
+    bends: OnceLock<Bends>,
 }
 
 impl Model {
@@ -39,7 +50,7 @@ impl Model {
     /// The same, for one who has made the shape's surface already.
     pub(crate) fn on(surface: Surface, shape: &Shape) -> Result<Self, ClothError> {
         let plan = CuttingPlan::of(shape, &surface);
-        Ok(Self::cut(surface, &plan, shape.checked_regions()?))
+        Ok(Self::from_plan(surface, &plan, shape.checked_regions()?))
     }
 
     /// A model of `coarse`, each of whose triangles is cut like the nearest one of a fine shape.
@@ -57,14 +68,39 @@ impl Model {
         let (tailorings, warps) =
             surface.triangles.iter().map(cut_alike).collect::<Option<_>>().ok_or(ClothError::NoFaces)?;
         let plan = CuttingPlan::new(&surface, tailorings, warps);
-        Ok(Self::cut(surface, &plan, fine.checked_regions()?))
+        Ok(Self::from_plan(surface, &plan, fine.checked_regions()?))
     }
 
-    fn cut(surface: Surface, plan: &CuttingPlan, regions: &[Region]) -> Self {
+    fn from_plan(surface: Surface, plan: &CuttingPlan, regions: &[Region]) -> Self {
         let (cells, cell_of) = plan.cells(&surface);
-        let (weave, bends) = (Weave::new(&cells, surface.used), Bends::new(&surface, &cells, &cell_of));
-        let areas = lump(&cells, surface.used, |_| 1.0);
-        Self { surface, cells, regions: regions.to_vec(), areas, weave, bends }
+        let (areas, (damage, weave, bends)) = (lump(&cells, surface.points.len(), |_| 1.0), Default::default());
+        Self { surface, cells, cell_of, regions: regions.to_vec(), areas, damage, weave, bends }
+    }
+
+    /// The same model on another surface and other cells.
+    fn with_parts(&self, surface: Surface, cells: Vec<Cell>, cell_of: Vec<u32>) -> Self {
+        let (regions, areas, damage) = (self.regions.clone(), self.areas.clone(), self.damage.clone());
+        Self { surface, cells, cell_of, regions, areas, damage, weave: OnceLock::new(), bends: OnceLock::new() }
+    }
+
+    pub(crate) fn weave(&self) -> &Weave {
+        self.weave.get_or_init(|| Weave::new(&self.cells, self.areas.len()))
+    }
+
+    pub(crate) fn bends(&self) -> &Bends {
+        self.bends.get_or_init(|| Bends::new(&self.surface, &self.cells, &self.cell_of))
+    }
+
+    /// The particles that are not strays.
+    pub(crate) fn used_particles(&self) -> impl Iterator<Item = usize> + Clone + use<> {
+        (0..self.surface.used).chain(self.whole_count()..self.areas.len())
+    }
+
+    /// Groups the particles that triangles join.
+    pub(crate) fn connected_parts(&self) -> UnionFind {
+        let mut parts = UnionFind::new(self.areas.len());
+        self.triangles().iter().for_each(|&[a, b, c]| _ = (parts.join(a, b), parts.join(a, c)));
+        parts
     }
 
     /// Loose particles of unit area, for what is not cloth.
@@ -72,7 +108,7 @@ impl Model {
         let used = points.len();
         let surface = Surface { points, used, particle_of: (0..used as u32).collect(), ..Surface::default() };
         let plan = CuttingPlan::new(&surface, Vec::new(), Vec::new());
-        Self { areas: vec![1.0; used], ..Self::cut(surface, &plan, &[]) }
+        Self { areas: vec![1.0; used], ..Self::from_plan(surface, &plan, &[]) }
     }
 
     /// Each particle's position in the shape: the state to start from. It is at rest there unless a region shrinks.
@@ -81,6 +117,8 @@ impl Model {
     }
 
     /// For each of the shape's vertices, the index of its particle. Twins along a seam share one.
+    ///
+    /// Each particle that a tear or a cut has added counts as one more vertex, after the shape's own.
     pub fn particle_of(&self) -> &[u32] {
         &self.surface.particle_of
     }
@@ -109,16 +147,16 @@ impl Model {
         region.and_then(|region| self.regions[region as usize].fabric.as_ref()).unwrap_or(own)
     }
 
-    /// A property of the fabric at each particle that is not a stray: its mean over the cells there, by area.
+    /// A property of the fabric at each particle: its mean over the cells there, by area.
     pub(crate) fn by_particle(&self, own: &Fabric, property: impl Fn(&Fabric) -> f32) -> Vec<f32> {
         if self.regions.is_empty() {
-            return vec![property(own); self.surface.used];
+            return vec![property(own); self.areas.len()];
         }
-        let sums = lump(&self.cells, self.surface.used, |cell| property(self.fabric(cell.fabric, own)));
-        sums.into_iter().zip(&self.areas).map(|(sum, area)| sum / area).collect()
+        let sums = lump(&self.cells, self.areas.len(), |cell| property(self.fabric(cell.fabric, own)));
+        sums.into_iter().zip(&self.areas).map(|(sum, area)| sum / area.max(f32::MIN_POSITIVE)).collect()
     }
 
-    /// Of each particle that is not a stray, kg.
+    /// Of each particle, kg.
     pub(crate) fn masses(&self, own: &Fabric) -> Vec<f32> {
         let densities = self.by_particle(own, |fabric| fabric.density);
         densities.into_iter().zip(&self.areas).map(|(density, area)| density * area).collect()

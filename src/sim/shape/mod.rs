@@ -20,7 +20,7 @@ pub(crate) use region::{MAX_GRAIN, Tailoring};
 pub(crate) use simplify::simplify;
 pub(crate) use solidified::mid_surface;
 pub use surface::Repairs;
-pub(crate) use surface::{Surface, edges_of};
+pub(crate) use surface::{Surface, edges_of, sorted};
 pub(crate) use warp::{Warp, align_with_quads, warps_of};
 
 /// The most particles in one cloth.

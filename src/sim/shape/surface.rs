@@ -48,9 +48,9 @@ impl fmt::Display for Repairs {
 /// Triangles on welded particles.
 #[derive(Clone, Debug, Default)]
 pub struct Surface {
-    /// Each particle's rest position. Strays come last.
+    /// Each particle's rest position. Strays come last, but for the particles that tears and cuts add.
     pub points: Vec<Vector3<f32>>,
-    /// How many particles are not strays.
+    /// How many particles come before the strays.
     pub used: usize,
     /// The particle of each source vertex.
     pub particle_of: Vec<u32>,
@@ -206,7 +206,7 @@ impl Surface {
     }
 }
 
-fn sorted<const N: usize>(mut corners: [u32; N]) -> [u32; N] {
+pub fn sorted<const N: usize>(mut corners: [u32; N]) -> [u32; N] {
     corners.sort_unstable();
     corners
 }

@@ -104,15 +104,15 @@ impl Solver {
 /// A grab as strong as suits the cloth that it holds; `None` on a stray.
 fn grab_on(pieces: &[Piece], masses: &[f32], target: &Target) -> Option<Grab> {
     let mut particle = target.particle;
-    for Piece { model, rows, .. } in pieces {
+    for piece @ Piece { model, rows, .. } in pieces {
         if let Some(later) = particle.checked_sub(model.rest_positions().len()) {
             particle = later;
             continue;
         }
-        let (low, high) = bounds(&model.rest_positions()[..rows.len()]);
+        let (low, high) = bounds(&model.rest_positions()[..model.surface.used]);
         let reach = GRAB_REACH * (high - low).norm().max(1e-3);
-        let stiffness = GRAB_WEIGHTS * 9.81 * rows.iter().map(|&row| masses[row as usize]).sum::<f32>() / reach;
-        return Some(Grab { node: *rows.get(particle)?, target: target.position.into(), stiffness, reach });
+        let stiffness = GRAB_WEIGHTS * 9.81 * piece.placed().map(|(_, row)| masses[row]).sum::<f32>() / reach;
+        return Some(Grab { node: Some(rows[particle]).filter(|&row| row != NO_ROW)?, target: target.position.into(), stiffness, reach });
     }
     None
 }

@@ -2,6 +2,8 @@
 
 mod blending;
 mod exchange;
+mod growth;
+mod tearing;
 
 use std::sync::Arc;
 
@@ -13,9 +15,9 @@ use super::elements::Elements;
 use super::error::{ClothError, check_range};
 use super::fabric::Fabric;
 use super::forces::zero_length::Link;
-use super::integrators::Stepper;
 use super::integrators::stability::FastestMode;
-use super::layout::{Piece, lay_out};
+use super::integrators::{Stepper, USUAL_STRETCH_GOAL};
+use super::layout::{NO_ROW, Piece, all_rows, lay_out};
 use super::linear::Vec3a;
 use super::model::Model;
 use super::oscillator::Oscillator;
@@ -25,9 +27,7 @@ use super::sleep::Sleep;
 use super::surroundings::Surroundings;
 use super::system::System;
 use super::threads;
-
-/// Marks a stray particle, which is no part of the system.
-const NO_ROW: u32 = u32::MAX;
+pub use tearing::Tear;
 
 /// Steps one cloth. It owns the matrix and all working memory; the caller owns the state.
 pub struct Solver {
@@ -43,6 +43,8 @@ pub struct Solver {
     pub(super) origin: Vec3a,
     /// Seconds since the first step, which sets the phase of the gusts.
     pub(crate) time: f64,
+    /// The false stretch that a solved step may have.
+    pub(crate) stretch_goal: f32,
     sleep: Sleep,
     /// Whether the stepper's gauges describe its state.
     is_measured: bool,
@@ -84,34 +86,24 @@ impl Solver {
     /// One linear system for several cloths, whose particles are numbered one cloth after another.
     pub(super) fn build(cloths: Vec<(Arc<Model>, Fabric)>, links: &[[u32; 2]]) -> Self {
         let (pieces, matrix, layout) = lay_out(cloths, links);
-        let rows = pieces.iter().flat_map(|piece| {
-            piece.rows.iter().copied().chain(std::iter::repeat(NO_ROW)).take(piece.model.rest_positions().len())
-        });
         Self {
-            rows: rows.collect(),
+            rows: all_rows(&pieces),
             stepper: Stepper::new(System::new(Elements::new(&pieces, &matrix), matrix), layout),
             blends: vec![None; pieces.len()],
             pieces,
             surroundings: Surroundings::default(),
             time: 0.0,
             origin: Vec3a::ZERO,
+            stretch_goal: USUAL_STRETCH_GOAL,
             sleep: Sleep::default(),
             is_measured: false,
         }
     }
 
-    /// The false stretch that a solved step may have.
-    pub(crate) fn set_stretch_goal(&mut self, goal: f32) {
-        self.stepper.stretch_goal = goal;
-    }
-
     /// One for each cloth of an island. Where two cross, the higher is eased away from the colliders.
     pub(crate) fn set_layers(&mut self, layers: impl Iterator<Item = i32>) {
-        let by_row = &mut self.stepper.contacts.layers;
-        by_row.resize(self.stepper.state.x.len(), 0);
-        for (piece, layer) in self.pieces.iter().zip(layers) {
-            piece.rows.iter().for_each(|&row| by_row[row as usize] = layer);
-        }
+        self.pieces.iter_mut().zip(layers).for_each(|(piece, layer)| piece.layer = layer);
+        self.stepper.contacts.set_layers(&self.pieces);
     }
 
     /// Advances `positions` and `velocities`, one of each for every particle, by `dt` seconds.
@@ -141,6 +133,7 @@ impl Solver {
             self.sleep.wake();
         }
         self.stepper.settings = *settings;
+        self.stepper.stretch_goal = self.stretch_goal.min(self.stretch_that_cannot_tear());
 
         if self.sleep.is_asleep() {
             self.stepper.report.outcome = Outcome::Asleep;

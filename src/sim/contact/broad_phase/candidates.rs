@@ -112,7 +112,8 @@ impl Candidates {
                     FeaturePair::EdgeEdge(first, second) if first >= second => continue,
                     features => features,
                 };
-                let (kind, nodes @ [a, b, c, d]) = features.within(surface);
+                let (kind, nodes) = features.within(surface);
+                let [a, b, c, d] = surface.in_material(nodes);
                 if (a == b) | (a == c) | (a == d) | (b == c) | (b == d) {
                     continue;
                 }

@@ -4,10 +4,10 @@ use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use parry3d::math::Vector;
 use parry3d::partitioning::{Bvh, BvhBuildStrategy};
 
-use crate::sim::contact::shapes::features::Features;
+use crate::sim::contact::shapes::surface::CollisionSurface;
 use crate::sim::linear::Vec3a;
 
-/// An edge that goes through a triangle which has neither of its ends.
+/// An edge that goes through a triangle which has neither of its ends, nor a twin of one.
 #[derive(Clone, Copy)]
 pub struct Crossing {
     pub edge: u32,
@@ -15,7 +15,8 @@ pub struct Crossing {
 }
 
 /// In the order of their edges.
-pub fn crossings(features: &Features, x: &[Vec3a]) -> Vec<Crossing> {
+pub fn crossings(surface: &CollisionSurface, x: &[Vec3a]) -> Vec<Crossing> {
+    let features = &surface.features;
     let around = |nodes: &[u32]| Aabb::from_points(nodes.iter().map(|&node| Vector::from_slice(&x[node as usize].0)));
     let boxes: Vec<Aabb> = features.triangles.iter().map(|triangle| around(triangle)).collect();
     let tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes);
@@ -25,7 +26,7 @@ pub fn crossings(features: &Features, x: &[Vec3a]) -> Vec<Crossing> {
         let reach = around(ends);
         let is_pierced = |&triangle: &u32| {
             let corners @ [a, b, c] = features.triangles[triangle as usize];
-            !ends.iter().any(|end| corners.contains(end))
+            !surface.in_material(*ends).iter().any(|end| surface.in_material(corners).contains(end))
                 && side([a, b, c, p]) * side([a, b, c, q]) < 0
                 && (side([p, q, a, b]) + side([p, q, b, c]) + side([p, q, c, a])).abs() == 3
         };

@@ -51,8 +51,8 @@ struct Site {
 }
 
 impl Tangle {
-    pub fn find(features: &Features, x: &[Vec3a]) -> Self {
-        let mut tangle = Self { crossings: crossings(features, x), ..Self::default() };
+    pub fn find(surface: &CollisionSurface, x: &[Vec3a]) -> Self {
+        let (features, mut tangle) = (&surface.features, Self { crossings: crossings(surface, x), ..Self::default() });
         for &Crossing { edge, triangle } in &tangle.crossings {
             tangle.is_on_contour.resize(x.len(), false);
             tangle.ways.resize(x.len(), Vec3a::ZERO);

@@ -32,19 +32,27 @@ pub struct CollisionSurface {
     boxes: Boxes,
     has_moved: Vec<bool>,
     rest: Vec<Vec3a>,
-    /// The same for rows that the cloth connects.
+    /// By row: the same for the copies that a tear or a cut has made of one particle. Empty if there are none.
+    twins: Vec<u32>,
+    /// The same for rows that the cloth connects, or once did.
     parts: Vec<u32>,
     pub mean_edge: f32,
 }
 
 impl CollisionSurface {
     pub fn new(pieces: &[Piece], faces: &[[u32; 3]]) -> Self {
-        let rows = pieces.iter().map(|piece| piece.rows.len()).sum();
-        let mut rest = vec![Vec3a::ZERO; rows];
-        for Piece { model, rows, .. } in pieces {
-            rows.iter().zip(model.rest_positions()).for_each(|(&row, &point)| rest[row as usize] = point.into());
+        let rows = pieces.iter().map(|piece| piece.placed().count()).sum();
+        let (mut rest, mut twins, mut groups) = (vec![Vec3a::ZERO; rows], vec![0; rows], UnionFind::new(rows));
+        for piece @ Piece { model, rows, .. } in pieces {
+            let first_twins = model.first_twins();
+            for (particle, row) in piece.placed() {
+                (rest[row], twins[row]) = (model.rest_positions()[particle].into(), rows[first_twins[particle]]);
+                groups.join(row as u32, twins[row]);
+            }
         }
-        let mut groups = UnionFind::new(rows);
+        if pieces.iter().all(|piece| piece.model.origins().is_empty()) {
+            twins = Vec::new();
+        }
         for &[a, b, c] in faces {
             groups.join(a, b);
             groups.join(a, c);
@@ -64,6 +72,7 @@ impl CollisionSurface {
             features,
             tree,
             rest,
+            twins,
             parts,
             ..Self::default()
         };
@@ -72,11 +81,11 @@ impl CollisionSurface {
     }
 
     pub fn set_fabrics(&mut self, pieces: &[Piece]) {
-        for Piece { model, fabric, rows, .. } in pieces {
+        for piece @ Piece { model, fabric, .. } in pieces {
             let [thickness, friction] = [|it: &Fabric| it.thickness, |it: &Fabric| it.friction]
                 .map(|property| model.by_particle(fabric, property));
-            for (particle, &row) in rows.iter().enumerate() {
-                (self.thickness[row as usize], self.friction[row as usize]) = (thickness[particle], friction[particle]);
+            for (particle, row) in piece.placed() {
+                (self.thickness[row], self.friction[row]) = (thickness[particle], friction[particle]);
             }
         }
         self.thinnest = self.thickness.iter().copied().fold(f32::MAX, f32::min);
@@ -119,6 +128,12 @@ impl CollisionSurface {
     /// The same row for all rows that the cloth connects.
     pub fn part_of(&self, row: u32) -> usize {
         self.parts[row as usize] as usize
+    }
+
+    /// Gives twins one name. The two lips of a slit start with no gap, so they count as neighbours and do not collide.
+    #[inline(always)]
+    pub fn in_material<const N: usize>(&self, rows: [u32; N]) -> [u32; N] {
+        if self.twins.is_empty() { rows } else { rows.map(|row| self.twins[row as usize]) }
     }
 
     /// The gap to keep between two points of the cloth, given as for [`between`].
