@@ -8,7 +8,9 @@ use serde_json::json;
 
 use super::tally::Tally;
 use super::{Failure, SceneArguments, all_written, interrupt, print, progress_bar};
-use crate::export::{Detail, Format, Frame, Looped, Output, WithBodies, WriteError, bodies, check_run, check_targets};
+use crate::export::{
+    Detail, Format, Frame, Looped, Output, Tearable, WithBodies, WriteError, bodies, check_run, check_targets,
+};
 use crate::methods::why_unstable;
 use crate::sandbox::film::film;
 use crate::scene::{Headless, InputError, LARGEST_SIDE, Sample, Scene, Variant, printable};
@@ -76,12 +78,13 @@ fn open_outputs(options: &Options, scene: &Scene) -> Result<Vec<Box<dyn Output>>
     targets.sort_by_key(|(_, format)| format.is_picture());
     let open = |&(path, format): &(&Path, Format)| {
         let detail = if scene.is_periodic { format.ending_on_a_frame(scene, detail) } else { detail };
-        let mut output =
-            if format.is_picture() { film(path, scene, detail) } else { format.open(path, scene, detail) }?;
-        if scene.is_periodic && output.wants_vertices() {
-            output = Box::new(Looped::new(output, path, scene.steps()));
+        let own_path = path.to_owned();
+        let open = move |scene: &Scene| open_output(&own_path, format, scene, detail);
+        if scene.may_tear() && format.has_shape() {
+            let is_still = format.is_still(path) && !scene.is_periodic;
+            return Ok(Box::new(Tearable::new(path, scene, is_still, open)?) as Box<dyn Output>);
         }
-        Ok(if options.bodies && format == Format::Glb { Box::new(WithBodies::new(output, scene)) } else { output })
+        open(scene)
     };
     let outputs = targets.iter().map(open).collect::<Result<_, WriteError>>()?;
     if options.bodies && (bodies(scene).next().is_none() || !targets.iter().any(|it| it.1 == Format::Glb)) {
@@ -91,6 +94,14 @@ fn open_outputs(options: &Options, scene: &Scene) -> Result<Vec<Box<dyn Output>>
         eprintln!("warning: {warning}");
     }
     Ok(outputs)
+}
+
+fn open_output(path: &Path, format: Format, scene: &Scene, detail: Detail) -> Result<Box<dyn Output>, WriteError> {
+    let mut output = if format.is_picture() { film(path, scene, detail) } else { format.open(path, scene, detail) }?;
+    if scene.is_periodic && output.wants_vertices() {
+        output = Box::new(Looped::new(output, path, scene.steps()));
+    }
+    Ok(if detail.has_bodies && format == Format::Glb { Box::new(WithBodies::new(output, scene)) } else { output })
 }
 
 /// Runs to the end, to Ctrl-C or until every copy has diverged, into the outputs that `open` gives. Prints the summary.
@@ -146,7 +157,7 @@ pub fn simulate(
                 vertices.extend(run.vertices(copy).map(|vertex| vertex + offset));
             }
         }
-        let frame = Frame { time: run.time(), samples: &samples, vertices: &vertices };
+        let frame = Frame { time: run.time(), samples: &samples, vertices: &vertices, models: &run.models() };
         outputs.iter_mut().try_for_each(|output| output.record(&frame))?;
     }
     bar.set_message("writing");

@@ -10,12 +10,12 @@ const SAME_TIME: f64 = 1e-9;
 
 /// The cloths of every copy, in the order of a frame's vertices.
 pub fn all_cloths(scene: &Scene) -> Vec<ClothEntry> {
-    scene.copies().iter().flat_map(|_| scene.cloths.iter().cloned()).collect()
+    scene.all_cloths().map(|(_, cloth)| cloth.clone()).collect()
 }
 
 /// The vertices in a frame.
 pub fn vertex_count(scene: &Scene) -> usize {
-    scene.outline().vertex_count() as usize
+    scene.all_cloths().map(|(_, cloth)| cloth.mesh.shape.vertices().len()).sum()
 }
 
 /// The frames of a whole run, the initial state included.

@@ -137,12 +137,6 @@ impl PendingFile {
         self.write(|out| out.write_all(bytes))
     }
 
-    /// On this file's own disk: the system's temporary folder may be memory.
-    pub fn spool(&self) -> Result<Spool, WriteError> {
-        let file = tempfile::tempfile_in(parent_folder(&self.destination)).map_err(|error| self.error(error))?;
-        Ok(Spool(BufWriter::new(file)))
-    }
-
     pub fn error(&self, cause: impl ToString) -> WriteError {
         WriteError::new(&self.path, cause)
     }
@@ -169,13 +163,29 @@ impl PendingFile {
 pub struct Spool(BufWriter<File>);
 
 impl Spool {
+    /// On the disk of the output at `path`: the system's temporary folder may be memory.
+    pub fn beside(path: &Path) -> Result<Self, WriteError> {
+        let file = tempfile::tempfile_in(parent_folder(&destination(path))).map_err(|it| WriteError::new(path, it))?;
+        Ok(Self(BufWriter::new(file)))
+    }
+
     pub fn writer(&mut self) -> &mut dyn Write {
         &mut self.0
     }
 
     pub fn copy_to(&mut self, out: &mut dyn Write) -> io::Result<()> {
-        self.0.rewind()?;
-        io::copy(&mut io::BufReader::with_capacity(1 << 16, self.0.get_ref()), out).map(drop)
+        io::copy(&mut self.reader()?, out).map(drop)
+    }
+
+    /// From the start.
+    pub fn reader(&mut self) -> io::Result<io::BufReader<File>> {
+        self.rewind()?;
+        Ok(io::BufReader::with_capacity(1 << 16, self.0.get_ref().try_clone()?))
+    }
+
+    /// What is written next replaces the start.
+    pub fn rewind(&mut self) -> io::Result<()> {
+        self.0.rewind()
     }
 }
 

@@ -112,6 +112,16 @@ impl Format {
         matches!(self, Self::Png | Self::Gif)
     }
 
+    /// Whether it holds vertices, or shows them.
+    pub fn has_shape(self) -> bool {
+        !matches!(self, Self::Csv | Self::Svg)
+    }
+
+    /// Whether an output at `path` holds only the last frame.
+    pub fn is_still(self, path: &Path) -> bool {
+        self == Self::Png || (self == Self::Obj && Pattern::of(path).is_none())
+    }
+
     fn frames(self, scene: &Scene, fps: Option<f64>) -> u64 {
         let fps = match self {
             Self::Glb => fps.or(Some(glb::DEFAULT_FPS)),

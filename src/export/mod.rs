@@ -14,11 +14,15 @@ mod point_cache;
 mod sequence;
 pub mod table;
 mod targets;
+mod tearable;
 mod thinned;
+
+use std::sync::Arc;
 
 use bevy::prelude::Vec3;
 
 use crate::scene::Sample;
+use crate::sim::Model;
 pub use animation::{Animation, Resampled};
 pub use bodies::{WithBodies, bodies};
 pub use file::{PendingFile, WriteError, exit_without_leftovers};
@@ -27,6 +31,7 @@ pub use looped::Looped;
 pub use pictures::{GIF_SIZE, MAX_GIF_FPS, PNG_SIZE, gif_fps};
 pub use sequence::{NUMBER_MARK, Pattern};
 pub use targets::{check_run, check_targets};
+pub use tearable::Tearable;
 pub use thinned::Thinned;
 
 /// The whole scene at one step.
@@ -36,6 +41,8 @@ pub struct Frame<'a> {
     pub samples: &'a [Option<Sample>],
     /// Empty unless some output [wants them](Output::wants_vertices).
     pub vertices: &'a [Vec3],
+    /// Of each cloth of each copy, for a [`Tearable`]. They say which vertices tears and cuts have added.
+    pub models: &'a [Arc<Model>],
 }
 
 /// Dropped unfinished, an output leaves nothing behind and replaces nothing.

@@ -59,6 +59,8 @@ impl Default for ClothReport {
 #[derive(Component)]
 pub struct ClothBody {
     pub(crate) model: Arc<Model>,
+    /// The same before any tear or cut.
+    pub(super) whole: Arc<Model>,
     /// The particle of each source vertex, and a source vertex for each particle.
     pub(crate) particles: Vec<u32>,
     pub(crate) vertices: Vec<u32>,
@@ -77,7 +79,17 @@ impl ClothBody {
     pub(crate) fn new(model: Arc<Model>) -> Self {
         let (particles, vertices) = (model.particle_of().to_vec(), model.surface.first_vertices());
         let (embeddings, deformation) = default();
-        Self { model, particles, vertices, embeddings, deformation, previous: Vec::new(), span: 0.0, lead: 0.0 }
+        Self {
+            whole: model.clone(),
+            model,
+            particles,
+            vertices,
+            embeddings,
+            deformation,
+            previous: Vec::new(),
+            span: 0.0,
+            lead: 0.0,
+        }
     }
 
     /// For a proxy's `model`, with the nearest source vertex to each of its particles.
@@ -86,7 +98,20 @@ impl ClothBody {
         Self { particles, vertices, embeddings, ..Self::new(Arc::new(model)) }
     }
 
+    /// Takes up the solver's model, which may have been torn or cut.
+    pub(super) fn follow(&mut self, model: &Arc<Model>) {
+        for particle in self.vertices.len()..model.rest_positions().len() {
+            self.vertices.push(self.particles.len() as u32);
+            self.particles.push(particle as u32);
+            self.deformation = OnceLock::new();
+        }
+        model.extend(&mut self.previous);
+        self.model = model.clone();
+    }
+
     /// The index in [`Positions`] and [`Velocities`] of a source vertex. With a proxy, it is the nearest particle.
+    ///
+    /// Each particle that a tear or a cut has added counts as one more source vertex, after those of the meshes.
     pub fn particle_of(&self, vertex: usize) -> Option<usize> {
         self.particles.get(vertex).map(|&particle| particle as usize)
     }
@@ -127,6 +152,18 @@ impl ClothBody {
         let is_held = |particle: u32| is_chosen[self.vertices[particle as usize] as usize];
         let loose = vertices.iter().filter(|&&vertex| !self.embeddings[vertex].particles.into_iter().any(is_held));
         (0..self.vertices.len()).filter(|&particle| is_held(particle as u32)).chain(loose.map(nearest)).collect()
+    }
+
+    /// `particles` of the whole cloth, and those that tears and cuts have made from them alone.
+    pub(crate) fn with_offspring(&self, mut particles: Vec<usize>) -> Vec<usize> {
+        let mut is_chosen = vec![false; self.model.whole_count()];
+        particles.iter().for_each(|&particle| is_chosen[particle] = true);
+        for origin in self.model.origins() {
+            let is_offspring = origin.parents.iter().all(|&parent| is_chosen[parent]);
+            particles.extend(is_offspring.then_some(is_chosen.len()));
+            is_chosen.push(is_offspring);
+        }
+        particles
     }
 
     /// The deformation gradient at each particle, when the particles are at `points`.

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "avian")]
 mod avian;
+mod blade;
 mod body;
 mod character;
 mod clock;
@@ -24,11 +25,13 @@ mod region;
 mod schedule;
 mod selection;
 mod solids;
+mod tearing;
 mod wearer;
 mod world;
 
 use bevy::prelude::*;
 
+pub use blade::{ClothBlade, ClothCut};
 pub use body::{ClothBody, ClothReport, Positions, Velocities};
 pub use character::{ClothFit, ClothWearer};
 pub use cloth::{Cloth, ClothDiverged};
@@ -46,6 +49,7 @@ pub use pin::Pin;
 pub use region::ClothRegion;
 pub use schedule::{ClothPlugin, ClothSystems};
 pub use selection::ClothSelection;
+pub use tearing::ClothTorn;
 pub use wearer::{Backstop, ClothMotion, ClothPose, ClothPull, MaxDistance, ResetCloth, TeleportCloth};
 pub use world::{ClothGravity, ClothSolver, ClothWind, DefaultClothSolver, Wind};
 pub(crate) use {

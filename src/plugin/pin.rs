@@ -106,7 +106,7 @@ impl Hold {
     }
 
     pub fn is_on(&self, cloth: Entity, body: &ClothBody) -> bool {
-        self.cloth == cloth && self.model.as_ptr() == Arc::as_ptr(&body.model)
+        self.cloth == cloth && self.model.as_ptr() == Arc::as_ptr(&body.whole)
     }
 }
 
@@ -140,7 +140,7 @@ pub fn anchor(
         // Hidden by a scale of zero, it has no frame to catch anything in yet.
         let Some(poses) = tracker.poses(leader).or((!tracker.has(leader)).then(default)) else { continue };
         let selected = if tracker.has(leader) {
-            pin.selection.vertices(&mut source).map(|vertices| body.particles_for(&vertices))
+            pin.selection.particles(&body, &mut source)
         } else {
             Err(format!("{leader}, which it is to follow, is gone or has no `Transform`"))
         };
@@ -151,7 +151,7 @@ pub fn anchor(
         particles.sort_unstable();
         particles.dedup();
         if matches!(pin.selection, ClothSelection::Band { share: ..1.0, .. })
-            && particles.len() >= body.model.surface.used
+            && particles.len() >= body.model.used_particles().count()
         {
             let cloth = label(cloth, names.get(cloth).ok());
             warn!("a pin holds all of cloth {cloth}, which is flat in the pin's direction; choose one along the cloth");
@@ -179,7 +179,7 @@ pub fn anchor(
         let joint = (!follows_skin).then_some(Joint { entity: leader, bind });
         commands.entity(entity).try_insert((
             Anchors(anchors),
-            Hold { pin: Pin::clone(&pin), cloth, model: Arc::downgrade(&body.model), joint },
+            Hold { pin: Pin::clone(&pin), cloth, model: Arc::downgrade(&body.whole), joint },
         ));
     }
 }

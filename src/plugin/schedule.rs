@@ -47,7 +47,7 @@ impl Default for ClothPlugin {
 pub enum ClothSystems {
     /// In the plugin's schedule: builds new cloths, and reads pins, grabs, forces, colliders and wind.
     Prepare,
-    /// In the plugin's schedule: advances [`Positions`] and [`Velocities`], and writes [`ClothReport`].
+    /// In the plugin's schedule: advances [`Positions`] and [`Velocities`], writes [`ClothReport`], and tears and cuts.
     Step,
     /// In `PostUpdate`, after transforms are propagated: writes the meshes. A cloth that is new is built first.
     Draw,
@@ -69,6 +69,8 @@ impl Plugin for ClothPlugin {
             .init_resource::<solids::Solids>()
             .init_resource::<solids::EarlierMeshes>()
             .add_message::<ClothDiverged>()
+            .add_message::<ClothCut>()
+            .add_message::<ClothTorn>()
             .add_observer(building::unbuild)
             .add_observer(building::give_meshes_back)
             .add_observer(grouping::notice_removal)
@@ -77,7 +79,7 @@ impl Plugin for ClothPlugin {
             .add_observer(pin::notice_enabling)
             .add_schedule(preparation());
 
-        let steps = (step::step_lone_cloths, step::step_islands, step::announce_divergence);
+        let steps = (step::step_lone_cloths, step::step_islands, step::announce_divergence, tearing::tear_and_cut);
         let sets = (ClothSystems::Prepare, ClothSystems::Step).chain();
         app.configure_sets(self.schedule, sets.after(TransformSystems::Propagate).before(ClothSystems::Draw))
             .add_systems(
@@ -182,7 +184,7 @@ pub fn restart_sweeps(world: &mut World) {
 /// Games need not have automatic registration turned on.
 fn register_types(app: &mut App) {
     app.register_type::<(Cloth, Positions, Velocities, ClothReport, ClothForces, ClothProxy, ClothGroup)>()
-        .register_type::<(ClothShape, Pin, Grab, ClothCollider, ClothLayers)>()
+        .register_type::<(ClothShape, Pin, Grab, ClothCollider, ClothBlade, ClothLayers)>()
         .register_type::<(ClothWearer, ClothPose, ClothPull, MaxDistance, Backstop, ClothMotion, TeleportCloth, ResetCloth)>()
         .register_type::<(Wind, ClothWind, ClothGravity, ClothSolver, DefaultClothSolver)>();
 }

@@ -2,8 +2,8 @@
 
 use bevy::prelude::*;
 
-use super::Paint;
 use super::mesh::{Part, Source};
+use super::{ClothBody, Paint};
 use crate::sim::{ClothError, check_range};
 
 /// Some vertices of a [`Cloth`](super::Cloth), for a [`Pin`](super::Pin) or a [`ClothRegion`](super::ClothRegion).
@@ -63,6 +63,17 @@ impl ClothSelection {
     /// See [`Self::Group`].
     pub fn group(name: impl Into<String>) -> Self {
         Self::Group(name.into())
+    }
+
+    /// A listed vertex is one lip of a slit, and may be a new one. Any other selection takes both lips.
+    pub(super) fn particles(&self, body: &ClothBody, source: &mut Source) -> Result<Vec<usize>, String> {
+        match self {
+            Self::Vertices(vertices) => {
+                vertices.iter().try_for_each(|&it| body.find_particle(it).map(drop)).map_err(|it| it.to_string())?;
+                Ok(body.particles_for(vertices))
+            }
+            _ => Ok(body.with_offspring(body.particles_for(&self.vertices(source)?))),
+        }
     }
 
     pub(super) fn vertices(&self, source: &mut Source) -> Result<Vec<usize>, String> {

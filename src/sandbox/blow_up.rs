@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use super::history::{BlowUp, History};
 use super::session::{Request, Session};
 use crate::methods::why_unstable;
-use crate::plugin::{ClothBody, ClothReport, Membership, Positions, Simulation, Velocities, to_vec3};
+use crate::plugin::{ClothBody, ClothReport, ClothTorn, Membership, Positions, Simulation, Velocities, to_vec3};
 use crate::scene::{Part, SceneClock};
 use crate::sim::Outcome;
 
@@ -52,6 +52,13 @@ pub fn remember_calm(
             }
             Some(_) => {}
         }
+    }
+}
+
+/// Going back to a calm state mends no tear.
+pub fn follow_tear(torn: On<ClothTorn>, mut parts: Query<(&ClothBody, &mut Calm)>) {
+    if let Ok((body, mut calm)) = parts.get_mut(torn.entity) {
+        calm.state.iter_mut().for_each(|values| body.model.extend(values));
     }
 }
 

@@ -36,7 +36,7 @@ pub fn dress_cloths(
     let scene = &session.scene;
     pictures.keep_those_of(scene);
     for (entity, part, mut drawn, children) in &mut parts {
-        let Some(entry) = scene.cloths.get(part.cloth) else { continue };
+        let Some(entry) = scene.cloth_of(*part) else { continue };
         // The method may change while it runs.
         let by_method = scene.copy_colour(&session.solver(part.copy)).map(Srgba::from_u8_array_no_alpha);
         let mut worn = worn.iter_many(children.into_iter().flatten()).peekable();

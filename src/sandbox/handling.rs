@@ -115,7 +115,7 @@ pub fn handle(
 
     if buttons.get_just_pressed().next().is_some() && hand.hold.is_none() {
         let thing = hover.thing.filter(|_| buttons.just_pressed(MouseButton::Left));
-        hand.is_orbiting = hover.is_in_view && thing.is_none();
+        hand.is_orbiting = hover.is_in_view && thing.is_none() && hand.stroke.is_empty();
         if hover.is_in_view {
             session.selected_collider =
                 thing.and_then(|(thing, _)| if let Thing::Collider(entity) = thing { Some(entity) } else { None });
@@ -219,6 +219,8 @@ pub fn keys(
             KeyCode::KeyR => session.requests.push(Request::Reset),
             KeyCode::Space => session.is_paused ^= true,
             KeyCode::Period => session.step_once(),
+            KeyCode::KeyC => session.has_scissors ^= session.scene.spring.is_none(),
+            KeyCode::Escape => session.has_scissors = false,
             KeyCode::KeyF => session.wants_framing = true,
             KeyCode::Delete | KeyCode::Backspace => {
                 _ = session.selected_collider.take().map(|entity| commands.entity(entity).try_despawn())

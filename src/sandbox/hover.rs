@@ -5,6 +5,7 @@ use bevy_egui::{EguiContexts, egui};
 
 use super::colliders::Likeness;
 use super::pointer::{Hand, HasDialog, Hover, Thing};
+use super::session::Session;
 use super::spring_view::{BOB_RADIUS, Bob};
 use crate::plugin::{Anchors, ClothBody, DrawnMesh, to_vector, vectors};
 use crate::scene::Part;
@@ -15,7 +16,7 @@ const REACH: f32 = 11.0;
 
 pub fn find(
     (mut hover, hand, mut egui, has_dialog): (ResMut<Hover>, Res<Hand>, EguiContexts, Res<HasDialog>),
-    window: Single<&Window>,
+    (window, session): (Single<&Window>, Res<Session>),
     camera: Single<(&Camera, &GlobalTransform), With<Camera3d>>,
     cloths: Query<(&Part, &ClothBody, &DrawnMesh)>,
     pins: Query<(&Anchors, &ChildOf)>,
@@ -32,7 +33,9 @@ pub fn find(
             || layer.is_some_and(|layer| layer.order != egui::Order::Background);
         !is_covered && camera.logical_viewport_rect().is_some_and(|view| view.contains(cursor))
     });
-    let (Some(ray), Some(cursor), true) = (hover.ray, cursor, hover.is_in_view && hand.hold.is_none()) else {
+    let (Some(ray), Some(cursor), true) =
+        (hover.ray, cursor, hover.is_in_view && hand.hold.is_none() && !session.has_scissors)
+    else {
         hover.thing = None;
         return;
     };
@@ -73,7 +76,7 @@ pub fn find(
         .flat_map(|((part, _, drawn), anchors)| anchors.0.iter().map(move |&(particle, _)| (part, drawn, particle)));
     let mut every_vertex = cloths
         .iter()
-        .flat_map(|(part, body, drawn)| (0..body.model.surface.used).map(move |particle| (part, drawn, particle)));
+        .flat_map(|(part, body, drawn)| body.model.used_particles().map(move |particle| (part, drawn, particle)));
     hover.thing = nearest_on_screen(&mut every_pin)
         .or_else(|| on_cloths.chain(on_colliders).chain(on_bobs).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, hit)| hit))
         .or_else(|| nearest_on_screen(&mut every_vertex));

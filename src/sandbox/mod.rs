@@ -24,6 +24,7 @@ mod pin_edits;
 mod pointer;
 mod rebuilding;
 mod requests;
+mod scissors;
 mod session;
 mod spring_view;
 mod stage;
@@ -84,10 +85,11 @@ fn add_viewer<F: panel::FileButtons>(app: &mut App, scene: Scene, source: Source
         .add_systems(FixedUpdate, handling::steer)
         .add_systems(FixedPostUpdate, history::record.after(ClothSystems::Step))
         .add_systems(FixedLast, blow_up::detect)
+        .add_observer(blow_up::follow_tear)
         .add_systems(
             Update,
             (
-                (hover::find, handling::handle, handling::steer_while_paused, handling::keys).chain(),
+                (hover::find, scissors::cut, handling::handle, handling::steer_while_paused, handling::keys).chain(),
                 handling::catch_pins_while_paused.run_if(|session: Res<Session>| session.is_paused),
                 (opening::show_what_has_loaded, requests::carry_out, requests::apply_settings, pace::regulate).chain(),
                 notices::expire,

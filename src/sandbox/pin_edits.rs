@@ -27,14 +27,11 @@ pub struct Spot {
 
 impl Spot {
     fn new(body: &ClothBody, particle: usize, carried: Vec3) -> Self {
+        // A scene's cloth is whole.
+        let (whole, sources) = (body.model.ancestor(particle), body.particles.len() - body.model.origins().len());
         let is_here =
-            |&vertex: &u32| body.particles[vertex as usize] as usize == particle || vertex == body.vertices[particle];
-        Self {
-            particle,
-            rest: body.rest()[particle],
-            carried,
-            vertices: (0..body.particles.len() as u32).filter(is_here).collect(),
-        }
+            |&vertex: &u32| body.particles[vertex as usize] as usize == whole || vertex == body.vertices[whole];
+        Self { particle, rest: body.rest()[particle], carried, vertices: (0..sources as u32).filter(is_here).collect() }
     }
 
     /// Carries it from rest to its place among `positions`.

@@ -34,6 +34,8 @@ pub struct Hand {
     pub frees_camera: bool,
     /// Whether the buttons now down were pressed on empty space.
     pub is_orbiting: bool,
+    /// The places that the scissors have passed in this drag.
+    pub stroke: Vec<Vec3>,
 }
 
 pub struct Hold {

@@ -8,7 +8,7 @@ use super::pin_edits::PinEdits;
 use super::pointer::Hand;
 use super::session::Session;
 use super::{blow_up, camera};
-use crate::plugin::{ClothCollider, Positions, Velocities, skip_sweeps};
+use crate::plugin::{ClothBody, ClothCollider, Positions, Velocities, skip_sweeps};
 use crate::scene::{
     self, ClothEntry, ClothSource, ColliderEntry, ColliderNumber, Motion, Part, Scene, SceneClock, SceneCollider,
 };
@@ -80,7 +80,7 @@ fn keep_colliders(world: &mut World, scene: &mut Scene) {
 
 /// Every copy continues from the state and the pins of copy `from`, on grids with `longer_side` particles if given.
 ///
-/// A new grid has a new proxy, which cannot take over the old one's state, so such a scene starts again.
+/// A new grid has a new proxy, which cannot take over the old one's state, so such a scene starts again. So does a torn one.
 pub fn rebuild(world: &mut World, session: &mut Session, from: usize, longer_side: Option<u32>) {
     keep_colliders(world, &mut session.scene);
     let (old_cloths, time) = (session.scene.cloths.clone(), world.resource::<SceneClock>().time);
@@ -94,7 +94,8 @@ pub fn rebuild(world: &mut World, session: &mut Session, from: usize, longer_sid
         }
     }
     let is_proxied_grid = |cloth: &ClothEntry| cloth.proxy.is_some() && cloth.source.loaded().is_none();
-    let restarts = longer_side.is_some() && old_cloths.iter().any(is_proxied_grid);
+    let is_torn = world.query::<&ClothBody>().iter(world).any(|body| !body.model.origins().is_empty());
+    let restarts = is_torn || (longer_side.is_some() && old_cloths.iter().any(is_proxied_grid));
     // Cloth that goes on from a state need not settle.
     let settle = session.scene.settle;
     session.scene.settle = if restarts { settle } else { 0.0 };

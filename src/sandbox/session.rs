@@ -43,6 +43,8 @@ pub struct Session {
     /// The method that the Implicit button goes back to.
     pub last_implicit: Integrator,
     pub is_paused: bool,
+    /// Whether a drag cuts the cloth.
+    pub has_scissors: bool,
     /// Simulated seconds for each real one.
     pub speed: f32,
     pub requests: Vec<Request>,
@@ -58,6 +60,7 @@ impl Session {
             selected_collider: None,
             last_implicit: Integrator::default(),
             is_paused: false,
+            has_scissors: false,
             speed: 1.0,
             requests: vec![Request::Reset],
             wants_framing: true,

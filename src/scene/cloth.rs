@@ -14,7 +14,6 @@ use super::selector::bounds_of;
 use super::{KeyedPath, LoadedMesh, Selector, SourceMesh};
 use crate::plugin::{Backstop, Cloth, ClothShape, to_vec3, to_vector};
 use crate::sim::shape::Surface;
-use crate::sim::union_find::UnionFind;
 use crate::sim::{ClothError, Model, Region, Shape};
 
 #[derive(Clone)]
@@ -197,10 +196,7 @@ impl ClothEntry {
 
     /// How many of its connected pieces have no pin. Zero for a cloth with no pins at all, which is meant to fall.
     pub fn loose_pieces(&self) -> usize {
-        let (model, mut pieces) = (&self.model, UnionFind::new(self.model.rest_positions().len()));
-        for &[a, b, c] in model.triangles() {
-            _ = (pieces.join(a, b), pieces.join(a, c));
-        }
+        let (model, mut pieces) = (&self.model, self.model.connected_parts());
         let pinned = self.pinned.iter().flatten().map(|&vertex| model.particle_of()[vertex as usize]);
         let held: HashSet<u32> = pinned.map(|particle| pieces.root(particle)).collect();
         let is_loose = |&particle: &u32| pieces.root(particle) == particle && !held.contains(&particle);

@@ -1,12 +1,14 @@
 //! Runs a scene on the same plugin and schedule as the window, with no renderer and no wall clock.
 
+use std::sync::Arc;
+
 use bevy::ecs::schedule::SingleThreadedExecutor;
 use bevy::prelude::*;
 
 use super::spawn::{spawn, tick};
 use super::{Island, Sample, Scene, ScenePlugin, Spring, fastest};
 use crate::plugin::{ClothBody, Positions, Simulation};
-use crate::sim::FastestMode;
+use crate::sim::{FastestMode, Model};
 
 pub struct Headless {
     app: App,
@@ -58,6 +60,12 @@ impl Headless {
             .iter()
             .filter_map(|&part| Some((world.get::<ClothBody>(part)?, world.get::<Positions>(part)?)));
         parts.flat_map(|(body, positions)| body.source_vertices(&Vec::from_iter(body.before_tick_end(positions, 0.0))))
+    }
+
+    /// The model of every cloth, copy after copy.
+    pub fn models(&self) -> Vec<Arc<Model>> {
+        let bodies = self.copies.iter().flatten().filter_map(|&part| self.app.world().get::<ClothBody>(part));
+        bodies.map(|body| body.model.clone()).collect()
     }
 
     /// The fastest mode of any island of a copy, as it now stands.

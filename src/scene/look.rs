@@ -55,6 +55,11 @@ impl Looks {
         self.of_face.get(face).map_or(0, |&place| place.into())
     }
 
+    /// For other faces, each of which is a part of one of the source's.
+    pub fn for_faces(&self, sources: &[usize]) -> Self {
+        Self { of_face: sources.iter().map(|&face| self.material_of(face) as u8).collect(), ..self.clone() }
+    }
+
     pub fn pictures(&self) -> impl Iterator<Item = &Picture> {
         self.materials.iter().filter_map(|material| material.picture.as_ref())
     }

@@ -34,6 +34,7 @@ pub mod submeshes;
 #[cfg(test)]
 mod tests;
 mod text;
+mod torn;
 mod warnings;
 mod write;
 
@@ -42,7 +43,7 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use crate::methods::describe;
-use crate::plugin::{ClothCollider, Wind};
+use crate::plugin::{ClothBlade, ClothCollider, Wind};
 use crate::sim::{ColliderMesh, FastestMode, Oscillator, Shape, SolverSettings, Substeps};
 pub use builtin::{BUILT_IN, built_in};
 pub use cloth::{ClothEntry, ClothSource, PinEntry};
@@ -95,6 +96,9 @@ pub struct Scene {
     pub cloths: Vec<ClothEntry>,
     pub spring: Option<Spring>,
     pub colliders: Vec<ColliderEntry>,
+    pub blades: Vec<BladeEntry>,
+    /// Only in a scene that an output is written from: the cloths of every copy as a run has torn them.
+    pub torn: Vec<ClothEntry>,
     pub warnings: Vec<String>,
     /// Every file that was read or looked for: the scene file or the hung mesh, then meshes, buffers, materials and pictures.
     pub files: Vec<std::path::PathBuf>,
@@ -144,6 +148,12 @@ pub struct ColliderEntry {
     pub motion: Motion,
 }
 
+#[derive(Clone)]
+pub struct BladeEntry {
+    pub blade: ClothBlade,
+    pub path: KeyedPath,
+}
+
 impl SolverChoice {
     /// How many substeps a step takes.
     pub fn substeps(&self, mode: &FastestMode) -> u32 {
@@ -191,6 +201,18 @@ impl Scene {
             Variant { label, solver: variant.solver }
         };
         (1..).zip(&self.variants).map(distinct).collect()
+    }
+
+    /// One cloth of one copy.
+    pub fn cloth_of(&self, Part { copy, cloth }: Part) -> Option<&ClothEntry> {
+        self.torn.get(copy * self.cloths.len() + cloth).or(self.cloths.get(cloth))
+    }
+
+    /// The cloths of every copy, in the order of a frame's vertices.
+    pub fn all_cloths(&self) -> impl Iterator<Item = (Part, &ClothEntry)> + Clone {
+        let parts = (0..self.variants.len().max(1))
+            .flat_map(|copy| (0..self.cloths.len()).map(move |cloth| Part { copy, cloth }));
+        parts.filter_map(|part| Some((part, self.cloth_of(part)?)))
     }
 
     /// Side by side, a copy wears the colour of its method, in sRGB. A lone one keeps its own.

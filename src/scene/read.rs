@@ -8,9 +8,10 @@ use super::document::Node;
 use super::field::{Field, Read};
 use super::library::Library;
 use super::read_bodies::Bodies;
-use super::schema::{CameraKeys, LARGEST, SceneKeys, SolverKeys, deserialize};
+use super::schema::{BladeKeys, CameraKeys, Ends, LARGEST, SceneKeys, SolverKeys, Vector, deserialize};
 use super::warnings::Warnings;
-use super::{Admit, InputError, Outline, Scene, SolverChoice, Spring, Variant, Viewpoint};
+use super::{Admit, BladeEntry, InputError, KeyedPath, Outline, Scene, SolverChoice, Spring, Variant, Viewpoint};
+use crate::plugin::ClothBlade;
 
 /// Paths in the document start from `folder`.
 pub fn scene<E: From<InputError>>(
@@ -38,9 +39,10 @@ pub fn scene<E: From<InputError>>(
     let colliders = keys.collider.as_ref().map_or(0, Vec::len);
     let recipes = top.each("cloth", keys.cloth, |keys, table| bodies.recipe(keys, table, colliders))?;
     scene.colliders = top.each("collider", keys.collider, |keys, table| bodies.collider(keys, table, &recipes))?;
+    scene.blades = top.each("blade", keys.blade, blade)?;
     if let Some(spring) = scene.spring {
         spring.oscillator.validate().map_err(|error| top.at("spring").refusal(error))?;
-        if !recipes.is_empty() || !scene.colliders.is_empty() {
+        if !recipes.is_empty() || !scene.colliders.is_empty() || !scene.blades.is_empty() {
             Err(top.at("spring").error("the 1-D spring cannot share a scene with cloth or colliders"))?;
         }
         (scene.gravity, scene.settle) = (Vec3::ZERO, 0.0);
@@ -62,6 +64,16 @@ pub fn scene<E: From<InputError>>(
 fn solver(keys: SolverKeys, table: &Field, base: SolverChoice) -> Read<SolverChoice> {
     let choice = keys.apply_to(base);
     choice.settings.validate().map(|()| choice).map_err(|error| table.refusal(error))
+}
+
+fn blade(keys: BladeKeys, table: &Field) -> Read<BladeEntry> {
+    match keys.ends {
+        Some(Ends(Vector(hilt), Vector(tip))) if hilt != tip => Ok(BladeEntry {
+            blade: ClothBlade::new(hilt, tip),
+            path: keys.path.map(KeyedPath::from).unwrap_or_default(),
+        }),
+        _ => Err(table.error("a blade needs two different `ends`, as [[x, y, z], [x, y, z]]")),
+    }
 }
 
 fn camera(keys: CameraKeys, table: &Field) -> Read<Viewpoint> {

@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use super::cloth::{Painted, Proxy};
 use super::motion::{StartingVelocity, go_to};
 use super::posing::{Carried, Deforming};
-use super::{ClothEntry, ColliderEntry, Motion, Scene, SceneClock, SolverChoice};
+use super::{BladeEntry, ClothEntry, ColliderEntry, Motion, Scene, SceneClock, SolverChoice};
 use crate::plugin::{
     ClothGravity, ClothGroup, ClothMotion, ClothProxy, ClothPull, ClothShape, ClothSolver, MaxDistance, Paint, Pin,
     Simulation, spawn_oscillator,
@@ -52,6 +52,9 @@ pub fn spawn(world: &mut World, scene: &Scene) -> Vec<Entity> {
 
     let colliders: Vec<Entity> = scene.colliders.iter().map(|collider| spawn_collider(world, collider)).collect();
     world.insert_batch((0..).zip(&colliders).map(|(number, &collider)| (collider, ColliderNumber(number))));
+    for BladeEntry { blade, path } in &scene.blades {
+        world.spawn((SceneEntity, *blade, Motion { path: path.clone(), ..default() }));
+    }
     let shape = |entry: &ClothEntry| ClothShape::with_model(entry.mesh.shape.clone(), entry.model.clone());
     let (shapes, mut parts) = (Vec::from_iter(scene.cloths.iter().map(shape)), Vec::new());
     for (copy, variant) in scene.copies().iter().enumerate() {

@@ -10,7 +10,7 @@ use super::files::written_from;
 use super::mesh::{LabelKind, MeshFile, Up};
 use super::motion::rotation_of;
 use super::schema::*;
-use super::{ColliderEntry, Scene, Selector, Variant};
+use super::{BladeEntry, ColliderEntry, Scene, Selector, Variant};
 use crate::plugin::to_vec3;
 use crate::sim::{ColliderShape, Fabric, Region};
 
@@ -36,6 +36,7 @@ pub fn to_toml(scene: &Scene, folder: &Path) -> String {
         spring: scene.spring.map(|spring| SpringKeys::of(&spring, None)),
         cloth: list(scene.cloths.iter().map(|cloth| writer.cloth(cloth))),
         collider: list(scene.colliders.iter().filter_map(|entry| writer.collider(entry))),
+        blade: list(scene.blades.iter().map(blade)),
         ..changed
     })
 }
@@ -134,6 +135,11 @@ fn fabric(fabric: Fabric) -> FabricKeys {
     let from = |(_, preset)| FabricKeys { preset: Some(Preset(preset)), ..FabricKeys::of(&fabric, Some(&preset)) };
     let length = |keys: &FabricKeys| toml::Table::try_from(keys).map_or(usize::MAX, |table| table.len());
     Fabric::PRESETS.into_iter().map(from).min_by_key(length).unwrap_or_default()
+}
+
+fn blade(BladeEntry { blade, path }: &BladeEntry) -> BladeKeys {
+    let path = (!path.0.is_empty()).then(|| path.clone().into());
+    BladeKeys { ends: Some(Ends(blade.ends[0].into(), blade.ends[1].into())), path }
 }
 
 fn pin(pin: &PinEntry) -> PinKeys {

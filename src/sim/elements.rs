@@ -189,7 +189,13 @@ fn add_constant(element: &impl Element, factor: f32, matrix: &BlockMatrix, by_sl
 }
 
 /// Swaps the elements of `list` that are on a stale row for those of `fresh` that are.
-fn replace<E: Element>(list: &mut Vec<E>, fresh: Vec<E>, is_stale: &[bool], matrix: &BlockMatrix, by_slot: &mut [[f32; 2]]) {
+fn replace<E: Element>(
+    list: &mut Vec<E>,
+    fresh: Vec<E>,
+    is_stale: &[bool],
+    matrix: &BlockMatrix,
+    by_slot: &mut [[f32; 2]],
+) {
     let is_on_stale_row = |element: &E| element.nodes().iter().any(|&row| is_stale[row as usize]);
     list.extract_if(.., |element| is_on_stale_row(element)).for_each(|old| add_constant(&old, -1.0, matrix, by_slot));
     list.extend(fresh.into_iter().filter(is_on_stale_row).inspect(|new| add_constant(new, 1.0, matrix, by_slot)));

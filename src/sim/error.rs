@@ -36,6 +36,9 @@ pub enum ClothError {
     /// The triangles of an engine's mesh cannot be read, for this reason.
     #[error("the mesh {0}")]
     UnreadableMesh(&'static str),
+    /// A cloth that is simulated through another surface has a strength, or has met a blade.
+    #[error("it has a proxy or is solidified, so it is never torn or cut")]
+    CannotTear,
     /// A mesh was given positions for another number of vertices than it has.
     #[error("{given} positions were given for a mesh of {count} vertices")]
     #[non_exhaustive]

@@ -49,9 +49,9 @@ impl Document {
     pub fn start(scene: &Scene, fps: f64, has_bodies: bool, [bytes, accessors]: [Spool; 2]) -> io::Result<Self> {
         let mut buffer = Buffer { bytes, length: 0, views: Vec::new(), accessors, accessor_count: 0 };
         let (mut parts, mut primitives, mut materials) = (Vec::new(), Vec::new(), Materials::default());
-        for variant in scene.copies() {
+        for (copy, variant) in scene.copies().into_iter().enumerate() {
             let by_method = scene.copy_colour(&variant.solver);
-            for cloth in &scene.cloths {
+            for (_, cloth) in scene.all_cloths().filter(|(part, _)| part.copy == copy) {
                 let label = by_method.map(|_| format!(" ({})", variant.title())).unwrap_or_default();
                 let (name, first) = (format!("cloth_{}{label}", parts.len()), primitives.len());
                 for submesh in baked_submeshes(cloth) {

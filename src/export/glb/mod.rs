@@ -14,6 +14,7 @@ use std::path::Path;
 use bevy::prelude::Vec3;
 
 use super::animation::{Animation, check_vertex_count};
+use super::file::Spool;
 use super::{PendingFile, WriteError, bodies};
 use crate::scene::{Outline, Scene};
 use document::Document;
@@ -30,19 +31,18 @@ const WAYS_OUT: &str = "take fewer frames a second or fewer seconds, or write a 
 /// The bytes that do not depend on the number of frames, and those that each frame adds. Both err on the high side.
 fn size_parts(scene: &Scene, has_bodies: bool) -> (f64, f64) {
     let (mut once, mut a_frame) = (0, 0);
-    for submesh in scene.cloths.iter().flat_map(baked_submeshes) {
+    for submesh in scene.all_cloths().flat_map(|(_, cloth)| baked_submeshes(cloth)) {
         once += 32 * submesh.sources.len() + 12 * submesh.triangles.len() + 2000;
         a_frame += 24 * submesh.sources.len() + 400;
     }
-    for (.., loaded) in bodies(scene).filter(|_| has_bodies) {
+    for (.., loaded) in scene.copies().iter().flat_map(|_| bodies(scene)).filter(|_| has_bodies) {
         once += 24 * loaded.mesh.shape.vertices().len() + 24 * loaded.mesh.shape.faces.len() + 2000;
         a_frame += 24 * loaded.mesh.shape.vertices().len() + 400;
     }
-    let copies = scene.copies().len() as f64;
     let pictures = scene.cloths.iter().flat_map(|cloth| cloth.looks.pictures());
     let distinct: HashMap<_, _> = pictures.map(|picture| (picture.content_id(), picture.bytes.len())).collect();
     let pictures: usize = distinct.values().sum();
-    (copies * once as f64 + pictures as f64, copies * a_frame as f64)
+    ((once + pictures) as f64, a_frame as f64)
 }
 
 /// About how many bytes a file takes, if the format can hold it. Seams and pictures count once the cloths are built.
@@ -81,7 +81,7 @@ pub struct MorphAnimation {
 impl MorphAnimation {
     pub fn create(path: &Path, scene: &Scene, fps: f64, has_bodies: bool) -> Result<Self, WriteError> {
         let file = PendingFile::create(path)?;
-        let document = Document::start(scene, fps, has_bodies, [file.spool()?, file.spool()?])
+        let document = Document::start(scene, fps, has_bodies, [Spool::beside(path)?, Spool::beside(path)?])
             .map_err(|error| file.error(error))?;
         Ok(Self { file, document, size_parts: size_parts(scene, has_bodies) })
     }

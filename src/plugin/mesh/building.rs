@@ -18,7 +18,9 @@ use crate::plugin::island::{Membership, Simulation, SoundFabric};
 use crate::plugin::poses::{Tracker, is_sound};
 use crate::plugin::wearer::limits::{Attachment, Limits};
 use crate::plugin::wearer::{Rig, Skeleton, Skinning};
-use crate::plugin::{Cloth, ClothBody, ClothRegion, ClothReport, Positions, Velocities, label, to_vec3, to_vector};
+use crate::plugin::{
+    Cloth, ClothBody, ClothRegion, ClothReport, Positions, ResetCloth, Velocities, label, to_vec3, to_vector,
+};
 use crate::sim::shape::{Surface, mid_surface};
 use crate::sim::{Model, Outcome, Shape, StepReport};
 
@@ -193,7 +195,7 @@ impl Part {
             vertices: self.vertices.clone().map(|vertex| vertex as u32).collect(),
             normals: normals.unwrap_or_default().iter().map(|&normal| normal_to_world * Vec3A::from(normal)).collect(),
             tangents: tangents.iter().map(|tangent| to_world * Vec3A::from_slice(tangent)).collect(),
-            written: None,
+            ..default()
         };
         if submesh.normals.is_empty() {
             submesh.smooth_normals(body, is_mirrored(placement));
@@ -204,14 +206,21 @@ impl Part {
 
 type Tried<'a> = (Entity, Ref<'a, Cloth>, &'a Tailored, &'a Attempt, Option<&'a DrawnMesh>, StandIns<'a>);
 
-/// A cloth that is given another mesh, shape, proxy, grain or regions, or loses a part, is built again.
-pub fn notice_changes(mut commands: Commands, cloths: Query<Tried>, meshes: Worn) {
+/// A cloth that is given another mesh, shape, proxy, grain or regions, or loses a part, is built again. So is a torn one
+/// that is reset.
+pub fn notice_changes(
+    mut commands: Commands,
+    cloths: Query<Tried>,
+    meshes: Worn,
+    reset: Query<&ClothBody, With<ResetCloth>>,
+) {
     for (entity, cloth, tailored, attempt, drawn, (shape, proxy)) in &cloths {
         let is_outdated = |drawn: &DrawnMesh| {
             (attempt.shape.as_ref(), attempt.proxy.as_ref()) != (shape, proxy)
                 || !drawn.copies.iter().all(|&(part, copy, _)| wears(&meshes, part, copy))
         };
-        if tailored.differs_from(&cloth) || drawn.is_some_and(is_outdated) {
+        let needs_mending = reset.get(entity).is_ok_and(|body| !Arc::ptr_eq(&body.model, &body.whole));
+        if tailored.differs_from(&cloth) || needs_mending || drawn.is_some_and(is_outdated) {
             commands.entity(entity).try_remove::<Built>();
         }
     }

@@ -13,6 +13,7 @@ use crate::plugin::poses::is_sound;
 use crate::plugin::solids::Solids;
 use crate::plugin::wearer::Rig;
 use crate::plugin::{Cloth, ClothBody, Positions, label, vectors};
+use crate::sim::Model;
 
 /// A cloth as it is drawn.
 #[derive(Component, Default)]
@@ -36,6 +37,12 @@ impl DrawnMesh {
         Self { copies, is_mirrored, ..default() }
     }
 
+    /// After a tear or a cut.
+    pub fn follow(&mut self, model: &Model) {
+        model.extend(&mut self.shown);
+        self.gradients.clear();
+    }
+
     /// Where a particle was last drawn.
     pub fn place_of(&self, particle: usize) -> Option<Vec3> {
         self.shown.get(particle).map(|&position| position + self.offset)
@@ -44,7 +51,7 @@ impl DrawnMesh {
 
 /// Gives normals to each submesh that is new, or whose cloth is. One that does not fit gets none, and is not drawn.
 pub fn fit_submeshes(
-    meshes: Option<Res<Assets<Mesh>>>,
+    mut meshes: Option<ResMut<Assets<Mesh>>>,
     cloths: Query<(Ref<ClothBody>, &DrawnMesh, Option<&Name>)>,
     mut submeshes: Query<(&mut ClothSubmesh, &Mesh3d, &ChildOf)>,
 ) {
@@ -54,6 +61,9 @@ pub fn fit_submeshes(
         let build = (cloth, body.added());
         if fitted_to.replace(build) == Some(build) {
             continue;
+        }
+        if let Some(mut mesh) = meshes.as_mut().filter(|_| submesh.whole.is_some()).and_then(|all| all.get_mut(mesh)) {
+            submesh.mend(&mut mesh);
         }
         (submesh.normals, submesh.written) = default();
         let named = submesh.vertices.len();
@@ -104,20 +114,21 @@ pub fn draw(
                 }
             });
         }
-        let has_moved = next != shown && next.iter().all(|point| point.is_finite());
+        let has_moved = (next != shown || gradients.is_empty()) && next.iter().all(|point| point.is_finite());
         if has_moved {
             std::mem::swap(shown, next);
             gradients.clear();
             gradients.extend(body.gradients(shown));
         }
         let mut write = |entity: Entity, mesh: AssetId<Mesh>, submesh: &mut Submesh| {
-            let Some(frame) = frame_of(entity).filter(|_| !shown.is_empty() && !submesh.normals.is_empty()) else {
+            let Some(frame) = frame_of(entity).filter(|_| !gradients.is_empty() && !submesh.normals.is_empty()) else {
                 return;
             };
             let to_local = frame.inverse() * Affine3A::from_translation(*offset);
             if (has_moved || submesh.written != Some((mesh, to_local)))
                 && let Some(mut asset) = meshes.get_mut(mesh)
             {
+                submesh.follow_damage(&mut asset, body);
                 submesh.follow(&mut asset, &to_local, body, shown, gradients);
                 submesh.written = Some((mesh, to_local));
             }

@@ -9,6 +9,7 @@ mod proxy;
 mod shape;
 mod source;
 mod submesh;
+mod torn;
 
 pub use deformation::Deformation;
 pub use drawing::DrawnMesh;

@@ -5,6 +5,7 @@ use bevy::math::{Affine3A, Vec3A};
 use bevy::mesh::{MeshVertexAttribute, VertexAttributeValues};
 use bevy::prelude::*;
 
+use super::torn::Whole;
 use crate::plugin::ClothBody;
 use crate::sim::shape::vertex_normals;
 
@@ -13,6 +14,7 @@ use crate::sim::shape::vertex_normals;
 ///
 /// The cloth overwrites the positions and normals of that very mesh, so do not share it, and keep
 /// `RenderAssetUsages::MAIN_WORLD`. Tangents are left alone. A submesh may come and go while the cloth runs.
+/// A tear or a cut appends vertices to the mesh, and rewrites its indices.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -48,6 +50,8 @@ pub struct Submesh {
     pub tangents: Vec<Vec3A>,
     /// The mesh that was last written, and the map from the world to its axes then.
     pub written: Option<(AssetId<Mesh>, Affine3A)>,
+    /// Once the cloth is torn or cut.
+    pub whole: Option<Whole>,
 }
 
 impl Submesh {

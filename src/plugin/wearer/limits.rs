@@ -127,11 +127,13 @@ pub struct Attachment {
 pub struct Limits {
     /// Whether the cloth had each component when they were last read.
     had: [bool; 3],
+    /// How many particles it had then.
+    particles: usize,
     /// Particles, and how far each may stray.
     leashes: Vec<(usize, f32)>,
     backstop: Option<Backstop>,
-    /// By particle, Hz; empty if there is no pull.
-    frequencies: Vec<f32>,
+    /// Particles, and how hard each is pulled, Hz.
+    frequencies: Vec<(usize, f32)>,
 }
 
 type Limited<'a> = (Entity, &'a ClothBody, &'a mut Source, &'a mut Attachment, &'a mut Limits, Option<&'a Name>);
@@ -148,25 +150,26 @@ pub fn accept(mut cloths: Query<(Limited, Asked)>) {
     for ((entity, body, mut source, mut attachment, mut limits, name), (distance, backstop, pull)) in &mut cloths {
         let refuse =
             |what: &str, cause: String| error!("the {what} of cloth {} is left out: {cause}", label(entity, name));
+        let is_torn = std::mem::replace(&mut limits.particles, body.rest().len()) != body.rest().len();
         if is_news(&backstop, &mut limits.had[0]) {
             let is_sound = |backstop: &Backstop| {
                 backstop.validate().map_err(|error| refuse("backstop", error.to_string())).is_ok()
             };
             limits.backstop = backstop.as_deref().copied().filter(is_sound);
         }
-        if is_news(&pull, &mut limits.had[1]) {
+        if is_news(&pull, &mut limits.had[1]) || is_torn {
             let frequencies = pull.map_or(Ok(Vec::new()), |pull| {
                 by_particle(("frequency", pull.frequency, ClothPull::MOST_FREQUENCY), &pull.paint, body, &mut source)
             });
             limits.frequencies = frequencies.map_err(|cause| refuse("pull", cause)).unwrap_or_default();
         }
-        if is_news(&distance, &mut limits.had[2]) {
+        if is_news(&distance, &mut limits.had[2]) || is_torn {
             let distances = distance.map_or(Ok(Vec::new()), |limit| {
                 by_particle(("distance", limit.distance, MOST_DISTANCE), &limit.paint, body, &mut source)
             });
             let distances = distances.map_err(|cause| refuse("maximum distance", cause)).unwrap_or_default();
             let (pinned, leashes): (Vec<_>, Vec<_>) =
-                distances.into_iter().enumerate().partition(|&(_, distance)| distance < LEAST_DISTANCE);
+                distances.into_iter().partition(|&(_, distance)| distance < LEAST_DISTANCE);
             let pinned = pinned.into_iter().map(|(particle, _)| particle).collect();
             attachment.set_if_neq(Attachment { pinned, ..*attachment });
             limits.leashes = leashes;
@@ -176,17 +179,20 @@ pub fn accept(mut cloths: Query<(Limited, Asked)>) {
     }
 }
 
-/// A `value` from 0 to `most`, times the paint at each particle.
+/// A `value` from 0 to `most`, times the paint, for each particle that is not a stray.
 fn by_particle(
     (name, value, most): (&'static str, f32, f32),
     paint: &Option<Paint>,
     body: &ClothBody,
     source: &mut Source,
-) -> Result<Vec<f32>, String> {
+) -> Result<Vec<(usize, f32)>, String> {
     check_range(name, value, 0.0, most).map_err(|error| error.to_string())?;
     let paint = paint.as_ref().map(|paint| paint.read(source)).transpose()?;
     let scale = |&vertex: &u32| paint.as_ref().map_or(1.0, |paint| paint[vertex as usize]);
-    Ok(body.vertices[..body.model.surface.used].iter().map(|vertex| value * scale(vertex)).collect())
+    let mut values =
+        Vec::from_iter(body.vertices[..body.model.whole_count()].iter().map(|vertex| value * scale(vertex)));
+    body.model.extend(&mut values);
+    Ok(body.model.used_particles().map(|particle| (particle, values[particle])).collect())
 }
 
 pub fn gather(
@@ -214,12 +220,12 @@ pub fn gather(
         let leashes = limits.leashes.iter().map(|&(particle, distance)| sphere(particle, distance, 0.0));
         goal.sphere_limits[Side::Inside as usize].extend(leashes);
         if let Some(Backstop { distance, radius }) = limits.backstop {
-            let balls = (0..body.model.surface.used).map(|particle| sphere(particle, radius, distance + radius));
+            let balls = body.model.used_particles().map(|particle| sphere(particle, radius, distance + radius));
             goal.sphere_limits[Side::Outside as usize].extend(balls);
         }
-        let pull = |(particle, frequency): (usize, &f32)| {
+        let pull = |&(particle, frequency): &(usize, f32)| {
             (Target::new(membership.first_particle + particle, place(1, particle, 0.0)), TAU * frequency)
         };
-        goal.pulls.extend(limits.frequencies.iter().enumerate().filter(|(_, frequency)| **frequency > 0.0).map(pull));
+        goal.pulls.extend(limits.frequencies.iter().filter(|(_, frequency)| *frequency > 0.0).map(pull));
     }
 }

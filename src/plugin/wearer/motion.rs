@@ -14,7 +14,7 @@ use crate::plugin::{Cloth, ClothBody, Membership, Positions, Simulation, Velocit
 #[reflect(Component, Default)]
 pub struct TeleportCloth;
 
-/// Insert this on a cloth to start it again: in its mesh's shape, at rest, and then [settled](Cloth::settling).
+/// Insert this on a cloth to start it again: whole, in its mesh's shape, at rest, and then [settled](Cloth::settling).
 /// It then removes itself.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[type_path = "bevy_drape"]

@@ -53,7 +53,11 @@ pub fn accept(tick: Res<Tick>, mut cloths: Query<Posed>) {
             let shift = points[vertex as usize] - source.points[vertex as usize];
             Vec3A::from(rest + skeleton.placement.transform_vector3(shift))
         };
-        latest.set(body.vertices.iter().zip(body.rest()).map(posed), &body, &skeleton.placement);
+        latest.set(
+            body.vertices[..body.model.whole_count()].iter().zip(body.rest()).map(posed),
+            &body,
+            &skeleton.placement,
+        );
         if body.is_added() {
             earlier.clone_from(latest);
         }

@@ -7,6 +7,7 @@ use super::journey::Journey;
 use super::skeleton::{Blend, Joint, Skeleton};
 use super::stride::{Carry, Stride};
 use crate::plugin::poses::{Drift, moved, turn_between};
+use crate::sim::Model;
 
 /// The most pins that are asked how near they are to each particle.
 const MOST_SAMPLES: usize = 256;
@@ -163,6 +164,11 @@ impl Rig {
         now.iter_mut().zip(frames).for_each(|(now, frame)| *now *= frame.joint.bind);
         place_held(&self.held, now, out);
         true
+    }
+
+    /// After a tear or a cut.
+    pub fn follow(&mut self, model: &Model) {
+        model.extend_by_nearest(&mut self.followers);
     }
 
     /// Lets `edit` move any of `points` but the pinned ones.

@@ -1,5 +1,7 @@
 //! Where each particle would be if its mesh were not cloth. A mesh with no skin has one joint: its entity.
 
+use std::collections::BTreeMap;
+
 use bevy::math::{Affine3A, Vec3A};
 use bevy::mesh::VertexAttributeValues;
 use bevy::mesh::skinning::SkinnedMeshInverseBindposes;
@@ -7,6 +9,7 @@ use bevy::prelude::*;
 
 use crate::plugin::mesh::Source;
 use crate::plugin::{ClothBody, to_vector};
+use crate::sim::Model;
 use crate::sim::shape::vertex_normals;
 
 /// Up to four frames, heaviest first, and weights that add up to one.
@@ -29,6 +32,14 @@ impl Blend {
         }
         let total: f32 = kept.iter().map(|(_, weight)| weight).sum();
         total.is_normal().then(|| Self(kept.map(|(frame, weight)| (frame, weight / total))))
+    }
+
+    fn towards(&self, other: &Self, share: f32) -> Self {
+        let mut weights = BTreeMap::<usize, f32>::new();
+        for (blend, part) in [(self, 1.0 - share), (other, share)] {
+            blend.terms().for_each(|(frame, weight)| *weights.entry(frame).or_default() += weight * part);
+        }
+        Self::heaviest(weights.into_iter()).filter(|_| self != other).unwrap_or(*self)
     }
 
     pub fn terms(&self) -> impl Iterator<Item = (usize, f32)> {
@@ -91,6 +102,7 @@ impl Unskinned {
     pub fn set(&mut self, points: impl Iterator<Item = Vec3A>, body: &ClothBody, placement: &Affine3A) {
         self.points.clear();
         self.points.extend(points);
+        body.model.extend(&mut self.points);
         let (mut normals, front) = (Vec::new(), placement.matrix3.determinant().signum());
         let points = Vec::from_iter(self.points.iter().map(|&point| to_vector(point.into())));
         vertex_normals(body.model.triangles(), &points, &mut normals);
@@ -99,6 +111,18 @@ impl Unskinned {
 }
 
 impl Skeleton {
+    /// After a tear or a cut.
+    pub fn follow(&mut self, model: &Model) {
+        for origin in model.origins_after(self.blends.len()) {
+            let [from, to] = origin.parents.map(|parent| self.blends[parent]);
+            self.blends.push(from.towards(&to, origin.share));
+        }
+        for Unskinned { points, outward } in &mut self.shapes {
+            model.extend(points);
+            model.extend(outward);
+        }
+    }
+
     /// Each particle before skinning, at the end of this tick.
     pub fn points(&self) -> &[Vec3A] {
         &self.shapes[1].points

@@ -7,8 +7,8 @@ use bevy::prelude::*;
 use super::capture;
 use super::jobs::{Job, Jobs, announce};
 use super::recording::{self, Recorder};
-use super::shapes::Shapes;
-use crate::export::{Detail, Format, Frame, NUMBER_MARK, Pattern, PendingFile, WriteError, check_run, check_targets};
+use super::shapes::{self, Shapes, Vertices};
+use crate::export::{Detail, Format, NUMBER_MARK, Pattern, PendingFile, WriteError, check_run, check_targets};
 use crate::sandbox::film::write_png;
 use crate::sandbox::history::History;
 use crate::sandbox::session::{Request, Session};
@@ -133,8 +133,8 @@ impl Export {
             Content::Shape => {
                 let vertices = Shapes::vertices_in(world, &scene);
                 Job::start(&path, move |path| {
-                    let mut output = Format::Obj.open(path, &scene, Detail::default())?;
-                    output.record(&Frame { time: 0.0, samples: &[], vertices: &vertices })?;
+                    let mut output = shapes::open(path, Format::Obj, &scene, Detail::default())?;
+                    output.record(&vertices.frame(0.0, &[]))?;
                     output.finish().map(|()| None)
                 })
             }
@@ -143,7 +143,7 @@ impl Export {
                 Job::start(&path, move |path| {
                     let mut output = format.open(path, &scene, Detail::default())?;
                     for (time, samples) in &rows {
-                        output.record(&Frame { time: *time, samples, vertices: &[] })?;
+                        output.record(&Vertices::default().frame(*time, samples))?;
                     }
                     output.finish().map(|()| None)
                 })

@@ -8,8 +8,8 @@ use bevy::prelude::*;
 
 use super::capture::{self, Capture};
 use super::jobs::{Job, Jobs, Written};
-use super::shapes::Shapes;
-use crate::export::{Detail, Format, Frame, GIF_SIZE, MAX_GIF_FPS, PendingFile};
+use super::shapes::{self, Shapes, Vertices};
+use crate::export::{Detail, Format, GIF_SIZE, MAX_GIF_FPS, PendingFile};
 use crate::sandbox::film::GifWriter;
 use crate::sandbox::history::History;
 use crate::sandbox::pace::Pace;
@@ -66,7 +66,7 @@ enum Medium {
 }
 
 enum Piece {
-    Step { time: f64, samples: Vec<Option<Sample>>, vertices: Vec<Vec3> },
+    Step { time: f64, samples: Vec<Option<Sample>>, vertices: Vertices },
     Picture { time: f64, capture: Capture },
 }
 
@@ -107,7 +107,7 @@ pub fn start(world: &mut World, session: &mut Session, path: &Path, format: Opti
     }
     let (fps, (writer, pieces)) = (f64::from(fps), sync_channel(QUEUE_LENGTH));
     let (job, medium) = if let Some(format) = format {
-        let (scene, wants_vertices) = (session.scene.clone(), format != Format::Csv);
+        let (scene, wants_vertices) = (session.scene.clone(), format.has_shape());
         let history = world.resource::<History>().copies.iter();
         let samples = history.map(|log| log.samples.back().copied()).collect();
         let vertices = Shapes::vertices_in(world, &scene);
@@ -127,10 +127,10 @@ pub fn start(world: &mut World, session: &mut Session, path: &Path, format: Opti
 }
 
 fn write_steps(path: &Path, format: Format, scene: Scene, fps: f64, pieces: &Receiver<Piece>) -> Written {
-    let (mut output, mut seconds) = (format.open(path, &scene, Detail::at(fps))?, 0.0);
+    let (mut output, mut seconds) = (shapes::open(path, format, &scene, Detail::at(fps))?, 0.0);
     for piece in pieces {
         let Piece::Step { time, samples, vertices } = piece else { continue };
-        match output.record(&Frame { time, samples: &samples, vertices: &vertices }) {
+        match output.record(&vertices.frame(time, &samples)) {
             Ok(()) => seconds = time,
             Err(error) if error.is_at_limit => {
                 return output.finish().map(|()| Some(format!("The recording ends after {seconds:.1} s: {error}")));
@@ -170,7 +170,7 @@ pub fn record_step(
     if let Medium::Steps { wants_vertices } = recording.medium {
         let samples = history.latest_samples(clock.time, &islands).into_iter();
         let samples = samples.map(|sample| sample.filter(|sample| sample.report.outcome < Outcome::Diverged)).collect();
-        let vertices = if wants_vertices { shapes.vertices(&session.scene) } else { Vec::new() };
+        let vertices = if wants_vertices { shapes.vertices(&session.scene) } else { Vertices::default() };
         // A writer that has failed is noticed below.
         _ = recording.writer.send(Piece::Step { time: recording.seconds, samples, vertices });
     }

@@ -140,10 +140,8 @@ impl Studio {
 /// With no solvers, which would double the memory of a run.
 fn spawn_cloths(world: &mut World, scene: &Scene) -> Vec<Entity> {
     scene.colliders.iter().for_each(|collider| _ = scene::spawn_collider(world, collider));
-    let parts =
-        (0..scene.copies().len()).flat_map(|copy| (0..scene.cloths.len()).map(move |cloth| Part { copy, cloth }));
-    let body = |part: Part| ClothBody::new(scene.cloths[part.cloth].model.clone()).at_rest();
-    parts.map(|part| world.spawn((part, body(part), DrawnMesh::default(), Transform::default())).id()).collect()
+    let puppets = scene.all_cloths().map(|(part, cloth)| (part, ClothBody::new(cloth.model.clone()).at_rest()));
+    puppets.map(|puppet| world.spawn((puppet, DrawnMesh::default(), Transform::default())).id()).collect()
 }
 
 fn details(scene: &Scene) -> Vec<String> {

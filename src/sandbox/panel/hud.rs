@@ -21,9 +21,10 @@ use crate::scene::{Part, Variant};
 use crate::sim::{Integrator, Substeps};
 use crate::units::count;
 
-const CLOTH_HINT: &str = "Drag the cloth  ·  Shift-click to pin  ·  Drag the background to orbit, right-drag to pan  ·  Space pauses  ·  R resets";
+const CLOTH_HINT: &str = "Drag the cloth  ·  Shift-click to pin  ·  C cuts  ·  Drag the background to orbit, right-drag to pan  ·  Space pauses  ·  R resets";
 const HOLDING_HINT: &str = "Turn the wheel to move it nearer or farther  ·  Let go while moving to throw";
 const COLLIDER_HINT: &str = "Drag to move  ·  Shift and the wheel to resize  ·  Shift-click to delete";
+const SCISSORS_HINT: &str = "Drag across the cloth to cut it  ·  C puts the scissors down  ·  R mends the cloth";
 const DROP_HINT: &str = "Drop a scene (.toml) or a mesh (.obj, .gltf, .glb) to open it";
 const SPRING_HINT: &str = "Drag a bob  ·  Blue is the exact solution  ·  Space pauses  ·  R resets";
 
@@ -59,6 +60,11 @@ pub fn show(
     if pointed_at.is_some() {
         context.set_cursor_icon(if hand.hold.is_some() { egui::CursorIcon::Grabbing } else { egui::CursorIcon::Grab });
     }
+    if session.has_scissors && hover.is_in_view {
+        context.set_cursor_icon(egui::CursorIcon::Crosshair);
+    }
+    let stroke = Vec::from_iter(hand.stroke.iter().copied().filter_map(on_screen));
+    painter.extend(egui::Shape::dashed_line(&stroke, Stroke::new(1.5, Color32::WHITE), 6.0, 4.0));
 
     let copies = session.scene.copies();
     let detail = |(variant, log): (&Variant, &Log)| {
@@ -92,6 +98,7 @@ pub fn hint(
     let hint = match (hover.thing, &hand.hold) {
         _ if *is_file_over => DROP_HINT,
         _ if session.scene.spring.is_some() => SPRING_HINT,
+        _ if session.has_scissors => SCISSORS_HINT,
         (_, Some(_)) => HOLDING_HINT,
         (Some((Thing::Collider(_), _)), _) => COLLIDER_HINT,
         _ => CLOTH_HINT,

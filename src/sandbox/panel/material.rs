@@ -3,10 +3,13 @@
 use bevy::prelude::{Vec3, Vec3Swizzles};
 use bevy_egui::egui::Ui;
 
-use super::widgets::{Dial, item, menu, section};
+use super::widgets::{Dial, Marked, item, menu, row, section};
 use crate::sandbox::session::{Request, Session};
 use crate::scene::ClothSource;
 use crate::sim::Fabric;
+
+/// When tearing is turned on, threads break at this stretch, which a hard drag reaches.
+const FIRST_TEARING_STRETCH: f32 = 0.1;
 
 pub fn show_spring(ui: &mut Ui, session: &mut Session) {
     let Some(spring) = &mut session.scene.spring else { return };
@@ -44,11 +47,19 @@ pub fn show_cloth(ui: &mut Ui, session: &mut Session) {
 fn fabric(ui: &mut Ui, session: &mut Session) {
     let Some(before) = session.scene.cloths.first().map(|entry| entry.cloth.fabric) else { return };
     let mut fabric = before;
-    let preset = Fabric::PRESETS.iter().find(|(_, preset)| *preset == fabric).map_or("custom", |(name, _)| name);
+    let preset = Fabric::PRESETS
+        .iter()
+        .find(|(_, preset)| preset.with_strength(fabric.strength) == fabric)
+        .map_or("custom", |(name, _)| name);
     menu(ui, "Preset", "A named fabric", preset, |ui| {
         for (name, preset) in Fabric::PRESETS {
-            if item(ui, name, &format!("{} kg/m², {} N/m", preset.density, preset.stretch), preset == fabric) {
-                fabric = preset;
+            if item(
+                ui,
+                name,
+                &format!("{} kg/m², {} N/m", preset.density, preset.stretch),
+                preset.with_strength(fabric.strength) == fabric,
+            ) {
+                fabric = preset.with_strength(fabric.strength);
             }
         }
     });
@@ -68,8 +79,20 @@ fn fabric(ui: &mut Ui, session: &mut Session) {
         &mut fabric.damping,
         0.0..=0.1,
     );
+    strength(ui, &mut fabric);
     if fabric != before {
         session.scene.cloths.iter_mut().for_each(|entry| entry.cloth.fabric = fabric);
+    }
+}
+
+fn strength(ui: &mut Ui, fabric: &mut Fabric) {
+    let (mut tears, tip) = (fabric.strength.is_finite(), "Let the cloth rip where it is pulled too hard. R mends it.");
+    if row(ui, "Tearing", tip, |ui| ui.checkbox(&mut tears, "Tears under load").explained("Tears", tip)).changed() {
+        fabric.strength = if tears { FIRST_TEARING_STRETCH * fabric.stretch } else { f32::INFINITY };
+    }
+    if tears {
+        let tip = "The tension along the warp or the weft at which it tears";
+        Dial::logarithmic("Strength", "N/m", tip).show(ui, &mut fabric.strength, 1.0..=20_000.0);
     }
 }
 

@@ -50,6 +50,7 @@ table! {
         spring: SpringKeys,
         cloth: Vec<ClothKeys>,
         collider: Vec<ColliderKeys>,
+        blade: Vec<BladeKeys>,
     }
 
     SolverKeys for SolverChoice {
@@ -150,6 +151,7 @@ table! {
         bending_damping: f32 => bending_damping,
         thickness: f32 => thickness,
         friction: f32 => friction,
+        strength: f32 => strength,
     }
 
     /// A pin or a region has exactly one of these.
@@ -187,6 +189,11 @@ table! {
         cache_fps: within!(0.01, 1e4),
     }
 
+    BladeKeys {
+        ends: Ends,
+        path: Waypoints,
+    }
+
     /// A collider has exactly one of these.
     ShapeKeys {
         plane: PlaneKeys,
@@ -211,7 +218,7 @@ table! {
 pub fn list_limit(key: &str) -> Option<usize> {
     match key {
         "variant" => Some(7),
-        "cloth" | "collider" | "regions" => Some(1000),
+        "cloth" | "collider" | "blade" | "regions" => Some(1000),
         "pins" => Some(10_000),
         _ => None,
     }
@@ -250,6 +257,7 @@ fn homes_of(key: &str) -> Vec<&'static str> {
         (PinKeys::names(), "in one of a cloth's `pins`"),
         (RegionKeys::names(), "in one of a cloth's `regions`"),
         (ColliderKeys::names(), "in a [[collider]]"),
+        (BladeKeys::names(), "in a [[blade]]"),
     ];
     homes.into_iter().filter(|(names, _)| names.contains(&key)).map(|(_, home)| home).collect()
 }
@@ -269,6 +277,8 @@ impl Default for Scene {
             cloths: Vec::new(),
             spring: None,
             colliders: Vec::new(),
+            blades: Vec::new(),
+            torn: Vec::new(),
             warnings: Vec::new(),
             files: Vec::new(),
             collider_meshes: Vec::new(),

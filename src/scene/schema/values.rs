@@ -76,6 +76,10 @@ pub struct Xz<T>(pub T, pub T);
 pub struct Corners(pub Vector, pub Vector);
 
 #[derive(Serialize, Deserialize)]
+#[serde(expecting = "the two ends [[x, y, z], [x, y, z]]")]
+pub struct Ends(pub Vector, pub Vector);
+
+#[derive(Serialize, Deserialize)]
 #[serde(expecting = "the shares lost along the weft and the warp")]
 pub struct Shrink(pub f32, pub f32);
 

@@ -28,7 +28,9 @@ impl Contacts {
                 FeaturePair::Vertex(a) => FeaturePair::Vertex(row(a)),
                 FeaturePair::Edge(a) => FeaturePair::Edge(edge(a)?),
                 FeaturePair::Triangle(a) => FeaturePair::Triangle(triangle(a)?),
-                FeaturePair::VertexTriangle(a, b) => FeaturePair::VertexTriangle(row(a), if is_own { triangle(b)? } else { b }),
+                FeaturePair::VertexTriangle(a, b) => {
+                    FeaturePair::VertexTriangle(row(a), if is_own { triangle(b)? } else { b })
+                }
                 FeaturePair::EdgeEdge(a, b) if is_own => {
                     // The other way round, its normal and its grip would be reversed.
                     Some((edge(a)?, edge(b)?)).filter(|(a, b)| a < b).map(|(a, b)| FeaturePair::EdgeEdge(a, b))?
@@ -40,7 +42,9 @@ impl Contacts {
         for set in &mut self.sets {
             set.contacts.retain_mut(|contact| {
                 contact.nodes = contact.nodes.map(row);
-                renamed(contact.features, set.role == Role::Itself).map(|features| contact.features = features).is_some()
+                renamed(contact.features, set.role == Role::Itself)
+                    .map(|features| contact.features = features)
+                    .is_some()
             });
             set.contacts.sort_by_key(|contact| contact.features);
             set.candidates.clear();

@@ -39,7 +39,15 @@ impl Snapshot {
 impl History {
     pub fn new(rows: usize, lengths: usize) -> Self {
         let [start, earlier] = std::array::from_fn(|_| Snapshot::zero(rows, lengths));
-        Self { start, earlier, last_step: None, last_change: vec![Vec3a::ZERO; rows], reserve: f64::INFINITY, parts: 1, is_released: false }
+        Self {
+            start,
+            earlier,
+            last_step: None,
+            last_change: vec![Vec3a::ZERO; rows],
+            reserve: f64::INFINITY,
+            parts: 1,
+            is_released: false,
+        }
     }
 
     pub fn forget(&mut self) {

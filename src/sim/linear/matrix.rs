@@ -57,7 +57,8 @@ impl BlockMatrix {
         let (first, lower) = (self.size(), std::mem::replace(&mut self.lower, CsrMatrix::zeros(0, 0)));
         let (mut offsets, mut columns, blocks) = lower.disassemble();
         let diagonal = (first..first + count).map(|row| [row; 2]);
-        let mut entries = Vec::from_iter(links.iter().map(|&[a, b]| [a.max(b) as usize, a.min(b) as usize]).chain(diagonal));
+        let mut entries =
+            Vec::from_iter(links.iter().map(|&[a, b]| [a.max(b) as usize, a.min(b) as usize]).chain(diagonal));
         entries.sort_unstable();
         entries.dedup();
         for row in entries.chunk_by(|a, b| a[0] == b[0]) {

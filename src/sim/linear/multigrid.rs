@@ -60,13 +60,16 @@ impl Multigrid {
 
     /// Takes in the rows that have been appended to `finest`. Each is a copy of one of `parents`, and is interpolated alike.
     pub fn append(&mut self, finest: &BlockMatrix, parents: &[u32]) {
-        let (first, CoarseLevel { matrix, prolong, restrict, galerkin, .. }) = (self.scratch.len(), &mut self.levels[0]);
+        let (first, CoarseLevel { matrix, prolong, restrict, galerkin, .. }) =
+            (self.scratch.len(), &mut self.levels[0]);
         for &parent in parents {
             prolong.push(&prolong.row(parent as usize).to_vec());
         }
-        let terms = (first..finest.size()).flat_map(|fine| prolong.row(fine).iter().map(move |&(coarse, weight)| (coarse, (fine as u32, weight))));
+        let terms = (first..finest.size())
+            .flat_map(|fine| prolong.row(fine).iter().map(move |&(coarse, weight)| (coarse, (fine as u32, weight))));
         restrict.insert(terms.collect());
-        let by_slot = galerkin_terms(finest, first, prolong).filter_map(|([a, b], term)| Some((matrix.slot(a, b)?, term)));
+        let by_slot =
+            galerkin_terms(finest, first, prolong).filter_map(|([a, b], term)| Some((matrix.slot(a, b)?, term)));
         galerkin.insert(by_slot.collect());
         self.scratch.resize(finest.size(), Vec3a::ZERO);
     }

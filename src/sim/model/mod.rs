@@ -19,8 +19,8 @@ pub(crate) use bends::{Bend, Bends};
 pub(crate) use cell::Cell;
 use cell::CuttingPlan;
 use damage::Damage;
-pub(crate) use damage::Edit;
 pub use damage::{Blade, ParticleOrigin};
+pub(crate) use damage::{Edit, FragmentCorner};
 pub(crate) use lines::Thread;
 pub(crate) use weave::{Weave, WovenTriangle};
 
@@ -109,6 +109,13 @@ impl Model {
         let surface = Surface { points, used, particle_of: (0..used as u32).collect(), ..Surface::default() };
         let plan = CuttingPlan::new(&surface, Vec::new(), Vec::new());
         Self { areas: vec![1.0; used], ..Self::from_plan(surface, &plan, &[]) }
+    }
+
+    /// A surface that is only drawn, and so needs no fabric or grain.
+    pub(crate) fn to_draw(surface: Surface) -> Self {
+        let count = surface.triangles.len();
+        let plan = CuttingPlan::new(&surface, vec![Default::default(); count], vec![Default::default(); count]);
+        Self::from_plan(surface, &plan, &[])
     }
 
     /// Each particle's position in the shape: the state to start from. It is at rest there unless a region shrinks.

@@ -22,7 +22,7 @@ pub struct Quad {
 pub fn quads_of(surface: &Surface, alike: impl Fn(usize, usize) -> bool) -> Vec<Quad> {
     let Surface { points, triangles, sources, .. } = surface;
     let (mut quads, mut recovered) = (Vec::new(), Vec::new());
-    edges_of(triangles, surface.used, |edge| {
+    edges_of(triangles, points.len(), |edge| {
         let Some(pair @ [a, b]) = edge.pair() else { return };
         let corners = [edge.ends[0], edge.opposite(triangles[a]), edge.ends[1], edge.opposite(triangles[b])];
         let (quad, regularity) = (Quad { corners, triangles: pair }, regularity(points, corners));

@@ -12,7 +12,7 @@ const AGREEING: f32 = 0.866;
 /// UVs have collapsed if their triangle's height is under this share of its sides.
 const THINNEST: f32 = 1e-4;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Warp {
     /// A unit vector, whose sign has no meaning.
     pub direction: Vector3<f32>,
@@ -45,7 +45,7 @@ pub fn align_with_quads(surface: &Surface, quads: &[Quad], warps: &mut [Warp]) {
         quad.triangles.into_iter().for_each(|triangle| quad_of[triangle] = Some(index));
     }
     let mut joins = Vec::new();
-    edges_of(&surface.triangles, surface.used, |edge| {
+    edges_of(&surface.triangles, surface.points.len(), |edge| {
         if let Some([Some(a), Some(b)]) = edge.pair().map(|pair| pair.map(|triangle| quad_of[triangle]))
             && a != b
         {
@@ -86,7 +86,7 @@ fn sound_v_directions(shape: &Shape, surface: &Surface) -> Vec<Option<Vector3<f3
     let directions: Vec<_> = (0..triangles.len()).map(|index| v_direction(corners(index), uvs(index)?)).collect();
 
     let (mut islands, mut votes) = (UnionFind::new(triangles.len()), vec![0i64; triangles.len()]);
-    edges_of(triangles, surface.used, |edge| {
+    edges_of(triangles, surface.points.len(), |edge| {
         let Some(pair @ [a, b]) = edge.pair() else { return };
         let (Some(first), Some(second)) = (directions[a], directions[b]) else { return };
         let uv_at =

@@ -112,7 +112,12 @@ fn grab_on(pieces: &[Piece], masses: &[f32], target: &Target) -> Option<Grab> {
         let (low, high) = bounds(&model.rest_positions()[..model.surface.used]);
         let reach = GRAB_REACH * (high - low).norm().max(1e-3);
         let stiffness = GRAB_WEIGHTS * 9.81 * piece.placed().map(|(_, row)| masses[row]).sum::<f32>() / reach;
-        return Some(Grab { node: Some(rows[particle]).filter(|&row| row != NO_ROW)?, target: target.position.into(), stiffness, reach });
+        return Some(Grab {
+            node: Some(rows[particle]).filter(|&row| row != NO_ROW)?,
+            target: target.position.into(),
+            stiffness,
+            reach,
+        });
     }
     None
 }

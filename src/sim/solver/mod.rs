@@ -45,6 +45,8 @@ pub struct Solver {
     pub(crate) time: f64,
     /// The false stretch that a solved step may have.
     pub(crate) stretch_goal: f32,
+    /// s
+    last_dt: f32,
     sleep: Sleep,
     /// Whether the stepper's gauges describe its state.
     is_measured: bool,
@@ -95,6 +97,7 @@ impl Solver {
             time: 0.0,
             origin: Vec3a::ZERO,
             stretch_goal: USUAL_STRETCH_GOAL,
+            last_dt: 0.0,
             sleep: Sleep::default(),
             is_measured: false,
         }
@@ -143,7 +146,7 @@ impl Solver {
                 self.store(positions, velocities);
             }
         }
-        self.time += f64::from(dt);
+        (self.time, self.last_dt) = (self.time + f64::from(dt), dt);
         self.stepper.report.times.total = started.elapsed();
         Ok(self.with_gauges(self.stepper.report))
     }

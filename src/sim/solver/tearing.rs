@@ -77,10 +77,8 @@ impl Solver {
         v: &mut Vec<Vector3<f32>>,
     ) -> Result<Option<Tear>, ClothError> {
         self.check_lengths(piece, [x.len(), v.len()])?;
-        let Piece { model, fabric, shrunk, .. } = &self.pieces[piece];
-        // While a region shrinks, its springs are longer than its cells say.
-        let may_tear = model.tearing_stretch(fabric).is_finite() && *shrunk == 1.0;
-        let edit = may_tear.then(|| model.rip(fabric, x)).flatten();
+        let Piece { model, fabric, .. } = &self.pieces[piece];
+        let edit = self.may_tear(piece).then(|| model.rip(fabric, x)).flatten().filter(|_| self.is_stable());
         edit.map_or(Ok(None), |edit| self.take_up(piece, edit, x, v))
     }
 
@@ -98,6 +96,19 @@ impl Solver {
         self.check_lengths(piece, [x.len(), v.len(), earlier.len()])?;
         let edit = self.pieces[piece].model.cut(blade, earlier, x);
         edit.map_or(Ok(None), |edit| self.take_up(piece, edit, x, v))
+    }
+
+    /// While a region shrinks, its springs are longer than its cells say, so nothing tears.
+    pub(crate) fn may_tear(&self, piece: usize) -> bool {
+        let Piece { model, fabric, shrunk, .. } = &self.pieces[piece];
+        model.tearing_stretch(fabric).is_finite() && *shrunk == 1.0
+    }
+
+    /// Whether the last step was within its method's limit. If not, the stretch is an explosion, and no load.
+    fn is_stable(&mut self) -> bool {
+        let (method, substeps) = (self.stepper.settings.integrator, self.stepper.report.substeps.max(1));
+        method.is_implicit()
+            || f64::from(self.last_dt / substeps as f32) <= self.stepper.fastest_mode().stable_step(method)
     }
 
     /// The most false stretch that leaves every piece whole.
@@ -138,7 +149,8 @@ impl Solver {
     fn loose_parts(&self, piece: usize, torn: &Model) -> Vec<Vec<usize>> {
         let Piece { model, rows, .. } = &self.pieces[piece];
         let (mut earlier, mut parts) = (model.connected_parts(), torn.connected_parts());
-        let mut is_pinned = Vec::from_iter(rows.iter().map(|&row| row != NO_ROW && self.stepper.system.mobility[row as usize] == 0.0));
+        let mut is_pinned =
+            Vec::from_iter(rows.iter().map(|&row| row != NO_ROW && self.stepper.system.mobility[row as usize] == 0.0));
         let mut roots = Vec::from_iter((0..rows.len() as u32).map(|particle| earlier.root(particle)));
         for origin in torn.origins_after(rows.len()) {
             is_pinned.push(origin.parents.iter().all(|&parent| is_pinned[parent]));

@@ -53,7 +53,10 @@ impl Blade {
         (0..PARTS).find_map(|part| {
             let [mut early, mut late] = [part, part + 1].map(|boundary| f64::from(boundary) / f64::from(PARTS));
             let (start, end) = (volume(early), volume(late));
-            let is_lying = || (volume(1.0) - volume(0.0)).abs().max((end - start).abs()) <= LEAST_MOVE * last[0].norm() * last[1].norm();
+            let is_lying = || {
+                (volume(1.0) - volume(0.0)).abs().max((end - start).abs())
+                    <= LEAST_MOVE * last[0].norm() * last[1].norm()
+            };
             if start * end > 0.0 || is_lying() {
                 return None;
             }
@@ -63,7 +66,8 @@ impl Blade {
             }
             let [edge, blade, apart] = at(early);
             let normal = edge.cross(&blade);
-            let [on_edge, on_blade] = [blade, edge].map(|other| apart.cross(&other).dot(&normal) / normal.norm_squared());
+            let [on_edge, on_blade] =
+                [blade, edge].map(|other| apart.cross(&other).dot(&normal) / normal.norm_squared());
             // Rounding must not let a blade slip between the edges that meet at a particle.
             [on_edge, on_blade].iter().all(|share| (-1e-4..=1.0001).contains(share)).then_some(on_edge as f32)
         })

@@ -100,7 +100,8 @@ impl Editor {
         }
         let (old, cells) = (pair.map(|it| self.corners(it)), pair.map(|it| *self.cell(it)));
         let [near, far] = old.map(|corners| corners.into_iter().find(|it| !ends.contains(it)).unwrap_or(a));
-        let new = [(old[0], b, far), (old[1], a, near)].map(|(all, gone, tip)| all.map(|it| if it == gone { tip } else { it }));
+        let new = [(old[0], b, far), (old[1], a, near)]
+            .map(|(all, gone, tip)| all.map(|it| if it == gone { tip } else { it }));
         let rest = |corners: [u32; 3]| corners.map(|it| cells[usize::from(it == far)].rest_of(it));
         let normal = area_vector(&rest(old[0]), [0, 1, 2]).normalize();
         let area = |corners: [u32; 3]| area_vector(&rest(corners), [0, 1, 2]).dot(&normal);
@@ -136,7 +137,9 @@ impl Editor {
     fn groups_around(&self, particle: u32, edges: &[[u32; 2]]) -> Vec<Vec<u32>> {
         let fan = &self.fans[particle as usize];
         let mut groups = UnionFind::new(fan.len());
-        for other in self.neighbours(particle).into_iter().filter(|&it| edges.binary_search(&edge(particle, it)).is_err()) {
+        for other in
+            self.neighbours(particle).into_iter().filter(|&it| edges.binary_search(&edge(particle, it)).is_err())
+        {
             let places = (0..).zip(fan).filter(|&(_, &triangle)| self.corners(triangle).contains(&other));
             places.map(|(place, _)| place).reduce(|first, next| (groups.join(first, next), first).1);
         }

@@ -9,7 +9,7 @@ use crate::sim::shape::sorted;
 
 /// A corner of a fragment.
 #[derive(Clone, Copy)]
-pub struct Corner {
+pub struct FragmentCorner {
     pub particle: u32,
     /// Its place in the whole triangle, as a weight for each corner of that.
     pub weights: Vector3<f32>,
@@ -40,13 +40,13 @@ impl Fragments<'_> {
     /// The triangles that cover the `whole` one now, wound as it is; `None` if it is far from all damage.
     ///
     /// There are none for a triangle that the repairs dropped, unless it has the corners of one that was kept.
-    pub fn of(&self, whole: [u32; 3]) -> Option<Vec<[Corner; 3]>> {
+    pub fn of(&self, whole: [u32; 3]) -> Option<Vec<[FragmentCorner; 3]>> {
         whole.iter().find(|&&corner| self.is_parent[corner as usize])?;
         let fragment = |&triangle: &usize| {
             let (own, [a, b, c]) = (self.model.damage.wholes[triangle], self.model.triangles()[triangle]);
             let is_wound_alike = (0..3).any(|first| [own[first], own[(first + 1) % 3]] == whole[..2]);
             let corners = if is_wound_alike { [a, b, c] } else { [a, c, b] };
-            corners.map(|particle| Corner { particle, weights: self.weights(particle as usize, whole) })
+            corners.map(|particle| FragmentCorner { particle, weights: self.weights(particle as usize, whole) })
         };
         Some(self.triangles.get(&sorted(whole)).into_iter().flatten().map(fragment).collect())
     }

@@ -13,6 +13,7 @@ use std::ops::{Add, Mul, Sub};
 use super::Model;
 pub use cut::Blade;
 pub(crate) use editor::Edit;
+pub(crate) use fragments::FragmentCorner;
 
 /// Where a particle that a tear or a cut has added came from.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,7 +40,7 @@ impl ParticleOrigin {
         self.parents[0] == self.parents[1]
     }
 
-    pub(crate) fn nearest_parent(&self) -> usize {
+    fn nearest_parent(&self) -> usize {
         self.parents[usize::from(self.share > 0.5)]
     }
 }
@@ -79,6 +80,16 @@ impl Model {
         T: Copy + Add<Output = T> + Sub<Output = T> + Mul<f32, Output = T>,
     {
         self.origins_after(values.len()).iter().for_each(|origin| values.push(origin.value(values)));
+    }
+
+    /// The particle of the whole model that this one is, or is nearest to.
+    pub(crate) fn ancestor(&self, particle: usize) -> usize {
+        self.origins_after(particle).first().map_or(particle, |origin| self.ancestor(origin.nearest_parent()))
+    }
+
+    /// [`Self::extend`] for values that cannot be mixed.
+    pub(crate) fn extend_by_nearest<T: Copy>(&self, values: &mut Vec<T>) {
+        self.origins_after(values.len()).iter().for_each(|origin| values.push(values[origin.nearest_parent()]));
     }
 
     /// For each particle, the first of those that are at its place in the material.

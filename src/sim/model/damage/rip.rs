@@ -33,7 +33,8 @@ impl Model {
     /// With its particles at `x`. `None` if it holds.
     pub(crate) fn rip(&self, own: &Fabric, x: &[Vector3<f32>]) -> Option<Edit> {
         let loads = self.loads(own, x);
-        let mut overloaded = (0..loads.len() as u32).filter(|&particle| loads[particle as usize].max() > 1.0).peekable();
+        let mut overloaded =
+            (0..loads.len() as u32).filter(|&particle| loads[particle as usize].max() > 1.0).peekable();
         overloaded.peek()?;
         let mut editor = Editor::new(self);
         let mut start = None;
@@ -74,7 +75,8 @@ impl Model {
                 sum.strength = sum.strength.min(fabric.strength);
             });
         }
-        let load = |sum: Threads| sum.force.zip_map(&sum.width, |force, width| (force / (width * sum.strength)).max(0.0));
+        let load =
+            |sum: Threads| sum.force.zip_map(&sum.width, |force, width| (force / (width * sum.strength)).max(0.0));
         sums.into_iter().map(load).collect()
     }
 }
@@ -107,18 +109,24 @@ impl Cell {
             for (side, [from, to]) in self.sides().enumerate() {
                 let rest = (self.rest[(side + 1) % 4] - self.rest[side]).norm();
                 let ratio = (x[to as usize] - x[from as usize]).norm() / rest;
-                [from, to].into_iter().for_each(|end| visit(end, (first_axis + side) % 2, ratio, self.area / rest / 2.0));
+                [from, to]
+                    .into_iter()
+                    .for_each(|end| visit(end, (first_axis + side) % 2, ratio, self.area / rest / 2.0));
             }
             return;
         }
         for places in self.triangles() {
-            let ([a, b, c], particles) = (places.map(|place| self.rest[place].xy()), places.map(|place| corners[place]));
+            let ([a, b, c], particles) =
+                (places.map(|place| self.rest[place].xy()), places.map(|place| corners[place]));
             let ([p, q, r], area) = (particles.map(|particle| x[particle as usize]), (b - a).perp(&(c - a)) / 2.0);
             for axis in 0..2 {
                 // The gradient of each corner's shape function along the axis, times the area.
                 let widths = [b - c, c - a, a - b].map(|side| side[1 - axis] / 2.0);
                 let ratio = ((q - p) * widths[1] + (r - p) * widths[2]).norm() / area.abs();
-                particles.into_iter().zip(widths).for_each(|(particle, width)| visit(particle, axis, ratio, width.abs()));
+                particles
+                    .into_iter()
+                    .zip(widths)
+                    .for_each(|(particle, width)| visit(particle, axis, ratio, width.abs()));
             }
         }
     }
