@@ -122,6 +122,20 @@ fn blender_plays_the_animation_and_the_point_cache_where_we_put_the_cloth() {
 
 #[test]
 #[ignore = "needs Blender"]
+fn blender_plays_torn_cloth() {
+    let folder = Folder::new();
+    folder.write("torn.toml", crate::tearing::RIPPED_AND_CUT);
+    folder.drape("run torn.toml --fps 25 --out a.glb --out a.obj --out a.pc2", 0);
+    blender(&folder, "play.py", "-- a 25 0 25");
+    let (seen, ours): (Value, _) = (serde_json::from_str(&folder.text("a.json")).unwrap(), folder.point_cache("a.pc2"));
+    for (place, frame) in [0, 25].into_iter().enumerate() {
+        assert_same(&y_up(&seen["pc2"][0]["frames"][place]), &ours[frame], "the point cache");
+        assert_same(&y_up(&seen["glb"][0]["frames"][place])[..ours[frame].len()], &ours[frame], "the animation");
+    }
+}
+
+#[test]
+#[ignore = "needs Blender"]
 fn blender_finds_each_material_with_its_cut_out_and_plays_them_together() {
     let folder = with_lace();
     folder.drape("run lace.glb --seconds 0.4 --fps 25 --out a.glb --out a.obj --out a.pc2", 0);
@@ -145,6 +159,7 @@ fn the_khronos_validator_finds_no_fault() {
         ("lace.glb --seconds 0.2", 0),
         ("two.toml --set cloth.0.mesh=lace.glb --set variant=[{rate=30},{rate=60}]", 0),
         ("dancer --seconds 0.1 --bodies --set settle=0.1 --set variant=[{rate=30},{rate=60}]", 0),
+        ("two.toml --set blade=[{ends=[[0.2,0,-2],[0.2,4,2]],path=[[0.5,3,0,0]]}]", 0),
         ("side-by-side --seconds 0.2 --set variant.0.substeps=1", 3),
     ];
     for (arguments, status) in runs {

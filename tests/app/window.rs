@@ -36,6 +36,30 @@ fn explicit_blows_up_and_both_ways_on_recover() {
 
 #[test]
 #[ignore = "needs a display"]
+fn scissors_cut_a_piece_off_and_it_falls() {
+    let mut window = Window::open("curtain --set air.wind=[0,0,0]");
+    let whole = window.run_for(1.0);
+    let middle = pixel(&cloth(&whole)["centre"]["screen"]);
+    window.click("Cut");
+    window.point_at(middle + Vec2::new(-420.0, 10.0));
+    window.send("mousedown 1");
+    for place in [[-100.0, 60.0], [100.0, 70.0], [420.0, 20.0]] {
+        window.point_at(middle + Vec2::from(place));
+    }
+    window.send("mouseup 1");
+    let cut = window.run_for(1.0);
+    let [before, after] =
+        [&whole, &cut].map(|status| ["particles", "pins", "lowest"].map(|it| number(&cloth(status)[it])));
+    assert!(
+        after[0] > before[0] + 50.0 && after[1] == before[1] && after[2] < before[2] - 0.1,
+        "{before:?}, {after:?}"
+    );
+    assert_eq!(cut["eye"], whole["eye"], "the drag must not turn the camera");
+    assert_eq!(cloth(&window.send("key r"))["particles"], cloth(&whole)["particles"]);
+}
+
+#[test]
+#[ignore = "needs a display"]
 fn a_vertex_is_dragged_pinned_and_reset() {
     let mut window = Window::open("curtain --set air.wind=[0,0,0]");
     window.run_for(1.5);

@@ -18,4 +18,5 @@ mod regions;
 mod shapes;
 mod skins;
 mod solidified;
+mod tearing;
 mod wearers;

@@ -45,6 +45,7 @@ pub fn write(
             "max_stretch": report.max_stretch,
             "substeps": report.substeps,
             "contacts": report.contacts,
+            "lowest": positions.iter().map(|position| position.y).reduce(f32::min),
             "drawn_finite": shown.iter().all(|position| position.is_finite()),
             "centre": place(positions.iter().sum::<Vec3>() / positions.len() as f32 + offset),
             "first_vertex": positions.first().map(|&position| place(position + offset)),

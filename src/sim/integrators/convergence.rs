@@ -24,6 +24,8 @@ pub enum Verdict {
     Unsettled,
     /// A shorter step is needed.
     TooLong,
+    /// Solved, but for the lips of a new rip. They spring apart at the speed of sound, so a shorter step is no better.
+    Recoiling,
 }
 
 /// After an iteration of a step `τ`, which took this `share` of its move along `delta`.
@@ -38,8 +40,7 @@ pub fn judge(stepper: &mut Stepper, tau: f32, iteration: u32, share: f32) -> Ver
     } else if has_sliding_hits {
         Verdict::TooLong
     } else if turns_too_far(stepper, tau * share, goal) {
-        // The lips of a new rip spring apart at the speed of sound, however short the step is.
-        if stepper.history.is_released { Verdict::Unsettled } else { Verdict::TooLong }
+        if stepper.history.is_released { Verdict::Recoiling } else { Verdict::TooLong }
     } else if has_hits || share < 1.0 {
         Verdict::Unsettled
     } else {

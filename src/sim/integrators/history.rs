@@ -21,7 +21,7 @@ pub struct History {
     pub reserve: f64,
     /// How many parts the last substep was taken in.
     pub parts: u32,
-    /// Whether the cloth has been torn or cut since the last step.
+    /// Whether the cloth has been torn or cut, and no step has been solved since.
     pub is_released: bool,
 }
 

@@ -135,7 +135,6 @@ impl Stepper {
             self.take_split(Part { h, span, splits_left }, skipped.min(splits_left));
             self.history.parts = self.report.parts - earlier_parts;
         }
-        self.history.is_released = false;
         if !matches!(self.settings.integrator, Integrator::ImplicitEuler | Integrator::Bdf2) {
             self.measure();
         }

@@ -11,6 +11,8 @@ use crate::sim::linear::Vec3a;
 use crate::sim::report::{Outcome, timed};
 
 const MOST_ITERATIONS: u32 = 8;
+/// A rip gets only this many, so that it costs no frame. The next steps finish its recoil.
+const RECOIL_ITERATIONS: u32 = 2;
 /// Contacts that take more than this share of the kinetic energy make the step an impact.
 const IMPACT_SHARE: f64 = 0.01;
 /// An impact tightens CG's tolerance by at most this factor.
@@ -78,6 +80,7 @@ pub(super) fn step(stepper: &mut Stepper, part: Part, mut scheme: Scheme) -> Res
     }
 
     // 5. Remember it.
+    stepper.history.is_released &= verdict == Verdict::Recoiling;
     stepper.touch(|contacts, _, state| contacts.finish(&state.x));
     stepper.history.record(&stepper.state, (!(was_cut || was_caught || is_impact)).then_some(part.h));
     Ok(())
@@ -111,7 +114,13 @@ fn iterate(stepper: &mut Stepper, Scheme { tau, least_iterations }: Scheme, may_
             return Verdict::TooLong;
         };
         verdict = judge(stepper, tau, iteration, share);
-        if (verdict == Verdict::Solved && iteration >= least_iterations) || (verdict == Verdict::TooLong && may_split) {
+        let is_done = match verdict {
+            Verdict::Solved => iteration >= least_iterations,
+            Verdict::Recoiling => iteration >= RECOIL_ITERATIONS,
+            Verdict::TooLong => may_split,
+            Verdict::Unsettled => false,
+        };
+        if is_done {
             break;
         }
         stepper.linear.delta.fill(Vec3a::ZERO);

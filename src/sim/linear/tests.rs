@@ -14,7 +14,7 @@ use crate::sim::{Fabric, Preconditioner, Shape, Solver};
 
 /// With the matrix of an implicit step assembled, in a slightly stretched and wrinkled pose.
 fn assembled(solver: Solver, h: f32, seed: u64) -> Stepper {
-    let model = solver.model();
+    let model = solver.model().clone();
     let (rest, mut stepper) = (model.rest_positions(), solver.stepper);
     let spacing = (model.area() / rest.len() as f32).sqrt();
     for ((&row, &point), jitter) in solver.rows.iter().zip(rest).zip(noise(rest.len(), seed)) {

@@ -1,9 +1,9 @@
 //! Where overloaded cloth rips.
 //!
-//! A particle's *load* along the weft or the warp is the tension of the threads through it, over their strength. An
-//! edge bears `load · sin²θ` of the threads that it meets at the angle `θ`, so a rip prefers to follow the weave.
+//! Threads of tension `T` that meet an edge at the angle `θ` put a *load* of `T sin²θ` over the strength on it. So a rip
+//! prefers to follow the weave.
 //!
-//! Only the most loaded edge starts a rip, which then runs both ways for as long as the threads ahead are overloaded.
+//! Only the most loaded edge starts a rip, which then runs both ways across the same threads while they are overloaded.
 //! The next step lets that relieve the rest. Were every overloaded edge to part at once, the cloth would turn to dust.
 
 use nalgebra::{Vector2, Vector3};
@@ -12,15 +12,12 @@ use super::editor::{Edit, Editor, edge};
 use crate::sim::fabric::Fabric;
 use crate::sim::model::{Cell, Model};
 
-/// What the cells at one particle add up to, along the weft and along the warp.
-#[derive(Clone, Copy)]
-struct Threads {
-    /// N
-    force: Vector2<f32>,
-    /// m
-    width: Vector2<f32>,
-    /// The least there, N/m.
-    strength: f32,
+/// Finds the loads on the edges of a cloth in one pose.
+struct Loads<'a> {
+    editor: &'a Editor,
+    own: &'a Fabric,
+    /// By particle, along the weft and the warp, N/m.
+    tensions: &'a [Vector2<f32>],
 }
 
 impl Model {
@@ -32,24 +29,56 @@ impl Model {
 
     /// With its particles at `x`. `None` if it holds.
     pub(crate) fn rip(&self, own: &Fabric, x: &[Vector3<f32>]) -> Option<Edit> {
-        let loads = self.loads(own, x);
-        let mut overloaded =
-            (0..loads.len() as u32).filter(|&particle| loads[particle as usize].max() > 1.0).peekable();
-        overloaded.peek()?;
-        let mut editor = Editor::new(self);
-        let mut start = None;
-        for particle in overloaded {
-            let to_beat = start.map_or(1.0, |(load, _)| load);
-            if loads[particle as usize].max() > to_beat {
-                let worst = worst_edge(&editor, &loads, particle, Vector3::zeros());
-                start = worst.filter(|&(load, _)| load > to_beat).map(|(load, to)| (load, [particle, to])).or(start);
+        let tensions = self.tensions(own, x);
+        let mut strengths = vec![f32::INFINITY; x.len()];
+        for cell in &self.cells {
+            let strength = self.fabric(cell.fabric, own).strength;
+            cell.corners().iter().for_each(|&at| strengths[at as usize] = strengths[at as usize].min(strength));
+        }
+        // No edge at a particle bears more than this.
+        let bound = |&(particle, axis): &(u32, usize)| tensions[particle as usize][axis] / strengths[particle as usize];
+        let threads = (0..x.len() as u32).flat_map(|particle| [(particle, 0), (particle, 1)]);
+        let mut overloaded = threads.filter(|thread| bound(thread) > 1.0).peekable();
+        let mut editor = overloaded.peek().map(|_| Editor::new(self))?;
+        let loads = Loads { editor: &editor, own, tensions: &tensions };
+        let (mut worst, mut start) = (1.0, None);
+        for thread @ (particle, axis) in overloaded {
+            if bound(&thread) > worst
+                && let Some((load, to)) = loads.worst_edge(axis, particle, Vector3::zeros())
+                && load > worst
+            {
+                (worst, start) = (load, Some((axis, [particle, to])));
             }
         }
-        let (_, [first, second]) = start?;
+        let edges = start.map(|(axis, first)| loads.run(axis, first))?;
+        (!editor.sever(&edges).is_empty()).then(|| editor.finish())
+    }
+
+    /// By particle, along the weft and the warp, N/m.
+    fn tensions(&self, own: &Fabric, x: &[Vector3<f32>]) -> Vec<Vector2<f32>> {
+        let mut sums = vec![[Vector2::<f32>::zeros(); 2]; x.len()];
+        for cell in &self.cells {
+            let fabric = self.fabric(cell.fabric, own);
+            let moduli = [fabric.stretch * fabric.weft, fabric.stretch];
+            cell.threads(x, |particle, axis, ratio, width| {
+                let [forces, widths] = &mut sums[particle as usize];
+                forces[axis] += moduli[axis] * (ratio - 1.0) * width;
+                widths[axis] += width;
+            });
+        }
+        sums.into_iter()
+            .map(|[forces, widths]| forces.zip_map(&widths, |force, width| (force / width).max(0.0)))
+            .collect()
+    }
+}
+
+impl Loads<'_> {
+    /// The edges of a rip across the threads along `axis`, which starts at `first` and goes towards `second`.
+    fn run(&self, axis: usize, [first, second]: [u32; 2]) -> Vec<[u32; 2]> {
         let mut edges = vec![edge(first, second)];
         for [mut behind, mut tip] in [[second, first], [first, second]] {
-            while !editor.is_on_border(tip)
-                && let Some((load, ahead)) = worst_edge(&editor, &loads, tip, editor.span([behind, tip]))
+            while !self.editor.is_on_border(tip)
+                && let Some((load, ahead)) = self.worst_edge(axis, tip, self.editor.span([behind, tip]))
                 // One edge alone would not open.
                 && (concentration(edges.len()) * load > 1.0 || tip == first)
                 && !edges.as_flattened().contains(&ahead)
@@ -58,45 +87,29 @@ impl Model {
                 (behind, tip) = (tip, ahead);
             }
         }
-        (!editor.sever(&edges).is_empty()).then(|| editor.finish())
+        edges
     }
 
-    /// By particle, along the weft and the warp.
-    fn loads(&self, own: &Fabric, x: &[Vector3<f32>]) -> Vec<Vector2<f32>> {
-        let none = Threads { force: Vector2::zeros(), width: Vector2::zeros(), strength: f32::INFINITY };
-        let mut sums = vec![none; x.len()];
-        for cell in &self.cells {
-            let fabric = self.fabric(cell.fabric, own);
-            let moduli = [fabric.stretch * fabric.weft, fabric.stretch];
-            cell.threads(x, |particle, axis, ratio, width| {
-                let sum = &mut sums[particle as usize];
-                sum.force[axis] += moduli[axis] * (ratio - 1.0) * width;
-                sum.width[axis] += width;
-                sum.strength = sum.strength.min(fabric.strength);
-            });
-        }
-        let load =
-            |sum: Threads| sum.force.zip_map(&sum.width, |force, width| (force / (width * sum.strength)).max(0.0));
-        sums.into_iter().map(load).collect()
+    /// Of the edges between two cells that leave `from` and do not turn against `heading`, the one that the threads
+    /// along `axis` load most: its load, and its other end.
+    fn worst_edge(&self, axis: usize, from: u32, heading: Vector3<f32>) -> Option<(f32, u32)> {
+        let editor = self.editor;
+        let ends = editor.neighbours(from).into_iter().filter(|&to| editor.span([from, to]).dot(&heading) >= 0.0);
+        let loaded = ends.filter_map(|to| {
+            let cells = editor.triangles_on([from, to]).map(|triangle| editor.cell(triangle));
+            let cell = cells.clone().next().filter(|&first| cells.clone().any(|other| !std::ptr::eq(first, other)))?;
+            let strength =
+                cells.map(|it| editor.model.fabric(it.fabric, self.own).strength).fold(f32::INFINITY, f32::min);
+            let sine = (cell.rest_of(to) - cell.rest_of(from)).normalize()[1 - axis];
+            Some((self.tensions[from as usize][axis] * sine * sine / strength, to))
+        });
+        loaded.max_by(|a, b| a.0.total_cmp(&b.0))
     }
 }
 
 /// Beside this many broken threads, a thread bears this many times its former load (Hedgepeth, 1961).
 fn concentration(broken: usize) -> f32 {
     (1..=broken).map(|count| (2 * count + 2) as f32 / (2 * count + 1) as f32).product()
-}
-
-/// The greatest load on an edge between two cells that leaves `from`, and that edge's other end. It does not turn back
-/// against `heading`.
-fn worst_edge(editor: &Editor, loads: &[Vector2<f32>], from: u32, heading: Vector3<f32>) -> Option<(f32, u32)> {
-    let edges = editor.neighbours(from).into_iter().filter(|&to| editor.span([from, to]).dot(&heading) >= 0.0);
-    let loaded = edges.filter_map(|to| {
-        let mut cells = editor.triangles_on([from, to]).map(|triangle| editor.cell(triangle));
-        let cell = cells.next().filter(|&first| cells.any(|other| !std::ptr::eq(first, other)))?;
-        let (along, load) = ((cell.rest_of(to) - cell.rest_of(from)).normalize(), loads[from as usize]);
-        Some(((load.x * along.y * along.y).max(load.y * along.x * along.x), to))
-    });
-    loaded.max_by(|a, b| a.0.total_cmp(&b.0))
 }
 
 impl Cell {
