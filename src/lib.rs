@@ -37,6 +37,7 @@
 //! | Dress a character | `ClothWearer`, `ClothPull`, `ClothPose`, `MaxDistance`, `Backstop`, `ClothMotion`, `TeleportCloth`, `ResetCloth` |
 //! | Make it touch things | `ClothCollider`, `ClothLayers`, `ClothGroup` |
 //! | Blow or push it | `Wind`, `ClothWind`, `ClothForces`, `Positions`, `Velocities` |
+//! | Tear or cut it | `Fabric::strength`, `ClothBlade`, `ClothCut`, `ClothTorn` |
 //! | Choose how and when it is solved | `ClothSolver`, `ClothPlugin`, `ClothSystems` |
 //! | See how it is doing | `ClothReport`, `ClothDiverged`, `ClothDebugPlugin`, `ClothDiagnosticsPlugin` |
 //!

@@ -10,6 +10,7 @@ mod plot;
 mod races;
 mod scenes;
 mod table;
+mod tearing;
 mod wearers;
 
 use std::path::Path;
@@ -18,11 +19,12 @@ use table::Table;
 
 type Group = (&'static str, fn(&Path) -> Table);
 
-const GROUPS: [Group; 9] = [
+const GROUPS: [Group; 10] = [
     ("swing", races::stretch_race),
     ("accuracy", races::accuracy_race),
     ("contact", races::contact),
     ("mesh", races::irregular_mesh),
+    ("tear", tearing::rips),
     ("game", game::overheads),
     ("cape", capes::proxies),
     ("wearer", wearers::bodies),

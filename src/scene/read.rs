@@ -55,6 +55,7 @@ pub fn scene<E: From<InputError>>(
         let source = table.get("grid").unwrap_or_else(|| table.at("mesh"));
         let cloth = recipe.build().map_err(|error| source.refusal(error))?;
         warnings.check_cloth(&cloth, table, &scene.colliders);
+        warnings.check_tearing(&cloth, table, !scene.blades.is_empty());
         Ok(cloth)
     })?;
     (scene.warnings, scene.files) = (warnings.into_list(), library.files.list());

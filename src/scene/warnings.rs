@@ -10,8 +10,8 @@ use super::field::Field;
 use super::selector::bounds_of;
 use super::{ClothEntry, ColliderEntry, likely_unit};
 use crate::plugin::{to_pose, to_vec3};
-use crate::sim::shape::bounds;
-use crate::sim::{ColliderShape, Obstacle, Region};
+use crate::sim::shape::{bounds, mid_surface};
+use crate::sim::{ClothError, ColliderShape, Obstacle, Region};
 use crate::units::{brief, count};
 
 const MAX_SHOWN: usize = 20;
@@ -50,6 +50,15 @@ impl Warnings {
             self.add(field, "this starts far from its mesh; export both in world space, with the same axes");
         } else if settle == 0.0 && distance > NOTICEABLE_POSE * (high - low).norm() {
             self.add(field, "this starts far from the mesh's rest pose; put `settle = 1` at the top to ease into it");
+        }
+    }
+
+    /// A run has no log, so the plugin's own message would not be seen.
+    pub fn check_tearing(&mut self, cloth: &ClothEntry, table: &Field, has_blades: bool) {
+        if (has_blades || cloth.model.tearing_stretch(&cloth.cloth.fabric).is_finite())
+            && (cloth.proxy_particles().is_some() || mid_surface(&cloth.mesh.shape, &cloth.model.surface).is_some())
+        {
+            self.add(table, ClothError::CannotTear);
         }
     }
 

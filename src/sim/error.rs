@@ -71,6 +71,10 @@ pub(crate) fn check_range(name: &'static str, value: f32, low: f32, high: f32) -
     Err(ClothError::OutOfRange {
         name,
         value: short(value),
-        allowed: format!("from {} to {}", short(low), short(high)),
+        allowed: if high.is_finite() {
+            format!("from {} to {}", short(low), short(high))
+        } else {
+            format!("at least {}", short(low))
+        },
     })
 }

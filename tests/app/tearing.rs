@@ -68,7 +68,7 @@ fn copies_of_a_scene_tear_each_in_its_own_way() {
 fn bad_keys_are_refused_with_their_place() {
     let folder = Folder::new();
     for (set, words) in [
-        ("cloth.0.fabric.strength=0", "`strength` is 0"),
+        ("cloth.0.fabric.strength=0", "strength: 0 is out of range: it must be at least 0.001"),
         ("blade=[{path=[[1,0,0,0]]}]", "two different `ends`"),
         ("blade=[{ends=[0,1,0]}]", "blade.0.ends"),
     ] {

@@ -6,7 +6,7 @@ use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
 use super::rig::{Rig, source};
-use crate::plugin::{Anchors, Positions, Velocities};
+use crate::plugin::{Anchors, ClothBody, Positions, Velocities};
 use crate::sandbox::colliders::Likeness;
 use crate::sandbox::desktop::saving;
 use crate::sandbox::history::History;
@@ -87,7 +87,9 @@ impl Monkey {
     }
 
     fn press_a_key(&mut self) {
-        let key = self.pick(&[KeyCode::KeyR, KeyCode::Space, KeyCode::Period, KeyCode::KeyF, KeyCode::Delete]).unwrap();
+        let key = self
+            .pick(&[KeyCode::KeyR, KeyCode::Space, KeyCode::Period, KeyCode::KeyF, KeyCode::KeyC, KeyCode::Delete])
+            .unwrap();
         self.rig.press(key);
         self.count("resets", key == KeyCode::KeyR);
     }
@@ -111,7 +113,9 @@ impl Monkey {
         let mut pins = world.query::<(&Anchors, &ChildOf)>();
         let own = pins.iter(world).filter(|(_, of)| world.get::<Part>(of.parent()).unwrap().copy == selected);
         let in_file: usize = saved.cloths.iter().flat_map(|cloth| &cloth.pinned).map(Vec::len).sum();
-        assert!(saved.spring.is_some() || in_file == own.map(|(anchors, _)| anchors.0.len()).sum::<usize>());
+        let held: usize = own.map(|(anchors, _)| anchors.0.len()).sum();
+        // A pin holds both lips of a slit, and the file has no slits.
+        assert!(saved.spring.is_some() || in_file == held || (self.is_torn() && in_file < held));
         self.count("saves", true);
     }
 
@@ -141,7 +145,14 @@ impl Monkey {
         self.rig.run(self.random.random_range(4..20));
         let has_blown_up = self.rig.world().resource::<History>().copies.iter().any(|log| log.blow_up.is_some());
         self.count("actions", true);
+        let is_torn = self.is_torn();
+        self.count("actions with cloth torn or cut", is_torn);
         self.count("actions with a copy blown up", has_blown_up);
+    }
+
+    fn is_torn(&mut self) -> bool {
+        let world = self.rig.world();
+        world.query::<&ClothBody>().iter(world).any(|body| !body.model().origins().is_empty())
     }
 
     fn assert_finite(&mut self) {

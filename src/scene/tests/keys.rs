@@ -45,6 +45,11 @@ damping = 0.11
 bending_damping = 0.11
 thickness = 0.011
 friction = 0.11
+strength = 111
+
+[[blade]]
+ends = [[0, 1, 0], [0, 2, 0]]
+path = [[1, 1, 0, 0]]
 
 [[collider]]
 plane = {}
@@ -75,7 +80,7 @@ fn every_key_is_saved_and_is_in_the_manual() {
     let saved = [CLOTH, "[spring]"].map(|text| to_toml(&desk.open("a.toml", text).unwrap(), desk.0.path())).concat();
     let tables = [SceneKeys::names, SolverKeys::names, CameraKeys::names, AirKeys::names, SpringKeys::names];
     let bodies = [ClothKeys::names, FabricKeys::names, PinKeys::names, RegionKeys::names, ColliderKeys::names];
-    let worn = [ProxyKeys::names, MaxDistanceKeys::names, BackstopKeys::names, PullKeys::names];
+    let worn = [ProxyKeys::names, MaxDistanceKeys::names, BackstopKeys::names, PullKeys::names, BladeKeys::names];
     for key in tables.iter().chain(&bodies).chain(&worn).flat_map(|names| names()) {
         let forms = [format!("{key} = "), format!("[{key}]"), format!("`{key}`")];
         for text in [&saved, include_str!("../../../docs/scene-file.md")] {
