@@ -8,6 +8,7 @@ mod clock;
 mod cloth;
 mod collider;
 mod convert;
+mod coupling;
 #[cfg(feature = "debug-plugin")]
 mod debug;
 mod diagnostics;
@@ -18,6 +19,7 @@ mod layers;
 mod mesh;
 mod oscillator;
 mod paint;
+mod particles;
 mod pin;
 mod poses;
 mod region;
@@ -29,10 +31,13 @@ mod world;
 
 use bevy::prelude::*;
 
+#[cfg(feature = "avian")]
+pub use avian::bodies::ClothCoupling;
 pub use body::{ClothBody, ClothReport, Positions, Velocities};
 pub use character::{ClothFit, ClothWearer};
 pub use cloth::{Cloth, ClothDiverged};
 pub use collider::{ClothCollider, ClothLimb};
+pub use coupling::ClothLoad;
 #[cfg(feature = "debug-plugin")]
 pub use debug::{ClothDebugPlugin, ClothGizmos};
 pub use diagnostics::ClothDiagnosticsPlugin;
@@ -42,6 +47,7 @@ pub use island::ClothGroup;
 pub use layers::ClothLayers;
 pub use mesh::{ClothProxy, ClothShape, ClothSubmesh};
 pub use paint::Paint;
+pub use particles::ClothParticles;
 pub use pin::Pin;
 pub use region::ClothRegion;
 pub use schedule::{ClothPlugin, ClothSystems};

@@ -39,6 +39,15 @@ struct Track {
 #[derive(Resource, Default)]
 pub struct Tracks(EntityHashMap<Track>);
 
+impl Tracks {
+    /// For entities that have been moved since their poses were taken in this tick.
+    pub fn correct(&mut self, correction: impl Fn(Entity) -> Option<Affine3A>) {
+        for (&entity, Track { poses, .. }) in &mut self.0 {
+            poses.now = correction(entity).map_or(poses.now, |correction| correction * poses.now);
+        }
+    }
+}
+
 #[derive(SystemParam)]
 pub struct Tracker<'w, 's> {
     pub tick: Res<'w, Tick>,

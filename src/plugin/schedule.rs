@@ -8,6 +8,7 @@ use bevy::prelude::*;
 use bevy::transform::helper::TransformHelper;
 
 use super::clock::{self, Tick};
+use super::coupling::{FreeBodies, systems as coupled};
 use super::island::{grouping, neighbours, step};
 use super::mesh::building::{self, Attempt};
 use super::mesh::drawing;
@@ -47,7 +48,7 @@ impl Default for ClothPlugin {
 pub enum ClothSystems {
     /// In the plugin's schedule: builds new cloths, and reads pins, grabs, forces, colliders and wind.
     Prepare,
-    /// In the plugin's schedule: advances [`Positions`] and [`Velocities`], and writes [`ClothReport`].
+    /// In the plugin's schedule: advances [`Positions`] and [`Velocities`], and writes [`ClothReport`] and [`ClothLoad`].
     Step,
     /// In `PostUpdate`, after transforms are propagated: writes the meshes. A cloth that is new is built first.
     Draw,
@@ -68,6 +69,7 @@ impl Plugin for ClothPlugin {
             .init_resource::<poses::Tracks>()
             .init_resource::<solids::Solids>()
             .init_resource::<solids::EarlierMeshes>()
+            .init_resource::<FreeBodies>()
             .add_message::<ClothDiverged>()
             .add_observer(building::unbuild)
             .add_observer(building::give_meshes_back)
@@ -77,7 +79,13 @@ impl Plugin for ClothPlugin {
             .add_observer(pin::notice_enabling)
             .add_schedule(preparation());
 
-        let steps = (step::step_lone_cloths, step::step_islands, step::announce_divergence);
+        let steps = (
+            step::step_lone_cloths,
+            step::step_islands,
+            coupled::settle_bodies,
+            coupled::write_loads,
+            step::announce_divergence,
+        );
         let sets = (ClothSystems::Prepare, ClothSystems::Step).chain();
         app.configure_sets(self.schedule, sets.after(TransformSystems::Propagate).before(ClothSystems::Draw))
             .add_systems(
@@ -97,6 +105,8 @@ impl Plugin for ClothPlugin {
             .add_systems(Last, (clock::end_frame, forces::forget_in_pause));
         #[cfg(feature = "avian")]
         app.configure_sets(self.schedule, ClothSystems::Prepare.after(avian3d::prelude::PhysicsSystems::Writeback));
+        #[cfg(feature = "avian")]
+        avian::bodies::add_systems(app, self.schedule);
     }
 }
 
@@ -132,6 +142,7 @@ fn preparation() -> Schedule {
             character::list,
             solids::sweep_deformations,
             solids::gather,
+            coupled::find_owners,
             solids::warn_of_cloth_inside,
             step::settle,
             step::take_starting_poses,
@@ -139,7 +150,7 @@ fn preparation() -> Schedule {
             .chain(),
     );
     #[cfg(feature = "avian")]
-    schedule.add_systems(avian::list.after(solids::list).before(character::list));
+    schedule.add_systems((avian::list, avian::bodies::list).after(solids::list).before(character::list));
     schedule
 }
 
@@ -182,7 +193,7 @@ pub fn restart_sweeps(world: &mut World) {
 /// Games need not have automatic registration turned on.
 fn register_types(app: &mut App) {
     app.register_type::<(Cloth, Positions, Velocities, ClothReport, ClothForces, ClothProxy, ClothGroup)>()
-        .register_type::<(ClothShape, Pin, Grab, ClothCollider, ClothLayers)>()
+        .register_type::<(ClothShape, Pin, Grab, ClothCollider, ClothLayers, ClothLoad)>()
         .register_type::<(ClothWearer, ClothPose, ClothPull, MaxDistance, Backstop, ClothMotion, TeleportCloth, ResetCloth)>()
         .register_type::<(Wind, ClothWind, ClothGravity, ClothSolver, DefaultClothSolver)>();
 }

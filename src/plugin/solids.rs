@@ -57,6 +57,16 @@ impl Solid {
 }
 
 impl Solids {
+    /// Only after [`gather`], which sorts them.
+    fn find(&self, id: u64) -> Option<&Solid> {
+        self.0.binary_search_by_key(&Reverse(id), |solid| Reverse(solid.obstacle.id)).ok().map(|index| &self.0[index])
+    }
+
+    /// The entity that an obstacle moves with.
+    pub fn entity_of(&self, id: u64) -> Option<Entity> {
+        self.find(id).map(|solid| solid.frame.0)
+    }
+
     /// The colliders of a simulation's `latest` step, each going from there to where `present` says that it is,
     /// and whether each is on the move.
     pub fn since_step(
@@ -65,8 +75,7 @@ impl Solids {
         present: impl Fn(Entity) -> Option<Affine3A> + Copy,
     ) -> impl Iterator<Item = (Obstacle, bool)> {
         latest.iter().filter_map(move |known| {
-            let index = self.0.binary_search_by_key(&Reverse(known.id), |solid| Reverse(solid.obstacle.id)).ok()?;
-            let to = self.0[index].pose_at(present);
+            let to = self.find(known.id)?.pose_at(present);
             Some((Obstacle { from: known.to, to, ..known.clone() }, known.is_moving() || to != known.to))
         })
     }

@@ -30,6 +30,15 @@ pub enum ClothError {
         /// How many there are.
         count: usize,
     },
+    /// An obstacle or a pin is on a body that does not exist.
+    #[error("there is no body {index}: there are {count}, numbered from 0")]
+    #[non_exhaustive]
+    NoSuchBody {
+        /// The index given.
+        index: usize,
+        /// How many there are.
+        count: usize,
+    },
     /// Nothing is left to simulate.
     #[error("the mesh has no face with any area")]
     NoFaces,

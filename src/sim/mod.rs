@@ -22,6 +22,7 @@
 //! # Ok::<(), ClothError>(())
 //! ```
 
+mod bodies;
 mod contact;
 mod elements;
 mod error;
@@ -33,6 +34,7 @@ mod layout;
 mod linear;
 pub(crate) mod model;
 mod oscillator;
+mod pin_loads;
 mod report;
 pub(crate) mod rows;
 mod settings;
@@ -46,6 +48,7 @@ mod testing;
 pub(crate) mod threads;
 pub(crate) mod union_find;
 
+pub use bodies::free_body::{FreeBody, Reaction};
 pub use contact::{ColliderMesh, ColliderShape, Obstacle, Pose};
 pub use error::ClothError;
 pub use fabric::Fabric;

@@ -2,6 +2,7 @@
 
 use nalgebra::Vector3;
 
+use super::bodies::free_body::FreeBody;
 use super::contact::{Obstacle, SphereLimit};
 use super::error::{ClothError, check_range};
 
@@ -38,18 +39,26 @@ impl Air {
 pub struct Target {
     /// An index into the positions; see [`Model::particle_of`](super::Model::particle_of).
     pub particle: usize,
-    /// In world space, m.
+    /// In world space, or in the frame of its `body`, m.
     pub position: Vector3<f32>,
+    /// For a pin: the one of [`Surroundings::bodies`] that it rides on and pulls. A grab takes no notice of it.
+    pub body: Option<usize>,
 }
 
 impl Target {
     /// A target for one particle.
     pub fn new(particle: usize, position: Vector3<f32>) -> Self {
-        Self { particle, position }
+        Self { particle, position, body: None }
+    }
+
+    /// Sets [`Self::body`].
+    #[must_use]
+    pub fn on_body(self, body: usize) -> Self {
+        Self { body: Some(body), ..self }
     }
 }
 
-/// Gravity, air, pins, grabs and colliders.
+/// Gravity, air, pins, grabs, colliders and bodies.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Surroundings {
@@ -65,6 +74,10 @@ pub struct Surroundings {
     pub obstacles: Vec<Obstacle>,
     /// Whether the cloth is kept from passing through itself.
     pub self_collision: bool,
+    /// Rigid bodies at the start of the step, for obstacles and pins to be on. The cloth stays awake while there are any.
+    pub bodies: Vec<FreeBody>,
+    /// Whether to find the forces on obstacles and pins. With any body, they are found regardless.
+    pub measures_reactions: bool,
     /// By [`Side`](super::Side). A particle has at most one of each.
     pub(crate) sphere_limits: [Vec<SphereLimit>; 2],
     /// Particles, and a force on each, N.
@@ -83,6 +96,8 @@ impl Default for Surroundings {
             grabs: Vec::new(),
             obstacles: Vec::new(),
             self_collision: false,
+            bodies: Vec::new(),
+            measures_reactions: false,
             sphere_limits: Default::default(),
             forces: Vec::new(),
             pulls: Vec::new(),
@@ -101,14 +116,34 @@ impl Surroundings {
         if let Some(index) = used.find(|&particle| particle >= particles) {
             return Err(ClothError::NoSuchVertex { index, count: particles });
         }
+        let (count, on_pins) = (self.bodies.len(), self.pins.iter().map(|pin| pin.body));
+        let mut named = self.obstacles.iter().map(|obstacle| obstacle.body).chain(on_pins).flatten();
+        if let Some(index) = named.find(|&body| body >= count) {
+            return Err(ClothError::NoSuchBody { index, count });
+        }
+        self.bodies.iter().try_for_each(FreeBody::validate)?;
         self.obstacles.iter().try_for_each(Obstacle::validate)?;
         self.air.validate()
     }
 
     /// Like `clone_from`, which would allocate if derived.
     pub(crate) fn copy_from(&mut self, other: &Self) {
-        let Self { gravity, air, pins, grabs, obstacles, self_collision, sphere_limits, forces, pulls } = other;
+        let Self {
+            gravity,
+            air,
+            pins,
+            grabs,
+            obstacles,
+            self_collision,
+            bodies,
+            measures_reactions,
+            sphere_limits,
+            forces,
+            pulls,
+        } = other;
         (self.gravity, self.air, self.self_collision) = (*gravity, *air, *self_collision);
+        self.measures_reactions = *measures_reactions;
+        self.bodies.clone_from(bodies);
         self.pins.clone_from(pins);
         self.grabs.clone_from(grabs);
         self.obstacles.clone_from(obstacles);

@@ -4,12 +4,15 @@ use std::ops::{Add, Range};
 
 use fearless_simd::dispatch;
 
+use super::bodies::motion::Bodies;
+use super::bodies::schur::Ties;
 use super::elements::Elements;
 use super::forces::air::Airflow;
 use super::forces::pushes::Push;
 use super::forces::zero_length::Grab;
 use super::forces::{Assembly, Lengthening, Motion, Strain, Weights};
 use super::linear::{Block, BlockMatrix, Vec3a};
+use super::pin_loads::PinLoads;
 use super::surroundings::Air;
 use super::threads;
 
@@ -74,8 +77,12 @@ pub struct System {
     /// One over the mass, or zero for a pinned particle.
     pub mobility: Vec<f32>,
     pub pinned: Vec<u32>,
-    /// Slots that couple a pinned particle to another.
-    pinned_slots: Vec<u32>,
+    /// Slots that couple a pinned particle to another, each with its row and column.
+    pinned_slots: Vec<([u32; 2], u32)>,
+    pub pin_loads: PinLoads,
+    pub bodies: Bodies,
+    /// Between the bodies and the rows of `matrix`.
+    pub ties: Ties,
     /// Filled by [`Self::evaluate`].
     pub force: Vec<Vec3a>,
     pub matrix: BlockMatrix,
@@ -93,7 +100,8 @@ impl System {
         };
         let mobility = elements.masses.iter().map(|mass| mass.recip()).collect();
         let force = vec![Vec3a::ZERO; rows];
-        Self { elements, loads, mobility, pinned: Vec::new(), pinned_slots: Vec::new(), force, matrix }
+        let (pinned, pinned_slots, pin_loads, bodies, ties) = Default::default();
+        Self { elements, loads, mobility, pinned, pinned_slots, pin_loads, bodies, ties, force, matrix }
     }
 
     /// Must follow any change of `pinned` or of the masses.
@@ -103,7 +111,7 @@ impl System {
         pinned.iter().for_each(|&row| mobility[row as usize] = 0.0);
         let held = |[i, j]: [u32; 2]| i != j && (mobility[i as usize] == 0.0 || mobility[j as usize] == 0.0);
         pinned_slots.clear();
-        pinned_slots.extend(self.matrix.entries().zip(0..).filter(|&(entry, _)| held(entry)).map(|(_, slot)| slot));
+        pinned_slots.extend(self.matrix.entries().zip(0..).filter(|&(entry, _)| held(entry)));
     }
 
     /// Samples the wind for a step that starts at `time`.
@@ -147,9 +155,33 @@ impl System {
         }
     }
 
+    /// Before the pins are cut out of a step of length `tau`: keeps their rows, and gives the bodies those of their riders.
+    pub fn keep_pinned_rows(&mut self, b: &[Vec3a], tau: f32) {
+        let Self { pinned_slots, pin_loads, bodies, ties, matrix, mobility, .. } = self;
+        pin_loads.note_rhs(b, tau);
+        pin_loads.cut.clear();
+        for &([i, j], slot) in &*pinned_slots {
+            let rows = [[i, j], [j, i]].map(|pair| pair.map(|row| row as usize));
+            let held = rows.into_iter().filter(|&[row, _]| mobility[row] == 0.0);
+            pin_loads.cut.extend(held.map(|[row, column]| (row, column, matrix.blocks()[slot as usize])));
+        }
+        for rider in 0..bodies.rider_count() {
+            let (row, point) = bodies.rider(rider);
+            pin_loads.cut.push((row, row, *matrix.diagonal(row)));
+            bodies.pull(point, b[row], tau);
+        }
+        for &(row, column, block) in &pin_loads.cut {
+            match (bodies.point_of(row), bodies.point_of(column)) {
+                (Some(point), Some(other)) => bodies.couple(point, other, block),
+                (Some(point), None) if mobility[column] > 0.0 => ties.add(column, point, block),
+                _ => {}
+            }
+        }
+    }
+
     /// Cuts the pins out of `A x = b`, so that their part of `x` is exactly zero.
     pub fn hold_pins(&mut self, b: &mut [Vec3a], x: &mut [Vec3a]) {
-        self.pinned_slots.iter().for_each(|&slot| self.matrix.blocks_mut()[slot as usize] = Block::ZERO);
+        self.pinned_slots.iter().for_each(|&(_, slot)| self.matrix.blocks_mut()[slot as usize] = Block::ZERO);
         for row in self.pinned.iter().map(|&row| row as usize) {
             *self.matrix.diagonal_mut(row) = Block::identity(self.elements.masses[row]);
             (b[row], x[row]) = (Vec3a::ZERO, Vec3a::ZERO);

@@ -1,5 +1,6 @@
-//! Lets avian's colliders push cloth. They feel nothing in return.
+//! Lets avian's colliders push cloth. [`bodies`] lets it push back.
 
+pub mod bodies;
 mod shapes;
 
 use avian3d::prelude::{

@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 
+use crate::plugin::coupling::Exchange;
 use crate::plugin::wearer::Carry;
 use crate::sim::{SphereLimit, Surroundings, Target, Vector3};
 
@@ -16,12 +17,13 @@ pub struct Inputs {
     pub colliders_have_jumped: bool,
     /// A centre and a radius, once they have been found in this tick. Colliders outside are left out of the goal.
     pub reach: Option<(Vec3, f32)>,
+    pub exchange: Exchange,
 }
 
 impl Default for Inputs {
     fn default() -> Self {
-        let (goal, latest, impulses) = default();
-        Self { goal, latest, impulses, colliders_have_jumped: true, reach: None }
+        let (goal, latest, impulses, exchange) = default();
+        Self { goal, latest, impulses, colliders_have_jumped: true, reach: None, exchange }
     }
 }
 
@@ -54,11 +56,14 @@ impl Inputs {
         let Self { goal, latest: surroundings, .. } = self;
         (surroundings.gravity, surroundings.air, surroundings.self_collision) =
             (goal.gravity, goal.air, goal.self_collision);
+        surroundings.measures_reactions = goal.measures_reactions;
         surroundings.grabs.clone_from(&goal.grabs);
         surroundings.pulls.clone_from(&goal.pulls);
         surroundings.pins.clear();
         surroundings.pins.extend(goal.pins.iter().map(|&pin| match x.get(pin.particle) {
-            Some(now) if share < 1.0 => Target::new(pin.particle, now + (pin.position - now) * share),
+            Some(now) if share < 1.0 && pin.body.is_none() => {
+                Target::new(pin.particle, now + (pin.position - now) * share)
+            }
             _ => pin,
         }));
         surroundings.obstacles.clear();

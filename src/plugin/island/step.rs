@@ -1,10 +1,13 @@
 //! The fixed step.
 
+use bevy::ecs::query::QueryItem;
 use bevy::prelude::*;
 
 use super::Simulation;
+use super::inputs::Inputs;
 use super::simulation::Standstill;
 use crate::plugin::clock::Tick;
+use crate::plugin::coupling::FreeBodies;
 use crate::plugin::wearer::{Carry, Rig};
 use crate::plugin::{ClothBody, ClothDiverged, ClothReport, Positions, Velocities, label};
 use crate::sim::{ClothError, Outcome, StepReport, Vector3, check_range, threads};
@@ -19,21 +22,33 @@ const MOST_SETTLING: f32 = 60.0;
 type State<'a> = (&'a mut ClothBody, &'a mut Rig, &'a mut Positions, &'a mut Velocities, &'a mut ClothReport);
 
 /// Steps the cloths that have a solver to themselves, in place and spread over the threads.
-pub fn step_lone_cloths(time: Res<Time>, mut cloths: Query<(&mut Simulation, State)>) {
+///
+/// Those near a coupled body take turns, so that each finds it as the last has left it.
+pub fn step_lone_cloths(time: Res<Time>, mut bodies: ResMut<FreeBodies>, mut cloths: Query<(&mut Simulation, State)>) {
     let tick = time.delta_secs_f64();
-    let mut jobs: Vec<_> = cloths.iter_mut().filter(|(simulation, _)| simulation.members.len() == 1).collect();
-    threads::for_each(&mut jobs, |(simulation, (body, rig, positions, velocities, report))| {
-        let Some(plan) = simulation.plan(tick, body.lead, positions.is_changed()) else { return };
-        let carry = plan.begin(body, rig, positions);
-        if let Some(stepped) = simulation.run(&plan, carry, positions, velocities) {
-            report.0 = stepped;
-        }
-    });
+    let lone = cloths.iter_mut().filter(|(simulation, _)| simulation.members.len() == 1);
+    let (mut jobs, mut coupled): (Vec<_>, Vec<_>) =
+        lone.partition(|(it, _)| it.inputs.exchange.bodies().next().is_none());
+    threads::for_each(&mut jobs, |job| step_alone(job, tick, None));
+    coupled.iter_mut().for_each(|job| step_alone(job, tick, Some(&mut bodies)));
+}
+
+fn step_alone(
+    (simulation, (body, rig, positions, velocities, report)): &mut QueryItem<(&mut Simulation, State)>,
+    tick: f64,
+    bodies: Option<&mut FreeBodies>,
+) {
+    let Some(plan) = simulation.plan(tick, body.lead, positions.is_changed()) else { return };
+    let carry = plan.begin(body, rig, positions);
+    if let Some(stepped) = simulation.run(&plan, (carry, bodies), positions, velocities) {
+        report.0 = stepped;
+    }
 }
 
 /// Steps the cloths that share a solver.
 pub fn step_islands(
     time: Res<Time>,
+    mut bodies: ResMut<FreeBodies>,
     mut islands: Query<&mut Simulation>,
     mut cloths: Query<State>,
     mut joined: Local<Joined>,
@@ -43,7 +58,7 @@ pub fn step_islands(
         let was_edited = members.iter().any(|&member| cloths.get_mut(member).is_ok_and(|(_, _, x, ..)| x.is_changed()));
         let lead = cloths.get(members[0]).map_or(0.0, |(body, ..)| body.lead);
         if let Some(plan) = simulation.plan(time.delta_secs_f64(), lead, was_edited) {
-            joined.run(&mut simulation, &plan, &mut cloths);
+            joined.run(&mut simulation, &plan, &mut cloths, Some(&mut bodies));
         }
     }
 }
@@ -55,7 +70,7 @@ pub fn settle(clock: Option<Res<Time<Fixed>>>, mut simulations: Query<&mut Simul
         let dt = simulation.rate().map_or(tick, f64::recip);
         let seconds = std::mem::take(&mut simulation.settling).min(MOST_SETTLING);
         let plan = Plan { steps: (f64::from(seconds) / dt).ceil() as u32, dt, lead_after: 0.0 };
-        Joined::default().run(&mut simulation, &plan, &mut cloths);
+        Joined::default().run(&mut simulation, &plan, &mut cloths, None);
         let mut states = cloths.iter_many_mut(&simulation.members);
         while let Some((mut body, ..)) = states.fetch_next() {
             body.span = 0.0;
@@ -92,7 +107,13 @@ pub fn announce_divergence(
 pub struct Joined(Positions, Velocities);
 
 impl Joined {
-    fn run(&mut self, simulation: &mut Simulation, plan: &Plan, cloths: &mut Query<State>) {
+    fn run(
+        &mut self,
+        simulation: &mut Simulation,
+        plan: &Plan,
+        cloths: &mut Query<State>,
+        bodies: Option<&mut FreeBodies>,
+    ) {
         let Self(positions, velocities) = self;
         positions.0.clear();
         velocities.0.clear();
@@ -106,7 +127,7 @@ impl Joined {
                 velocities.0.extend_from_slice(&v);
             }
         }
-        let Some(stepped) = simulation.run(plan, carry.flatten(), positions, velocities) else { return };
+        let Some(stepped) = simulation.run(plan, (carry.flatten(), bodies), positions, velocities) else { return };
         let (mut states, mut first) = (cloths.iter_many_mut(&simulation.members), 0);
         while let Some((_, _, mut x, mut v, mut report)) = states.fetch_next() {
             report.0 = stepped;
@@ -179,13 +200,19 @@ impl Simulation {
     fn run(
         &mut self,
         plan: &Plan,
-        carry: Option<Carry>,
+        (carry, bodies): (Option<Carry>, Option<&mut FreeBodies>),
         positions: &mut [Vec3],
         velocities: &mut [Vec3],
     ) -> Option<StepReport> {
         let (x, v) = (bytemuck::cast_slice_mut(positions), bytemuck::cast_slice_mut(velocities));
+        let (island, span, bodies) = (self.members[0], plan.span() as f32, bodies.filter(|_| plan.steps > 0));
         if plan.steps > 0 {
-            self.inputs.depart(carry.as_ref(), plan.span() as f32);
+            self.inputs.depart(carry.as_ref(), span);
+            self.inputs.exchange.clear_exertions();
+        }
+        if let Some(bodies) = &bodies {
+            let Inputs { exchange, goal, latest, .. } = &mut self.inputs;
+            exchange.board((island, bodies), [goal, latest], carry.as_ref(), span);
         }
         if let Some(carry) = carry {
             self.solver.carry(x, v, |x, v| (carry.point(x), carry.velocity(v)));
@@ -195,6 +222,10 @@ impl Simulation {
             self.inputs.colliders_have_jumped = true;
             Some(StepReport { outcome: Outcome::Refused, ..default() })
         });
+        if let Some(bodies) = bodies {
+            let were_taken = report.is_some_and(|report| report.outcome < Outcome::Diverged);
+            self.inputs.exchange.alight((island, bodies), &mut self.inputs.latest, span, were_taken);
+        }
         self.tally.has_news = report.is_some();
         report
     }
@@ -212,6 +243,7 @@ impl Simulation {
             let latest = self.solver.step(x, v, plan.dt as f32, &self.choice.settings, &self.inputs.latest)?;
             report = Some(report.map_or(latest, |earlier| latest.with_costs_of(&earlier)));
             self.tally.count(&latest);
+            self.inputs.exchange.take_step(&self.solver, &mut self.inputs.latest, plan.steps);
             if latest.outcome == Outcome::Diverged {
                 self.halt();
                 break;

@@ -31,6 +31,8 @@ pub struct Held {
     pub point: Vec3A,
     /// From its place in the cloth's pose to `point`. `None` if it follows something else than the cloth.
     pub offset: Option<Vec3A>,
+    /// `None` if a limit holds it.
+    pub pin: Option<Entity>,
 }
 
 #[derive(Component, Default)]
@@ -38,6 +40,8 @@ pub struct Rig {
     /// The skeleton's joints, then one for each pin that does not follow the skin.
     pub frames: Vec<Frame>,
     pub held: Vec<Held>,
+    /// Where they start among the pins of the island's goal.
+    pub first_pin: usize,
     /// How each particle goes along when the frames move and no step is taken.
     followers: Vec<Blend>,
     /// Whether pins or limits tie the cloth to its frames. A loose one lives in the world.

@@ -32,12 +32,13 @@ pub fn assemble(mut cloths: Query<Rigged>, pins: Query<(Ref<Anchors>, &Hold), Wi
             blend: skeleton.blends[particle],
             point: rest[particle].into(),
             offset: Some(Vec3A::ZERO),
+            pin: None,
         };
         rig.held.extend(attachment.pinned.iter().copied().map(on_skin));
         for (pin, (anchors, hold)) in own {
             rig.pins.push(pin);
             let Some(joint) = hold.joint else {
-                rig.held.extend(anchors.0.iter().map(|&(particle, _)| on_skin(particle)));
+                rig.held.extend(anchors.0.iter().map(|&(particle, _)| Held { pin: Some(pin), ..on_skin(particle) }));
                 continue;
             };
             let (blend, unbind) = (Blend::one(joints.len()), joint.bind.inverse());
@@ -48,6 +49,7 @@ pub fn assemble(mut cloths: Query<Rigged>, pins: Query<(Ref<Anchors>, &Hold), Wi
                     blend,
                     point,
                     offset: hold.follows_pose().then(|| point - Vec3A::from(rest[particle])),
+                    pin: Some(pin),
                 }
             };
             rig.held.extend(anchors.0.iter().map(held));
@@ -92,6 +94,7 @@ pub fn gather(mut simulations: Query<&mut Simulation>, mut cloths: Query<(&Membe
     for (membership, mut rig) in &mut cloths {
         let Ok(mut simulation) = simulations.get_mut(membership.leader) else { continue };
         let target = |(particle, place)| Target::new(membership.first_particle + particle, to_vector(place));
+        rig.first_pin = simulation.inputs.goal.pins.len();
         simulation.inputs.goal.pins.extend(rig.targets().map(target));
     }
 }

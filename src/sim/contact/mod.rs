@@ -30,6 +30,7 @@ use recovery::graze::Grazes;
 use recovery::penetration::Penetration;
 use recovery::tangle::Tangle;
 use recovery::{impact_zones, penetration, pinch};
+use response::bodies::{self, End, Load, Press};
 use response::constraint::Contact;
 pub use response::fit::ContactFit;
 use response::springs;
@@ -66,6 +67,12 @@ pub struct Contacts {
     is_touched: Vec<bool>,
     zones: impact_zones::Zones,
     impulses: Vec<(f32, Vec3a)>,
+    /// Whether the method can make a free body give way to cloth that it presses against something else.
+    pub moves_bodies: bool,
+    /// Of the contacts last found, in their order.
+    ends: Vec<End>,
+    /// By row; empty if no free body touches the cloth.
+    presses: Vec<Option<Press>>,
 }
 
 /// Something that the cloth can touch.
@@ -97,6 +104,9 @@ struct ContactSet {
     is_searched: bool,
     /// Whether the cloth is known not to be inside it; or, for itself, not to be crossed.
     is_outside: bool,
+    /// What the cloth exerts on it in this substep, and has given it in the earlier ones of the step.
+    load: Load,
+    impulse: Load,
 }
 
 impl Contacts {
@@ -137,9 +147,11 @@ impl Contacts {
             });
             self.sets.swap(count, count + place);
             self.sets[count].obstacle = obstacle.map(|obstacle| obstacle.seen_from(origin));
+            self.sets[count].impulse = Load::default();
             count += 1;
         }
         self.sets.truncate(count);
+        self.ends.clear();
         if !surroundings.self_collision {
             self.tangle = Tangle::default();
         }
@@ -183,7 +195,7 @@ impl Contacts {
                 set.has_features = set.role == Role::Itself;
                 continue;
             };
-            let body = Body::new(obstacle, span);
+            let body = bodies::pose(obstacle, span, &system.bodies);
             // A triangle whose corners are on a sphere dips into it by up to a sixth of edge²/radius.
             let [radius, _] = body.radii();
             let can_sag = |edge: f32| {
@@ -262,6 +274,7 @@ impl Contacts {
         // Every box would meet every other. The step is about to be reported as diverged.
         if !end.iter().zip(&*start).all(|(&end, &start)| (end - start).norm_squared() < 1e12) {
             sets.iter_mut().for_each(|set| set.contacts.clear());
+            self.ends.clear();
             return 0.0;
         }
         let mut lost_force = 0.0f32;
@@ -317,6 +330,7 @@ impl Contacts {
         for set in &mut self.sets {
             set.is_outside &= !set.grazes.let_through(&mut set.contacts, &self.start, self.h);
         }
+        self.find_ends(&system.bodies, end);
         lost_force
     }
 

@@ -41,7 +41,7 @@ impl Membrane {
 
     /// Each spring's `w`.
     #[inline(always)]
-    fn spans(&self, vectors: &[Vec3a]) -> [Vec3a; 4] {
+    pub fn spans(&self, vectors: &[Vec3a]) -> [Vec3a; 4] {
         let origin = vectors[self.nodes[0] as usize];
         let (first, second) = (vectors[self.nodes[1] as usize] - origin, vectors[self.nodes[2] as usize] - origin);
         let [[a, b], [c, d]] = self.threads;

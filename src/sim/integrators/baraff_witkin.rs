@@ -4,7 +4,8 @@
 //!
 //! There is no line search and no guard, as in the paper.
 
-use super::{LinearSolver, Stepper, add_scaled};
+use super::newton::LEAST_LEEWAY;
+use super::{LinearSolver, Stepper, add_scaled, coupling};
 use crate::sim::forces::Weights;
 use crate::sim::linear::Vec3a;
 use crate::sim::report::{Outcome, timed};
@@ -18,6 +19,7 @@ pub fn step(stepper: &mut Stepper, h: f32) {
         rhs.iter_mut().zip(&system.force).for_each(|(rhs, &force)| *rhs = (force - *rhs * h) * h);
         system.evaluate(state.motion(), Some(Weights::implicit(h)));
     });
+    system.ties.reset(&mut system.bodies, h);
     if contacts.is_on() {
         // A contact's force is linear in `x`, so its `f + h ∂f/∂x v` is its force where the cloth would coast to.
         timed(&mut report.times.contact, || {
@@ -26,20 +28,25 @@ pub fn step(stepper: &mut Stepper, h: f32) {
                 let fall = if system.mobility[row] > 0.0 { system.loads.gravity * h } else { Vec3a::ZERO };
                 *x = state.x[row] + (state.v[row] + fall) * h;
             }
-            contacts.detect(system, &trial.x);
+            coupling::detect_falling(system, contacts, &trial.x);
             trial.x.copy_from_slice(&state.x);
             add_scaled(&mut trial.x, h, &state.v);
             system.force.fill(Vec3a::ZERO);
-            contacts.assemble(system, &trial.x, h * h);
+            contacts.assemble(system, &trial.x, h);
             add_scaled(rhs, h, &system.force);
         });
     }
-    let Stepper { system, state, linear, history, settings, report, .. } = stepper;
+    let Stepper { system, state, contacts, linear, history, settings, report, .. } = stepper;
     linear.delta.copy_from_slice(&history.last_change);
-    linear.solve(system, settings, (1.0, 0.0), report);
+    // What a solve leaves of the contacts' large right-hand side is momentum that a body gains or loses.
+    let leeway = if system.ties.is_empty() { 1.0 } else { LEAST_LEEWAY };
+    linear.solve(system, (settings, h), (leeway, 0.0), report);
+    coupling::move_bodies(system, contacts, 1.0);
+    coupling::aim_riders(system, &state.v, &mut linear.delta, 1.0);
     history.last_change.copy_from_slice(&linear.delta);
     add_scaled(&mut state.v, 1.0, &linear.delta);
     add_scaled(&mut state.x, h, &state.v);
+    coupling::end_solve(stepper);
     let was_caught = stepper.touch(|contacts, system, state| {
         contacts.update(system, &state.x, 1);
         let was_caught = contacts.resolve_impact_zones(system, state);

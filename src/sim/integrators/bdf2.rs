@@ -1,7 +1,7 @@
 //! Backward differences of second order: `y′ = (4 y − y₋)/3 + ⅔ h ẏ′`, for `y` both `x` and `v`.
 //!
 //! That is an implicit Euler step of length `⅔ h` from a state extrapolated by a third of the last
-//! step. With no last step of the same length, it takes an Euler step.
+//! step. With no last step of the same length it takes an Euler step. So it does with free bodies, which keep no history.
 
 use std::ops::{Add, Mul, Sub};
 
@@ -12,7 +12,7 @@ use super::{History, Part, Stepper, implicit_euler};
 const NEWTON_ITERATIONS: u32 = 2;
 
 pub(super) fn step(stepper: &mut Stepper, part @ Part { h, .. }: Part) -> Result<(), TooHard> {
-    if stepper.history.last_step != Some(h) {
+    if stepper.history.last_step != Some(h) || !stepper.system.bodies.is_empty() {
         return implicit_euler::step(stepper, part);
     }
     let Stepper { system, state, lengths, history: History { earlier, .. }, inertial, .. } = stepper;

@@ -7,6 +7,7 @@ use super::{Stepper, add_scaled};
 
 pub fn step(stepper: &mut Stepper, h: f32) {
     stepper.accelerate();
+    stepper.load_pins(1.0);
     let Stepper { state, accelerations: a, .. } = stepper;
     add_scaled(&mut state.v, h, a);
     add_scaled(&mut state.x, h, &state.v);

@@ -6,6 +6,7 @@ use super::{Stepper, add_scaled};
 
 pub fn step(stepper: &mut Stepper, h: f32) {
     stepper.accelerate();
+    stepper.load_pins(1.0);
     let Stepper { state, accelerations: a, .. } = stepper;
     add_scaled(&mut state.x, h, &state.v);
     add_scaled(&mut state.v, h, a);

@@ -2,7 +2,7 @@
 //!
 //! A step may gain the work that wind, pins, grabs, pushes and colliders put in, and a small reserve that later
 //! losses refill. Past that it is split; if it may not be, its motion is scaled back, and the report says so. Ordinary motion
-//! never comes near the limit; a violent drag does.
+//! never comes near the limit; a violent drag does. Free bodies are inside this account: what they gain, the cloth must lose.
 
 use super::{Gauges, History, Stepper};
 use crate::sim::report::timed;
@@ -20,6 +20,7 @@ pub fn allowed_energy(stepper: &mut Stepper, h: f32, before: &Gauges) -> f64 {
     let full = system.elements.totals.mass * 9.81 * RESERVE_HEIGHT
         + RESERVE_SHARE * (before.kinematics.kinetic + before.strain.energy);
     let mut allowed = before.energy() + stepper.history.reserve.min(full) + rounding_noise(system, before);
+    allowed -= system.bodies.energy_gained([&stepper.history.start.state.v, &state.v]);
     if gauges.energy() > allowed {
         allowed += work_put_in(stepper, h);
     }
@@ -65,9 +66,11 @@ fn work_put_in(stepper: &mut Stepper, h: f32) -> f64 {
         work += given(pull * moved(grab.node).norm());
     }
     work += system.loads.pushes.iter().map(|push| given(push.force.dot(moved(push.node)))).sum::<f64>();
-    if system.pinned.iter().any(|&row| moved(row).norm_squared() > 0.0) {
+    let driven = |system: &System, row: u32| system.bodies.slide_of(row as usize).unwrap_or(moved(row));
+    if system.pinned.iter().any(|&row| driven(system, row).norm_squared() > 0.0) {
         system.evaluate(state.motion(), None);
-        work += system.pinned.iter().map(|&row| given(-system.force[row as usize].dot(moved(row)))).sum::<f64>();
+        let works = system.pinned.iter().map(|&row| given(-system.force[row as usize].dot(driven(system, row))));
+        work += works.sum::<f64>();
     }
     work
 }

@@ -1,5 +1,6 @@
 //! Solves a step's linear system with the chosen preconditioner, and reports how that went.
 
+use crate::sim::bodies::schur::SchurComplement;
 use crate::sim::linear::{BlockMatrix, ConjugateGradient, Layout, Multigrid, Stop, Vec3a};
 use crate::sim::report::{Outcome, StepReport, timed};
 use crate::sim::settings::{Preconditioner, SolverSettings};
@@ -19,18 +20,23 @@ impl LinearSolver {
         Self { rhs, delta, cg: ConjugateGradient::new(matrix.size()), multigrid: Multigrid::new(matrix, layout) }
     }
 
-    /// Solves `matrix · delta = rhs` with the pins held, starting from `delta`, to `leeway` times the tolerance.
+    /// Solves `matrix · delta = rhs` for a step of length `tau` with the pins held, starting from `delta`, to `leeway` times
+    /// the tolerance. The free bodies' `delta` is solved for as well.
     ///
     /// Takes and returns the square of the size that residuals are relative to: at least that of `rhs`.
     pub fn solve(
         &mut self,
         system: &mut System,
-        settings: &SolverSettings,
+        (settings, tau): (&SolverSettings, f32),
         (leeway, least_scale): (f32, f64),
         report: &mut StepReport,
     ) -> f64 {
         let Self { rhs, delta, cg, multigrid } = self;
+        if system.pin_loads.is_on {
+            system.keep_pinned_rows(rhs, tau);
+        }
         system.hold_pins(rhs, delta);
+        system.ties.eliminate(&mut system.bodies.list, rhs);
         timed(&mut report.times.preconditioner, || {
             if settings.preconditioner != Preconditioner::None {
                 system.matrix.invert_diagonal();
@@ -41,13 +47,22 @@ impl LinearSolver {
         });
         let stop =
             Stop { tolerance: settings.tolerance * leeway, max_iterations: settings.max_iterations, least_scale };
-        let solved = timed(&mut report.times.solve, || {
-            cg.solve(&system.matrix, rhs, delta, stop, |r, z| match settings.preconditioner {
-                Preconditioner::None => z.copy_from_slice(r),
-                Preconditioner::BlockJacobi => system.matrix.jacobi(r, z),
-                Preconditioner::Multigrid => multigrid.apply(&system.matrix, r, z),
-            })
-        });
+        let solved =
+            timed(&mut report.times.solve, || {
+                let System { matrix, ties, bodies, .. } = system;
+                cg.solve(SchurComplement { matrix, ties, bodies: &mut bodies.list }, rhs, delta, stop, |r, z| {
+                    match settings.preconditioner {
+                        Preconditioner::None => z.copy_from_slice(r),
+                        Preconditioner::BlockJacobi => matrix.jacobi(r, z),
+                        Preconditioner::Multigrid => multigrid.apply(matrix, r, z),
+                    }
+                })
+            });
+        if system.pin_loads.is_on {
+            system.ties.substitute(&mut system.bodies.list, delta);
+            system.bodies.spread_deltas(|row, change| delta[row] = change);
+            system.pin_loads.note_solution(delta, tau);
+        }
         report.solves += 1;
         report.cg_iterations += solved.iterations;
         report.residual = report.residual.max(solved.residual);

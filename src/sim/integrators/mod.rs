@@ -3,6 +3,7 @@
 mod baraff_witkin;
 mod bdf2;
 mod convergence;
+mod coupling;
 mod euler_cromer;
 mod explicit_euler;
 mod guard;
@@ -140,6 +141,8 @@ impl Stepper {
     /// Takes `part` whole, or else as two halves.
     fn take(&mut self, part @ Part { h, span, .. }: Part) {
         let (method, max_ratio) = (self.settings.integrator, self.gauges.strain.max_ratio);
+        coupling::begin(self, part);
+        self.contacts.moves_bodies = method.is_implicit();
         if self.touch(|contacts, system, state| contacts.begin(system, &state.x, h, span, max_ratio)) {
             self.report.note(Outcome::Limited);
         }
@@ -157,9 +160,13 @@ impl Stepper {
             return part.halves().into_iter().for_each(|half| self.take(half));
         }
         self.report.parts += 1;
-        if !method.is_implicit() && self.touch(Contacts::project) {
-            self.report.note(Outcome::Limited);
+        if !method.is_implicit() {
+            coupling::pull_bodies(self);
+            if self.touch(Contacts::project) {
+                self.report.note(Outcome::Limited);
+            }
         }
+        coupling::finish(self, h);
     }
 
     /// Brings `gauges` and the springs' lengths up to date with `state`.
@@ -189,11 +196,11 @@ impl Stepper {
     }
 
     /// Does `work` on the contacts, if there is anything to touch.
-    fn touch<R: Default>(&mut self, work: impl FnOnce(&mut Contacts, &System, &mut State) -> R) -> R {
+    fn touch<R: Default>(&mut self, work: impl FnOnce(&mut Contacts, &mut System, &mut State) -> R) -> R {
         if !self.contacts.is_on() {
             return R::default();
         }
-        timed(&mut self.report.times.contact, || work(&mut self.contacts, &self.system, &mut self.state))
+        timed(&mut self.report.times.contact, || work(&mut self.contacts, &mut self.system, &mut self.state))
     }
 
     /// Finds the contacts on the way to `state`.
@@ -204,6 +211,11 @@ impl Stepper {
     /// Sets `accelerations` to `M⁻¹ f` at `state`.
     fn accelerate(&mut self) {
         timed(&mut self.report.times.assembly, || self.system.accelerations(&self.state, &mut self.accelerations));
+    }
+
+    /// Gives the pins the forces last evaluated, which act for this `share` of an explicit substep.
+    fn load_pins(&mut self, share: f32) {
+        self.system.pin_loads.add_share(&self.system.force, share);
     }
 }
 

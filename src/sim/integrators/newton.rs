@@ -5,7 +5,7 @@
 
 use super::convergence::{Verdict, judge};
 use super::objective::{line_search, linearise};
-use super::{Part, Stepper, guard};
+use super::{Part, Stepper, coupling, guard};
 use crate::sim::contact::Contacts;
 use crate::sim::linear::Vec3a;
 use crate::sim::report::{Outcome, timed};
@@ -14,7 +14,7 @@ const MOST_ITERATIONS: u32 = 8;
 /// Contacts that take more than this share of the kinetic energy make the step an impact.
 const IMPACT_SHARE: f64 = 0.01;
 /// An impact tightens CG's tolerance by at most this factor.
-const LEAST_LEEWAY: f32 = 0.05;
+pub const LEAST_LEEWAY: f32 = 0.05;
 
 /// The step was not taken, and the stepper is as it was. Its halves must be taken instead.
 pub struct TooHard;
@@ -60,12 +60,13 @@ pub(super) fn step(stepper: &mut Stepper, part: Part, mut scheme: Scheme) -> Res
         (stepper.gauges, stepper.report.outcome, stepper.report.residual) =
             (before, reported.outcome, reported.residual);
         stepper.contacts.rewind();
+        stepper.system.bodies.rewind();
         return Err(TooHard);
     }
 
     // 4. Make it safe: no energy from nowhere, no particle past its limit, and nothing through anything.
     let was_cut = guard::limit_energy(stepper, allowed);
-    let was_clamped = stepper.touch(Contacts::clamp_max_distance);
+    let was_clamped = stepper.touch(|contacts, system, state| contacts.clamp_max_distance(system, state));
     if was_cut || was_clamped {
         stepper.detect();
     }
@@ -104,12 +105,13 @@ fn iterate(stepper: &mut Stepper, Scheme { tau, least_iterations }: Scheme, may_
             // An iteration that only polishes measures its residual against the first right-hand side.
             (1.0, if verdict == Verdict::Solved { scale } else { 0.0 })
         };
-        scale = stepper.linear.solve(&mut stepper.system, &stepper.settings, accuracy, &mut stepper.report);
+        scale = stepper.linear.solve(&mut stepper.system, (&stepper.settings, tau), accuracy, &mut stepper.report);
         let Some(share) = line_search(stepper, tau, objective) else {
             stepper.measure();
             stepper.detect();
             return Verdict::TooLong;
         };
+        coupling::end_solve(stepper);
         verdict = judge(stepper, tau, iteration, share);
         if (verdict == Verdict::Solved && iteration >= least_iterations) || (verdict == Verdict::TooLong && may_split) {
             break;

@@ -1,6 +1,6 @@
 //! The function that an implicit step minimises: `Φ(v) = ½ |v − v̂|²_M + energy(x̂ + τ v) + dissipation`.
 
-use super::{Stepper, guard};
+use super::{Stepper, coupling, guard};
 use crate::sim::forces::{Lengthening, Motion, Weights};
 use crate::sim::linear::Vec3a;
 use crate::sim::report::timed;
@@ -19,6 +19,8 @@ pub fn linearise(stepper: &mut Stepper, tau: f32) -> (f64, [f64; 2]) {
         let lengthening = Lengthening::Since { lengths: &inertial.lengths, time: tau };
         system.evaluate(Motion { lengthening, ..state.motion() }, Some(Weights::implicit(tau)))
     });
+    system.ties.reset(&mut system.bodies, tau);
+    elements += system.bodies.objective();
     let imbalance = |system: &System| {
         let square = |row: usize| f64::from(impulse(system, &inertial.state, tau, row, state.v[row]).norm_squared());
         let free =
@@ -28,7 +30,7 @@ pub fn linearise(stepper: &mut Stepper, tau: f32) -> (f64, [f64; 2]) {
     let mut imbalances = [0.0; 2];
     if contacts.is_on() {
         let without = imbalance(system);
-        elements += timed(&mut report.times.contact, || contacts.assemble(system, &state.x, tau * tau));
+        elements += timed(&mut report.times.contact, || contacts.assemble(system, &state.x, tau));
         imbalances = [without, imbalance(system)];
     }
     timed(&mut report.times.assembly, || {
@@ -53,7 +55,10 @@ fn impulse(system: &System, inertial: &State, tau: f32, row: usize, v: Vec3a) ->
 pub fn line_search(stepper: &mut Stepper, tau: f32, objective: f64) -> Option<f32> {
     let Stepper { system, state, inertial, contacts, trial, linear, lengths, gauges, report, .. } = stepper;
     timed(&mut report.times.energy, || {
+        let mut bodies_at = 0.0;
         for length in (0..MOST_HALVINGS).map(|halvings| 0.5f32.powi(halvings as i32)) {
+            coupling::move_bodies(system, contacts, length - std::mem::replace(&mut bodies_at, length));
+            coupling::aim_riders(system, &state.v, &mut linear.delta, length);
             let particles = threads::fill_and_sum([&mut trial.x[..], &mut trial.v[..]], &|rows, [x, v]| {
                 let terms = rows.zip(x).zip(v).map(|((row, x), v)| {
                     *v = state.v[row] + linear.delta[row] * length;
@@ -65,7 +70,8 @@ pub fn line_search(stepper: &mut Stepper, tau: f32, objective: f64) -> Option<f3
             let lengthening = Lengthening::Since { lengths: &inertial.lengths, time: tau };
             let motion = Motion { lengthening, ..trial.motion() };
             let strain = system.measure(motion, lengths);
-            let reached = particles + system.objective(motion, &strain) + contacts.energy(&trial.x);
+            let reached =
+                particles + system.objective(motion, &strain) + contacts.energy(&trial.x) + system.bodies.objective();
             let allowed = objective + guard::rounding_noise(system, gauges) + 1e-6 * objective.abs();
             let error = f32::EPSILON * gauges.kinematics.reach_squared.sqrt();
             if reached <= allowed || reached <= allowed + contacts.rounding_noise(error) {
@@ -74,6 +80,7 @@ pub fn line_search(stepper: &mut Stepper, tau: f32, objective: f64) -> Option<f3
                 return Some(length);
             }
         }
+        coupling::move_bodies(system, contacts, -bodies_at);
         None
     })
 }

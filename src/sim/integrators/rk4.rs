@@ -12,6 +12,7 @@ pub fn step(stepper: &mut Stepper, h: f32) {
     stepper.trial.v.fill(Default::default());
     for (weight, lead) in STAGES {
         stepper.accelerate();
+        stepper.load_pins(weight);
         let Stepper { state, history: History { start, .. }, trial: slope, accelerations: a, .. } = stepper;
         add_scaled(&mut slope.x, weight, &state.v);
         add_scaled(&mut slope.v, weight, a);

@@ -9,6 +9,7 @@ pub fn step(stepper: &mut Stepper, h: f32) {
     if stepper.history.last_step.replace(h).is_none() {
         stepper.accelerate();
     }
+    stepper.load_pins(0.5);
     let Stepper { state, accelerations: a, .. } = stepper;
     add_scaled(&mut state.v, h / 2.0, a);
     add_scaled(&mut state.x, h, &state.v);
@@ -16,6 +17,7 @@ pub fn step(stepper: &mut Stepper, h: f32) {
     add_scaled(&mut state.v, h / 2.0, a);
 
     stepper.accelerate();
+    stepper.load_pins(0.5);
     stepper.state.v.copy_from_slice(&stepper.trial.v);
     add_scaled(&mut stepper.state.v, h / 2.0, &stepper.accelerations);
 }

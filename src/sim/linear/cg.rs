@@ -5,6 +5,25 @@ use fearless_simd::{Level, dispatch};
 use super::{BlockMatrix, Vec3a};
 use crate::sim::threads;
 
+/// A symmetric, positive definite `A`.
+pub trait Operator {
+    /// The instruction set to work in.
+    fn level(&self) -> Level;
+
+    /// `y = A x`; returns `xᵀ A x`.
+    fn apply(&mut self, x: &[Vec3a], y: &mut [Vec3a]) -> f64;
+}
+
+impl Operator for &BlockMatrix {
+    fn level(&self) -> Level {
+        self.level
+    }
+
+    fn apply(&mut self, x: &[Vec3a], y: &mut [Vec3a]) -> f64 {
+        self.multiply(x, y)
+    }
+}
+
 /// When to stop iterating.
 #[derive(Clone, Copy)]
 pub struct Stop {
@@ -46,14 +65,14 @@ impl ConjugateGradient {
     /// `precondition(r, z)` must set `z` to an estimate of `A⁻¹ r` that is symmetric in `r`.
     pub fn solve(
         &mut self,
-        a: &BlockMatrix,
+        mut a: impl Operator,
         b: &[Vec3a],
         x: &mut [Vec3a],
         stop: Stop,
         mut precondition: impl FnMut(&[Vec3a], &mut [Vec3a]),
     ) -> Solved {
         let Self { residual: r, preconditioned: z, direction: p, product: ap, history } = self;
-        let level = a.level;
+        let level = a.level();
         history.clear();
         history.reserve(stop.max_iterations as usize + 1);
         let b_squared = dot(level, b, b);
@@ -69,7 +88,7 @@ impl ConjugateGradient {
         p.copy_from_slice(x);
         x.fill(Vec3a::ZERO);
         r.copy_from_slice(b);
-        let curvature = if p.iter().all(|&p| p == Vec3a::ZERO) { 0.0 } else { a.multiply(p, ap) };
+        let curvature = if p.iter().all(|&p| p == Vec3a::ZERO) { 0.0 } else { a.apply(p, ap) };
         let mut residual = relative(if curvature > 0.0 {
             advance(level, dot(level, b, p) / curvature, p, ap, x, r)
         } else {
@@ -85,7 +104,7 @@ impl ConjugateGradient {
             threads::fill(p, &|rows, p| {
                 dispatch!(level, _ => p.iter_mut().zip(&z[rows]).for_each(|(p, &z)| *p = z + *p * beta));
             });
-            let curvature = a.multiply(p, ap);
+            let curvature = a.apply(p, ap);
             if !(curvature > 0.0 && rz > 0.0) {
                 break; // Solved exactly, or rounding has made the matrix indefinite; `residual` says which.
             }

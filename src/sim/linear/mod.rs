@@ -14,7 +14,7 @@ mod tests;
 mod vector;
 
 pub use block::Block;
-pub use cg::{ConjugateGradient, Stop};
+pub use cg::{ConjugateGradient, Operator, Stop};
 pub use coarsen::{Layout, Place};
 pub use couplings::Coupling;
 pub use matrix::BlockMatrix;

@@ -46,7 +46,7 @@ impl Solver {
             .loads
             .grabs
             .extend(surroundings.grabs.iter().filter_map(|grab| grab_on(&self.pieces, &system.elements.masses, grab)));
-        let pull = |&(Target { particle, position }, frequency): &(Target, f32)| {
+        let pull = |&(Target { particle, position, .. }, frequency): &(Target, f32)| {
             let node = row_of(particle)?;
             let stiffness = system.elements.masses[node as usize] * frequency * frequency;
             Some(Grab { node, target: position.into(), stiffness, reach: f32::MAX })

@@ -2,6 +2,7 @@
 
 mod blending;
 mod exchange;
+mod readings;
 
 use std::sync::Arc;
 
@@ -25,6 +26,7 @@ use super::sleep::Sleep;
 use super::surroundings::Surroundings;
 use super::system::System;
 use super::threads;
+use readings::Readings;
 
 /// Marks a stray particle, which is no part of the system.
 const NO_ROW: u32 = u32::MAX;
@@ -46,6 +48,7 @@ pub struct Solver {
     sleep: Sleep,
     /// Whether the stepper's gauges describe its state.
     is_measured: bool,
+    readings: Readings,
 }
 
 impl Solver {
@@ -97,6 +100,7 @@ impl Solver {
             origin: Vec3a::ZERO,
             sleep: Sleep::default(),
             is_measured: false,
+            readings: Readings::default(),
         }
     }
 
@@ -136,7 +140,7 @@ impl Solver {
             is_disturbed = true;
         }
         let is_gusty = surroundings.air.gusts * surroundings.air.wind.norm() > 0.0;
-        is_disturbed |= surroundings.obstacles.iter().any(Obstacle::is_moving);
+        is_disturbed |= surroundings.obstacles.iter().any(Obstacle::is_moving) || !surroundings.bodies.is_empty();
         if is_disturbed || is_gusty || *settings != self.stepper.settings {
             self.sleep.wake();
         }
@@ -149,6 +153,7 @@ impl Solver {
             if self.stepper.report.outcome != Outcome::Diverged {
                 self.store(positions, velocities);
             }
+            self.take_readings(dt, self.stepper.report.outcome != Outcome::Diverged);
         }
         self.time += f64::from(dt);
         self.stepper.report.times.total = started.elapsed();
@@ -210,8 +215,14 @@ impl Solver {
     fn advance(&mut self, dt: f32) {
         let Self { stepper, surroundings, rows, pieces, origin, .. } = self;
         stepper.contacts.meet(surroundings, *origin, pieces, rows, &stepper.system);
-        let pins = surroundings.pins.iter().map(|pin| (rows[pin.particle], Vec3a::from(pin.position) - *origin));
-        let pins = pins.filter(|&(row, _)| row != NO_ROW).map(|(row, target)| (row as usize, target));
+        let pins = surroundings.pins.iter().map(|pin| (rows[pin.particle], pin)).filter(|&(row, _)| row != NO_ROW);
+        let pins = pins.map(|(row, pin)| (row as usize, pin));
+        let System { bodies, pin_loads, pinned, elements, .. } = &mut stepper.system;
+        let seats = pins.clone().map(|(row, pin)| (row, pin.body.map(|body| (body, pin.position))));
+        bodies.meet((&surroundings.bodies, *origin), seats, &stepper.state.x, &elements.masses);
+        pin_loads.start_step(surroundings.measures_reactions || !bodies.is_empty(), pinned, stepper.state.x.len());
+        let pins =
+            pins.filter(|(_, pin)| pin.body.is_none()).map(|(row, pin)| (row, Vec3a::from(pin.position) - *origin));
         for (row, target) in pins.clone() {
             stepper.state.v[row] = (target - stepper.state.x[row]) * dt.recip();
         }
@@ -231,8 +242,9 @@ impl Solver {
         }
         stepper.advance(dt / count as f32, count);
         pins.for_each(|(row, target)| stepper.state.x[row] = target);
+        stepper.system.bodies.seat_riders(&mut stepper.state.x);
 
-        self.is_measured = stepper.gauges.is_sound();
+        self.is_measured = stepper.gauges.is_sound() && stepper.system.bodies.are_finite();
         if !self.is_measured {
             stepper.report.note(Outcome::Diverged);
         }

@@ -2,11 +2,12 @@
 //!
 //! First it pushes each hit apart. If hits keep coming, the vertices in them are merged into zones
 //! that move by one translation, inside which nothing can meet (Provot, 1997; Bridson, Fedkiw and
-//! Anderson, 2002). Zones only grow, so this ends.
+//! Anderson, 2002). Zones only grow, so this ends. A free body feels the pushes, but not the zones.
 
 use crate::sim::contact::narrow_phase::closest::SweepResult;
+use crate::sim::contact::response::touch::Touch;
 use crate::sim::contact::tolerances::LEAST_GAP;
-use crate::sim::contact::{Contact, Contacts, Role};
+use crate::sim::contact::{ContactSet, Contacts, Role};
 use crate::sim::linear::Vec3a;
 use crate::sim::system::{State, System};
 use crate::sim::union_find::UnionFind;
@@ -36,21 +37,23 @@ struct Total {
 
 impl Contacts {
     /// Moves `state`, where the latest detection ended, until it has no hits. Returns whether it had any.
-    pub fn resolve_impact_zones(&mut self, system: &System, state: &mut State) -> bool {
+    pub fn resolve_impact_zones(&mut self, system: &mut System, state: &mut State) -> bool {
         self.mend(system, state, self.h.recip())
     }
 
     /// The same, where a push adds `kick` times its length to the velocity.
-    pub(crate) fn mend(&mut self, system: &System, state: &mut State, kick: f32) -> bool {
+    pub(crate) fn mend(&mut self, system: &mut System, state: &mut State, kick: f32) -> bool {
         if !self.has_hits() {
             return false;
         }
         // Features that are pushed very close may slip past each other unseen.
         self.sets.iter_mut().for_each(|set| set.is_outside &= set.role != Role::Itself);
         for _ in 0..PUSH_ROUNDS {
-            for _ in 0..PASSES {
-                self.all().for_each(|contact| self.push_apart(contact, system, state, kick));
-            }
+            system.bodies.clear_deltas();
+            (0..PASSES).for_each(|_| self.push_apart(system, state, kick));
+            system.bodies.displace(&mut state.x);
+            system.bodies.kick(kick, &mut state.v);
+            self.pose_on_bodies(&system.bodies);
             self.detect(system, &state.x);
             if !self.has_hits() {
                 return true;
@@ -71,20 +74,33 @@ impl Contacts {
         true
     }
 
-    /// A contact that is no hit only refuses to be made one by the pushes around it.
-    fn push_apart(&self, contact: &Contact, system: &System, state: &mut State, kick: f32) {
-        let goal = match contact.sweep {
-            SweepResult::Hit => LEAST_GAP * contact.thickness,
-            SweepResult::Near => (LEAST_GAP * contact.thickness).min(contact.start_gap),
-            SweepResult::Buried => return,
-        };
-        let short = goal - contact.start_gap - contact.normal.dot(contact.shift(&self.start, &state.x));
-        if short > 0.0 {
-            let mobility: f32 = contact.terms().map(|(row, weight)| weight * weight * system.mobility[row]).sum();
-            for (row, weight) in contact.terms() {
-                let push = contact.normal * (short * weight * system.mobility[row] / mobility);
-                state.x[row] += push;
-                state.v[row] += push * kick;
+    /// One pass over the contacts. One that is no hit only refuses to be made one by the pushes around it.
+    fn push_apart(&mut self, system: &mut System, state: &mut State, kick: f32) {
+        let mut ends = &self.ends[..];
+        for (set, ContactSet { contacts, body, load, .. }) in self.sets.iter_mut().enumerate() {
+            for (place, contact) in contacts.iter().enumerate() {
+                let touch = Touch::next(contact, [set, place], &mut ends);
+                let goal = match contact.sweep {
+                    SweepResult::Hit => LEAST_GAP * contact.thickness,
+                    SweepResult::Near => (LEAST_GAP * contact.thickness).min(contact.start_gap),
+                    SweepResult::Buried => continue,
+                };
+                let shift = touch.with_bodies(contact.shift(&self.start, &state.x), system);
+                let short = goal - contact.start_gap - contact.normal.dot(shift);
+                if short > 0.0 {
+                    let own: f32 = contact.terms().map(|(row, weight)| weight * weight * system.mobility[row]).sum();
+                    let mobility = own + touch.mobility_of_bodies(system);
+                    for (row, weight) in contact.terms() {
+                        let push = contact.normal * (short * weight * system.mobility[row] / mobility);
+                        state.x[row] += push;
+                        state.v[row] += push * kick;
+                    }
+                    if system.pin_loads.is_on {
+                        let push = contact.normal * (short / mobility);
+                        touch.push_bodies(system, push);
+                        load.react(contact, push * (kick / self.h), body.as_ref(), system, [&self.start, &state.x]);
+                    }
+                }
             }
         }
     }

@@ -18,7 +18,7 @@ use crate::sim::contact::{ColliderShape, ContactSet, Contacts, Role};
 use crate::sim::linear::Vec3a;
 
 /// Normals are opposed if the cosine between them is under minus this.
-const OPPOSED: f32 = 0.2;
+pub const OPPOSED: f32 = 0.2;
 /// A pin pulls an edge through an obstacle at this many times its rest length.
 const SNAGGED_RATIO: f32 = 2.0;
 
@@ -61,9 +61,10 @@ impl Contacts {
 
     /// Weakens the contacts, just found at `x`, that oppose those of an earlier obstacle. Planes come first.
     pub(crate) fn relieve_pinches(&mut self, x: &[Vec3a]) {
-        let Self { sets, start, h, supports, squeezed, .. } = self;
+        let Self { sets, start, h, supports, squeezed, moves_bodies, .. } = self;
         squeezed.clear();
-        let is_touched = |set: &ContactSet| set.role != Role::Itself && !set.contacts.is_empty();
+        let gives_way = |set: &ContactSet| set.role == Role::Itself || (*moves_bodies && set.free_body().is_some());
+        let is_touched = |set: &ContactSet| !gives_way(set) && !set.contacts.is_empty();
         let has_limbs = |set: &ContactSet| set.body.as_ref().is_some_and(Body::is_deformable);
         if sets.iter().filter(|set| is_touched(set)).map(|set| 1 + usize::from(has_limbs(set))).sum::<usize>() < 2 {
             return;

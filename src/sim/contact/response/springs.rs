@@ -5,6 +5,7 @@
 //! weight of the vertices on it, so the stiffness also follows the force that the cloth presses with.
 
 use crate::sim::contact::narrow_phase::closest::SweepResult;
+use crate::sim::contact::response::bodies::Press;
 use crate::sim::contact::tolerances::LOADED_OVERLAP;
 use crate::sim::contact::{Contact, ContactFit, Contacts, all_mut};
 use crate::sim::linear::{Block, Coupling, Vec3a};
@@ -32,10 +33,19 @@ fn plain_stiffness(contact: &Contact, h: f32) -> f32 {
     STIFFNESS * contact.mass / (h * h)
 }
 
+/// What a contact adds to each of its rows against tilting, in a step of length `h`, times `weight`.
+fn rolling_block(contact: &Contact, h: f32, weight: f32) -> Block {
+    let rolling = (contact.rolling * contact.force).min(MOST_ROLLING * plain_stiffness(contact, h));
+    Block::outer(contact.normal) * (weight * rolling)
+}
+
 /// What it takes to bear the force with which the cloth presses on it, N/m. `deepest` is how far any cloth is inside its obstacle, m.
-fn load_stiffness(contact: &Contact, system: &System, deepest: f32) -> f32 {
+///
+/// A free body may press harder than the cloth shows, so with one its last force counts too.
+fn load_stiffness(contact: &Contact, system: &System, deepest: f32, bears_body: bool) -> f32 {
     let free_force = |row: usize| if system.mobility[row] > 0.0 { system.force[row] } else { Vec3a::ZERO };
     let load = -contact.normal.dot(contact.blend(free_force)) / contact.weights.iter().map(|w| w * w).sum::<f32>();
+    let load = if bears_body { load.max(contact.force) } else { load };
     // Cloth that is deep inside may be wrapped round the solid, and would be torn by a push that always won.
     let overlap = LOADED_OVERLAP * contact.thickness + if contact.sweep == SweepResult::Buried { deepest } else { 0.0 };
     if contact.is_pinched { 0.0 } else { load.max(0.0) / overlap }
@@ -51,19 +61,25 @@ fn thread_stiffness(contact: &Contact, system: &System) -> f32 {
 }
 
 impl Contacts {
-    /// Adds the contacts' forces at `x` to `system`, and `weight` times `−∂f/∂x` to its matrix. Returns their energy.
-    pub fn assemble(&mut self, system: &mut System, x: &[Vec3a], weight: f32) -> f64 {
-        let Self { sets, start, h, squeezed, springs: Scratch { blocks, couplings, .. }, .. } = self;
+    /// Adds the contacts' forces at `x` to `system`, and `tau²` times `−∂f/∂x` to its matrix. Returns their energy.
+    pub fn assemble(&mut self, system: &mut System, x: &[Vec3a], tau: f32) -> f64 {
+        let weight = tau * tau;
+        self.find_presses(&system.bodies);
+        let Self { sets, start, h, squeezed, presses, springs: Scratch { blocks, couplings, .. }, .. } = self;
         blocks.clear();
         couplings.clear();
         let mut energy = 0.0;
         // All before any is added, since they read the cloth's own forces and blocks.
-        for contacts in sets.iter_mut().map(|set| &mut set.contacts) {
+        for (bears_body, contacts) in sets.iter_mut().map(|set| (set.free_body().is_some(), &mut set.contacts)) {
             let deepest = contacts.iter().map(|contact| -contact.start_gap).fold(0.0, f32::max);
             for contact in contacts.iter_mut().filter(|contact| contact.is_active) {
                 let is_squeezed = contact.terms().any(|(row, _)| squeezed.get(row) == Some(&true));
                 let squeeze = if is_squeezed { thread_stiffness(contact, system) / weight } else { 0.0 };
-                contact.stiffness = plain_stiffness(contact, *h) + load_stiffness(contact, system, deepest) + squeeze;
+                contact.stiffness =
+                    plain_stiffness(contact, *h) + load_stiffness(contact, system, deepest, bears_body) + squeeze;
+                if !presses.is_empty() {
+                    contact.stiffness += STIFFNESS * Press::mass_on(presses, contact) / (*h * *h);
+                }
             }
         }
         for contact in all_mut(sets).filter(|contact| contact.is_active) {
@@ -71,8 +87,7 @@ impl Contacts {
             energy += contact.energy(shift);
 
             let (force, block) = (contact.total_force(shift), contact.block() * weight);
-            let rolling = (contact.rolling * contact.force).min(MOST_ROLLING * plain_stiffness(contact, *h));
-            let rolling = Block::outer(contact.normal) * (weight * rolling);
+            let rolling = rolling_block(contact, *h, weight);
             let free = contact.terms().filter(|&(row, weight)| weight != 0.0 && system.mobility[row] > 0.0);
             for (place, (row, weight)) in free.clone().enumerate() {
                 system.force[row] += force * weight;
@@ -85,6 +100,7 @@ impl Contacts {
             }
         }
         system.matrix.couple(couplings.iter().copied(), blocks);
+        self.tie_bodies(system, x, tau, |contact| rolling_block(contact, self.h, weight));
         energy
     }
 
@@ -139,13 +155,15 @@ impl Contacts {
         energies.sum()
     }
 
-    /// At most this much work was done on cloth that ends at `x`, by moving it and by easing it out, J.
+    /// At most this much work was done on cloth that ends at `x`, by moving it and by easing it out, J. A free body
+    /// pays for its own work.
     pub fn work(&self, x: &[Vec3a]) -> f64 {
-        let works = self.all().map(|contact| {
+        let contacts = self.sets.iter().flat_map(|set| set.contacts.iter().map(|it| (it, set.is_driven())));
+        let works = contacts.map(|(contact, is_driven)| {
             let opening = contact.normal.dot(contact.shift(&self.start, x)).max(0.0);
             let carried =
                 contact.normal.dot(contact.carry).max(0.0) + contact.friction * contact.across(contact.carry).norm();
-            f64::from(contact.force * (opening + carried))
+            f64::from(contact.force * (opening + if is_driven { carried } else { 0.0 }))
         });
         works.sum()
     }

@@ -118,7 +118,7 @@ impl Default for Pose {
     }
 }
 
-/// A collider during one step. It pushes and drags the cloth, and feels nothing in return.
+/// A collider during one step. It pushes and drags the cloth, and gives way to it only if it is on a body.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Obstacle {
@@ -134,6 +134,9 @@ pub struct Obstacle {
     pub friction: f32,
     /// Cloth rests this far from it, or at its own thickness if that is more, m. A wide gap makes fast contact easier to solve.
     pub margin: f32,
+    /// The one of [`Surroundings::bodies`](crate::sim::Surroundings::bodies) that it is a part of. `from` and `to` are
+    /// then in that body's frame, and usually the same.
+    pub body: Option<usize>,
 }
 
 impl Obstacle {
@@ -141,10 +144,21 @@ impl Obstacle {
 
     /// One that stands still, with a friction of 0.5 and no margin.
     pub fn new(id: u64, shape: ColliderShape, pose: Pose) -> Self {
-        Self { id, shape, from: pose, to: pose, friction: Self::USUAL_FRICTION, margin: 0.0 }
+        Self { id, shape, from: pose, to: pose, friction: Self::USUAL_FRICTION, margin: 0.0, body: None }
+    }
+
+    /// Sets [`Self::body`].
+    #[must_use]
+    pub fn on_body(self, body: usize) -> Self {
+        Self { body: Some(body), ..self }
     }
 
     pub(crate) fn is_moving(&self) -> bool {
+        self.body.is_some() || self.changes_by_itself()
+    }
+
+    /// Whether it moves or deforms, other than with its body.
+    pub(crate) fn changes_by_itself(&self) -> bool {
         self.from != self.to || self.shape.mesh().is_some_and(ColliderMesh::deforms)
     }
 
@@ -155,6 +169,7 @@ impl Obstacle {
     }
 
     pub(crate) fn seen_from(&self, origin: Vector3<f32>) -> Self {
+        let origin = if self.body.is_some() { Vector3::zeros() } else { origin };
         let [from, to] = [self.from, self.to].map(|pose| Pose { position: pose.position - origin, ..pose });
         Self { from, to, ..self.clone() }
     }
