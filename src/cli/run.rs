@@ -29,7 +29,7 @@ pub struct Options {
     /// Pixels in a picture [default: 1280x720 in a .png, 640x360 in a .gif]
     #[arg(long, value_name = "WxH", value_parser = picture_size)]
     size: Option<UVec2>,
-    /// Put the colliders that are meshes in a .glb too, as they move
+    /// Put the colliders that are meshes in a .glb too, as they move; those with mass always are
     #[arg(long)]
     bodies: bool,
     /// Make animations that loop without a jump; the scene is run twice
@@ -81,11 +81,16 @@ fn open_outputs(options: &Options, scene: &Scene) -> Result<Vec<Box<dyn Output>>
         if scene.is_periodic && output.wants_vertices() {
             output = Box::new(Looped::new(output, path, scene.steps()));
         }
-        Ok(if options.bodies && format == Format::Glb { Box::new(WithBodies::new(output, scene)) } else { output })
+        let shows_bodies = format == Format::Glb || format.is_picture();
+        Ok(if shows_bodies {
+            WithBodies::around(output, scene, options.bodies && format == Format::Glb)
+        } else {
+            output
+        })
     };
     let outputs = targets.iter().map(open).collect::<Result<_, WriteError>>()?;
     if options.bodies && (bodies(scene).next().is_none() || !targets.iter().any(|it| it.1 == Format::Glb)) {
-        eprintln!("warning: --bodies does nothing without a .glb and a collider that is a mesh");
+        eprintln!("warning: --bodies does nothing without a .glb and a collider that is a mesh with no mass");
     }
     for warning in targets.iter().filter_map(|&(path, format)| format.warning(path, scene, fps)) {
         eprintln!("warning: {warning}");
@@ -146,7 +151,7 @@ pub fn simulate(
                 vertices.extend(run.vertices(copy).map(|vertex| vertex + offset));
             }
         }
-        let frame = Frame { time: run.time(), samples: &samples, vertices: &vertices };
+        let frame = Frame { time: run.time(), samples: &samples, vertices: &vertices, bodies: &run.bodies() };
         outputs.iter_mut().try_for_each(|output| output.record(&frame))?;
     }
     bar.set_message("writing");

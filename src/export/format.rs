@@ -38,7 +38,7 @@ pub struct Detail {
     pub fps: Option<f64>,
     /// Of a picture, in pixels.
     pub size: Option<UVec2>,
-    /// Whether a `.glb` holds the colliders too. Its frames must then come through [`WithBodies`](super::WithBodies).
+    /// Whether a `.glb` holds the meshes with no mass too. With those or any mass, frames must come through [`WithBodies`](super::WithBodies).
     pub has_bodies: bool,
 }
 

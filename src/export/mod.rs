@@ -11,12 +11,13 @@ mod obj;
 mod pictures;
 mod plots;
 mod point_cache;
+pub mod poses;
 mod sequence;
 pub mod table;
 mod targets;
 mod thinned;
 
-use bevy::prelude::Vec3;
+use bevy::prelude::{Transform, Vec3};
 
 use crate::scene::Sample;
 pub use animation::{Animation, Resampled};
@@ -36,6 +37,8 @@ pub struct Frame<'a> {
     pub samples: &'a [Option<Sample>],
     /// Empty unless some output [wants them](Output::wants_vertices).
     pub vertices: &'a [Vec3],
+    /// Each collider with mass, copy after copy, with no scale and no copy's offset. [`WithBodies`] reads them.
+    pub bodies: &'a [Transform],
 }
 
 /// Dropped unfinished, an output leaves nothing behind and replaces nothing.

@@ -43,9 +43,13 @@ pub fn remember_calm(
     for (entity, (part, x, v, report), calm) in &mut parts {
         let log = &history.copies[part.copy];
         let is_safe = || why_unstable(&session.solver(part.copy), &log.mode).is_none();
+        let is_calm = log.blow_up.is_none() && report.max_stretch < 1.0 && is_safe();
+        if let (&Part { copy, cloth: 0 }, true) = (part, is_calm || calm.is_none()) {
+            commands.queue(move |world: &mut World| super::bodies::remember_calm(world, copy));
+        }
         match calm {
             None => _ = commands.entity(entity).insert(Calm { time: clock.time, state: [x.to_vec(), v.to_vec()] }),
-            Some(mut calm) if log.blow_up.is_none() && report.max_stretch < 1.0 && is_safe() => {
+            Some(mut calm) if is_calm => {
                 calm.time = clock.time;
                 calm.state[0].clone_from(&x.0);
                 calm.state[1].clone_from(&v.0);
@@ -133,6 +137,7 @@ pub fn recover(world: &mut World, copy: usize) {
             *report = default();
         }
     }
+    super::bodies::recover(world, copy);
     let mut history = world.resource_mut::<History>();
     let is_alone = history.copies.len() == 1;
     let Some(log) = history.copies.get_mut(copy) else { return };

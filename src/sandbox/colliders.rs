@@ -2,14 +2,14 @@
 
 use bevy::light::NotShadowCaster;
 use bevy::math::Affine2;
-use bevy::mesh::PrimitiveTopology;
 use bevy::prelude::*;
 
 use super::dressing::matte;
 use super::session::Session;
 use super::textures::Textures;
-use crate::plugin::{ClothCollider, to_vec3};
-use crate::scene::{Deforming, EarlierPose, LoadedMesh, Scene, SceneCollider, SceneEntity};
+use crate::plugin::ClothCollider;
+use crate::scene::weight::Bodies;
+use crate::scene::{Deforming, EarlierPose, SceneCollider, SceneEntity};
 use crate::sim::shape::Surface;
 use crate::sim::{ColliderShape, Vector3};
 
@@ -23,7 +23,8 @@ const SELECTED: Color = Color::srgb(0.9, 0.78, 0.5);
 #[require(SceneEntity)]
 pub struct Likeness {
     pub collider: Entity,
-    pub offset: Vec3,
+    /// `None` for a plane, which all copies share.
+    pub copy: Option<usize>,
     /// Its surface in its own frame, for the pointer; empty for a plane, which cannot be picked.
     pub points: Vec<Vector3<f32>>,
     pub triangles: Vec<[u32; 3]>,
@@ -36,12 +37,13 @@ pub fn dress(
     colliders: Query<(Entity, &ClothCollider), Added<SceneCollider>>,
 ) {
     for (entity, collider) in &colliders {
-        let likeness = |offset: Vec3| Likeness { collider: entity, offset, points: Vec::new(), triangles: Vec::new() };
-        let Some(mesh) = solid_mesh(&collider.shape, &session.scene) else {
+        let likeness =
+            |copy: Option<usize>| Likeness { collider: entity, copy, points: Vec::new(), triangles: Vec::new() };
+        let Some(mesh) = session.scene.solid_mesh(&collider.shape) else {
             let (low, high) = session.scene.bounds();
             let (mesh, material) = floor(low.distance(high), &textures);
             commands.spawn((
-                likeness(Vec3::ZERO),
+                likeness(None),
                 Mesh3d(meshes.add(mesh)),
                 MeshMaterial3d(materials.add(material)),
                 NotShadowCaster,
@@ -65,11 +67,8 @@ pub fn dress(
         });
         let mesh = meshes.add(mesh);
         for copy in 0..session.scene.copies().len() {
-            let surface = Likeness {
-                points: points.clone(),
-                triangles: indices.as_chunks().0.to_vec(),
-                ..likeness(session.scene.copy_offset(copy))
-            };
+            let surface =
+                Likeness { points: points.clone(), triangles: indices.as_chunks().0.to_vec(), ..likeness(Some(copy)) };
             commands.spawn((surface, Mesh3d(mesh.clone()), MeshMaterial3d(material.clone())));
         }
     }
@@ -88,27 +87,6 @@ pub fn floor(scene_size: f32, textures: &Textures) -> (Mesh, StandardMaterial) {
         ..default()
     };
     (Plane3d::default().mesh().size(span, span).subdivisions(16).build(), material)
-}
-
-fn solid_mesh(shape: &ColliderShape, scene: &Scene) -> Option<Mesh> {
-    Some(match shape {
-        ColliderShape::Plane | ColliderShape::TaperedCapsule { .. } => return None,
-        ColliderShape::Sphere { radius } => Sphere::new(*radius).mesh().uv(48, 32),
-        ColliderShape::Capsule { radius, length } => Capsule3d::new(*radius, *length).into(),
-        ColliderShape::Box { size } => Cuboid::from_size((*size).into()).into(),
-        ColliderShape::Mesh(mesh) => {
-            let loaded = scene.source_of(mesh)?;
-            shaded_mesh(loaded, &Surface::new(&loaded.mesh.shape).ok()?)
-        }
-    })
-}
-
-/// Smooth wherever its file is.
-fn shaded_mesh(loaded: &LoadedMesh, surface: &Surface) -> Mesh {
-    let corners = surface.triangles.as_flattened().iter().map(|&point| to_vec3(surface.points[point as usize]));
-    Mesh::new(PrimitiveTopology::TriangleList, default())
-        .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, Vec::from_iter(corners))
-        .with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, loaded.smoothing.normals(surface))
 }
 
 /// The surface of a collider that deforms, as last drawn.
@@ -133,7 +111,7 @@ pub fn reshape(
             None => Surface::new(&loaded.mesh.shape).unwrap_or_default(),
         };
         surface.points = points;
-        let mut mesh = Some(shaded_mesh(loaded, &surface));
+        let mut mesh = Some(loaded.shaded(&surface));
         for (mut likeness, handle) in likenesses.iter_mut().filter(|(likeness, _)| likeness.collider == entity) {
             likeness.points = surface.triangles.as_flattened().iter().map(|&at| surface.points[at as usize]).collect();
             // The copies share one mesh.
@@ -146,7 +124,7 @@ pub fn reshape(
 pub fn place(
     mut commands: Commands,
     (session, clock): (Res<Session>, Res<Time<Fixed>>),
-    colliders: Query<(&Transform, &EarlierPose), Without<Likeness>>,
+    (colliders, bodies): (Query<(&Transform, &EarlierPose), Without<Likeness>>, Query<&Bodies>),
     mut likenesses: Query<(Entity, &Likeness, &mut Transform, &MeshMaterial3d<StandardMaterial>)>,
     mut materials: ResMut<Assets<StandardMaterial>>,
 ) {
@@ -156,7 +134,11 @@ pub fn place(
             continue;
         };
         *transform = earlier.drawn(now, &clock);
-        transform.translation += likeness.offset;
+        let body = bodies.get(likeness.collider).ok().zip(likeness.copy).and_then(|(bodies, copy)| bodies.get(copy));
+        if let Some((&now, earlier)) = body.and_then(|&body| colliders.get(body).ok()) {
+            *transform = earlier.drawn(now, &clock).with_scale(transform.scale);
+        }
+        transform.translation += likeness.copy.map_or(Vec3::ZERO, |copy| session.scene.copy_offset(copy));
         let colour = if session.selected_collider == Some(likeness.collider) { SELECTED } else { PLAIN };
         if !likeness.points.is_empty()
             && materials.get(material).is_some_and(|material| material.base_color != colour)

@@ -34,6 +34,7 @@ pub struct Things<'w, 's> {
     pins: Query<'w, 's, (&'static mut Anchors, &'static ChildOf)>,
     grabs: Query<'w, 's, &'static mut Grab>,
     motions: Query<'w, 's, &'static mut Motion>,
+    weighted: Query<'w, 's, (), With<scene::weight::Weight>>,
 }
 
 impl Things<'_, '_> {
@@ -65,6 +66,8 @@ impl Things<'_, '_> {
     fn pick_up(&mut self, thing: Thing) -> Vec<(Entity, Vec3)> {
         match thing {
             Thing::Bob => Vec::new(),
+            // Its bodies are taken up by `bodies::drag`.
+            Thing::Collider(entity) if self.weighted.contains(entity) => Vec::new(),
             Thing::Collider(entity) => {
                 self.motions.get(entity).map(|motion| (entity, motion.start.translation)).into_iter().collect()
             }
@@ -219,6 +222,7 @@ pub fn keys(
             KeyCode::KeyR => session.requests.push(Request::Reset),
             KeyCode::Space => session.is_paused ^= true,
             KeyCode::Period => session.step_once(),
+            KeyCode::KeyB => session.requests.push(super::bodies::throw(true)),
             KeyCode::KeyF => session.wants_framing = true,
             KeyCode::Delete | KeyCode::Backspace => {
                 _ = session.selected_collider.take().map(|entity| commands.entity(entity).try_despawn())

@@ -5,6 +5,7 @@
 //! `desktop` and `film` are on top, and the viewer imports neither.
 
 mod blow_up;
+mod bodies;
 mod camera;
 mod colliders;
 #[cfg(feature = "sandbox")]
@@ -36,6 +37,7 @@ use bevy::prelude::*;
 use bevy_panorbit_camera::{PanOrbitCameraPlugin, PanOrbitCameraSystemSet};
 
 use crate::plugin::ClothSystems;
+use crate::scene::weight::WeightPlugin;
 use crate::scene::{Scene, ScenePlugin};
 pub use opening::Source;
 use session::Session;
@@ -69,7 +71,7 @@ fn main_window() -> Window {
 fn add_viewer<F: panel::FileButtons>(app: &mut App, scene: Scene, source: Source) {
     let mut notices = notices::Notices::default();
     notices.warn_of(&scene.warnings);
-    app.add_plugins((scenery, PanOrbitCameraPlugin, panel::plugin::<F>))
+    app.add_plugins((scenery, WeightPlugin, PanOrbitCameraPlugin, panel::plugin::<F>))
         .insert_resource(Unsaved { original: Original::read(source.clone(), &scene), put_aside: Vec::new() })
         .insert_resource(opening::Opener::new(source))
         .insert_resource(Session::new(scene))
@@ -81,13 +83,14 @@ fn add_viewer<F: panel::FileButtons>(app: &mut App, scene: Scene, source: Source
         .init_resource::<overlays::Overlays>()
         .init_resource::<pace::Pace>()
         .add_systems(Startup, (camera::spawn, stage::spare_software_renderer).chain())
-        .add_systems(FixedUpdate, handling::steer)
+        .add_systems(FixedUpdate, (handling::steer, bodies::drag))
         .add_systems(FixedPostUpdate, history::record.after(ClothSystems::Step))
         .add_systems(FixedLast, blow_up::detect)
         .add_systems(
             Update,
             (
                 (hover::find, handling::handle, handling::steer_while_paused, handling::keys).chain(),
+                bodies::place_while_paused,
                 handling::catch_pins_while_paused.run_if(|session: Res<Session>| session.is_paused),
                 (opening::show_what_has_loaded, requests::carry_out, requests::apply_settings, pace::regulate).chain(),
                 notices::expire,

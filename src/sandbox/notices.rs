@@ -19,6 +19,7 @@ pub enum Topic {
     /// The running scene's warnings.
     Scene,
     Picture,
+    Mass,
     Unsaved,
     Writing,
 }

@@ -7,11 +7,9 @@ use super::history::History;
 use super::pin_edits::PinEdits;
 use super::pointer::Hand;
 use super::session::Session;
-use super::{blow_up, camera};
+use super::{blow_up, bodies, camera};
 use crate::plugin::{ClothCollider, Positions, Velocities, skip_sweeps};
-use crate::scene::{
-    self, ClothEntry, ClothSource, ColliderEntry, ColliderNumber, Motion, Part, Scene, SceneClock, SceneCollider,
-};
+use crate::scene::{self, ClothEntry, ClothSource, ColliderEntry, ColliderNumber, Motion, Part, Scene, SceneClock};
 
 /// Spawns the scene in its starting state. Returns the parts, copy after copy.
 pub fn respawn(world: &mut World, session: &mut Session) -> Vec<Entity> {
@@ -59,30 +57,31 @@ pub fn as_arranged(world: &mut World, session: &Session) -> Scene {
     scene
 }
 
-/// Writes the colliders, as the user has arranged them, back into the scene.
-fn keep_colliders(world: &mut World, scene: &mut Scene) {
+/// Writes the colliders, as the user has arranged them, back into the scene. Returns their entities.
+fn keep_colliders(world: &mut World, scene: &mut Scene) -> Vec<Entity> {
+    let mut colliders = scene::colliders_in_order(world);
+    colliders.retain(|&collider| !world.entity(collider).contains::<bodies::Thrown>());
     if world.query::<&Part>().iter(world).next().is_some() {
-        let mut query =
-            world.query_filtered::<(&ClothCollider, &Motion, Option<&ColliderNumber>), With<SceneCollider>>();
-        let mut colliders: Vec<_> =
-            query.iter(world).map(|(it, motion, number)| (it, motion, number.map(|it| it.0))).collect();
-        colliders.sort_by_key(|&(.., number)| number.unwrap_or(u32::MAX));
+        let number = |&collider: &Entity| world.get::<ColliderNumber>(collider).map(|number| number.0);
         for pin in scene.cloths.iter_mut().flat_map(|cloth| &mut cloth.pins).filter(|pin| pin.follow.is_some()) {
-            pin.follow = colliders.iter().position(|&(.., number)| number == pin.follow).map(|number| number as u32);
+            pin.follow = colliders.iter().position(|it| number(it) == pin.follow).map(|number| number as u32);
         }
-        let entry = |(collider, motion, _): (&ClothCollider, &Motion, _)| ColliderEntry {
-            collider: collider.clone(),
-            motion: motion.clone(),
-        };
-        scene.colliders = colliders.into_iter().map(entry).collect();
+        scene.colliders = colliders.iter().filter_map(|&collider| entry_of(world, collider)).collect();
     }
+    colliders
+}
+
+pub fn entry_of(world: &World, collider: Entity) -> Option<ColliderEntry> {
+    let (motion, weight) = (world.get::<Motion>(collider)?.clone(), world.get(collider).copied());
+    Some(ColliderEntry { collider: world.get::<ClothCollider>(collider)?.clone(), motion, weight })
 }
 
 /// Every copy continues from the state and the pins of copy `from`, on grids with `longer_side` particles if given.
 ///
 /// A new grid has a new proxy, which cannot take over the old one's state, so such a scene starts again.
 pub fn rebuild(world: &mut World, session: &mut Session, from: usize, longer_side: Option<u32>) {
-    keep_colliders(world, &mut session.scene);
+    let colliders = keep_colliders(world, &mut session.scene);
+    let moving = bodies::states(world, &colliders, from);
     let (old_cloths, time) = (session.scene.cloths.clone(), world.resource::<SceneClock>().time);
     let states = blow_up::sound_states(world, from);
     let pins = PinEdits::of_copy(world, from, &old_cloths);
@@ -110,6 +109,10 @@ pub fn rebuild(world: &mut World, session: &mut Session, from: usize, longer_sid
             world.entity_mut(part).insert((Positions(x), Velocities(v)));
         }
         pins[index].apply(world, part, new);
+    }
+    if !restarts {
+        let colliders = scene::colliders_in_order(world);
+        bodies::resume(world, &colliders, moving);
     }
     scene::go_to(world, if restarts { 0.0 } else { time });
     skip_sweeps(world);

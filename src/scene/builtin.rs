@@ -14,8 +14,20 @@ macro_rules! embed {
 }
 
 /// The first is the one that the sandbox opens on.
-pub const BUILT_IN: &[BuiltIn] =
-    embed!["curtain", "flag", "swing", "spring", "side-by-side", "ball", "table", "pile", "layers", "cape", "dancer"];
+pub const BUILT_IN: &[BuiltIn] = embed![
+    "curtain",
+    "flag",
+    "swing",
+    "spring",
+    "side-by-side",
+    "ball",
+    "table",
+    "pile",
+    "layers",
+    "cape",
+    "dancer",
+    "hammock"
+];
 
 /// What a scene file calls the dressed figure in `assets`, and its bytes.
 pub const FIGURE_NAME: &str = "built-in:figure.glb";

@@ -3,7 +3,8 @@
 use bevy::ecs::schedule::SingleThreadedExecutor;
 use bevy::prelude::*;
 
-use super::spawn::{spawn, tick};
+use super::spawn::{colliders_in_order, spawn, tick};
+use super::weight::{Weight, WeightPlugin, bodies_in_order};
 use super::{Island, Sample, Scene, ScenePlugin, Spring, fastest};
 use crate::plugin::{ClothBody, Positions, Simulation};
 use crate::sim::FastestMode;
@@ -12,6 +13,8 @@ pub struct Headless {
     app: App,
     /// The parts of each copy of the scene.
     copies: Vec<Vec<Entity>>,
+    /// Of the colliders with mass, copy after copy.
+    bodies: Vec<Entity>,
     spring: Option<Spring>,
     rate: f64,
     steps: u64,
@@ -21,11 +24,17 @@ impl Headless {
     pub fn new(scene: &Scene) -> Self {
         let mut app = App::new();
         app.add_plugins(ScenePlugin);
+        if scene.weighted().next().is_some() {
+            app.add_plugins((TaskPoolPlugin::default(), WeightPlugin)).finish();
+        }
         // The systems form one chain, and the solver has its own threads.
         app.edit_schedule(FixedPostUpdate, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()));
         let parts = spawn(app.world_mut(), scene);
         let copies = parts.chunks(scene.cloths.len().max(1)).map(Vec::from).collect();
-        Self { app, copies, spring: scene.spring, rate: scene.solver.rate, steps: 0 }
+        let mut weighted = colliders_in_order(app.world_mut());
+        weighted.retain(|&collider| app.world().entity(collider).contains::<Weight>());
+        let bodies = bodies_in_order(app.world(), &weighted).into_iter().flatten().collect();
+        Self { app, copies, bodies, spring: scene.spring, rate: scene.solver.rate, steps: 0 }
     }
 
     pub fn step(&mut self) {
@@ -58,6 +67,11 @@ impl Headless {
             .iter()
             .filter_map(|&part| Some((world.get::<ClothBody>(part)?, world.get::<Positions>(part)?)));
         parts.flat_map(|(body, positions)| body.source_vertices(&Vec::from_iter(body.before_tick_end(positions, 0.0))))
+    }
+
+    /// Where each collider with mass is, copy after copy.
+    pub fn bodies(&self) -> Vec<Transform> {
+        self.bodies.iter().filter_map(|&body| self.app.world().get(body).copied()).collect()
     }
 
     /// The fastest mode of any island of a copy, as it now stands.

@@ -33,7 +33,9 @@ impl Scene {
         });
         let colliders = self.colliders.iter().enumerate().filter(|(_, entry)| {
             let [first, last] = [0.0, end].map(|time| entry.motion.at(time).compute_affine());
-            !first.abs_diff_eq(last, SAME_POSE) || entry.motion.deformation.as_ref().is_some_and(deforms)
+            entry.weight.is_some()
+                || !first.abs_diff_eq(last, SAME_POSE)
+                || entry.motion.deformation.as_ref().is_some_and(deforms)
         });
         let names =
             cloths.map(|(index, _)| format!("cloth.{index}")).chain(colliders.map(|it| format!("collider.{}", it.0)));

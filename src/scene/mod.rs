@@ -29,12 +29,14 @@ mod read_bodies;
 mod sample;
 mod schema;
 mod selector;
+mod solid_mesh;
 mod spawn;
 pub mod submeshes;
 #[cfg(test)]
 mod tests;
 mod text;
 mod warnings;
+pub mod weight;
 mod write;
 
 use std::sync::Arc;
@@ -58,7 +60,9 @@ pub use posing::Deforming;
 pub use sample::{EXPLODING, Island, Sample, fastest};
 pub use schema::{MAX_RATE, MAX_SECONDS, integrator_named};
 pub use selector::Selector;
-pub use spawn::{ColliderNumber, Part, SceneCollider, SceneEntity, spawn, spawn_collider, tick};
+pub use spawn::{
+    ColliderNumber, Part, SceneCollider, SceneEntity, colliders_in_order, spawn, spawn_collider, spawn_colliders, tick,
+};
 pub use text::printable;
 pub use write::to_toml;
 
@@ -142,6 +146,7 @@ pub struct SourceMesh {
 pub struct ColliderEntry {
     pub collider: ClothCollider,
     pub motion: Motion,
+    pub weight: Option<weight::Weight>,
 }
 
 impl SolverChoice {
@@ -202,6 +207,11 @@ impl Scene {
     pub fn bounds(&self) -> (Vec3, Vec3) {
         let boxes = self.cloths.iter().map(|cloth| cloth.bounds);
         boxes.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default()
+    }
+
+    /// The colliders with mass, each with its number.
+    pub fn weighted(&self) -> impl Iterator<Item = (usize, &ColliderEntry)> + Clone {
+        self.colliders.iter().enumerate().filter(|(_, entry)| entry.weight.is_some())
     }
 
     /// The file that a collider's mesh was read from.

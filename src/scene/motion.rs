@@ -13,13 +13,20 @@ use crate::plugin::{ClothBody, ClothPlugin, ClothSystems, Velocities};
 /// The cloth plugin, and what a scene file adds to it.
 pub struct ScenePlugin;
 
+/// Moves the clock on, and all that goes by it.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SceneMotion;
+
 impl Plugin for ScenePlugin {
     fn build(&self, app: &mut App) {
         app.add_plugins(ClothPlugin::default())
             .init_resource::<SceneClock>()
             .add_systems(
                 FixedPostUpdate,
-                (carry_over_jumps, advance, deform_colliders, pose_cloths).chain().before(ClothSystems::Prepare),
+                (carry_over_jumps, advance, deform_colliders, pose_cloths)
+                    .chain()
+                    .in_set(SceneMotion)
+                    .before(ClothSystems::Prepare),
             )
             .add_systems(FixedPostUpdate, launch.after(ClothSystems::Prepare).before(ClothSystems::Step))
             .add_systems(PostUpdate, interpolate.after(TransformSystems::Propagate).before(ClothSystems::Draw));
@@ -119,7 +126,7 @@ impl Motion {
 
 /// A mover's transform before the latest tick, once there has been one.
 #[derive(Component, Default)]
-pub struct EarlierPose(Option<Transform>);
+pub struct EarlierPose(pub(super) Option<Transform>);
 
 impl EarlierPose {
     /// Where it is drawn, which like the cloth is one tick behind the clock.

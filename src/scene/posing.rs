@@ -36,7 +36,9 @@ impl Carried {
         let rest: Vec<Vec3> = cloth.mesh.shape.vertices().iter().copied().map(to_vec3).collect();
         let (mut followers, mut unmoved) = (Vec::new(), Vec::new());
         for (pin, vertices) in cloth.pins.iter().zip(&cloth.pinned) {
-            let Some(index) = pin.follow.map(|index| index as usize).filter(|&index| index < colliders.len()) else {
+            // A pin on a collider with mass follows that by itself, and pulls it.
+            let carries = |&index: &usize| scene.colliders.get(index).is_some_and(|entry| entry.weight.is_none());
+            let Some(index) = pin.follow.map(|index| index as usize).filter(carries) else {
                 unmoved.extend(vertices);
                 continue;
             };

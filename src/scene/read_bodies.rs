@@ -15,6 +15,7 @@ use super::mesh::{LabelKind, Labels, LoadedMesh, MeshFile, Role, Up};
 use super::motion::rotation_of;
 use super::schema::*;
 use super::warnings::Warnings;
+use super::weight::{TOP_SPEED, Weight, why_massless};
 use super::{ColliderEntry, Scene, Selector};
 use crate::plugin::{ClothShape, to_vec3, to_vector};
 use crate::sim::{ClothError, ColliderMesh, ColliderShape, Fabric, MAX_PARTICLES, Region};
@@ -148,6 +149,7 @@ impl<'a> Bodies<'a> {
             }
             _ => return Err(table.error(format!("a collider needs one of: {}", ShapeKeys::names().join(", ")))),
         };
+        entry.weight = weight(keys.mass.map(f32::from), keys.velocity.map(Vec3::from), &entry, table)?;
         Ok(entry)
     }
 
@@ -223,6 +225,21 @@ impl<'a> Bodies<'a> {
         let degrees = given.map(Vec3::from);
         self.scene.written_angles.extend(degrees);
         degrees.unwrap_or_default()
+    }
+}
+
+fn weight(mass: Option<f32>, velocity: Option<Vec3>, entry: &ColliderEntry, table: &Field) -> Read<Option<Weight>> {
+    let Some(mass) = mass else {
+        let refusal =
+            || table.at("velocity").error("this applies only to a collider with `mass`; move others by a `path`");
+        return velocity.map_or(Ok(None), |_| Err(refusal()));
+    };
+    if let Some((key, cause)) = why_massless(&entry.collider.shape, &entry.motion) {
+        return Err(table.at(key).error(cause));
+    }
+    match velocity.unwrap_or_default() {
+        velocity if velocity.length() <= TOP_SPEED => Ok(Some(Weight { mass, velocity })),
+        _ => Err(table.at("velocity").error(format!("this is over the limit of {TOP_SPEED} m/s"))),
     }
 }
 

@@ -7,6 +7,7 @@ use bevy::prelude::*;
 use super::cloth::{Painted, Proxy};
 use super::motion::{StartingVelocity, go_to};
 use super::posing::{Carried, Deforming};
+use super::weight::{Bodies, CopyCount, layers_of_cloth, set_weight};
 use super::{ClothEntry, ColliderEntry, Motion, Scene, SceneClock, SolverChoice};
 use crate::plugin::{
     ClothGravity, ClothGroup, ClothMotion, ClothProxy, ClothPull, ClothShape, ClothSolver, MaxDistance, Paint, Pin,
@@ -50,8 +51,7 @@ pub fn spawn(world: &mut World, scene: &Scene) -> Vec<Entity> {
     world.insert_resource(clock);
     world.insert_resource(Time::<Fixed>::from_hz(scene.solver.rate));
 
-    let colliders: Vec<Entity> = scene.colliders.iter().map(|collider| spawn_collider(world, collider)).collect();
-    world.insert_batch((0..).zip(&colliders).map(|(number, &collider)| (collider, ColliderNumber(number))));
+    let colliders = spawn_colliders(world, scene);
     let shape = |entry: &ClothEntry| ClothShape::with_model(entry.mesh.shape.clone(), entry.model.clone());
     let (shapes, mut parts) = (Vec::from_iter(scene.cloths.iter().map(shape)), Vec::new());
     for (copy, variant) in scene.copies().iter().enumerate() {
@@ -61,11 +61,13 @@ pub fn spawn(world: &mut World, scene: &Scene) -> Vec<Entity> {
             Some(spawn_oscillator(world, spring.oscillator, spring.x0 as f32, spring.v0 as f32)?.insert(common(0)).id())
         }));
         for (index, (entry, shape)) in scene.cloths.iter().zip(&shapes).enumerate() {
-            let mut cloth = spawn_cloth(world, entry);
+            let body = |number: u32| world.get::<Bodies>(*colliders.get(number as usize)?)?.get(copy).copied();
+            let leaders = Vec::from_iter(entry.pins.iter().map(|pin| pin.follow.and_then(body)));
+            let mut cloth = spawn_cloth(world, entry, &leaders);
             if let Some(carried) = Carried::of(entry, scene, &colliders) {
                 cloth.insert(carried);
             }
-            parts.push(cloth.insert((shape.clone(), common(index))).id());
+            parts.push(cloth.insert((shape.clone(), common(index), layers_of_cloth(copy))).id());
         }
     }
     go_to(world, 0.0 - settle);
@@ -80,15 +82,33 @@ pub fn spawn(world: &mut World, scene: &Scene) -> Vec<Entity> {
     parts
 }
 
+pub fn spawn_colliders(world: &mut World, scene: &Scene) -> Vec<Entity> {
+    world.insert_resource(CopyCount(scene.copies().len()));
+    let colliders: Vec<Entity> = scene.colliders.iter().map(|collider| spawn_collider(world, collider)).collect();
+    world.insert_batch((0..).zip(&colliders).map(|(number, &collider)| (collider, ColliderNumber(number))));
+    colliders
+}
+
 pub fn spawn_collider(world: &mut World, entry: &ColliderEntry) -> Entity {
     let mut collider = world.spawn((SceneCollider, entry.collider.clone(), entry.motion.clone(), entry.motion.at(0.0)));
     if entry.motion.deformation.is_some() {
         collider.insert(Deforming::default());
     }
-    collider.id()
+    let collider = collider.id();
+    entry.weight.into_iter().for_each(|weight| set_weight(world, collider, Some(weight)));
+    collider
 }
 
-fn spawn_cloth<'w>(world: &'w mut World, entry: &ClothEntry) -> EntityWorldMut<'w> {
+/// The scene's colliders by their numbers, then those that have been added.
+pub fn colliders_in_order(world: &mut World) -> Vec<Entity> {
+    let mut query = world.query_filtered::<(Entity, Option<&ColliderNumber>), With<SceneCollider>>();
+    let mut colliders = Vec::from_iter(query.iter(world));
+    colliders.sort_by_key(|(_, number)| number.map_or(u32::MAX, |number| number.0));
+    colliders.into_iter().map(|(collider, _)| collider).collect()
+}
+
+/// `leaders` has the body that each pin follows, if it follows one.
+fn spawn_cloth<'w>(world: &'w mut World, entry: &ClothEntry, leaders: &[Option<Entity>]) -> EntityWorldMut<'w> {
     // A path is followed however fast it is.
     let motion = ClothMotion {
         teleport_speed: f32::INFINITY,
@@ -116,9 +136,10 @@ fn spawn_cloth<'w>(world: &'w mut World, entry: &ClothEntry) -> EntityWorldMut<'
     if !entry.path.0.is_empty() {
         cloth.insert(Motion { path: entry.path.clone(), ..default() });
     }
-    for (pin, vertices) in entry.pins.iter().zip(&entry.pinned) {
+    for ((pin, vertices), leader) in entry.pins.iter().zip(&entry.pinned).zip(leaders) {
         let motion = Motion { path: pin.path.clone(), ..default() };
-        cloth.with_child((Pin::vertices(vertices.iter().map(|&vertex| vertex as usize)), motion));
+        let pin = Pin::vertices(vertices.iter().map(|&vertex| vertex as usize));
+        cloth.with_child((leader.iter().fold(pin, |pin, &body| pin.following(body)), motion));
     }
     cloth
 }

@@ -60,6 +60,11 @@ impl Warnings {
                 self.add(&pin, format!("this pin selects {} vertex", if vertices == 0 { "no" } else { "every" }));
             }
         }
+        for (pin, field) in cloth.pins.iter().zip(table.at("pins").items()) {
+            if !pin.path.0.is_empty() && pin.follow.is_some_and(|index| colliders[index as usize].weight.is_some()) {
+                self.add(&field.at("path"), "this does nothing to a pin that follows a collider with `mass`");
+            }
+        }
         for ((entry, &faces), region) in cloth.regions.iter().zip(&cloth.region_sizes).zip(table.at("regions").items())
         {
             if faces == 0 {
@@ -119,14 +124,14 @@ impl Warnings {
 }
 
 /// False for a plane, which has a warning of its own.
-fn is_wholly_inside(cloth: &ClothEntry, ColliderEntry { collider, motion }: &ColliderEntry) -> bool {
+fn is_wholly_inside(cloth: &ClothEntry, ColliderEntry { collider, motion, .. }: &ColliderEntry) -> bool {
     let obstacle = Obstacle::new(0, collider.shape.clone(), to_pose(&motion.at(0.0).compute_affine()));
     collider.shape != ColliderShape::Plane
         && obstacle.holds_all(&cloth.model.rest_positions()[..cloth.model.surface.used])
 }
 
 /// How deep the cloth's deepest particle starts, m. Zero if the collider is not a plane.
-fn depth_in_plane(cloth: &ClothEntry, ColliderEntry { collider, motion }: &ColliderEntry) -> f32 {
+fn depth_in_plane(cloth: &ClothEntry, ColliderEntry { collider, motion, .. }: &ColliderEntry) -> f32 {
     if collider.shape != ColliderShape::Plane {
         return 0.0;
     }

@@ -100,6 +100,9 @@ impl Writer<'_> {
             keys.cache = Some(written_from(self.folder, &cache.path));
             keys.cache_fps = (*fps != USUAL_CACHE_FPS).then(|| (*fps).into());
         }
+        keys.mass = entry.weight.map(|weight| weight.mass.into());
+        keys.velocity =
+            entry.weight.map(|weight| weight.velocity).filter(|&velocity| velocity != Vec3::ZERO).map(Vector);
         let spin = entry.motion.spin;
         keys.spin = self.degrees(|degrees| degrees.map(f32::to_radians) == spin, spin.map(f32::to_degrees));
         Some(ColliderKeys { keys_of_placement: self.placement(entry.motion.start, file), ..keys })

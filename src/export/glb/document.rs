@@ -9,13 +9,12 @@ use serde_json::{Value, json};
 use super::buffer::{Buffer, FLOAT, Poses, UNSIGNED_INT, VERTEX_DATA};
 use super::material::Materials;
 use super::mesh::{Pose, baked_submeshes, body_submesh};
+use super::rigid::{BODY_COLOUR, RigidNodes};
 use crate::export::bodies;
 use crate::export::file::Spool;
 use crate::scene::Scene;
 use crate::scene::mesh::Material;
 use crate::sim::shape::Surface;
-
-const BODY_COLOUR: Srgba = Srgba::rgb(0.7, 0.7, 0.7);
 
 /// One cloth or body of one copy.
 struct Part {
@@ -38,6 +37,7 @@ pub struct Document {
     buffer: Buffer,
     parts: Vec<Part>,
     primitives: Vec<Primitive>,
+    rigid: RigidNodes,
     materials: Materials,
     poses: Poses,
     fps: f64,
@@ -79,8 +79,9 @@ impl Document {
             primitives.push(Primitive { sources: submesh.sources, json, base: None });
             parts.push(Part { name, surface, primitives: first..primitives.len() });
         }
+        let rigid = RigidNodes::start(scene, &mut buffer, &mut materials)?;
         let poses = Poses { view: buffer.views.len(), start: buffer.length, first_accessor: buffer.accessor_count };
-        Ok(Self { buffer, parts, primitives, materials, poses, fps, frames: 0 })
+        Ok(Self { buffer, parts, primitives, rigid, materials, poses, fps, frames: 0 })
     }
 
     pub fn frames(&self) -> u64 {
@@ -89,7 +90,7 @@ impl Document {
 
     /// In a frame.
     pub fn vertex_count(&self) -> usize {
-        self.parts.iter().map(|part| part.surface.particle_of.len()).sum()
+        self.parts.iter().map(|part| part.surface.particle_of.len()).sum::<usize>() + self.rigid.packed_length
     }
 
     pub fn add_frame(&mut self, mut vertices: &[Vec3]) -> io::Result<()> {
@@ -106,6 +107,7 @@ impl Document {
             }
         }
         targets.iter().try_for_each(|target| self.buffer.pose(target, &self.poses))?;
+        self.rigid.add_frame(vertices);
         self.frames += 1;
         Ok(())
     }
@@ -143,14 +145,16 @@ impl Document {
         let (sampler, count) = (self.add_keys()?, self.parts.len());
         // Under one root, so that in Bevy one animation player moves every cloth.
         let cloths = self.parts.iter().enumerate().map(|(mesh, part)| json!({ "name": part.name, "mesh": mesh }));
-        let root = json!({ "name": "drape", "children": Vec::from_iter(0..count) });
         let channels = (0..count).map(|node| json!({ "sampler": 0, "target": { "node": node, "path": "weights" } }));
+        let (mut nodes, mut samplers, mut channels) = (Vec::from_iter(cloths), vec![sampler], Vec::from_iter(channels));
+        self.rigid.finish(&mut self.buffer, count, [&mut nodes, &mut samplers, &mut channels])?;
+        nodes.push(json!({ "name": "drape", "children": Vec::from_iter(0..nodes.len()) }));
         let mut document = json!({
             "asset": { "version": "2.0", "generator": concat!("Drape ", env!("CARGO_PKG_VERSION")) },
             "scene": 0,
-            "scenes": [{ "nodes": [count] }],
-            "nodes": Vec::from_iter(cloths.chain([root])),
-            "animations": [{ "name": "drape", "samplers": [sampler], "channels": Vec::from_iter(channels) }],
+            "scenes": [{ "nodes": [nodes.len() - 1] }],
+            "nodes": nodes,
+            "animations": [{ "name": "drape", "samplers": samplers, "channels": channels }],
             "buffers": [{ "byteLength": self.buffer.length }],
             "bufferViews": self.buffer.views,
         });
@@ -158,7 +162,12 @@ impl Document {
         write!(out, r#"{},"accessors":["#, left_open(&document))?;
         self.buffer.accessors.copy_to(out)?;
         write!(out, r#"],"meshes":"#)?;
-        write_list(out, count as u64, |out, part| self.write_mesh(out, part))?;
+        write_list(out, (count + self.rigid.meshes.len()) as u64, |out, mesh| {
+            match (mesh as usize).checked_sub(count) {
+                Some(rigid) => write!(out, "{}", self.rigid.meshes[rigid]),
+                None => self.write_mesh(out, mesh),
+            }
+        })?;
         write!(out, "}}")
     }
 

@@ -6,6 +6,7 @@ mod buffer;
 mod document;
 mod material;
 mod mesh;
+mod rigid;
 
 use std::collections::HashMap;
 use std::io::{self, Write};
@@ -29,7 +30,7 @@ const WAYS_OUT: &str = "take fewer frames a second or fewer seconds, or write a 
 
 /// The bytes that do not depend on the number of frames, and those that each frame adds. Both err on the high side.
 fn size_parts(scene: &Scene, has_bodies: bool) -> (f64, f64) {
-    let (mut once, mut a_frame) = (0, 0);
+    let (mut once, mut a_frame) = rigid::size_parts(scene);
     for submesh in scene.cloths.iter().flat_map(baked_submeshes) {
         once += 32 * submesh.sources.len() + 12 * submesh.triangles.len() + 2000;
         a_frame += 24 * submesh.sources.len() + 400;

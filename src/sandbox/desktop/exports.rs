@@ -134,7 +134,7 @@ impl Export {
                 let vertices = Shapes::vertices_in(world, &scene);
                 Job::start(&path, move |path| {
                     let mut output = Format::Obj.open(path, &scene, Detail::default())?;
-                    output.record(&Frame { time: 0.0, samples: &[], vertices: &vertices })?;
+                    output.record(&Frame { time: 0.0, samples: &[], vertices: &vertices, bodies: &[] })?;
                     output.finish().map(|()| None)
                 })
             }
@@ -143,7 +143,7 @@ impl Export {
                 Job::start(&path, move |path| {
                     let mut output = format.open(path, &scene, Detail::default())?;
                     for (time, samples) in &rows {
-                        output.record(&Frame { time: *time, samples, vertices: &[] })?;
+                        output.record(&Frame { time: *time, samples, vertices: &[], bodies: &[] })?;
                     }
                     output.finish().map(|()| None)
                 })

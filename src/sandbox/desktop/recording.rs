@@ -9,14 +9,15 @@ use bevy::prelude::*;
 use super::capture::{self, Capture};
 use super::jobs::{Job, Jobs, Written};
 use super::shapes::Shapes;
-use crate::export::{Detail, Format, Frame, GIF_SIZE, MAX_GIF_FPS, PendingFile};
+use crate::export::{Detail, Format, Frame, GIF_SIZE, MAX_GIF_FPS, PendingFile, WithBodies};
 use crate::sandbox::film::GifWriter;
 use crate::sandbox::history::History;
 use crate::sandbox::pace::Pace;
-use crate::sandbox::rebuilding::replay;
+use crate::sandbox::rebuilding::{entry_of, replay};
 use crate::sandbox::requests::ClothsChanging;
 use crate::sandbox::session::Session;
-use crate::scene::{Island, Part, Sample, Scene, SceneClock};
+use crate::scene::weight::{Weight, bodies_in_order};
+use crate::scene::{Island, Part, Sample, Scene, SceneClock, colliders_in_order};
 use crate::sim::Outcome;
 
 /// The window waits once the writer is this many frames behind, so that memory stays flat.
@@ -56,17 +57,15 @@ pub struct Recording {
 enum Medium {
     Steps {
         wants_vertices: bool,
+        /// Those of the colliders with mass, and where each was last seen.
+        bodies: Vec<(Option<Entity>, Transform)>,
     },
     /// `clock` is the time in the film. Slow motion stretches it, and a slow machine does not.
-    Film {
-        fps: f64,
-        clock: f64,
-        frames_due: f64,
-    },
+    Film { fps: f64, clock: f64, frames_due: f64 },
 }
 
 enum Piece {
-    Step { time: f64, samples: Vec<Option<Sample>>, vertices: Vec<Vec3> },
+    Step { time: f64, samples: Vec<Option<Sample>>, vertices: Vec<Vec3>, bodies: Vec<Transform> },
     Picture { time: f64, capture: Capture },
 }
 
@@ -107,12 +106,25 @@ pub fn start(world: &mut World, session: &mut Session, path: &Path, format: Opti
     }
     let (fps, (writer, pieces)) = (f64::from(fps), sync_channel(QUEUE_LENGTH));
     let (job, medium) = if let Some(format) = format {
-        let (scene, wants_vertices) = (session.scene.clone(), format != Format::Csv);
+        let (mut scene, wants_vertices) = (session.scene.clone(), format != Format::Csv);
+        let mut colliders = colliders_in_order(world);
+        scene.colliders = colliders.iter().filter_map(|&collider| entry_of(world, collider)).collect();
+        colliders.retain(|&collider| world.entity(collider).contains::<Weight>());
+        let place = |body: Option<Entity>| body.and_then(|body| world.get(body).copied()).unwrap_or_default();
+        let bodies = Vec::from_iter(bodies_in_order(world, &colliders).into_iter().map(|body| (body, place(body))));
         let history = world.resource::<History>().copies.iter();
         let samples = history.map(|log| log.samples.back().copied()).collect();
         let vertices = Shapes::vertices_in(world, &scene);
-        _ = writer.send(Piece::Step { time: 0.0, samples, vertices });
-        (Job::start(path, move |path| write_steps(path, format, scene, fps, &pieces)), Medium::Steps { wants_vertices })
+        _ = writer.send(Piece::Step {
+            time: 0.0,
+            samples,
+            vertices,
+            bodies: bodies.iter().map(|body| body.1).collect(),
+        });
+        (
+            Job::start(path, move |path| write_steps(path, format, scene, fps, &pieces)),
+            Medium::Steps { wants_vertices, bodies },
+        )
     } else {
         let (view, fps) = (capture::view(world).size().as_vec2(), fps.min(MAX_GIF_FPS));
         let size = (view * (GIF_SIZE.x as f32 / view.max_element()).min(1.0)).as_uvec2().max(UVec2::ONE);
@@ -128,9 +140,12 @@ pub fn start(world: &mut World, session: &mut Session, path: &Path, format: Opti
 
 fn write_steps(path: &Path, format: Format, scene: Scene, fps: f64, pieces: &Receiver<Piece>) -> Written {
     let (mut output, mut seconds) = (format.open(path, &scene, Detail::at(fps))?, 0.0);
+    if format == Format::Glb {
+        output = WithBodies::around(output, &scene, false);
+    }
     for piece in pieces {
-        let Piece::Step { time, samples, vertices } = piece else { continue };
-        match output.record(&Frame { time, samples: &samples, vertices: &vertices }) {
+        let Piece::Step { time, samples, vertices, bodies } = piece else { continue };
+        match output.record(&Frame { time, samples: &samples, vertices: &vertices, bodies: &bodies }) {
             Ok(()) => seconds = time,
             Err(error) if error.is_at_limit => {
                 return output.finish().map(|()| Some(format!("The recording ends after {seconds:.1} s: {error}")));
@@ -161,18 +176,22 @@ fn write_film(path: &Path, size: UVec2, fps: f64, pieces: &Receiver<Piece>) -> W
 pub fn record_step(
     mut recorder: ResMut<Recorder>,
     (session, history, clock, fixed): (Res<Session>, Res<History>, Res<SceneClock>, Res<Time<Fixed>>),
-    (islands, shapes): (Query<(&Part, Island)>, Shapes),
+    (islands, shapes, poses): (Query<(&Part, Island)>, Shapes, Query<&Transform>),
 ) {
     let Some(recording) = &mut recorder.recording else { return };
     // The clock rounds its period to nanoseconds, which must not cost a run its last frame.
     let period = 1e3 / (1e3 / fixed.timestep().as_secs_f64()).round();
     recording.seconds += period;
-    if let Medium::Steps { wants_vertices } = recording.medium {
+    if let Medium::Steps { wants_vertices, ref mut bodies } = recording.medium {
         let samples = history.latest_samples(clock.time, &islands).into_iter();
         let samples = samples.map(|sample| sample.filter(|sample| sample.report.outcome < Outcome::Diverged)).collect();
         let vertices = if wants_vertices { shapes.vertices(&session.scene) } else { Vec::new() };
+        for (body, pose) in &mut *bodies {
+            *pose = *body.and_then(|body| poses.get(body).ok()).unwrap_or(pose);
+        }
+        let bodies = bodies.iter().map(|body| body.1).collect();
         // A writer that has failed is noticed below.
-        _ = recording.writer.send(Piece::Step { time: recording.seconds, samples, vertices });
+        _ = recording.writer.send(Piece::Step { time: recording.seconds, samples, vertices, bodies });
     }
     if recording.length.is_some_and(|length| recording.seconds + period / 2.0 > length) {
         recorder.stop();

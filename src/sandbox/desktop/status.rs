@@ -17,6 +17,7 @@ use crate::sandbox::panel::widgets::take_landmarks;
 use crate::sandbox::pointer::{Hand, Hover, Thing};
 use crate::sandbox::session::Session;
 use crate::sandbox::spring_view::Bob;
+use crate::scene::weight::BodyOf;
 use crate::scene::{Part, SceneClock, SceneCollider};
 
 #[derive(Resource)]
@@ -30,7 +31,7 @@ pub fn write(
     (mut egui, camera): (EguiContexts, Single<(&Camera, &GlobalTransform), With<Camera3d>>),
     (notices, recorder, dialog): (Res<Notices>, Res<Recorder>, Res<Dialog>),
     parts: Query<PartState>,
-    colliders: Query<&Transform, With<SceneCollider>>,
+    (colliders, bodies): (Query<&Transform, With<SceneCollider>>, Query<&Transform, With<BodyOf>>),
     bobs: Query<&Transform, With<Bob>>,
 ) {
     let place = |world: Vec3| json!({ "world": world.to_array(), "screen": camera.0.world_to_viewport(camera.1, world).ok().map(|at| at.to_array()) });
@@ -63,6 +64,7 @@ pub fn write(
         "hand": hand.hold.as_ref().map(|hold| hold.target.to_array()),
         "cloths": cloths.collect::<Vec<_>>(),
         "colliders": colliders.iter().map(|collider| place(collider.translation)).collect::<Vec<_>>(),
+        "bodies": bodies.iter().map(|body| place(body.translation)).collect::<Vec<_>>(),
         "bobs": bobs.iter().map(|bob| place(bob.translation)).collect::<Vec<_>>(),
         "widgets": widgets,
         "dialog": dialog.is_open(),

@@ -9,13 +9,14 @@ use image::RgbImage;
 
 use super::framing::{Framing, bounds, has_exploded};
 use super::renderer::Renderer;
-use crate::export::Frame;
+use crate::export::{Frame, poses};
 use crate::plugin::{ClothBody, DrawnMesh, Positions};
 use crate::sandbox::notices::Notices;
 use crate::sandbox::panel::{self, marks};
 use crate::sandbox::session::Session;
 use crate::sandbox::spring_view::Bob;
 use crate::sandbox::{blow_up, camera, pace, scenery, stage};
+use crate::scene::weight::bodies_in_order;
 use crate::scene::{self, Headless, Part, Scene, Viewpoint};
 use crate::sim::{FastestMode, Substeps};
 
@@ -28,6 +29,8 @@ pub struct Studio {
     aspect: f32,
     /// In the order of a frame's vertices.
     puppets: Vec<Puppet>,
+    /// In the order of the poses that end a frame's vertices.
+    bodies: Vec<Entity>,
     /// For each copy, the time by which it will have taken another step, unless it has diverged.
     deadlines: Vec<f64>,
 }
@@ -67,8 +70,10 @@ impl Studio {
             Puppet { entity, offset: scene.copy_offset(copy), rest_size, calm }
         };
         let puppets = parts.into_iter().enumerate().map(puppet).collect();
+        let colliders = scene::colliders_in_order(world);
+        let bodies = bodies_in_order(world, &colliders).into_iter().flatten().collect();
         let deadlines = vec![0.0; scene.copies().len()];
-        let mut studio = Self { renderer, framing, aspect: size.x as f32 / size.y as f32, puppets, deadlines };
+        let mut studio = Self { renderer, framing, aspect: size.x as f32 / size.y as f32, puppets, bodies, deadlines };
         // Puts up the lights, and shows now, not after the run, whether this adapter can draw the scene.
         studio.renderer.app.update();
         studio.aim(studio.framing.opening_view(scene, studio.aspect));
@@ -90,10 +95,15 @@ impl Studio {
         }
     }
 
-    /// `vertices` are a [`Frame`]'s.
+    /// `vertices` are a [`Frame`]'s, with the poses that [`WithBodies`](crate::export::WithBodies) adds.
     pub fn pose(&mut self, time: f64, vertices: &[Vec3]) {
         let world = self.renderer.app.world_mut();
         scene::go_to(world, time);
+        let packed = vertices.len().saturating_sub(poses::packed_length(&world.resource::<Session>().scene));
+        self.bodies
+            .iter()
+            .zip(poses::unpack(&vertices[packed..]))
+            .for_each(|(&body, pose)| _ = world.entity_mut(body).insert(pose));
         let (mut parts, mut vertices) = (world.query::<(&ClothBody, &mut Positions)>(), vertices.iter());
         for puppet in &mut self.puppets {
             let Ok((body, mut positions)) = parts.get_mut(world, puppet.entity) else { continue };
@@ -139,7 +149,7 @@ impl Studio {
 
 /// With no solvers, which would double the memory of a run.
 fn spawn_cloths(world: &mut World, scene: &Scene) -> Vec<Entity> {
-    scene.colliders.iter().for_each(|collider| _ = scene::spawn_collider(world, collider));
+    scene::spawn_colliders(world, scene);
     let parts =
         (0..scene.copies().len()).flat_map(|copy| (0..scene.cloths.len()).map(move |cloth| Part { copy, cloth }));
     let body = |part: Part| ClothBody::new(scene.cloths[part.cloth].model.clone()).at_rest();

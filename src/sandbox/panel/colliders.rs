@@ -6,14 +6,19 @@ use bevy_egui::egui::Ui;
 
 use super::widgets::{Dial, Marked, row, section};
 use crate::plugin::{ClothCollider, Positions};
+use crate::sandbox::bodies;
+use crate::sandbox::notices::{Notices, Tone, Topic};
 use crate::sandbox::session::{Request, Session};
-use crate::scene::{ColliderEntry, Motion};
+use crate::scene::weight::{MASS_RANGE, Weight, set_weight, why_massless};
+use crate::scene::{ColliderEntry, ColliderNumber, Motion};
 use crate::sim::ColliderShape;
 
 #[derive(SystemParam)]
 pub struct Colliders<'w, 's> {
     commands: Commands<'w, 's>,
     colliders: Query<'w, 's, (Entity, &'static mut ClothCollider, &'static mut Motion)>,
+    weights: Query<'w, 's, &'static mut Weight>,
+    numbers: Query<'w, 's, &'static ColliderNumber>,
     cloths: Query<'w, 's, &'static Positions>,
     eye: Single<'w, 's, &'static GlobalTransform, With<Camera3d>>,
 }
@@ -21,6 +26,10 @@ pub struct Colliders<'w, 's> {
 pub fn show(ui: &mut Ui, session: &mut Session, world: &mut Colliders) {
     section(ui, "Contact", false, |ui| {
         add_buttons(ui, session, world);
+        let tip = "Throw a ball at the cloth. B throws one at whatever the pointer is over. A reset removes them.";
+        if row(ui, "", "", |ui| ui.button("Throw a ball").explained("Throw a ball", tip).clicked()) {
+            session.requests.push(bodies::throw(false));
+        }
         let selected = session.selected_collider.filter(|&entity| world.colliders.contains(entity));
         let mut edited: Vec<_> =
             world.colliders.iter_mut().filter(|(entity, ..)| selected.is_none_or(|only| only == *entity)).collect();
@@ -30,7 +39,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, world: &mut Colliders) {
                 edited.iter_mut().for_each(|(_, collider, _)| collider.friction = friction);
             }
         }
-        if let (Some(entity), Some((.., motion))) = (selected, edited.first_mut()) {
+        if let (Some(entity), Some((_, collider, motion))) = (selected, edited.first_mut()) {
             let mut scale = motion.start.scale.x;
             if Dial::logarithmic("Size", "×", "Or hold Shift and turn the wheel over it")
                 .show(ui, &mut scale, 0.1..=5.0)
@@ -38,6 +47,11 @@ pub fn show(ui: &mut Ui, session: &mut Session, world: &mut Colliders) {
             {
                 motion.start.scale = Vec3::splat(scale);
             }
+            let is_followed = world.numbers.get(entity).is_ok_and(|number| {
+                session.scene.cloths.iter().flat_map(|cloth| &cloth.pins).any(|pin| pin.follow == Some(number.0))
+            });
+            let weight = world.weights.get_mut(entity).ok();
+            mass(ui, session, (entity, collider, motion), weight, is_followed);
             if row(ui, "", "", |ui| {
                 ui.button("Delete")
                     .explained("Delete", "Remove the selected collider (Delete, or Shift-click it)")
@@ -58,6 +72,39 @@ pub fn show(ui: &mut Ui, session: &mut Session, world: &mut Colliders) {
             (entry.cloth.self_collision, entry.cloth.fabric.friction) = (cloth.self_collision, cloth.fabric.friction);
         }
     });
+}
+
+/// Pins take hold of a body as a scene starts, so it starts again if one `is_followed`.
+fn mass(
+    ui: &mut Ui,
+    session: &mut Session,
+    (entity, collider, motion): (Entity, &ClothCollider, &Motion),
+    weight: Option<Mut<Weight>>,
+    is_followed: bool,
+) {
+    let (mut is_free, tip) =
+        (weight.is_some(), "Give the selected collider mass, so that it falls and cloth pushes it back");
+    if ui.checkbox(&mut is_free, "Has mass").explained("Has mass", tip).changed() {
+        let refusal = why_massless(&collider.shape, motion).filter(|_| is_free);
+        session.requests.push(Request::Run(Box::new(move |world, session| match refusal {
+            Some((key, cause)) => {
+                let text = format!("Its `{key}` is in the way: {cause}.");
+                world.resource_mut::<Notices>().post(Topic::Mass, Tone::Warning, "This cannot have mass", text);
+            }
+            None if is_free => {
+                let weight = Weight { mass: bodies::usual_mass(&session.scene), velocity: Vec3::ZERO };
+                set_weight(world, entity, Some(weight));
+            }
+            None => bodies::freeze(world, entity, session.selected),
+        })));
+        session.requests.extend((is_followed && refusal.is_none()).then_some(Request::Reset));
+    }
+    if let Some(mut weight) = weight {
+        let mut mass = weight.mass;
+        if Dial::logarithmic("Mass", "kg", "Of the selected collider").show(ui, &mut mass, 0.01..=1000.0).changed() {
+            weight.mass = mass.clamp(MASS_RANGE[0] as f32, MASS_RANGE[1] as f32);
+        }
+    }
 }
 
 fn add_buttons(ui: &mut Ui, session: &mut Session, world: &Colliders) {
@@ -94,6 +141,7 @@ fn add_buttons(ui: &mut Ui, session: &mut Session, world: &Colliders) {
                 session.requests.push(Request::AddCollider(Box::new(ColliderEntry {
                     collider: ClothCollider::new(shape),
                     motion,
+                    weight: None,
                 })));
             }
         }

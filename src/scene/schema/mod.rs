@@ -24,6 +24,7 @@ use serde::{Deserialize, Serialize};
 use super::cloth::{ClothRecipe, ClothSource, PinEntry};
 use super::document::Value;
 use super::look::Looks;
+use super::weight::MASS_RANGE;
 use super::{ColliderEntry, KeyedPath, Motion, Scene, SolverChoice, Spring};
 use crate::plugin::{Backstop, Cloth, ClothCollider, ClothGravity, ClothPull, Wind};
 use crate::sim::shape::MAX_GRAIN;
@@ -183,6 +184,8 @@ table! {
         friction: within!(0, 10) => collider.friction,
         path: Waypoints => motion.path,
         turn: Waypoints => motion.turn,
+        mass: within!(MASS_RANGE[0], MASS_RANGE[1]),
+        velocity: Vector,
         cache: String,
         cache_fps: within!(0.01, 1e4),
     }
@@ -307,7 +310,7 @@ impl Default for ClothRecipe {
 
 impl Default for ColliderEntry {
     fn default() -> Self {
-        Self { collider: ClothCollider::plane(), motion: Motion::default() }
+        Self { collider: ClothCollider::plane(), motion: Motion::default(), weight: None }
     }
 }
 

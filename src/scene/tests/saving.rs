@@ -211,7 +211,7 @@ impl Hand {
             spin: self.point(),
             path: self.path(),
         };
-        ColliderEntry { collider: ClothCollider::new(shape).with_friction(self.size(0.01, 9.0)), motion }
+        ColliderEntry { collider: ClothCollider::new(shape).with_friction(self.size(0.01, 9.0)), motion, weight: None }
     }
 
     fn edit(&mut self, scene: &mut Scene) {

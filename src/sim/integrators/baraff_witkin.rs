@@ -38,7 +38,7 @@ pub fn step(stepper: &mut Stepper, h: f32) {
     }
     let Stepper { system, state, contacts, linear, history, settings, report, .. } = stepper;
     linear.delta.copy_from_slice(&history.last_change);
-    // What a solve leaves of the contacts' large right-hand side is momentum that a body gains or loses.
+    // The contacts' large right-hand side would hide the error in a body's motion.
     let leeway = if system.ties.is_empty() { 1.0 } else { LEAST_LEEWAY };
     linear.solve(system, (settings, h), (leeway, 0.0), report);
     coupling::move_bodies(system, contacts, 1.0);

@@ -58,6 +58,12 @@ impl LinearSolver {
                     }
                 })
             });
+        if !system.ties.is_empty() {
+            // The sum of the residual is momentum from nowhere, and a body makes the right-hand side large.
+            let System { matrix, ties, bodies, mobility, .. } = system;
+            let a = SchurComplement { matrix, ties, bodies: &mut bodies.list };
+            timed(&mut report.times.solve, || cg.balance(a, delta, |row| mobility[row] > 0.0));
+        }
         if system.pin_loads.is_on {
             system.ties.substitute(&mut system.bodies.list, delta);
             system.bodies.spread_deltas(|row, change| delta[row] = change);

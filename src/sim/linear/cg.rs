@@ -1,6 +1,7 @@
 //! Preconditioned conjugate gradient (Hestenes and Stiefel, 1952).
 
 use fearless_simd::{Level, dispatch};
+use nalgebra::{Matrix3, Vector3};
 
 use super::{BlockMatrix, Vec3a};
 use crate::sim::threads;
@@ -79,6 +80,7 @@ impl ConjugateGradient {
         let scale = b_squared.max(stop.least_scale);
         if b_squared == 0.0 {
             x.fill(Vec3a::ZERO);
+            r.fill(Vec3a::ZERO);
             history.push(0.0);
             return Solved { iterations: 0, residual: 0.0, converged: true, scale };
         }
@@ -113,6 +115,25 @@ impl ConjugateGradient {
             (iterations, previous_rz) = (iterations + 1, rz);
         }
         Solved { iterations, residual, converged: residual <= stop.tolerance, scale }
+    }
+
+    /// After a solve: adds to the rows of `x` that are free the one vector that makes their residuals sum to zero.
+    ///
+    /// It is the best such shift, so the error can only fall.
+    pub fn balance(&mut self, mut a: impl Operator, x: &mut [Vec3a], is_free: impl Fn(usize) -> bool) {
+        let Self { residual, direction: p, product: ap, .. } = self;
+        let free = || (0..residual.len()).filter(|&row| is_free(row));
+        let sum = |vectors: &[Vec3a]| free().map(|row| Vector3::from(vectors[row]).cast::<f64>()).sum::<Vector3<f64>>();
+        p.fill(Vec3a::ZERO);
+        let columns = [0, 1, 2].map(|axis| {
+            free().for_each(|row| p[row] = Vector3::ith(axis, 1.0).into());
+            a.apply(p, ap);
+            sum(ap)
+        });
+        if let Some(factor) = Matrix3::from_columns(&columns).cholesky() {
+            let shift = Vec3a::from(factor.solve(&sum(residual)).cast::<f32>());
+            free().for_each(|row| x[row] += shift);
+        }
     }
 }
 

@@ -31,12 +31,7 @@ pub struct Frame {
 
 impl Frame {
     fn new(pose: &Pose, shape: &ColliderShape) -> Self {
-        let [x, y, z] = from_fn(|axis| pose.scale[axis].abs().max(LEAST_SCALE));
-        let scale = match shape {
-            ColliderShape::Sphere { .. } => Vec3a::new(1.0, 1.0, 1.0) * x.max(y).max(z),
-            _ if shape.capsule().is_some() => Vec3a::new(x.max(z), y, x.max(z)),
-            _ => Vec3a::new(x, y, z),
-        };
+        let scale = Vector3::from(shape.true_scale(from_fn(|axis| pose.scale[axis].abs().max(LEAST_SCALE)))).into();
         let rotation = UnitQuaternion::new_normalize(*pose.rotation);
         let axes = from_fn(|axis| (rotation * Vector3::ith(axis, pose.scale[axis].signum())).into());
         Self { origin: pose.position.into(), axes, scale }

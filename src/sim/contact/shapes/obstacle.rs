@@ -56,6 +56,16 @@ impl ColliderShape {
         }
     }
 
+    /// What it makes of a `scale`: a round shape stays round.
+    pub(crate) fn true_scale(&self, scale: [f32; 3]) -> [f32; 3] {
+        let [x, y, z] = scale.map(f32::abs);
+        match self {
+            Self::Sphere { .. } => [x.max(y).max(z); 3],
+            _ if self.capsule().is_some() => [x.max(z), scale[1], x.max(z)],
+            _ => scale,
+        }
+    }
+
     /// Between two shares of the way through a step, in which only a mesh can change.
     pub(crate) fn during(&self, span: [f32; 2]) -> Self {
         self.mesh().map_or_else(|| self.clone(), |mesh| Self::Mesh(mesh.during(span)))
