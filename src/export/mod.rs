@@ -11,6 +11,7 @@ mod obj;
 mod pictures;
 mod plots;
 mod point_cache;
+pub mod poses;
 mod sequence;
 pub mod table;
 mod targets;
@@ -19,7 +20,7 @@ mod thinned;
 
 use std::sync::Arc;
 
-use bevy::prelude::Vec3;
+use bevy::prelude::{Transform, Vec3};
 
 use crate::scene::Sample;
 use crate::sim::Model;
@@ -43,6 +44,8 @@ pub struct Frame<'a> {
     pub vertices: &'a [Vec3],
     /// Of each cloth of each copy, for a [`Tearable`]. They say which vertices tears and cuts have added.
     pub models: &'a [Arc<Model>],
+    /// Each collider with mass, copy after copy, with no scale and no copy's offset. [`WithBodies`] reads them.
+    pub bodies: &'a [Transform],
 }
 
 /// Dropped unfinished, an output leaves nothing behind and replaces nothing.

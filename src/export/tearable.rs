@@ -7,7 +7,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use bevy::prelude::Vec3;
+use bevy::prelude::{Transform, Vec3};
 
 use super::file::Spool;
 use super::{Frame, Output, WriteError};
@@ -33,6 +33,7 @@ pub struct Tearable {
 struct Waiting {
     time: f64,
     samples: Vec<Option<Sample>>,
+    bodies: Vec<Transform>,
     /// How many particles each cloth had gained.
     gained: Vec<usize>,
 }
@@ -92,7 +93,12 @@ impl Output for Tearable {
         let restart = if self.is_still { self.vertices.rewind().map(|()| self.frames.clear()) } else { Ok(()) };
         let written = restart.and_then(|()| self.vertices.writer().write_all(bytemuck::cast_slice(frame.vertices)));
         written.map_err(|error| WriteError::new(&self.path, error))?;
-        self.frames.push(Waiting { time: frame.time, samples: frame.samples.into(), gained });
+        self.frames.push(Waiting {
+            time: frame.time,
+            samples: frame.samples.into(),
+            bodies: frame.bodies.into(),
+            gained,
+        });
         frame.models.clone_into(&mut self.models);
         Ok(())
     }
@@ -103,9 +109,9 @@ impl Output for Tearable {
         }
         let mut output = (self.open)(&self.scene.torn_like(&self.models))?;
         let mut reader = self.vertices.reader().map_err(|error| WriteError::new(&self.path, error))?;
-        for Waiting { time, samples, gained } in &self.frames {
+        for Waiting { time, samples, bodies, gained } in &self.frames {
             let vertices = self.read(&mut reader, gained).map_err(|error| WriteError::new(&self.path, error))?;
-            match output.record(&Frame { time: *time, samples, vertices: &vertices, models: &[] }) {
+            match output.record(&Frame { time: *time, samples, vertices: &vertices, models: &[], bodies }) {
                 Err(error) if error.is_at_limit => return output.finish().and(Err(error)),
                 recorded => recorded?,
             }

@@ -26,7 +26,8 @@ pub const BUILT_IN: &[BuiltIn] = embed![
     "layers",
     "cape",
     "dancer",
-    "tear"
+    "tear",
+    "hammock"
 ];
 
 /// What a scene file calls the dressed figure in `assets`, and its bytes.

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use bevy::ecs::schedule::SingleThreadedExecutor;
 use bevy::prelude::*;
 
-use super::spawn::{spawn, tick};
+use super::spawn::{colliders_in_order, spawn, tick};
+use super::weight::{Weight, WeightPlugin, bodies_in_order};
 use super::{Island, Sample, Scene, ScenePlugin, Spring, fastest};
 use crate::plugin::{ClothBody, Positions, Simulation};
 use crate::sim::{FastestMode, Model};
@@ -14,6 +15,8 @@ pub struct Headless {
     app: App,
     /// The parts of each copy of the scene.
     copies: Vec<Vec<Entity>>,
+    /// Of the colliders with mass, copy after copy.
+    bodies: Vec<Entity>,
     spring: Option<Spring>,
     rate: f64,
     steps: u64,
@@ -23,11 +26,17 @@ impl Headless {
     pub fn new(scene: &Scene) -> Self {
         let mut app = App::new();
         app.add_plugins(ScenePlugin);
+        if scene.weighted().next().is_some() {
+            app.add_plugins((TaskPoolPlugin::default(), WeightPlugin)).finish();
+        }
         // The systems form one chain, and the solver has its own threads.
         app.edit_schedule(FixedPostUpdate, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()));
         let parts = spawn(app.world_mut(), scene);
         let copies = parts.chunks(scene.cloths.len().max(1)).map(Vec::from).collect();
-        Self { app, copies, spring: scene.spring, rate: scene.solver.rate, steps: 0 }
+        let mut weighted = colliders_in_order(app.world_mut());
+        weighted.retain(|&collider| app.world().entity(collider).contains::<Weight>());
+        let bodies = bodies_in_order(app.world(), &weighted).into_iter().flatten().collect();
+        Self { app, copies, bodies, spring: scene.spring, rate: scene.solver.rate, steps: 0 }
     }
 
     pub fn step(&mut self) {
@@ -66,6 +75,11 @@ impl Headless {
     pub fn models(&self) -> Vec<Arc<Model>> {
         let bodies = self.copies.iter().flatten().filter_map(|&part| self.app.world().get::<ClothBody>(part));
         bodies.map(|body| body.model.clone()).collect()
+    }
+
+    /// Where each collider with mass is, copy after copy.
+    pub fn bodies(&self) -> Vec<Transform> {
+        self.bodies.iter().filter_map(|&body| self.app.world().get(body).copied()).collect()
     }
 
     /// The fastest mode of any island of a copy, as it now stands.

@@ -48,11 +48,11 @@ fn every_frame_has_the_vertices_of_the_last_and_fits_its_faces() {
         let ([x, _, z], uv) = (frames[0][vertex], [0, 1].map(|axis| uvs[uv][axis].parse::<f32>().unwrap()));
         assert!((uv[0] - 0.5 - x).abs() < 1e-5 && (uv[1] - 0.5 + z / 0.8).abs() < 1e-5);
     }
-    // The rip's last copy lies on its parent while the sheet stretches, and then they part.
-    let last = frames[0].len() - 1;
-    let parent = frames[0].iter().position(|point| *point == frames[0][last]).unwrap();
-    assert!(parent < last && frames[20][parent] == frames[20][last] && frames[20][last] != frames[0][last]);
-    assert!((frames[60][parent][0] - frames[60][last][0]).abs() > 0.2);
+    // In the middle of the rip, a copy lies on its parent while the sheet stretches, and then they part.
+    let copy = frames[0].iter().rposition(|point| point[2] == 0.0).unwrap();
+    let parent = frames[0].iter().position(|point| *point == frames[0][copy]).unwrap();
+    assert!(parent < 99 && copy >= 99 && frames[20][parent] == frames[20][copy] && frames[20][copy] != frames[0][copy]);
+    assert!((frames[60][parent][0] - frames[60][copy][0]).abs() > 0.2);
 }
 
 #[test]

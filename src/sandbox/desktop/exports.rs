@@ -134,7 +134,7 @@ impl Export {
                 let vertices = Shapes::vertices_in(world, &scene);
                 Job::start(&path, move |path| {
                     let mut output = shapes::open(path, Format::Obj, &scene, Detail::default())?;
-                    output.record(&vertices.frame(0.0, &[]))?;
+                    output.record(&vertices.frame(0.0, &[], &[]))?;
                     output.finish().map(|()| None)
                 })
             }
@@ -143,7 +143,7 @@ impl Export {
                 Job::start(&path, move |path| {
                     let mut output = format.open(path, &scene, Detail::default())?;
                     for (time, samples) in &rows {
-                        output.record(&Vertices::default().frame(*time, samples))?;
+                        output.record(&Vertices::default().frame(*time, samples, &[]))?;
                     }
                     output.finish().map(|()| None)
                 })

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use bevy::ecs::system::{SystemParam, SystemState};
 use bevy::prelude::*;
 
-use crate::export::{Detail, Format, Frame, Output, Tearable, WriteError};
+use crate::export::{Detail, Format, Frame, Output, Tearable, WithBodies, WriteError};
 use crate::plugin::{ClothBody, Positions};
 use crate::sandbox::blow_up::{Burst, Calm};
 use crate::scene::{Part, Sample, Scene};
@@ -22,15 +22,18 @@ pub struct Vertices {
 }
 
 impl Vertices {
-    pub fn frame<'a>(&'a self, time: f64, samples: &'a [Option<Sample>]) -> Frame<'a> {
-        Frame { time, samples, vertices: &self.vertices, models: &self.models }
+    pub fn frame<'a>(&'a self, time: f64, samples: &'a [Option<Sample>], bodies: &'a [Transform]) -> Frame<'a> {
+        Frame { time, samples, vertices: &self.vertices, models: &self.models, bodies }
     }
 }
 
 /// For a cloth that the user may tear or cut at any time.
 pub fn open(path: &Path, format: Format, scene: &Scene, detail: Detail) -> Result<Box<dyn Output>, WriteError> {
     let own_path = path.to_owned();
-    let open = move |scene: &Scene| format.open(&own_path, scene, detail);
+    let open = move |scene: &Scene| {
+        let output = format.open(&own_path, scene, detail)?;
+        Ok(if format == Format::Glb { WithBodies::around(output, scene, false) } else { output })
+    };
     if format.has_shape() {
         Ok(Box::new(Tearable::new(path, scene, format.is_still(path), open)?))
     } else {

@@ -1,9 +1,29 @@
 //! Preconditioned conjugate gradient (Hestenes and Stiefel, 1952).
 
 use fearless_simd::{Level, dispatch};
+use nalgebra::{Matrix3, Vector3};
 
 use super::{BlockMatrix, Vec3a};
 use crate::sim::threads;
+
+/// A symmetric, positive definite `A`.
+pub trait Operator {
+    /// The instruction set to work in.
+    fn level(&self) -> Level;
+
+    /// `y = A x`; returns `xᵀ A x`.
+    fn apply(&mut self, x: &[Vec3a], y: &mut [Vec3a]) -> f64;
+}
+
+impl Operator for &BlockMatrix {
+    fn level(&self) -> Level {
+        self.level
+    }
+
+    fn apply(&mut self, x: &[Vec3a], y: &mut [Vec3a]) -> f64 {
+        self.multiply(x, y)
+    }
+}
 
 /// When to stop iterating.
 #[derive(Clone, Copy)]
@@ -50,20 +70,21 @@ impl ConjugateGradient {
     /// `precondition(r, z)` must set `z` to an estimate of `A⁻¹ r` that is symmetric in `r`.
     pub fn solve(
         &mut self,
-        a: &BlockMatrix,
+        mut a: impl Operator,
         b: &[Vec3a],
         x: &mut [Vec3a],
         stop: Stop,
         mut precondition: impl FnMut(&[Vec3a], &mut [Vec3a]),
     ) -> Solved {
         let Self { residual: r, preconditioned: z, direction: p, product: ap, history } = self;
-        let level = a.level;
+        let level = a.level();
         history.clear();
         history.reserve(stop.max_iterations as usize + 1);
         let b_squared = dot(level, b, b);
         let scale = b_squared.max(stop.least_scale);
         if b_squared == 0.0 {
             x.fill(Vec3a::ZERO);
+            r.fill(Vec3a::ZERO);
             history.push(0.0);
             return Solved { iterations: 0, residual: 0.0, converged: true, scale };
         }
@@ -73,7 +94,7 @@ impl ConjugateGradient {
         p.copy_from_slice(x);
         x.fill(Vec3a::ZERO);
         r.copy_from_slice(b);
-        let curvature = if p.iter().all(|&p| p == Vec3a::ZERO) { 0.0 } else { a.multiply(p, ap) };
+        let curvature = if p.iter().all(|&p| p == Vec3a::ZERO) { 0.0 } else { a.apply(p, ap) };
         let mut residual = relative(if curvature > 0.0 {
             advance(level, dot(level, b, p) / curvature, p, ap, x, r)
         } else {
@@ -89,7 +110,7 @@ impl ConjugateGradient {
             threads::fill(p, &|rows, p| {
                 dispatch!(level, _ => p.iter_mut().zip(&z[rows]).for_each(|(p, &z)| *p = z + *p * beta));
             });
-            let curvature = a.multiply(p, ap);
+            let curvature = a.apply(p, ap);
             if !(curvature > 0.0 && rz > 0.0) {
                 break; // Solved exactly, or rounding has made the matrix indefinite; `residual` says which.
             }
@@ -98,6 +119,25 @@ impl ConjugateGradient {
             (iterations, previous_rz) = (iterations + 1, rz);
         }
         Solved { iterations, residual, converged: residual <= stop.tolerance, scale }
+    }
+
+    /// After a solve: adds to the rows of `x` that are free the one vector that makes their residuals sum to zero.
+    ///
+    /// It is the best such shift, so the error can only fall.
+    pub fn balance(&mut self, mut a: impl Operator, x: &mut [Vec3a], is_free: impl Fn(usize) -> bool) {
+        let Self { residual, direction: p, product: ap, .. } = self;
+        let free = || (0..residual.len()).filter(|&row| is_free(row));
+        let sum = |vectors: &[Vec3a]| free().map(|row| Vector3::from(vectors[row]).cast::<f64>()).sum::<Vector3<f64>>();
+        p.fill(Vec3a::ZERO);
+        let columns = [0, 1, 2].map(|axis| {
+            free().for_each(|row| p[row] = Vector3::ith(axis, 1.0).into());
+            a.apply(p, ap);
+            sum(ap)
+        });
+        if let Some(factor) = Matrix3::from_columns(&columns).cholesky() {
+            let shift = Vec3a::from(factor.solve(&sum(residual)).cast::<f32>());
+            free().for_each(|row| x[row] += shift);
+        }
     }
 }
 
