@@ -5,7 +5,7 @@
 //! | none | [`sim`]: the physics, with no Bevy |
 //! | `plugin` | `plugin`: components and systems, with no renderer, window or panel |
 //! | `debug-plugin` | gizmos that show what the solver sees |
-//! | `avian` (default) | avian's colliders push cloth |
+//! | `avian` (default) | avian's colliders push cloth, and cloth can push its bodies back |
 //! | `sandbox` (default) | the `drape` binary |
 //!
 //! A game turns the defaults off and takes `plugin`. A flag is then:
@@ -36,6 +36,7 @@
 //! | Hold it | `Pin`, `Paint`, `Grab`, `ClothRayCast` |
 //! | Dress a character | `ClothWearer`, `ClothPull`, `ClothPose`, `MaxDistance`, `Backstop`, `ClothMotion`, `TeleportCloth`, `ResetCloth` |
 //! | Make it touch things | `ClothCollider`, `ClothLayers`, `ClothGroup` |
+//! | Make it push back, or read its forces | `ClothCoupling`, `ClothLoad`, `ClothParticles` |
 //! | Blow or push it | `Wind`, `ClothWind`, `ClothForces`, `Positions`, `Velocities` |
 //! | Choose how and when it is solved | `ClothSolver`, `ClothPlugin`, `ClothSystems` |
 //! | See how it is doing | `ClothReport`, `ClothDiverged`, `ClothDebugPlugin`, `ClothDiagnosticsPlugin` |

@@ -124,7 +124,8 @@ pub fn reshape(
 pub fn place(
     mut commands: Commands,
     (session, clock): (Res<Session>, Res<Time<Fixed>>),
-    (colliders, bodies): (Query<(&Transform, &EarlierPose), Without<Likeness>>, Query<&Bodies>),
+    colliders: Query<(&Transform, &EarlierPose), Without<Likeness>>,
+    bodies: Query<&Bodies>,
     mut likenesses: Query<(Entity, &Likeness, &mut Transform, &MeshMaterial3d<StandardMaterial>)>,
     mut materials: ResMut<Assets<StandardMaterial>>,
 ) {

@@ -14,6 +14,7 @@ mod materials;
 mod outputs;
 mod pictures;
 mod round_trip;
+mod weight;
 mod window;
 mod window_driver;
 mod worn;

@@ -145,6 +145,7 @@ fn the_khronos_validator_finds_no_fault() {
         ("lace.glb --seconds 0.2", 0),
         ("two.toml --set cloth.0.mesh=lace.glb --set variant=[{rate=30},{rate=60}]", 0),
         ("dancer --seconds 0.1 --bodies --set settle=0.1 --set variant=[{rate=30},{rate=60}]", 0),
+        ("hammock --seconds 0.2 --set collider.2.scale=2 --set variant=[{rate=30},{rate=60}]", 0),
         ("side-by-side --seconds 0.2 --set variant.0.substeps=1", 3),
     ];
     for (arguments, status) in runs {

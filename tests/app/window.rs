@@ -1,5 +1,6 @@
 //! The real window, with real mouse and key events. Run these under a display with `--ignored`.
 
+mod bodies;
 mod files;
 
 use bevy::math::Vec2;

@@ -5,11 +5,14 @@
 mod avian;
 mod basics;
 mod characters;
+#[cfg(feature = "avian")]
+mod coupling;
 #[cfg(feature = "debug-plugin")]
 mod debug;
 mod game;
 mod guest;
 mod lifetimes;
+mod loads;
 mod meshes;
 mod neighbours;
 mod pins;

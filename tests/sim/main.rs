@@ -11,3 +11,4 @@ mod sheet;
 mod spring;
 mod stability;
 mod weave;
+mod weight;

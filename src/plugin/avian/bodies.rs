@@ -139,11 +139,8 @@ type Sleeper<'a> = (Massive<'a>, &'a mut Account, &'a mut SleepTimer, &'a SleepT
 
 fn write_back(
     (tick, listed): (Res<Tick>, Res<FreeBodies>),
-    (clock, time_to_sleep, unit): (
-        Option<Res<Time<Physics>>>,
-        Option<Res<TimeToSleep>>,
-        Option<Res<PhysicsLengthUnit>>,
-    ),
+    clock: Option<Res<Time<Physics>>>,
+    (time_to_sleep, unit): (Option<Res<TimeToSleep>>, Option<Res<PhysicsLengthUnit>>),
     (mut bodies, mut sleepers, parents): (Query<Moved>, Query<Sleeper>, Query<&ChildOf>),
     mut transforms: ParamSet<(TransformHelper, Query<&mut Transform>)>,
 ) {

@@ -24,6 +24,7 @@ use crate::scene::{Part, SceneClock, SceneCollider};
 pub struct StatusFile(pub PathBuf);
 
 type PartState<'a> = (&'a Part, &'a Positions, &'a ClothReport, Option<&'a DrawnMesh>, Option<&'a Simulation>);
+type Places<'w, 's, T> = Query<'w, 's, &'static Transform, With<T>>;
 
 pub fn write(
     (file, frame, clock): (Res<StatusFile>, Res<FrameCount>, Res<SceneClock>),
@@ -31,8 +32,7 @@ pub fn write(
     (mut egui, camera): (EguiContexts, Single<(&Camera, &GlobalTransform), With<Camera3d>>),
     (notices, recorder, dialog): (Res<Notices>, Res<Recorder>, Res<Dialog>),
     parts: Query<PartState>,
-    (colliders, bodies): (Query<&Transform, With<SceneCollider>>, Query<&Transform, With<BodyOf>>),
-    bobs: Query<&Transform, With<Bob>>,
+    (colliders, bodies, bobs): (Places<SceneCollider>, Places<BodyOf>, Places<Bob>),
 ) {
     let place = |world: Vec3| json!({ "world": world.to_array(), "screen": camera.0.world_to_viewport(camera.1, world).ok().map(|at| at.to_array()) });
     let cloths = parts.iter().sort::<&Part>().map(|(part, positions, report, drawn, simulation)| {

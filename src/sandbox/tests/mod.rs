@@ -1,5 +1,6 @@
 //! The whole sandbox, panel included, with no renderer and no display.
 
+mod bodies;
 mod files;
 mod rig;
 mod soak;

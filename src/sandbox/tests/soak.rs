@@ -7,6 +7,7 @@ use proptest::test_runner::{RngAlgorithm, TestRng};
 
 use super::rig::{Rig, source};
 use crate::plugin::{Anchors, Positions, Velocities};
+use crate::sandbox::bodies::Thrown;
 use crate::sandbox::colliders::Likeness;
 use crate::sandbox::desktop::saving;
 use crate::sandbox::history::History;
@@ -87,7 +88,9 @@ impl Monkey {
     }
 
     fn press_a_key(&mut self) {
-        let key = self.pick(&[KeyCode::KeyR, KeyCode::Space, KeyCode::Period, KeyCode::KeyF, KeyCode::Delete]).unwrap();
+        let key = self
+            .pick(&[KeyCode::KeyR, KeyCode::Space, KeyCode::Period, KeyCode::KeyF, KeyCode::KeyB, KeyCode::Delete])
+            .unwrap();
         self.rig.press(key);
         self.count("resets", key == KeyCode::KeyR);
     }
@@ -107,7 +110,8 @@ impl Monkey {
         self.rig.run(1);
         let (saved, selected, world) =
             (scene::load(&path, &[]).unwrap(), self.rig.session().selected, self.rig.world());
-        assert_eq!(saved.colliders.len(), world.query::<&SceneCollider>().iter(world).count());
+        let mut kept = world.query_filtered::<&SceneCollider, Without<Thrown>>();
+        assert_eq!(saved.colliders.len(), kept.iter(world).count());
         let mut pins = world.query::<(&Anchors, &ChildOf)>();
         let own = pins.iter(world).filter(|(_, of)| world.get::<Part>(of.parent()).unwrap().copy == selected);
         let in_file: usize = saved.cloths.iter().flat_map(|cloth| &cloth.pinned).map(Vec::len).sum();

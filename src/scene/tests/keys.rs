@@ -52,6 +52,8 @@ spin = [0, 1, 0]
 turn = [[1, 0, 90, 0]]
 [[collider]]
 sphere = {}
+mass = 0.3
+velocity = [0, 1, 0]
 [[collider]]
 capsule = {}
 [[collider]]

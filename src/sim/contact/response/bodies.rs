@@ -15,6 +15,9 @@ use crate::sim::contact::{Contact, ContactSet, Contacts, Obstacle, Pose};
 use crate::sim::linear::{Block, Vec3a};
 use crate::sim::system::System;
 
+/// A pressing body counts as at most this many times a contact's mass. Beyond that, `f32` would lose the cloth's inertia.
+const MOST_PRESS: f32 = 1e4;
+
 #[derive(Clone, Copy)]
 pub struct End {
     /// The contact's set, and its place there.
@@ -219,7 +222,7 @@ impl Press {
     /// Of a body that presses `contact` against something, kg; zero if none does.
     pub fn mass_on(presses: &[Option<Self>], contact: &Contact) -> f32 {
         let opposed = contact.terms().filter_map(|(row, _)| presses.get(row).copied()?.filter(|it| it.is_opposed));
-        opposed.map(|press| press.mass).fold(0.0, f32::max)
+        opposed.map(|press| press.mass).fold(0.0, f32::max).min(MOST_PRESS * contact.mass)
     }
 }
 
