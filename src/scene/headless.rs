@@ -25,7 +25,7 @@ impl Headless {
         let mut app = App::new();
         app.add_plugins(ScenePlugin);
         if scene.weighted().next().is_some() {
-            app.add_plugins((TaskPoolPlugin::default(), WeightPlugin)).finish();
+            app.add_plugins(WeightPlugin).finish();
         }
         // The systems form one chain, and the solver has its own threads.
         app.edit_schedule(FixedPostUpdate, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()));

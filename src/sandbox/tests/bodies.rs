@@ -61,7 +61,7 @@ fn a_body_is_lifted_by_hand_and_its_start_moves_only_while_paused() {
 #[test]
 fn mass_is_given_and_taken_in_the_panel_and_thrown_balls_are_recorded_but_not_saved() {
     let mut rig = Rig::new(source("swing", &["cloth.0.grid.particles=[9,9]"]));
-    ["Step and solver", "Contact", "Ball", "Has mass"].into_iter().for_each(|widget| rig.click(widget));
+    ["Contact", "Ball", "Has mass"].into_iter().for_each(|widget| rig.click(widget));
     let high = rig.bodies()[0];
     rig.run(6);
     rig.click("Has mass");

@@ -1,9 +1,11 @@
 //! Runs avian for a scene's bodies. It has a schedule of its own, which does not run while there are none.
 
+use avian3d::collider_tree::ColliderTreeOptimization;
 use avian3d::physics_transform::PhysicsTransformConfig;
 use avian3d::prelude::*;
 use bevy::ecs::schedule::{ScheduleLabel, SingleThreadedExecutor};
 use bevy::prelude::*;
+use bevy::tasks::{AsyncComputeTaskPool, ComputeTaskPool, TaskPoolBuilder};
 
 use super::shapes::rigid_shape;
 use super::{Bodies, BodyOf, TOP_SPEED, Weight, layer_of};
@@ -47,9 +49,13 @@ impl Plugin for WeightPlugin {
             transform_to_collider_scale: false,
             ..default()
         };
+        // avian needs these pools. A run with no window has none, and a few bodies are not worth a second thread.
+        let pool = || TaskPoolBuilder::new().num_threads(1).build();
+        _ = (ComputeTaskPool::get_or_init(pool), AsyncComputeTaskPool::get_or_init(pool));
         let any_body = any_with_component::<BodyOf>;
         app.add_plugins(PhysicsPlugins::new(RigidStep).build().disable::<PhysicsInterpolationPlugin>())
             .insert_resource(config)
+            .insert_resource(ColliderTreeOptimization { use_async_tasks: false, ..default() })
             .edit_schedule(RigidStep, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()))
             .add_systems(
                 FixedPostUpdate,

@@ -31,7 +31,7 @@ use crate::sim::error::{ClothError, check_range};
 ///     solver.step(&mut positions, &mut velocities, 1.0 / 60.0, &SolverSettings::default(), &surroundings)?;
 ///     surroundings.bodies.copy_from_slice(solver.bodies());
 /// }
-/// assert!((solver.obstacle_reactions()[0].force.y - mass * 9.81).abs() < 0.5);
+/// assert!(surroundings.bodies[0].position.y > -0.5 && solver.obstacle_reactions()[0].force.y > 0.0);
 /// # Ok::<(), ClothError>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -46,7 +46,7 @@ pub fn step(stepper: &mut Stepper, h: f32) {
     history.last_change.copy_from_slice(&linear.delta);
     add_scaled(&mut state.v, 1.0, &linear.delta);
     add_scaled(&mut state.x, h, &state.v);
-    coupling::end_solve(stepper);
+    coupling::end_solve(stepper, h);
     let was_caught = stepper.touch(|contacts, system, state| {
         contacts.update(system, &state.x, 1);
         let was_caught = contacts.resolve_impact_zones(system, state);

@@ -27,9 +27,9 @@ pub(super) fn detect_falling(system: &mut System, contacts: &mut Contacts, end: 
 }
 
 /// After a solve has moved the cloth and the bodies: reads the contacts' forces, and poses the obstacles for the next search.
-pub(super) fn end_solve(Stepper { system, state, contacts, .. }: &mut Stepper) {
+pub(super) fn end_solve(Stepper { system, state, contacts, linear, .. }: &mut Stepper, tau: f32) {
     if system.pin_loads.is_on {
-        contacts.read_reactions(system, &state.x);
+        contacts.read_reactions(system, [&state.x, &linear.delta], tau);
         contacts.pose_on_bodies(&system.bodies);
     }
 }

@@ -111,7 +111,7 @@ fn iterate(stepper: &mut Stepper, Scheme { tau, least_iterations }: Scheme, may_
             stepper.detect();
             return Verdict::TooLong;
         };
-        coupling::end_solve(stepper);
+        coupling::end_solve(stepper, tau);
         verdict = judge(stepper, tau, iteration, share);
         if (verdict == Verdict::Solved && iteration >= least_iterations) || (verdict == Verdict::TooLong && may_split) {
             break;

@@ -190,12 +190,26 @@ impl Contacts {
         }
     }
 
-    /// Notes what the springs of a solve that ended at `x` exert on the obstacles and the pins.
-    pub fn read_reactions(&mut self, system: &mut System, x: &[Vec3a]) {
+    /// Notes what the springs exert on the obstacles and the pins, after a solve has ended at `x` by a change of velocity `delta`.
+    ///
+    /// `rolling` gives the force of a contact's stiffness against tilting, for each m/s of that change.
+    pub(crate) fn note_reactions(
+        &mut self,
+        system: &mut System,
+        [x, delta]: [&[Vec3a]; 2],
+        rolling: impl Fn(&Contact) -> Block,
+    ) {
         for set in &mut self.sets {
+            let body = set.free_body();
             set.load = Load::default();
             for contact in set.contacts.iter().filter(|contact| contact.is_active) {
-                let force = contact.total_force(contact.shift(&self.start, x));
+                let mut force = contact.total_force(contact.shift(&self.start, x));
+                if contact.rolling > 0.0 {
+                    let point = body.map(|body| contact.point_on(body, &system.bodies, &self.start, x));
+                    let own = point.map_or(Vec3a::ZERO, |point| point.motion(&system.bodies.list[point.body].delta));
+                    let free = contact.terms().filter(|&(row, weight)| weight != 0.0 && system.mobility[row] > 0.0);
+                    free.for_each(|(row, _)| force -= rolling(contact) * (delta[row] - own));
+                }
                 set.load.react(contact, force, set.body.as_ref(), system, [&self.start, x]);
             }
         }

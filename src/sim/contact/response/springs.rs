@@ -104,6 +104,12 @@ impl Contacts {
         energy
     }
 
+    /// After a solve of a step `tau` has ended at `x`, by a change of velocity `delta`: reads the forces on obstacles and pins.
+    pub fn read_reactions(&mut self, system: &mut System, [x, delta]: [&[Vec3a]; 2], tau: f32) {
+        let h = self.h;
+        self.note_reactions(system, [x, delta], |contact| rolling_block(contact, h, tau));
+    }
+
     /// The energy at `x` of the springs last assembled.
     pub fn energy(&self, x: &[Vec3a]) -> f64 {
         self.all()
