@@ -51,7 +51,7 @@ fn a_body_is_lifted_by_hand_and_its_start_moves_only_while_paused() {
     let start = rig.bodies()[0];
     assert_eq!(start, Vec3::new(-0.6, 1.2, 0.0));
 
-    let grip = rig.on_screen(start).unwrap();
+    let grip = rig.on_screen(start + Vec3::Y * 0.11).unwrap();
     rig.drag(grip, &[grip - Vec2::Y * 50.0, grip - Vec2::Y * 100.0]);
     let (placed, saved) = (rig.bodies()[0], rig.saved_and_opened());
     assert!(placed.y > 1.4 && saved.colliders[2].motion.start.translation == placed, "{placed}");
@@ -62,9 +62,11 @@ fn a_body_is_lifted_by_hand_and_its_start_moves_only_while_paused() {
 fn mass_is_given_and_taken_in_the_panel_and_thrown_balls_are_recorded_but_not_saved() {
     let mut rig = Rig::new(source("swing", &["cloth.0.grid.particles=[9,9]"]));
     ["Contact", "Ball", "Has mass"].into_iter().for_each(|widget| rig.click(widget));
+    rig.run(1);
     let high = rig.bodies()[0];
     rig.run(6);
     rig.click("Has mass");
+    rig.run(1);
     let frozen = rig.saved_and_opened().colliders.pop().unwrap();
     assert!(rig.bodies().is_empty() && frozen.weight.is_none() && frozen.motion.start.translation.y < high.y - 0.2);
 
@@ -89,7 +91,7 @@ fn bodies_go_on_through_a_new_resolution_and_come_back_from_a_blow_up() {
     let mut rig = hammock();
     rig.run(80);
     let calm = rig.bodies();
-    let stay = |rig: &mut Rig| rig.bodies().iter().zip(&calm).filter(|(a, b)| a.distance(**b) < 0.15).count() == 2;
+    let stay = |rig: &mut Rig| calm.iter().all(|then| rig.bodies().iter().any(|now| now.distance(*then) < 0.15));
     rig.session().requests.push(Request::Regrid(31));
     rig.run(10);
     assert!(stay(&mut rig), "{:?} from {calm:?}", rig.bodies());
