@@ -15,6 +15,7 @@ mod outputs;
 mod pictures;
 mod round_trip;
 mod tearing;
+mod weight;
 mod window;
 mod window_driver;
 mod worn;

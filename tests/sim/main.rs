@@ -12,3 +12,4 @@ mod spring;
 mod stability;
 mod tearing;
 mod weave;
+mod weight;

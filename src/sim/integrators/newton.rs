@@ -114,7 +114,7 @@ fn iterate(stepper: &mut Stepper, Scheme { tau, least_iterations }: Scheme, may_
             stepper.detect();
             return Verdict::TooLong;
         };
-        coupling::end_solve(stepper);
+        coupling::end_solve(stepper, tau);
         verdict = judge(stepper, tau, iteration, share);
         let is_done = match verdict {
             Verdict::Solved => iteration >= least_iterations,
