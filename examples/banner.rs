@@ -18,11 +18,15 @@ fn main() {
 fn hang(mut commands: Commands, mut meshes: ResMut<Assets<Mesh>>, mut materials: ResMut<Assets<StandardMaterial>>) {
     let blue = StandardMaterial { double_sided: true, cull_mode: None, ..Color::srgb(0.2, 0.3, 0.7).into() };
     commands.insert_resource(Wind::new(Vec3::new(0.5, 0.0, -0.4)).with_gusts(0.8));
+    // However fast the mouse is, the sword has not been teleported.
+    let mut motion = ClothMotion::default();
+    motion.teleport_speed = f32::INFINITY;
     commands.spawn((
         Mesh3d(meshes.add(Plane3d::new(Vec3::Z, Vec2::new(0.5, 0.8)).mesh().subdivisions(24))),
         MeshMaterial3d(materials.add(blue)),
         Transform::from_xyz(0.0, 1.4, 0.0),
         Cloth::new(Fabric::WOOL),
+        motion,
         children![Pin::side(Dir3::Y)],
     ));
     let grey = MeshMaterial3d(materials.add(Color::srgb(0.6, 0.6, 0.62)));

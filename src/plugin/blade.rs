@@ -11,6 +11,7 @@ use crate::sim::Blade;
 /// A straight edge that cuts all the cloth it sweeps through, or that moves through it. It pushes nothing.
 ///
 /// It moves with its entity, and [`ClothLayers`] choose what it cuts. Remove it while the sword is sheathed.
+/// If the entity moves faster than a cloth's [`teleport_speed`](super::ClothMotion::teleport_speed), it has jumped, and cuts nothing.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -81,13 +82,16 @@ pub enum Aim {
     Through { layers: ClothLayers, speed: f32 },
 }
 
+/// Where each blade's ends were in the last tick.
+#[derive(Resource, Default, Deref, DerefMut)]
+pub struct EarlierBlades(EntityHashMap<[Vec3; 2]>);
+
 #[derive(SystemParam)]
 pub struct Strokes<'w, 's> {
     blades: Query<'w, 's, (Entity, &'static ClothBlade, Option<&'static ClothLayers>)>,
     cuts: MessageReader<'w, 's, ClothCut>,
     pub tracker: Tracker<'w, 's>,
-    /// Where each blade's ends were in the last tick.
-    last: Local<'s, EntityHashMap<[Vec3; 2]>>,
+    last: ResMut<'w, EarlierBlades>,
 }
 
 impl Strokes<'_, '_> {

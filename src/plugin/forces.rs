@@ -81,7 +81,7 @@ pub fn gather(
         }
         if on_whole != Vec3::ZERO {
             let Simulation { solver, inputs, .. } = &mut *simulation;
-            let masses = solver.masses(first..first + body.rest().len());
+            let masses = solver.particle_masses().skip(first).take(body.rest().len());
             let per_mass = to_vector(on_whole / masses.clone().map(f64::from).sum::<f64>() as f32);
             inputs.impulses.extend((first..).zip(masses.map(|mass| per_mass * mass)));
         }

@@ -98,6 +98,8 @@ pub struct Hold {
     model: Weak<Model>,
     /// What they follow; `None` for the skin.
     pub joint: Option<Joint>,
+    /// Whether its cloth is being built again only to make it whole, so that the hold lasts.
+    pub awaits_mending: bool,
 }
 
 impl Hold {
@@ -111,7 +113,7 @@ impl Hold {
 }
 
 type Pinnable<'a> = (Ref<'a, ClothBody>, &'a Positions, &'a mut Source, &'a Skeleton);
-type Placed<'a> = (Entity, Ref<'a, Pin>, Option<&'a ChildOf>, Option<(&'a mut Anchors, &'a Hold)>, Has<Cloth>);
+type Placed<'a> = (Entity, Ref<'a, Pin>, Option<&'a ChildOf>, Option<(&'a mut Anchors, &'a mut Hold)>, Has<Cloth>);
 
 pub fn anchor(
     mut commands: Commands,
@@ -126,11 +128,14 @@ pub fn anchor(
             commands.entity(entity).try_remove::<(Anchors, Hold)>();
         }
         let Ok((body, positions, mut source, skeleton)) = cloths.get_mut(cloth) else { continue };
-        if let Some((mut anchors, hold)) = caught
-            && hold.is_on(cloth, &body)
+        if let Some((mut anchors, mut hold)) = caught
             && !pin.is_changed()
-            && !body.is_added()
+            && if body.is_added() { hold.cloth == cloth && hold.awaits_mending } else { hold.is_on(cloth, &body) }
         {
+            if body.is_added() {
+                anchors.0.retain(|&(particle, _)| particle < body.rest().len());
+                (hold.model, hold.awaits_mending) = (Arc::downgrade(&body.whole), false);
+            }
             if !anchors.0.is_empty() && pin.leader.is_some_and(|leader| !tracker.has(leader)) {
                 anchors.0.clear();
             }
@@ -179,7 +184,7 @@ pub fn anchor(
         let joint = (!follows_skin).then_some(Joint { entity: leader, bind });
         commands.entity(entity).try_insert((
             Anchors(anchors),
-            Hold { pin: Pin::clone(&pin), cloth, model: Arc::downgrade(&body.whole), joint },
+            Hold { pin: Pin::clone(&pin), cloth, model: Arc::downgrade(&body.whole), joint, awaits_mending: false },
         ));
     }
 }

@@ -70,6 +70,7 @@ impl Plugin for ClothPlugin {
             .init_resource::<poses::Tracks>()
             .init_resource::<solids::Solids>()
             .init_resource::<solids::EarlierMeshes>()
+            .init_resource::<super::blade::EarlierBlades>()
             .init_resource::<FreeBodies>()
             .add_message::<ClothDiverged>()
             .add_message::<ClothCut>()
@@ -179,6 +180,7 @@ fn start_now(world: &mut World) {
 pub fn skip_sweeps(world: &mut World) {
     world.insert_resource(poses::Tracks::default());
     world.insert_resource(solids::EarlierMeshes::default());
+    world.insert_resource(super::blade::EarlierBlades::default());
     let mut rigs = SystemState::<(Query<&mut Rig>, TransformHelper)>::new(world);
     if let Ok((mut rigs, transforms)) = rigs.get_mut(world) {
         rigs.iter_mut().for_each(|mut rig| rig.skip_to(|entity| poses::present(&transforms, entity)));

@@ -51,6 +51,7 @@ pub fn tear_and_cut(
     for simulation in simulations.iter_mut().filter(|simulation| simulation.standstill.is_none()) {
         let Simulation { solver, members, inputs, tally, complaints, .. } = simulation.into_inner();
         let (has_stepped, mut first_particle) = (tally.has_news && !is_still, 0);
+        let is_loaded = solver.is_near_tearing();
         for (piece, &entity) in members.iter().enumerate() {
             if let Ok(mut membership) = memberships.get_mut(entity) {
                 membership.first_particle = first_particle;
@@ -68,7 +69,7 @@ pub fn tear_and_cut(
                 }
             };
             let met = Vec::from_iter(strokes.iter().filter(is_met));
-            let may_rip = has_stepped && solver.may_tear(piece);
+            let may_rip = has_stepped && is_loaded && solver.may_tear(piece);
             if met.is_empty() && !may_rip {
                 continue;
             } else if !body.embeddings.is_empty() {

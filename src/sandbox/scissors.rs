@@ -39,7 +39,8 @@ pub fn cut(
         hand.stroke.push(ray.get_point(ray.origin.distance(low.midpoint(high))));
     }
     // No tick need come between two frames, and both ends of a stroke must count.
-    let ends = !starts && !(session.has_scissors && buttons.pressed(MouseButton::Left));
+    let goes_on = session.has_scissors && buttons.pressed(MouseButton::Left);
+    let ends = !(starts || goes_on);
     if starts || ends || session.is_paused {
         commands.queue(|world: &mut World| scene::tick(world, Duration::ZERO));
     }

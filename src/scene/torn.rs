@@ -88,8 +88,11 @@ impl ClothEntry {
     }
 }
 
+/// A triangle of a face: its places among the face's corners, its vertices, and its UVs.
+type FacePart = ([u8; 3], [u32; 3], Option<[u32; 3]>);
+
 /// `face` with the vertices that its undivided `parts` now have, unless they have come apart. So a quad stays a quad.
-fn as_one_face(face: Face, parts: &[([u8; 3], [u32; 3], Option<[u32; 3]>)]) -> Option<Face> {
+fn as_one_face(face: Face, parts: &[FacePart]) -> Option<Face> {
     let mut corners = [None; 4];
     for (&place, &vertex) in parts.iter().flat_map(|(places, vertices, _)| places.iter().zip(vertices)) {
         (*corners[usize::from(place)].get_or_insert(vertex) == vertex).then_some(())?;

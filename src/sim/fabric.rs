@@ -34,13 +34,9 @@ pub struct Fabric {
     pub thickness: f32,
     /// Coulomb coefficient against cloth.
     pub friction: f32,
-    /// The tension along the warp or the weft at which it tears, N/m. It is infinite in every preset.
-    #[cfg_attr(feature = "plugin", reflect(default = "untearable"))]
-    pub strength: f32,
-}
-
-const fn untearable() -> f32 {
-    f32::INFINITY
+    /// The tension along the warp or the weft at which it tears, N/m. With none, as in every preset, it never does.
+    #[cfg_attr(feature = "plugin", reflect(default))]
+    pub strength: Option<f32>,
 }
 
 /// The `weft` of a fabric that was saved without one.
@@ -96,14 +92,19 @@ impl Fabric {
             bending_damping: usual_bending_damping(),
             thickness,
             friction,
-            strength: untearable(),
+            strength: None,
         }
     }
 
     /// Sets [`Self::strength`].
     #[must_use]
     pub const fn with_strength(self, strength: f32) -> Self {
-        Self { strength, ..self }
+        Self { strength: Some(strength), ..self }
+    }
+
+    /// N/m; infinite if it never tears.
+    pub(crate) fn tearing_tension(&self) -> f32 {
+        self.strength.unwrap_or(f32::INFINITY)
     }
 
     pub(crate) fn validate(&self) -> Result<(), ClothError> {
@@ -115,7 +116,7 @@ impl Fabric {
         check_range("damping", self.damping, 0.0, 10.0)?;
         check_range("bending_damping", self.bending_damping, 0.0, 10.0)?;
         check_range("thickness", self.thickness, 1e-5, 1.0)?;
-        check_range("strength", self.strength, 1e-3, f32::INFINITY)?;
+        check_range("strength", self.tearing_tension(), 1e-3, f32::INFINITY)?;
         check_range("friction", self.friction, 0.0, 10.0)
     }
 

@@ -15,13 +15,6 @@ impl Solver {
         self.stepper.system.elements.totals.threads
     }
 
-    /// kg; a stray has none.
-    pub(crate) fn masses(&self, particles: std::ops::Range<usize>) -> impl Iterator<Item = f32> + Clone {
-        self.rows[particles]
-            .iter()
-            .map(|&row| self.stepper.system.elements.masses.get(row as usize).copied().unwrap_or(0.0))
-    }
-
     /// If the latest step solved anything: its preconditioner, and the residual at the start and after each iteration.
     pub(crate) fn latest_solve(&self) -> Option<(super::Preconditioner, &[f32])> {
         (self.stepper.report.solves > 0)

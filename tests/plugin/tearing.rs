@@ -62,6 +62,28 @@ fn a_cut_piece_keeps_its_uvs_and_falls_and_the_game_hears_of_it() {
 }
 
 #[test]
+fn a_reset_puts_cut_cloth_where_it_puts_whole_cloth() {
+    let [whole, mended] = [false, true].map(|is_cut| {
+        let mut app = in_space(game());
+        let (mast, mesh) = (app.world_mut().spawn(Transform::default()).id(), add(&mut app, square()));
+        let pins = children![Pin::side(Dir3::NEG_Z).following(mast)];
+        let sail = app.world_mut().spawn((mesh, Cloth::new(Fabric::COTTON), pins)).id();
+        run(&mut app, 2);
+        cut(&mut app, sail, [0.06, -0.6], [0.06, if is_cut { 0.6 } else { -0.55 }]);
+        assert_eq!(positions(&app, sail).len() > 81, is_cut);
+        for _ in 0..50 {
+            app.world_mut().get_mut::<Transform>(mast).unwrap().translation.x += 0.1;
+            app.update();
+        }
+        run(&mut app, 2);
+        app.world_mut().entity_mut(sail).insert(ResetCloth);
+        run(&mut app, 4);
+        positions(&app, sail)
+    });
+    assert!((whole[4].x - 5.0).abs() < 1e-3 && furthest(&whole, &mended) < 1e-3, "{}", mended[4]);
+}
+
+#[test]
 fn a_pin_holds_both_lips_and_a_new_particle_can_be_pinned_alone() {
     let mut app = in_space(game());
     let cloth = hang(&mut app, ());

@@ -302,3 +302,13 @@ proptest! {
         prop_assert!(report.max_stretch < 0.3, "{report:?}");
     }
 }
+
+#[test]
+fn what_stays_pinned_is_still_while_a_scrap_falls_for_kilometres() {
+    let mut sheet = Sheet::new(&Shape::grid([1.0; 2], [12; 2]).unwrap(), Fabric::COTTON).pin(|at| at.z == 0.5);
+    sheet.surroundings.gravity = Vector3::z() * -G;
+    let scrap = sheet.cut([-1.0, -0.3], [1.0, -0.3]).unwrap().loose.remove(0);
+    sheet.run(25.0);
+    let stays = (0..sheet.x.len()).filter(|particle| !scrap.contains(particle));
+    assert!(sheet.x[0].z < -2000.0 && stays.into_iter().all(|particle| sheet.v[particle].norm() < 1e-3));
+}

@@ -10,7 +10,7 @@ use bevy::transform::helper::TransformHelper;
 
 use crate::plugin::clock::Tick;
 use crate::plugin::coupling::FreeBodies;
-use crate::plugin::coupling::bodies::{Coupled, Screw, add, response};
+use crate::plugin::coupling::bodies::{Coupled, SpatialVector, add, response};
 use crate::plugin::coupling::exchange::steadied;
 use crate::plugin::coupling::systems::{settle_bodies, write_loads};
 use crate::plugin::poses::present;
@@ -37,15 +37,15 @@ const PLACING_SLACK: f32 = 1e-4;
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[type_path = "bevy_drape"]
 #[reflect(Component, Default)]
-#[require(Account)]
+#[require(CouplingState)]
 pub struct ClothCoupling;
 
 #[derive(Component, Default)]
-pub struct Account {
+pub struct CouplingState {
     /// Whether avian has stepped the body since the last tick.
     has_stepped: bool,
     /// The cloth's load on it while it was last awake, smoothed.
-    usual_load: Screw,
+    usual_load: SpatialVector,
 }
 
 pub fn add_systems(app: &mut App, schedule: Interned<dyn ScheduleLabel>) {
@@ -80,15 +80,15 @@ fn pace(clock: Option<&Time<Physics>>) -> f32 {
 }
 
 type Awake = (With<ClothCoupling>, Without<Sleeping>, Without<RigidBodyDisabled>);
-type Stepping<'a> = (Entity, Placed<'a>, Massive<'a>, &'a mut VelocityIntegrationData, &'a mut Account);
+type Stepping<'a> = (Entity, Placed<'a>, Massive<'a>, &'a mut VelocityIntegrationData, &'a mut CouplingState);
 
 /// At the start of avian's step: notes where each body is, and gives it the cloth's steady load.
 fn advance_loads(clock: Res<Time<Physics>>, mut listed: ResMut<FreeBodies>, mut bodies: Query<Stepping, Awake>) {
     let pace = pace(Some(&clock));
-    for (entity, placed, massive, mut integration, mut account) in &mut bodies {
+    for (entity, placed, massive, mut integration, mut state) in &mut bodies {
         let (now, Some(body)) = (placement(placed), free_body(massive)) else { continue };
         let coupled = listed.entry(entity).or_insert_with(|| Coupled::at(now));
-        if !std::mem::replace(&mut account.has_stepped, true) {
+        if !std::mem::replace(&mut state.has_stepped, true) {
             let since = coupled.after.inverse_mul(now);
             if since.translation.length().max(since.rotation.xyz().length()) > PLACING_SLACK {
                 coupled.links.iter_mut().for_each(|link| link.known = None);
@@ -104,7 +104,7 @@ fn advance_loads(clock: Res<Time<Physics>>, mut listed: ResMut<FreeBodies>, mut 
     }
 }
 
-type Stepped<'a> = (Entity, Placed<'a>, Massive<'a>, &'a AngularVelocity, &'a mut Account, Has<Sleeping>);
+type Stepped<'a> = (Entity, Placed<'a>, Massive<'a>, &'a AngularVelocity, &'a mut CouplingState, Has<Sleeping>);
 
 /// A body that avian has not stepped is an obstacle like any other for this tick.
 pub fn list(
@@ -113,17 +113,17 @@ pub fn list(
     mut bodies: Query<Stepped, With<ClothCoupling>>,
 ) {
     listed.retain(|&entity, _| bodies.contains(entity));
-    for (entity, placed, massive, spin, mut account, is_asleep) in &mut bodies {
+    for (entity, placed, massive, spin, mut state, is_asleep) in &mut bodies {
         let now = placement(placed);
         let coupled = listed.entry(entity).or_insert_with(|| Coupled::at(now));
         coupled.free = None;
         if tick.seconds == 0.0 {
             continue;
         }
-        let is_free = std::mem::take(&mut account.has_stepped) && !is_asleep;
+        let is_free = std::mem::take(&mut state.has_stepped) && !is_asleep;
         let angular_velocity = to_vector(spin.0 * pace(clock.as_deref()));
         coupled.free = free_body(massive).filter(|_| is_free).map(|body| FreeBody { angular_velocity, ..body });
-        (coupled.uncorrected, coupled.after, coupled.kick) = (now, now, default());
+        (coupled.uncorrected, coupled.after, coupled.velocity_change) = (now, now, default());
         for link in &mut coupled.links {
             link.is_kept = false;
             if coupled.free.is_none() {
@@ -135,7 +135,7 @@ pub fn list(
 
 type Moved<'a> =
     (&'a mut Position, &'a mut Rotation, &'a mut LinearVelocity, &'a mut AngularVelocity, &'a ComputedCenterOfMass);
-type Sleeper<'a> = (Massive<'a>, &'a mut Account, &'a mut SleepTimer, &'a SleepThreshold, Has<Sleeping>);
+type Sleeper<'a> = (Massive<'a>, &'a mut CouplingState, &'a mut SleepTimer, &'a SleepThreshold, Has<Sleeping>);
 
 fn write_back(
     (tick, listed): (Res<Tick>, Res<FreeBodies>),
@@ -148,13 +148,13 @@ fn write_back(
     for (&entity, coupled) in listed.iter().filter(|_| tick.seconds > 0.0) {
         if let Ok((mut position, mut rotation, mut velocity, mut spin, centre)) = bodies.get_mut(entity)
             && coupled.free.is_some()
-            && (coupled.correction().is_some() || coupled.kick != Screw::default())
+            && (coupled.correction().is_some() || coupled.velocity_change != SpatialVector::default())
         {
             // Unseen, or avian would take these for the game's edits, and ignore any that it makes to the transform.
             let (turn, origin) = (coupled.after.rotation, Vec3::from(coupled.after.transform_point(-centre.0)));
             (position.bypass_change_detection().0, rotation.bypass_change_detection().0) = (origin, turn);
-            velocity.bypass_change_detection().0 += coupled.kick[0] / pace;
-            spin.bypass_change_detection().0 += coupled.kick[1] / pace;
+            velocity.bypass_change_detection().0 += coupled.velocity_change[0] / pace;
+            spin.bypass_change_detection().0 += coupled.velocity_change[1] / pace;
             let above = parents.get(entity).ok().and_then(|child_of| present(&transforms.p0(), child_of.parent()));
             if let Ok(mut transform) = transforms.p1().get_mut(entity) {
                 transform.translation = above.map_or(origin, |above| above.inverse().transform_point3(origin));
@@ -164,15 +164,15 @@ fn write_back(
         }
 
         // A body stays awake, or wakes, if the change in its load would take it past avian's threshold of speed.
-        let Ok((massive, mut account, mut timer, threshold, is_asleep)) = sleepers.get_mut(entity) else { continue };
+        let Ok((massive, mut state, mut timer, threshold, is_asleep)) = sleepers.get_mut(entity) else { continue };
         let Some((body, wait)) = free_body(massive).zip(time_to_sleep.as_deref()) else { continue };
-        let change = add(coupled.load, account.usual_load, -1.0).map(|it| it * wait.0);
+        let change = add(coupled.load, state.usual_load, -1.0).map(|it| it * wait.0);
         let [speed, turning] = response(&body, coupled.after.rotation, change).map(Vec3::length);
         if speed > threshold.linear * unit.as_ref().map_or(1.0, |unit| unit.0) || turning > threshold.angular {
             timer.0 = 0.0;
         }
         if !is_asleep {
-            account.usual_load = steadied(account.usual_load, coupled.load, tick.seconds as f32);
+            state.usual_load = steadied(state.usual_load, coupled.load, tick.seconds as f32);
         }
     }
 }

@@ -8,7 +8,7 @@ use crate::plugin::{to_vec3, to_vector};
 use crate::sim::{FreeBody, UnitQuaternion};
 
 /// A linear part and an angular one, about the centre of mass.
-pub type Screw = [Vec3; 2];
+pub type SpatialVector = [Vec3; 2];
 
 /// By the body's entity.
 #[derive(Resource, Default, Deref, DerefMut)]
@@ -22,10 +22,10 @@ pub struct Coupled {
     pub uncorrected: Isometry3d,
     pub after: Isometry3d,
     /// What those cloths have added to its velocity.
-    pub kick: Screw,
+    pub velocity_change: SpatialVector,
     pub links: Vec<Link>,
     /// The whole of the cloth's force and torque on it in this tick.
-    pub load: Screw,
+    pub load: SpatialVector,
 }
 
 /// What one island remembers of a body.
@@ -39,14 +39,14 @@ pub struct Link {
     /// Where its latest step left the body, unless the body has been put elsewhere since.
     pub known: Option<Isometry3d>,
     /// N and N·m
-    pub steady: Screw,
+    pub steady: SpatialVector,
     /// The impulse that the engine has been given since that step.
-    pub advanced: Screw,
+    pub advanced: SpatialVector,
     /// Whether the island has the body in this tick.
     pub is_kept: bool,
 }
 
-pub fn add([a, b]: Screw, [c, d]: Screw, factor: f32) -> Screw {
+pub fn add([a, b]: SpatialVector, [c, d]: SpatialVector, factor: f32) -> SpatialVector {
     [a + c * factor, b + d * factor]
 }
 
@@ -69,7 +69,7 @@ pub fn inertia_of(body: &FreeBody, rotation: Quat) -> Mat3 {
 }
 
 /// The change of velocity that an `impulse` gives a body with this `rotation`.
-pub fn response(body: &FreeBody, rotation: Quat, impulse: Screw) -> Screw {
+pub fn response(body: &FreeBody, rotation: Quat, impulse: SpatialVector) -> SpatialVector {
     let [slides, turns] =
         [0, 3].map(|first| Vec3::from_array([0, 1, 2].map(|axis| f32::from(!body.locked[first + axis]))));
     // As a share of the mean moment, since the determinant of a small body's tensor is below the range of f32.
@@ -81,8 +81,8 @@ pub fn response(body: &FreeBody, rotation: Quat, impulse: Screw) -> Screw {
 
 impl Coupled {
     pub fn at(placement: Isometry3d) -> Self {
-        let (kick, links, load) = default();
-        Self { free: None, before: placement, uncorrected: placement, after: placement, kick, links, load }
+        let (velocity_change, links, load) = default();
+        Self { free: None, before: placement, uncorrected: placement, after: placement, velocity_change, links, load }
     }
 
     /// Takes what is on the body from where the engine left it to where the cloth has.
@@ -91,10 +91,10 @@ impl Coupled {
     }
 
     /// The body at `start`, with the steady velocities that take it to where it is to be after `seconds`.
-    pub fn setting_out(&self, start: Isometry3d, seconds: f32) -> Option<FreeBody> {
+    pub fn at_start(&self, start: Isometry3d, seconds: f32) -> Option<FreeBody> {
         let mut body = self.free?;
         // The poses alone cannot tell a spin of over half a turn from a slower one.
-        let spin = to_vec3(body.angular_velocity) + self.kick[1];
+        let spin = to_vec3(body.angular_velocity) + self.velocity_change[1];
         let rest = self.after.rotation * (Quat::from_scaled_axis(spin * seconds) * start.rotation).inverse();
         let rest = if rest.w < 0.0 { -rest } else { rest }.normalize();
         body.angular_velocity = to_vector(spin + rest.to_scaled_axis() / seconds);
@@ -108,7 +108,7 @@ impl Coupled {
         for link in self.links.extract_if(.., |link| !link.is_kept) {
             if let Some(body) = &self.free {
                 let [linear, angular] = response(body, self.after.rotation, link.advanced);
-                self.kick = add(self.kick, [linear, angular], -1.0);
+                self.velocity_change = add(self.velocity_change, [linear, angular], -1.0);
                 self.after.translation -= Vec3A::from(linear * seconds);
                 self.after.rotation = (Quat::from_scaled_axis(angular * -seconds) * self.after.rotation).normalize();
             }

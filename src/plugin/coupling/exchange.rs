@@ -3,7 +3,7 @@
 use bevy::math::Isometry3d;
 use bevy::prelude::*;
 
-use super::bodies::{FreeBodies, Link, Screw, add, inertia_of, placement_of, to_quat, to_rotation};
+use super::bodies::{FreeBodies, Link, SpatialVector, add, inertia_of, placement_of, to_quat, to_rotation};
 use crate::plugin::wearer::Carry;
 use crate::plugin::{to_vec3, to_vector};
 use crate::sim::{FreeBody, Pose, Solver, Surroundings};
@@ -29,7 +29,7 @@ pub struct Exertion {
     pub owner: Owner,
     /// What `load` is about.
     pub point: Vec3,
-    pub load: Screw,
+    pub load: SpatialVector,
 }
 
 #[derive(Default)]
@@ -40,9 +40,9 @@ pub struct Exchange {
     /// Obstacles, then pins.
     pub exertions: Vec<Exertion>,
     /// The bodies of the steps in hand, each as it set out.
-    boarded: Vec<(Entity, FreeBody)>,
+    in_solver: Vec<(Entity, FreeBody)>,
     /// Each obstacle's pose on its body: in the steps in hand, and in those before.
-    seats: [Vec<(u64, Pose)>; 2],
+    local_poses: [Vec<(u64, Pose)>; 2],
 }
 
 fn transformed(by: Isometry3d, pose: Pose) -> Pose {
@@ -63,19 +63,19 @@ impl Exchange {
 
     /// Before `island` takes steps of `span` seconds in all: lists the free bodies in `latest`, and restates the `goal`'s
     /// obstacles and pins in the frames of those that they are on.
-    pub fn board(
+    pub fn begin_steps(
         &mut self,
         (island, bodies): (Entity, &FreeBodies),
         [goal, latest]: [&mut Surroundings; 2],
         carry: Option<&Carry>,
         span: f32,
     ) {
-        let Self { obstacle_owners, pin_owners, boarded, seats: [seats, earlier_seats], .. } = self;
-        std::mem::swap(seats, earlier_seats);
-        seats.clear();
+        let Self { obstacle_owners, pin_owners, in_solver, local_poses: [local_poses, earlier_poses], .. } = self;
+        std::mem::swap(local_poses, earlier_poses);
+        local_poses.clear();
         let mut place_of = |owner: &Owner| {
             let (entity, coupled) = bodies.get_key_value(&owner.body?)?;
-            if let Some(place) = boarded.iter().position(|(known, _)| known == entity) {
+            if let Some(place) = in_solver.iter().position(|(known, _)| known == entity) {
                 return Some((place, coupled.uncorrected.inverse()));
             }
             let link = coupled.links.iter().find(|link| link.island == island);
@@ -84,25 +84,25 @@ impl Exchange {
                 let centre = to_vec3(carry.point(to_vector(start.translation.into())));
                 start = Isometry3d::new(centre, carry.stride.turn * start.rotation);
             }
-            let mut body = coupled.setting_out(start, span)?;
+            let mut body = coupled.at_start(start, span)?;
             [body.force, body.torque] = link.map_or(default(), |link| link.advanced).map(|it| to_vector(it / -span));
             body.validate().ok()?;
-            boarded.push((*entity, body));
-            Some((boarded.len() - 1, coupled.uncorrected.inverse()))
+            in_solver.push((*entity, body));
+            Some((in_solver.len() - 1, coupled.uncorrected.inverse()))
         };
         for (obstacle, owner) in goal.obstacles.iter_mut().zip(&*obstacle_owners) {
             let Some((body, to_body)) = place_of(owner) else { continue };
             let now = transformed(to_body, obstacle.to);
-            let earlier = earlier_seats.iter().find(|(id, _)| *id == obstacle.id).map_or(now, |&(_, pose)| pose);
+            let earlier = earlier_poses.iter().find(|(id, _)| *id == obstacle.id).map_or(now, |&(_, pose)| pose);
             (obstacle.from, obstacle.to) = (earlier, if is_alike(&earlier, &now) { earlier } else { now });
             obstacle.body = Some(body);
-            seats.push((obstacle.id, obstacle.to));
+            local_poses.push((obstacle.id, obstacle.to));
         }
         for (pin, owner) in goal.pins.iter_mut().zip(&*pin_owners) {
             let Some((body, to_body)) = place_of(owner) else { continue };
             (pin.position, pin.body) = (to_vector(to_body.transform_point(to_vec3(pin.position)).into()), Some(body));
         }
-        latest.bodies.extend(boarded.iter().map(|&(_, body)| body));
+        latest.bodies.extend(in_solver.iter().map(|&(_, body)| body));
     }
 
     /// Before the same steps, with or without bodies.
@@ -130,7 +130,7 @@ impl Exchange {
 
     /// After the steps, which `were_taken` unless they were refused: corrects the bodies, and puts the obstacles of
     /// `latest` back in the world.
-    pub fn alight(
+    pub fn end_steps(
         &mut self,
         (island, bodies): (Entity, &mut FreeBodies),
         latest: &mut Surroundings,
@@ -139,31 +139,33 @@ impl Exchange {
     ) {
         for obstacle in &mut latest.obstacles {
             if let Some(body) =
-                obstacle.body.take().and_then(|body| Some((self.boarded.get(body)?.1, latest.bodies[body])))
+                obstacle.body.take().and_then(|body| Some((self.in_solver.get(body)?.1, latest.bodies[body])))
             {
                 obstacle.from = transformed(placement_of(&body.0), obstacle.from);
                 obstacle.to = transformed(placement_of(&body.1), obstacle.to);
             }
         }
-        for ((entity, first), last) in self.boarded.drain(..).zip(latest.bodies.drain(..)) {
+        for ((entity, first), last) in self.in_solver.drain(..).zip(latest.bodies.drain(..)) {
             let Some(coupled) = bodies.get_mut(&entity) else { continue };
             let old = coupled.links.iter().position(|link| link.island == island);
             if !were_taken {
                 old.into_iter().for_each(|old| coupled.links[old].is_kept = false);
                 continue;
             }
-            let kick = [last.velocity - first.velocity, last.angular_velocity - first.angular_velocity].map(to_vec3);
+            let velocity_change =
+                [last.velocity - first.velocity, last.angular_velocity - first.angular_velocity].map(to_vec3);
             let (start, end) = (placement_of(&first), placement_of(&last));
-            if kick != Screw::default() || to_vec3(first.force) != Vec3::ZERO {
+            if velocity_change != SpatialVector::default() || to_vec3(first.force) != Vec3::ZERO {
                 let coasted = Quat::from_scaled_axis(to_vec3(first.angular_velocity) * span) * start.rotation;
                 let rotation = (end.rotation * coasted.inverse() * coupled.after.rotation).normalize();
-                (coupled.after, coupled.kick) = (Isometry3d { rotation, ..end }, add(coupled.kick, kick, 1.0));
+                (coupled.after, coupled.velocity_change) =
+                    (Isometry3d { rotation, ..end }, add(coupled.velocity_change, velocity_change, 1.0));
             }
-            let gained = [kick[0] * first.mass, inertia_of(&first, start.rotation) * kick[1]];
+            let gained = [velocity_change[0] * first.mass, inertia_of(&first, start.rotation) * velocity_change[1]];
             let exerted = add([first.force, first.torque].map(|it| -to_vec3(it)), gained, span.recip());
             let steady = old.map_or(default(), |old| coupled.links.swap_remove(old).steady);
             let is_touched =
-                self.exertions.iter().any(|it| it.owner.body == Some(entity) && it.load != Screw::default());
+                self.exertions.iter().any(|it| it.owner.body == Some(entity) && it.load != SpatialVector::default());
             let steady = if is_touched { steadied(steady, exerted, span) } else { default() };
             coupled.links.push(Link { island, known: Some(end), steady, advanced: default(), is_kept: true });
         }
@@ -171,6 +173,6 @@ impl Exchange {
 }
 
 /// What is `steady` after a `load` has lasted these `seconds`.
-pub fn steadied(steady: Screw, load: Screw, seconds: f32) -> Screw {
+pub fn steadied(steady: SpatialVector, load: SpatialVector, seconds: f32) -> SpatialVector {
     add(load, add(steady, load, -1.0), (-seconds / STEADYING_TIME).exp())
 }

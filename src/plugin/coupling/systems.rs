@@ -4,7 +4,7 @@ use bevy::math::Affine3A;
 use bevy::prelude::*;
 use bevy::transform::helper::TransformHelper;
 
-use super::bodies::{Screw, add};
+use super::bodies::{SpatialVector, add};
 use super::exchange::{Exertion, Owner};
 use super::{ClothLoad, FreeBodies};
 use crate::plugin::clock::Tick;
@@ -61,7 +61,7 @@ pub fn find_owners(
     }
 }
 
-/// After the steps: settles each body's account, and tells what rides on it where it has ended.
+/// After the steps: sums each body's load, and tells what rides on it where it has ended.
 pub fn settle_bodies(
     (tick, mut bodies, mut tracks): (Res<Tick>, ResMut<FreeBodies>, ResMut<Tracks>),
     (simulations, mut rigs, parents): (Query<&Simulation>, Query<&mut Rig>, Query<&ChildOf>),
@@ -111,7 +111,7 @@ pub fn write_loads(
 }
 
 impl Exertion {
-    fn about(&self, origin: Vec3) -> Screw {
+    fn about(&self, origin: Vec3) -> SpatialVector {
         let [force, torque] = self.load;
         [force, torque + (self.point - origin).cross(force)]
     }

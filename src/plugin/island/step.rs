@@ -212,7 +212,7 @@ impl Simulation {
         }
         if let Some(bodies) = &bodies {
             let Inputs { exchange, goal, latest, .. } = &mut self.inputs;
-            exchange.board((island, bodies), [goal, latest], carry.as_ref(), span);
+            exchange.begin_steps((island, bodies), [goal, latest], carry.as_ref(), span);
         }
         if let Some(carry) = carry {
             self.solver.carry(x, v, |x, v| (carry.point(x), carry.velocity(v)));
@@ -224,7 +224,7 @@ impl Simulation {
         });
         if let Some(bodies) = bodies {
             let were_taken = report.is_some_and(|report| report.outcome < Outcome::Diverged);
-            self.inputs.exchange.alight((island, bodies), &mut self.inputs.latest, span, were_taken);
+            self.inputs.exchange.end_steps((island, bodies), &mut self.inputs.latest, span, were_taken);
         }
         self.tally.has_news = report.is_some();
         report

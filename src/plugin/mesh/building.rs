@@ -15,6 +15,7 @@ use super::source::vertex_count;
 use super::submesh::Submesh;
 use super::{ClothProxy, ClothShape, DrawnMesh, Part, Source, proxy};
 use crate::plugin::island::{Membership, Simulation, SoundFabric};
+use crate::plugin::pin::Hold;
 use crate::plugin::poses::{Tracker, is_sound};
 use crate::plugin::wearer::limits::{Attachment, Limits};
 use crate::plugin::wearer::{Rig, Skeleton, Skinning};
@@ -213,14 +214,17 @@ pub fn notice_changes(
     cloths: Query<Tried>,
     meshes: Worn,
     reset: Query<&ClothBody, With<ResetCloth>>,
+    mut holds: Query<&mut Hold>,
 ) {
     for (entity, cloth, tailored, attempt, drawn, (shape, proxy)) in &cloths {
         let is_outdated = |drawn: &DrawnMesh| {
             (attempt.shape.as_ref(), attempt.proxy.as_ref()) != (shape, proxy)
                 || !drawn.copies.iter().all(|&(part, copy, _)| wears(&meshes, part, copy))
         };
-        let needs_mending = reset.get(entity).is_ok_and(|body| !Arc::ptr_eq(&body.model, &body.whole));
-        if tailored.differs_from(&cloth) || needs_mending || drawn.is_some_and(is_outdated) {
+        if tailored.differs_from(&cloth) || drawn.is_some_and(is_outdated) {
+            commands.entity(entity).try_remove::<Built>();
+        } else if let Some(body) = reset.get(entity).ok().filter(|body| !Arc::ptr_eq(&body.model, &body.whole)) {
+            holds.iter_mut().filter(|hold| hold.is_on(entity, body)).for_each(|mut hold| hold.awaits_mending = true);
             commands.entity(entity).try_remove::<Built>();
         }
     }

@@ -24,7 +24,7 @@ pub struct ClothMotion {
     pub linear_share: f32,
     /// The same for its turning.
     pub angular_share: f32,
-    /// A wearer or a collider that moves faster than this has been teleported, m/s. The default is 50.
+    /// A wearer, collider or blade that moves faster than this has been teleported, m/s. The default is 50.
     pub teleport_speed: f32,
     /// The same for a wearer that turns, rad/s. The default is 45, which is 40° in a tick at 64 Hz.
     pub teleport_turn_rate: f32,

@@ -150,20 +150,20 @@ pub fn accept(mut cloths: Query<(Limited, Asked)>) {
     for ((entity, body, mut source, mut attachment, mut limits, name), (distance, backstop, pull)) in &mut cloths {
         let refuse =
             |what: &str, cause: String| error!("the {what} of cloth {} is left out: {cause}", label(entity, name));
-        let is_torn = std::mem::replace(&mut limits.particles, body.rest().len()) != body.rest().len();
+        let has_new_particles = std::mem::replace(&mut limits.particles, body.rest().len()) != body.rest().len();
         if is_news(&backstop, &mut limits.had[0]) {
             let is_sound = |backstop: &Backstop| {
                 backstop.validate().map_err(|error| refuse("backstop", error.to_string())).is_ok()
             };
             limits.backstop = backstop.as_deref().copied().filter(is_sound);
         }
-        if is_news(&pull, &mut limits.had[1]) || is_torn {
+        if is_news(&pull, &mut limits.had[1]) || has_new_particles {
             let frequencies = pull.map_or(Ok(Vec::new()), |pull| {
                 by_particle(("frequency", pull.frequency, ClothPull::MOST_FREQUENCY), &pull.paint, body, &mut source)
             });
             limits.frequencies = frequencies.map_err(|cause| refuse("pull", cause)).unwrap_or_default();
         }
-        if is_news(&distance, &mut limits.had[2]) || is_torn {
+        if is_news(&distance, &mut limits.had[2]) || has_new_particles {
             let distances = distance.map_or(Ok(Vec::new()), |limit| {
                 by_particle(("distance", limit.distance, MOST_DISTANCE), &limit.paint, body, &mut source)
             });

@@ -47,19 +47,14 @@ pub fn show_cloth(ui: &mut Ui, session: &mut Session) {
 fn fabric(ui: &mut Ui, session: &mut Session) {
     let Some(before) = session.scene.cloths.first().map(|entry| entry.cloth.fabric) else { return };
     let mut fabric = before;
-    let preset = Fabric::PRESETS
-        .iter()
-        .find(|(_, preset)| preset.with_strength(fabric.strength) == fabric)
-        .map_or("custom", |(name, _)| name);
+    let as_strong = |preset: Fabric| Fabric { strength: before.strength, ..preset };
+    let preset =
+        Fabric::PRESETS.iter().find(|(_, preset)| as_strong(*preset) == fabric).map_or("custom", |(name, _)| name);
     menu(ui, "Preset", "A named fabric", preset, |ui| {
         for (name, preset) in Fabric::PRESETS {
-            if item(
-                ui,
-                name,
-                &format!("{} kg/m², {} N/m", preset.density, preset.stretch),
-                preset.with_strength(fabric.strength) == fabric,
-            ) {
-                fabric = preset.with_strength(fabric.strength);
+            if item(ui, name, &format!("{} kg/m², {} N/m", preset.density, preset.stretch), as_strong(preset) == fabric)
+            {
+                fabric = as_strong(preset);
             }
         }
     });
@@ -86,13 +81,13 @@ fn fabric(ui: &mut Ui, session: &mut Session) {
 }
 
 fn strength(ui: &mut Ui, fabric: &mut Fabric) {
-    let (mut tears, tip) = (fabric.strength.is_finite(), "Let the cloth rip where it is pulled too hard. R mends it.");
+    let (mut tears, tip) = (fabric.strength.is_some(), "Let the cloth rip where it is pulled too hard. R mends it.");
     if row(ui, "Tearing", tip, |ui| ui.checkbox(&mut tears, "Tears under load").explained("Tears", tip)).changed() {
-        fabric.strength = if tears { FIRST_TEARING_STRETCH * fabric.stretch } else { f32::INFINITY };
+        fabric.strength = tears.then_some(FIRST_TEARING_STRETCH * fabric.stretch);
     }
-    if tears {
+    if let Some(strength) = &mut fabric.strength {
         let tip = "The tension along the warp or the weft at which it tears";
-        Dial::logarithmic("Strength", "N/m", tip).show(ui, &mut fabric.strength, 1.0..=20_000.0);
+        Dial::logarithmic("Strength", "N/m", tip).show(ui, strength, 1.0..=20_000.0);
     }
 }
 

@@ -152,7 +152,7 @@ table! {
         bending_damping: f32 => bending_damping,
         thickness: f32 => thickness,
         friction: f32 => friction,
-        strength: f32 => strength,
+        strength: Option<f32> => strength,
     }
 
     /// A pin or a region has exactly one of these.

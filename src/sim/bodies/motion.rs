@@ -6,7 +6,7 @@
 use nalgebra::Vector3;
 
 use super::free_body::FreeBody;
-use super::rigid::{BodyPoint, Placement, Rigid, Screw, narrow, widen};
+use super::rigid::{BodyPoint, Placement, Rigid, SpatialVector, narrow, widen};
 use crate::sim::linear::{Block, Vec3a};
 
 const NO_RIDER: u32 = u32::MAX;
@@ -65,10 +65,10 @@ impl Bodies {
         // A particle that is pinned twice follows the later pin.
         const TAKEN: u32 = NO_RIDER - 1;
         self.rider_of.resize(x.len(), NO_RIDER);
-        for (row, seat) in pins.rev() {
+        for (row, attachment) in pins.rev() {
             if self.rider_of[row] == NO_RIDER {
-                self.rider_of[row] = seat.map_or(TAKEN, |_| self.riders.len() as u32);
-                self.riders.extend(seat.map(|(body, place)| {
+                self.rider_of[row] = attachment.map_or(TAKEN, |_| self.riders.len() as u32);
+                self.riders.extend(attachment.map(|(body, place)| {
                     let Placement { centre, rotation } = self.list[body].start;
                     let path = [rotation.inverse_transform_vector(&(widen(x[row]) - centre)), place.cast()];
                     Rider { row, body, mass: masses[row], path }
@@ -120,7 +120,7 @@ impl Bodies {
             body.begin();
             body.set_travel(body.velocity * h);
             body.block = body.mass;
-            body.rhs = if takes_outer_force { body.outer_force() * h } else { Screw::zeros() };
+            body.rhs = if takes_outer_force { body.outer_force() * h } else { SpatialVector::zeros() };
         }
         for rider in &mut self.riders {
             let body = &mut self.list[rider.body];
@@ -151,13 +151,13 @@ impl Bodies {
     }
 
     pub fn clear_deltas(&mut self) {
-        self.list.iter_mut().for_each(|body| body.delta = Screw::zeros());
+        self.list.iter_mut().for_each(|body| body.delta = SpatialVector::zeros());
     }
 
     /// Moves each body by its `delta`, and its riders in `x`.
     pub fn displace(&mut self, x: &mut [Vec3a]) {
         self.list.iter_mut().for_each(|body| body.set_travel(body.travel + body.delta));
-        self.seat_riders(x);
+        self.place_riders(x);
     }
 
     /// Adds `factor` times each body's `delta` to its velocity, and to those of its riders in `v`.
@@ -187,7 +187,7 @@ impl Bodies {
     }
 
     /// Puts the riders where they end the substep.
-    pub fn seat_riders(&self, x: &mut [Vec3a]) {
+    pub fn place_riders(&self, x: &mut [Vec3a]) {
         self.riders.iter().for_each(|rider| x[rider.row] = narrow(rider.at(&self.list[rider.body].end, self.span[1])));
     }
 

@@ -6,7 +6,7 @@ use super::free_body::FreeBody;
 use crate::sim::linear::{Block, Vec3a};
 
 /// A linear part and an angular one: a velocity, a move, a force or an impulse.
-pub type Screw = Vector6<f64>;
+pub type SpatialVector = Vector6<f64>;
 
 /// Where a body's centre of mass is, and how it is turned.
 #[derive(Clone, Copy)]
@@ -28,17 +28,17 @@ pub struct Rigid {
     /// At the start of the substep, and at its end as far as that is known.
     pub start: Placement,
     pub end: Placement,
-    pub velocity: Screw,
-    pub start_velocity: Screw,
+    pub velocity: SpatialVector,
+    pub start_velocity: SpatialVector,
     /// From `start` to `end`.
-    pub travel: Screw,
+    pub travel: SpatialVector,
     /// `M`, in the world's axes.
     pub mass: Matrix6<f64>,
     /// The body's own block of a linear system and its inverse, its right-hand side, and the solution.
     pub block: Matrix6<f64>,
     pub inverse: Matrix6<f64>,
-    pub rhs: Screw,
-    pub delta: Screw,
+    pub rhs: SpatialVector,
+    pub delta: SpatialVector,
 }
 
 pub fn widen(vector: Vec3a) -> Vector3<f64> {
@@ -49,11 +49,11 @@ pub fn narrow(vector: Vector3<f64>) -> Vec3a {
     vector.cast::<f32>().into()
 }
 
-pub fn screw(linear: Vector3<f64>, angular: Vector3<f64>) -> Screw {
-    Screw::new(linear.x, linear.y, linear.z, angular.x, angular.y, angular.z)
+pub fn screw(linear: Vector3<f64>, angular: Vector3<f64>) -> SpatialVector {
+    SpatialVector::new(linear.x, linear.y, linear.z, angular.x, angular.y, angular.z)
 }
 
-pub fn parts(screw: &Screw) -> [Vector3<f64>; 2] {
+pub fn parts(screw: &SpatialVector) -> [Vector3<f64>; 2] {
     [0, 3].map(|first| screw.fixed_rows::<3>(first).into())
 }
 
@@ -62,7 +62,7 @@ impl Placement {
         self.centre + self.rotation * local
     }
 
-    pub fn moved(&self, travel: &Screw) -> Self {
+    pub fn moved(&self, travel: &SpatialVector) -> Self {
         let [shift, turn] = parts(travel);
         let rotation = UnitQuaternion::from_scaled_axis(turn) * self.rotation;
         Self { centre: self.centre + shift, rotation: UnitQuaternion::new_normalize(*rotation) }
@@ -72,14 +72,14 @@ impl Placement {
 impl BodyPoint {
     /// `J motion`
     #[inline(always)]
-    pub fn motion(&self, motion: &Screw) -> Vec3a {
+    pub fn motion(&self, motion: &SpatialVector) -> Vec3a {
         let [linear, angular] = parts(motion);
         narrow(linear + angular.cross(&widen(self.arm)))
     }
 
     /// `Jᵀ force`
     #[inline(always)]
-    pub fn wrench(&self, force: Vec3a) -> Screw {
+    pub fn wrench(&self, force: Vec3a) -> SpatialVector {
         screw(widen(force), widen(self.arm).cross(&widen(force)))
     }
 
@@ -100,7 +100,7 @@ impl Rigid {
         let rotation = UnitQuaternion::new_normalize(given.rotation.cast().into_inner());
         let start = Placement { centre: given.position.cast() - widen(origin), rotation };
         let velocity = screw(given.velocity.cast(), given.angular_velocity.cast());
-        let ([travel, rhs, delta], [mass, block, inverse]) = ([Screw::zeros(); 3], [Matrix6::zeros(); 3]);
+        let ([travel, rhs, delta], [mass, block, inverse]) = ([SpatialVector::zeros(); 3], [Matrix6::zeros(); 3]);
         let (given, start_velocity) = (*given, velocity);
         Self { given, start, end: start, velocity, start_velocity, travel, mass, block, inverse, rhs, delta }
     }
@@ -113,7 +113,7 @@ impl Rigid {
     }
 
     /// From everything but the cloth.
-    pub fn outer_force(&self) -> Screw {
+    pub fn outer_force(&self) -> SpatialVector {
         screw(self.given.force.cast(), self.given.torque.cast())
     }
 
@@ -125,7 +125,7 @@ impl Rigid {
         self.mass.fixed_view_mut::<3, 3>(3, 3).copy_from(&(axes * inertia.symmetric_part() * axes.transpose()));
     }
 
-    pub fn set_travel(&mut self, travel: Screw) {
+    pub fn set_travel(&mut self, travel: SpatialVector) {
         (self.travel, self.end) = (travel, self.start.moved(&travel));
     }
 

@@ -12,7 +12,7 @@ use fearless_simd::Level;
 use nalgebra::Matrix3;
 
 use super::motion::Bodies;
-use super::rigid::{BodyPoint, Rigid, Screw, widen};
+use super::rigid::{BodyPoint, Rigid, SpatialVector, widen};
 use crate::sim::linear::{Block, BlockMatrix, Operator, Vec3a};
 
 /// A term of `B`: `block J` between a row and a body.
@@ -53,7 +53,7 @@ impl Ties {
 
     /// Sets each body's `delta` to `Bᵀ x`.
     fn gather(&self, bodies: &mut [Rigid], x: &[Vec3a]) {
-        bodies.iter_mut().for_each(|body| body.delta = Screw::zeros());
+        bodies.iter_mut().for_each(|body| body.delta = SpatialVector::zeros());
         self.0.iter().for_each(|tie| bodies[tie.point.body].delta += tie.point.wrench(tie.block * x[tie.row]));
     }
 

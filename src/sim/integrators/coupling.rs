@@ -40,7 +40,7 @@ pub(super) fn pull_bodies(Stepper { system: System { bodies, pin_loads, .. }, st
         bodies.take_forces(&pin_loads.forces);
         bodies.accelerate(1.0);
         bodies.ride(|row, velocity| state.v[row] = velocity);
-        bodies.seat_riders(&mut state.x);
+        bodies.place_riders(&mut state.x);
         contacts.pose_on_bodies(bodies);
     }
 }
@@ -48,7 +48,7 @@ pub(super) fn pull_bodies(Stepper { system: System { bodies, pin_loads, .. }, st
 /// Ends a substep of length `h` that is kept.
 pub(super) fn finish(Stepper { system, state, contacts, .. }: &mut Stepper, h: f32) {
     if system.pin_loads.is_on {
-        system.bodies.seat_riders(&mut state.x);
+        system.bodies.place_riders(&mut state.x);
         system.pin_loads.finish_substep(h);
         contacts.keep_reactions();
     }

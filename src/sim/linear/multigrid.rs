@@ -63,7 +63,8 @@ impl Multigrid {
         let (first, CoarseLevel { matrix, prolong, restrict, galerkin, .. }) =
             (self.scratch.len(), &mut self.levels[0]);
         for &parent in parents {
-            prolong.push(&prolong.row(parent as usize).to_vec());
+            let weights = prolong.row(parent as usize).to_vec();
+            prolong.push(&weights);
         }
         let terms = (first..finest.size())
             .flat_map(|fine| prolong.row(fine).iter().map(move |&(coarse, weight)| (coarse, (fine as u32, weight))));

@@ -31,7 +31,7 @@ impl Solver {
             return Err(ClothError::WrongLength { given, particles });
         }
         surroundings.validate(particles)?;
-        let was_edited = self.load_state(x, v);
+        let was_edited = self.load_state(x, v, surroundings.pins.iter().find(|pin| self.rows[pin.particle] != NO_ROW));
         let system = &mut self.stepper.system;
         let row_of = |particle: usize| Some(self.rows[particle]).filter(|&row| row != NO_ROW);
         let pinned = surroundings.pins.iter().filter_map(|pin| row_of(pin.particle));
@@ -74,14 +74,17 @@ impl Solver {
     }
 
     /// Returns whether the caller has changed the state. If not, the stepper keeps its own, which is more precise.
-    fn load_state(&mut self, x: &[Vector3<f32>], v: &[Vector3<f32>]) -> bool {
+    ///
+    /// The origin stays near `pin`, if there is one, since a piece that has come loose may fall for ever.
+    fn load_state(&mut self, x: &[Vector3<f32>], v: &[Vector3<f32>], pin: Option<&Target>) -> bool {
         let Self { stepper, rows, origin, .. } = self;
         let given = || {
             let used = rows.iter().zip(x).zip(v).filter(|((row, _), _)| **row != NO_ROW);
             used.map(|((&row, &x), &v)| (row as usize, Vec3a::from(x), Vec3a::from(v)))
         };
         let was_edited = given().any(|(row, x, v)| stepper.state.x[row] + *origin != x || stepper.state.v[row] != v);
-        let offset = given().next().map_or(Vector3::zeros(), |(_, x, _)| Vector3::from(x - *origin));
+        let near = pin.map(|pin| Vec3a::from(x[pin.particle])).or_else(|| given().next().map(|(_, x, _)| x));
+        let offset = near.map_or(Vector3::zeros(), |near| Vector3::from(near - *origin));
         if offset.amax() > ORIGIN_SPACING && offset.norm() < 1e7 {
             let shift = Vec3a::from(offset.map(|part| (part / ORIGIN_SPACING).round() * ORIGIN_SPACING));
             stepper.carry(|x, v| (x - shift, v));

@@ -214,8 +214,8 @@ impl Solver {
         let pins = surroundings.pins.iter().map(|pin| (rows[pin.particle], pin)).filter(|&(row, _)| row != NO_ROW);
         let pins = pins.map(|(row, pin)| (row as usize, pin));
         let System { bodies, pin_loads, pinned, elements, .. } = &mut stepper.system;
-        let seats = pins.clone().map(|(row, pin)| (row, pin.body.map(|body| (body, pin.position))));
-        bodies.meet((&surroundings.bodies, *origin), seats, &stepper.state.x, &elements.masses);
+        let attachments = pins.clone().map(|(row, pin)| (row, pin.body.map(|body| (body, pin.position))));
+        bodies.meet((&surroundings.bodies, *origin), attachments, &stepper.state.x, &elements.masses);
         pin_loads.start_step(surroundings.measures_reactions || !bodies.is_empty(), pinned, stepper.state.x.len());
         let pins =
             pins.filter(|(_, pin)| pin.body.is_none()).map(|(row, pin)| (row, Vec3a::from(pin.position) - *origin));
@@ -238,7 +238,7 @@ impl Solver {
         }
         stepper.advance(dt / count as f32, count);
         pins.for_each(|(row, target)| stepper.state.x[row] = target);
-        stepper.system.bodies.seat_riders(&mut stepper.state.x);
+        stepper.system.bodies.place_riders(&mut stepper.state.x);
 
         self.is_measured = stepper.gauges.is_sound() && stepper.system.bodies.are_finite();
         if !self.is_measured {

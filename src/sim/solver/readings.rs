@@ -36,7 +36,7 @@ impl Solver {
     }
 
     /// The mass of each particle, kg. One that belongs to no face has none.
-    pub fn particle_masses(&self) -> impl ExactSizeIterator<Item = f32> {
+    pub fn particle_masses(&self) -> impl ExactSizeIterator<Item = f32> + Clone {
         self.by_particle(&self.stepper.system.elements.masses)
     }
 
@@ -70,7 +70,7 @@ impl Solver {
         Ok(self.by_particle(&strains).collect())
     }
 
-    fn by_particle<T: Copy + Default>(&self, by_row: &[T]) -> impl ExactSizeIterator<Item = T> {
+    fn by_particle<T: Copy + Default>(&self, by_row: &[T]) -> impl ExactSizeIterator<Item = T> + Clone {
         self.rows.iter().map(|&row| by_row.get(row as usize).copied().unwrap_or_default())
     }
 

@@ -23,7 +23,8 @@ pub struct Tear {
     pub first_particle: usize,
     /// Of each new particle, in order.
     pub origins: Vec<ParticleOrigin>,
-    /// The particles of each piece that has come away. Of two that part, the pinned or else the larger one stays.
+    /// The particles of each piece that has come away. Of two that part, one stays: the pinned one, or else the larger.
+    /// So if both are pinned, the smaller is listed, and still hangs.
     pub loose: Vec<Vec<usize>>,
 }
 
@@ -102,6 +103,11 @@ impl Solver {
     pub(crate) fn may_tear(&self, piece: usize) -> bool {
         let Piece { model, fabric, shrunk, .. } = &self.pieces[piece];
         model.tearing_stretch(fabric).is_finite() && *shrunk == 1.0
+    }
+
+    /// Whether the last step left enough stretch for a search for a rip to be worth its time.
+    pub(crate) fn is_near_tearing(&self) -> bool {
+        !self.sleep.is_asleep() && self.stepper.gauges.strain.max_stretch > self.stretch_that_cannot_tear()
     }
 
     /// Whether the last step was within its method's limit. If not, the stretch is an explosion, and no load.

@@ -24,7 +24,7 @@ impl Model {
     /// The least stretch at which any thread breaks; infinite if none does.
     pub(crate) fn tearing_stretch(&self, own: &Fabric) -> f32 {
         let fabrics = self.regions.iter().filter_map(|region| region.fabric.as_ref()).chain([own]);
-        fabrics.map(|it| it.strength / (it.stretch * it.weft.max(1.0))).fold(f32::INFINITY, f32::min)
+        fabrics.map(|it| it.tearing_tension() / (it.stretch * it.weft.max(1.0))).fold(f32::INFINITY, f32::min)
     }
 
     /// With its particles at `x`. `None` if it holds.
@@ -32,7 +32,7 @@ impl Model {
         let tensions = self.tensions(own, x);
         let mut strengths = vec![f32::INFINITY; x.len()];
         for cell in &self.cells {
-            let strength = self.fabric(cell.fabric, own).strength;
+            let strength = self.fabric(cell.fabric, own).tearing_tension();
             cell.corners().iter().for_each(|&at| strengths[at as usize] = strengths[at as usize].min(strength));
         }
         // No edge at a particle bears more than this.
@@ -98,8 +98,9 @@ impl Loads<'_> {
         let loaded = ends.filter_map(|to| {
             let cells = editor.triangles_on([from, to]).map(|triangle| editor.cell(triangle));
             let cell = cells.clone().next().filter(|&first| cells.clone().any(|other| !std::ptr::eq(first, other)))?;
-            let strength =
-                cells.map(|it| editor.model.fabric(it.fabric, self.own).strength).fold(f32::INFINITY, f32::min);
+            let strength = cells
+                .map(|it| editor.model.fabric(it.fabric, self.own).tearing_tension())
+                .fold(f32::INFINITY, f32::min);
             let sine = (cell.rest_of(to) - cell.rest_of(from)).normalize()[1 - axis];
             Some((self.tensions[from as usize][axis] * sine * sine / strength, to))
         });
