@@ -104,9 +104,7 @@ impl Monkey {
     }
 
     fn change_scene(&mut self) {
-        // The dancer's dress cannot be made coarse, and would take most of the time.
-        let names = Vec::from_iter(BUILT_IN.iter().map(|scene| scene.name).filter(|&name| name != "dancer"));
-        let (name, side) = (self.pick(&names).unwrap(), self.random.random_range(4..=9));
+        let (name, side) = (self.pick(&coarse_scenes()).unwrap(), self.random.random_range(4..=9));
         self.show(name, side);
         self.count("scene changes", true);
     }
@@ -184,6 +182,18 @@ impl Monkey {
         assert!(samples.into_iter().all(|sample| sample.report.energy().is_finite()));
     }
 
+    /// Bevy keeps a table for each set of components that it has seen. Chance would take many minutes to show it them all.
+    fn tour(&mut self) {
+        for name in coarse_scenes() {
+            self.show(name, 6);
+            for key in [KeyCode::KeyB, KeyCode::KeyC, KeyCode::KeyC, KeyCode::Delete, KeyCode::KeyR] {
+                self.rig.press(key);
+                self.rig.run(20);
+                self.drag();
+            }
+        }
+    }
+
     /// Back in one and the same state: the entities, meshes, materials and images.
     fn census(&mut self) -> [usize; 4] {
         self.show("ball", 6);
@@ -207,15 +217,22 @@ impl Monkey {
     }
 }
 
+/// The dancer's dress cannot be made coarse, and would take most of the time.
+fn coarse_scenes() -> Vec<&'static str> {
+    BUILT_IN.iter().map(|scene| scene.name).filter(|&name| name != "dancer").collect()
+}
+
 fn soak(minutes: f64) {
     let random = TestRng::from_seed(RngAlgorithm::ChaCha, &[7; 32]);
     let mut monkey =
         Monkey { rig: Rig::new(source("spring", &[])), random, folder: tempfile::tempdir().unwrap(), tally: default() };
     let (mut heap, mut rounds) = (0, Vec::with_capacity(ROUNDS));
+    monkey.tour();
+    let start = monkey.simulated_minutes();
     for round in 1..=ROUNDS {
         let mut census = [0; 4];
         heap += allocation_counter::measure(|| {
-            while monkey.simulated_minutes() < minutes * round as f64 / ROUNDS as f64 {
+            while monkey.simulated_minutes() < start + minutes * round as f64 / ROUNDS as f64 {
                 monkey.act();
                 monkey.assert_finite();
             }
