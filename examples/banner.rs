@@ -1,4 +1,4 @@
-//! A sword that cuts a banner. The sword follows the mouse, and R hangs the banner whole again.
+//! A sword that cuts a banner. The sword follows the mouse and cuts while its left button is down. R hangs the banner whole again.
 
 use bevy::prelude::*;
 use bevy_drape::prelude::*;
@@ -12,10 +12,11 @@ struct Sword;
 fn main() {
     let mut app = App::new();
     app.add_plugins((DefaultPlugins, ClothPlugin::default()));
-    app.add_systems(Startup, hang).add_systems(Update, (swing, mend)).add_observer(cheer).run();
+    app.add_systems(Startup, hang).add_systems(Update, (swing, sharpen, mend)).add_observer(cheer).run();
 }
 
 fn hang(mut commands: Commands, mut meshes: ResMut<Assets<Mesh>>, mut materials: ResMut<Assets<StandardMaterial>>) {
+    info!("drag to cut; R mends the banner");
     let blue = StandardMaterial { double_sided: true, cull_mode: None, ..Color::srgb(0.2, 0.3, 0.7).into() };
     commands.insert_resource(Wind::new(Vec3::new(0.5, 0.0, -0.4)).with_gusts(0.8));
     // However fast the mouse is, the sword has not been teleported.
@@ -32,10 +33,14 @@ fn hang(mut commands: Commands, mut meshes: ResMut<Assets<Mesh>>, mut materials:
     let grey = MeshMaterial3d(materials.add(Color::srgb(0.6, 0.6, 0.62)));
     commands.spawn((
         Sword,
-        ClothBlade::new(Vec3::Z * SWORD_LENGTH / 2.0, Vec3::NEG_Z * SWORD_LENGTH / 2.0),
         Mesh3d(meshes.add(Cuboid::new(0.01, 0.05, SWORD_LENGTH))),
         grey.clone(),
-        Transform::from_xyz(-1.2, 1.4, 0.0),
+        Transform::from_xyz(-1.2, 1.4, 0.0).with_rotation(Quat::from_euler(EulerRot::YXZ, -0.5, 0.35, 0.0)),
+        children![(
+            Mesh3d(meshes.add(Cuboid::new(0.03, 0.22, 0.03))),
+            MeshMaterial3d(materials.add(Color::srgb(0.7, 0.5, 0.15))),
+            Transform::from_translation(Vec3::Z * (SWORD_LENGTH / 2.0 - 0.15)),
+        )],
     ));
     commands.spawn((
         Mesh3d(meshes.add(Cuboid::new(1.2, 0.03, 0.03))),
@@ -57,6 +62,14 @@ fn swing(
     let ray = window.cursor_position().and_then(|cursor| camera.0.viewport_to_world(camera.1, cursor).ok());
     if let Some(point) = ray.and_then(|ray| ray.plane_intersection_point(Vec3::ZERO, InfinitePlane3d::new(Vec3::Z))) {
         sword.translation = point;
+    }
+}
+
+fn sharpen(mut commands: Commands, buttons: Res<ButtonInput<MouseButton>>, sword: Single<Entity, With<Sword>>) {
+    if buttons.just_pressed(MouseButton::Left) {
+        commands.entity(*sword).insert(ClothBlade::new(Vec3::Z * SWORD_LENGTH / 2.0, Vec3::NEG_Z * SWORD_LENGTH / 2.0));
+    } else if !buttons.pressed(MouseButton::Left) {
+        commands.entity(*sword).remove::<ClothBlade>();
     }
 }
 

@@ -12,7 +12,7 @@ use crate::scene::{self, ColliderEntry, Motion, Part, Scene};
 /// A thrown ball's radius as a share of the scene's size, and its mass as a multiple of the cloth's.
 const BALL_SIZE: f32 = 0.05;
 const BALL_MASS: f32 = 2.0;
-/// It starts this many times the scene's size short of what it is aimed at, unless the eye is nearer.
+/// It starts this many times the scene's size short of what it is aimed at, but no more than halfway to the eye.
 const THROWING_DISTANCE: f32 = 1.0;
 /// It takes this long to arrive in a scene of one metre, s. Falling takes the square root of a size.
 const FLIGHT_TIME: f32 = 0.2;
@@ -43,7 +43,7 @@ pub fn throw(is_aimed: bool) -> Request {
         let (scene, (low, high)) = (&session.scene, session.scene.bounds());
         let (size, target) = (low.distance(high).max(0.01), ray.get_point(distance));
         let (start, seconds) =
-            (ray.get_point((distance - THROWING_DISTANCE * size).max(0.0)), FLIGHT_TIME * size.sqrt());
+            (ray.get_point((distance - THROWING_DISTANCE * size).max(distance / 2.0)), FLIGHT_TIME * size.sqrt());
         let weight =
             Weight { mass: usual_mass(scene), velocity: (target - start) / seconds - scene.gravity * seconds / 2.0 };
         let motion = Motion { start: Transform::from_translation(start), ..default() };

@@ -26,8 +26,8 @@ pub struct Colliders<'w, 's> {
 pub fn show(ui: &mut Ui, session: &mut Session, world: &mut Colliders) {
     section(ui, "Contact", false, |ui| {
         add_buttons(ui, session, world);
-        let tip = "Throw a ball at the cloth. B throws one at whatever the pointer is over. A reset removes them.";
-        if row(ui, "", "", |ui| ui.button("Throw a ball").explained("Throw a ball", tip).clicked()) {
+        let tip = "Throw a ball of twice the cloth's mass. B throws one at whatever the pointer is over. A reset removes them.";
+        if row(ui, "Play", tip, |ui| ui.button("Throw a ball").explained("Throw a ball", tip).clicked()) {
             session.requests.push(bodies::throw(false));
         }
         let selected = session.selected_collider.filter(|&entity| world.colliders.contains(entity));
@@ -84,7 +84,7 @@ fn mass(
 ) {
     let (mut is_free, tip) =
         (weight.is_some(), "Give the selected collider mass, so that it falls and cloth pushes it back");
-    if ui.checkbox(&mut is_free, "Has mass").explained("Has mass", tip).changed() {
+    if row(ui, "Weight", tip, |ui| ui.checkbox(&mut is_free, "Has mass").explained("Has mass", tip)).changed() {
         let refusal = why_massless(&collider.shape, motion).filter(|_| is_free);
         session.requests.push(Request::Run(Box::new(move |world, session| match refusal {
             Some((key, cause)) => {
