@@ -38,6 +38,7 @@
 //! | Make it touch things | `ClothCollider`, `ClothLayers`, `ClothGroup` |
 //! | Make it push back, or read its forces | `ClothCoupling`, `ClothLoad`, `ClothParticles` |
 //! | Blow or push it | `Wind`, `ClothWind`, `ClothForces`, `Positions`, `Velocities` |
+//! | Sew or inflate it | `ClothSeam`, `ClothSeamGap`, `ClothPressure` |
 //! | Tear or cut it | `Fabric::strength`, `ClothBlade`, `ClothCut`, `ClothTorn` |
 //! | Choose how and when it is solved | `ClothSolver`, `ClothPlugin`, `ClothSystems` |
 //! | See how it is doing | `ClothReport`, `ClothDiverged`, `ClothDebugPlugin`, `ClothDiagnosticsPlugin` |

@@ -9,6 +9,7 @@ mod peers;
 mod plot;
 mod races;
 mod scenes;
+mod sewing;
 mod table;
 mod tearing;
 mod wearers;
@@ -19,12 +20,13 @@ use table::Table;
 
 type Group = (&'static str, fn(&Path) -> Table);
 
-const GROUPS: [Group; 10] = [
+const GROUPS: [Group; 11] = [
     ("swing", races::stretch_race),
     ("accuracy", races::accuracy_race),
     ("contact", races::contact),
     ("mesh", races::irregular_mesh),
     ("tear", tearing::rips),
+    ("sew", sewing::garments),
     ("game", game::overheads),
     ("cape", capes::proxies),
     ("wearer", wearers::bodies),

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use bevy::prelude::Vec3;
 
 use crate::plugin::to_vec3;
-use crate::scene::mesh::{Material, Transparency};
+use crate::scene::mesh::{Material, Transparency, USUAL_CELL};
 use crate::scene::{
     ClothEntry, ClothSource, ColliderEntry, Headless, LabelKind, LoadedMesh, Scene, likely_unit, printable,
 };
-use crate::sim::shape::{bounds, mid_surface};
+use crate::sim::shape::bounds;
 use crate::sim::{ColliderShape, FastestMode, Integrator, Model};
 use crate::units::{brief, count, duration, figure};
 
@@ -30,6 +30,10 @@ pub fn describe(scene: &Scene) -> String {
     for (index, entry) in scene.colliders.iter().enumerate() {
         lines.extend(collider(entry, index, scene));
     }
+    for (index, entry) in scene.blades.iter().enumerate() {
+        let [from, to] = entry.blade.ends;
+        lines.push(format!("{:18}from {from} to {to}", format!("blade {index}")));
+    }
     let mut start = Headless::new(&Scene { settle: 0.0, ..scene.clone() });
     if scene.cloths.iter().any(|entry| entry.cloth.self_collision) {
         let crossings = start.first_sample(0).report.crossings;
@@ -49,7 +53,7 @@ fn extent(size: Vec3) -> String {
 
 fn cloth(cloth: &ClothEntry, index: usize) -> Vec<String> {
     let (shape, size) = (&cloth.mesh.shape, cloth.bounds.1 - cloth.bounds.0);
-    let sheet = mid_surface(shape, &cloth.model.surface).and_then(|sheet| Model::new(&sheet).ok());
+    let sheet = cloth.middle_sheet().and_then(|sheet| Model::new(&sheet).ok());
     let model = sheet.as_ref().unwrap_or(&cloth.model);
     let springs = count(model.spring_count(), "spring");
     let bends = count(model.bends().particles().count(), "bend");
@@ -67,6 +71,8 @@ fn cloth(cloth: &ClothEntry, index: usize) -> Vec<String> {
         row("repairs", cloth.model.repairs().to_string()),
     ];
     lines.extend(sheet.is_some().then(|| row("solidified", "one sheet is simulated, and carries both sides".into())));
+    lines.extend(cloth.cloth.fabric.strength.map(|strength| row("strength", format!("{strength} N/m"))));
+    lines.extend(sewing(cloth));
     let sizes = cloth.region_sizes.iter().enumerate();
     lines.extend(sizes.map(|(index, &faces)| row(&format!("region {index}"), count(faces, "face"))));
     for kind in LabelKind::ALL {
@@ -78,6 +84,26 @@ fn cloth(cloth: &ClothEntry, index: usize) -> Vec<String> {
         lines
             .extend(loaded.materials.faults.iter().map(|fault| row("material", format!("none: {}", printable(fault)))));
         lines.extend(mesh_file(loaded, &format!("cloth.{index}"), size, cloth.placement.scale.x));
+    }
+    lines
+}
+
+fn sewing(cloth: &ClothEntry) -> Vec<String> {
+    let (loaded, stitches) =
+        (cloth.source.loaded(), Vec::from_iter(cloth.seams().map(|(seam, _)| seam.stitches.len())));
+    let mut lines = Vec::new();
+    if let Some(file) = loaded.map(|loaded| &loaded.file).filter(|file| file.is_pattern()) {
+        lines.push(row("pattern", format!("meshed with a cell of {} m", file.cell().unwrap_or(USUAL_CELL))));
+    }
+    if !stitches.is_empty() {
+        let total: usize = stitches.iter().sum();
+        lines.push(row("sewn", format!("{}, on {} of vertices", count(stitches.len(), "seam"), count(total, "pair"))));
+    } else if let Some(loose) = loaded.and_then(|loaded| loaded.seams.first()) {
+        lines.push(row("loose edges", format!("{}; `sew = true` makes them stitches", loose.stitches.len())));
+    }
+    if cloth.pressure.pascals > 0.0 {
+        let kind = if cloth.pressure.is_trapped { "trapped" } else { "constant" };
+        lines.push(row("pressure", format!("{} Pa, {kind}", cloth.pressure.pascals)));
     }
     lines
 }
@@ -127,6 +153,7 @@ fn collider(entry: &ColliderEntry, index: usize, scene: &Scene) -> Vec<String> {
             format!("mesh of {}, {}", count(mesh.triangles().len(), "triangle"), extent(size))
         }
     };
+    details.extend(entry.weight.map(|weight| row("mass", format!("{} kg", weight.mass))));
     [vec![format!("{:18}{shape}, at {at}", format!("collider {index}"))], details].concat()
 }
 

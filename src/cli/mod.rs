@@ -28,7 +28,7 @@ const EXIT_STATUSES: &str =
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
-    /// A built-in scene, a .toml scene file, or a mesh to hang (.obj, .gltf or .glb)
+    /// A built-in scene, a .toml scene file, a .json pattern to sew, or a mesh to hang (.obj, .gltf or .glb)
     #[arg(default_value = BUILT_IN[0].name)]
     scene: PathBuf,
     #[command(flatten)]
@@ -55,7 +55,7 @@ enum Command {
 
 #[derive(Args)]
 struct SceneArguments {
-    /// A built-in scene, a .toml scene file, or a mesh to hang (.obj, .gltf or .glb)
+    /// A built-in scene, a .toml scene file, a .json pattern to sew, or a mesh to hang (.obj, .gltf or .glb)
     scene: PathBuf,
     #[command(flatten)]
     changes: Changes,

@@ -13,7 +13,7 @@ use crate::export::{
 };
 use crate::methods::why_unstable;
 use crate::sandbox::film::film;
-use crate::scene::{Headless, InputError, LARGEST_SIDE, Sample, Scene, Variant, printable};
+use crate::scene::{Headless, InputError, LARGEST_SIDE, OpenSeam, Sample, Scene, Variant, printable};
 use crate::sim::Substeps;
 use crate::units::{count, duration, figure, percent};
 
@@ -175,7 +175,14 @@ pub fn simulate(
     let has_outputs = !outputs.is_empty();
     all_written(outputs.into_iter().map(Output::finish))?;
     drop(bar);
-    print(&if as_json { json_summary(scene, &tallies) } else { summary(scene, &tallies) })?;
+    let open_seams = run.open_seams();
+    open_seams.iter().for_each(|seam| eprintln!("warning: {}", seam.message));
+    let added = Vec::from_iter((0..copies.len()).map(|copy| run.added_vertices(copy)));
+    print(&if as_json {
+        json_summary(scene, &tallies, &added, &open_seams)
+    } else {
+        summary(scene, &tallies, &added)
+    })?;
 
     let failures: Vec<String> = (copies.iter().zip(&tallies).zip(instabilities))
         .filter(|((_, tally), _)| tally.diverged_at.is_some())
@@ -196,9 +203,10 @@ pub fn simulate(
     if failures.is_empty() { Ok(()) } else { Err(Failure::Diverged(failures.trim_end().into())) }
 }
 
-fn summary(scene: &Scene, tallies: &[Tally]) -> String {
+/// `added` counts the vertices that tears and cuts have given each copy.
+fn summary(scene: &Scene, tallies: &[Tally], added: &[usize]) -> String {
     let mut text = String::new();
-    for (variant, tally) in scene.copies().iter().zip(tallies) {
+    for ((variant, tally), &added) in scene.copies().iter().zip(tallies).zip(added) {
         let (solver, last) = (variant.solver, tally.last);
         let mut lines = vec![
             ("outcome", format!("{} ({}, {})", tally.outcome(), count(tally.steps(), "step"), duration(last.time))),
@@ -224,6 +232,7 @@ fn summary(scene: &Scene, tallies: &[Tally]) -> String {
             let [first, last] = [tally.first, last].map(|sample| sample.report.crossings);
             lines.push(("crossed", format!("in {} at the start, and {last} at the end", count(first, "place"))));
         }
+        lines.extend((added > 0).then(|| ("torn", format!("by rips or cuts, with {added} more vertices"))));
         let (work, noun) = match solver.settings.integrator.is_implicit() {
             true => (tally.cg_iterations, "CG iterations"),
             false => (tally.substeps, "substeps"),
@@ -239,9 +248,11 @@ fn summary(scene: &Scene, tallies: &[Tally]) -> String {
     text
 }
 
-fn json_summary(scene: &Scene, tallies: &[Tally]) -> String {
+fn json_summary(scene: &Scene, tallies: &[Tally], added: &[usize], open_seams: &[OpenSeam]) -> String {
     let (copies, is_cloth) = (scene.copies(), scene.spring.is_none());
-    let runs = copies.iter().zip(tallies).map(|(variant, tally)| {
+    let runs = copies.iter().zip(tallies).enumerate().map(|(copy, (variant, tally))| {
+        let open = open_seams.iter().filter(|seam| seam.part.copy == copy);
+        let open = open.map(|seam| json!({ "cloth": seam.part.cloth, "seam": seam.name, "gap": seam.width }));
         json!({
             "label": variant.title(),
             "integrator": variant.solver.settings.integrator.to_string(),
@@ -262,6 +273,8 @@ fn json_summary(scene: &Scene, tallies: &[Tally]) -> String {
             "split_steps": tally.split,
             "initial_crossings": tally.first.report.crossings,
             "final_crossings": tally.last.report.crossings,
+            "added_vertices": added[copy],
+            "open_seams": Vec::from_iter(open),
         })
     });
     format!("{:#}\n", json!({ "scene": scene.name, "runs": runs.collect::<Vec<_>>() }))

@@ -38,7 +38,8 @@ pub struct Cloth {
     ///
     /// Their steps are all taken in one frame.
     pub settling: f32,
-    /// Degrees by which the warp is turned, anticlockwise as seen from the front. Changing it builds the cloth again.
+    /// Degrees by which the warp is turned, anticlockwise as seen from the front. It is scaled with the entity.
+    /// A proxy, or a solidified mesh, ignores it. Changing it builds the cloth again.
     ///
     /// Unturned, the warp follows the sides of quads, or else the V of the mesh's UVs, or else the entity's Y.
     pub grain: f32,
@@ -49,6 +50,11 @@ pub struct Cloth {
     /// It has nothing to do with [`ClothLayers`](super::ClothLayers), which choose the colliders that a cloth meets.
     #[reflect(default)]
     pub layer: i32,
+    /// For a garment that was sewn and draped: its UVs are its flat panels, at this many metres to the unit.
+    ///
+    /// It then starts as its mesh is, but is at rest as its panels are. Changing it builds the cloth again.
+    #[reflect(default)]
+    pub uv_scale: Option<f32>,
 }
 
 impl Cloth {
@@ -79,6 +85,12 @@ impl Cloth {
     #[must_use]
     pub fn with_layer(self, layer: i32) -> Self {
         Self { layer, ..self }
+    }
+
+    /// Sets [`Self::uv_scale`].
+    #[must_use]
+    pub fn with_uv_scale(self, metres: f32) -> Self {
+        Self { uv_scale: Some(metres), ..self }
     }
 
     /// Adds to [`Self::regions`].

@@ -80,6 +80,7 @@ impl Plugin for ClothPlugin {
             .add_observer(grouping::notice_removal)
             .add_observer(grouping::notice_disabling)
             .add_observer(grouping::notice_enabling)
+            .add_observer(seam::notice_removal)
             .add_observer(pin::notice_enabling)
             .add_schedule(preparation());
 
@@ -89,6 +90,7 @@ impl Plugin for ClothPlugin {
             coupled::settle_bodies,
             coupled::write_loads,
             step::announce_divergence,
+            seam::report,
             tearing::tear_and_cut,
         );
         let sets = (ClothSystems::Prepare, ClothSystems::Step).chain();
@@ -122,8 +124,11 @@ fn preparation() -> Schedule {
         building::build_bodies,
         character::build,
         grouping::accept_edits,
+        seam::notice_edits,
         neighbours::find,
         grouping::regroup,
+        seam::gather,
+        pressure::gather,
     );
     let hold = (
         pose::accept,
@@ -201,5 +206,6 @@ fn register_types(app: &mut App) {
     app.register_type::<(Cloth, Positions, Velocities, ClothReport, ClothForces, ClothProxy, ClothGroup)>()
         .register_type::<(ClothShape, Pin, Grab, ClothCollider, ClothBlade, ClothLayers, ClothLoad)>()
         .register_type::<(ClothWearer, ClothPose, ClothPull, MaxDistance, Backstop, ClothMotion, TeleportCloth, ResetCloth)>()
+        .register_type::<(ClothSeam, ClothSeamGap, ClothPressure)>()
         .register_type::<(Wind, ClothWind, ClothGravity, ClothSolver, DefaultClothSolver)>();
 }

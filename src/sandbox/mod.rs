@@ -26,6 +26,7 @@ mod pointer;
 mod rebuilding;
 mod requests;
 mod scissors;
+mod seams;
 mod session;
 mod spring_view;
 mod stage;
@@ -95,7 +96,7 @@ fn add_viewer<F: panel::FileButtons>(app: &mut App, scene: Scene, source: Source
                 bodies::place_while_paused,
                 handling::catch_pins_while_paused.run_if(|session: Res<Session>| session.is_paused),
                 (opening::show_what_has_loaded, requests::carry_out, requests::apply_settings, pace::regulate).chain(),
-                notices::expire,
+                (seams::announce, notices::expire).chain(),
                 (history::watch_modes, blow_up::remember_calm, blow_up::burst).chain(),
                 (camera::frame, camera::yield_to_hand, stage::fit_to_view).chain(),
             )
@@ -105,7 +106,7 @@ fn add_viewer<F: panel::FileButtons>(app: &mut App, scene: Scene, source: Source
         )
         .add_systems(
             PostUpdate,
-            (overlays::draw_lines, overlays::colour_by_stretch)
+            (overlays::draw_lines, seams::draw, overlays::colour_by_stretch)
                 .after(ClothSystems::Draw)
                 .before(bevy::asset::AssetEventSystems),
         );

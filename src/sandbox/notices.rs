@@ -20,6 +20,7 @@ pub enum Topic {
     Scene,
     Picture,
     Mass,
+    Seams,
     Unsaved,
     Writing,
 }

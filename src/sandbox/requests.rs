@@ -10,7 +10,7 @@ use super::pace::sliced;
 use super::rebuilding::{rebuild, reset, respawn};
 use super::session::{Request, Session};
 use super::unsaved::{self, Original, Unsaved};
-use crate::plugin::{Cloth, ClothGravity, ClothSolver, Wind};
+use crate::plugin::{Cloth, ClothGravity, ClothPressure, ClothSolver, Wind};
 use crate::scene::{self, Part, Scene, SolverChoice};
 
 /// Triggered just before the number of cloths or of their vertices may change.
@@ -79,12 +79,14 @@ fn show(world: &mut World, session: &mut Session, scene: Scene, original: Origin
     respawn(world, session);
 }
 
+type ClothSettings<'a> = (&'a mut Cloth, &'a mut ClothPressure);
+
 pub fn apply_settings(
     session: Res<Session>,
     history: Res<History>,
     (mut gravity, mut wind): (ResMut<ClothGravity>, ResMut<Wind>),
     mut clock: ResMut<Time<Fixed>>,
-    mut parts: Query<(&Part, &mut ClothSolver, Option<&mut Cloth>)>,
+    mut parts: Query<(&Part, &mut ClothSolver, Option<ClothSettings>)>,
 ) {
     let scene = &session.scene;
     gravity.set_if_neq(ClothGravity(scene.gravity));
@@ -104,8 +106,9 @@ pub fn apply_settings(
         if history.copies[part.copy].blow_up.is_none() {
             solver.set_if_neq(solvers[part.copy].component(clock_rate));
         }
-        if let (Some(mut cloth), Some(entry)) = (cloth, scene.cloths.get(part.cloth)) {
+        if let (Some((mut cloth, mut pressure)), Some(entry)) = (cloth, scene.cloths.get(part.cloth)) {
             cloth.set_if_neq(entry.cloth.clone());
+            pressure.set_if_neq(ClothPressure(entry.pressure));
         }
     }
 }

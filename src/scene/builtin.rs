@@ -1,4 +1,6 @@
-//! The scenes in `assets/scenes` and their one mesh, embedded so that the binary runs from any folder.
+//! The scenes in `assets/scenes` and the files that they name, embedded so that the binary runs from any folder.
+
+use std::path::Path;
 
 use super::text::suggestion;
 
@@ -27,12 +29,23 @@ pub const BUILT_IN: &[BuiltIn] = embed![
     "cape",
     "dancer",
     "tear",
-    "hammock"
+    "hammock",
+    "shirt",
+    "pillow"
 ];
 
-/// What a scene file calls the dressed figure in `assets`, and its bytes.
-pub const FIGURE_NAME: &str = "built-in:figure.glb";
-pub const FIGURE: &[u8] = include_bytes!("../../assets/figure.glb");
+pub const DRESS_FORM: &str = "built-in:form.obj";
+
+/// The bytes of a file in `assets`, by what a scene file calls it.
+pub fn built_in_file(name: &Path) -> Option<&'static [u8]> {
+    Some(match name.to_str()? {
+        "built-in:figure.glb" => include_bytes!("../../assets/figure.glb"),
+        DRESS_FORM => include_bytes!("../../assets/form.obj"),
+        "built-in:shirt.json" => include_bytes!("../../assets/shirt.json"),
+        "built-in:pillow.json" => include_bytes!("../../assets/pillow.json"),
+        _ => return None,
+    })
+}
 
 impl BuiltIn {
     /// The comment on the file's first line.

@@ -13,8 +13,8 @@ use super::mesh::{Labels, MeshFile};
 use super::selector::bounds_of;
 use super::{KeyedPath, LoadedMesh, Selector, SourceMesh};
 use crate::plugin::{Backstop, Cloth, ClothShape, to_vec3, to_vector};
-use crate::sim::shape::Surface;
-use crate::sim::{ClothError, Model, Region, Shape};
+use crate::sim::shape::{Surface, mid_surface};
+use crate::sim::{ClothError, Model, Pressure, Region, Shape};
 
 #[derive(Clone)]
 pub enum ClothSource {
@@ -40,6 +40,15 @@ impl PinEntry {
     pub fn new(selector: Selector) -> Self {
         Self { selector, path: KeyedPath::default(), follow: None }
     }
+}
+
+/// Two rows of source vertices that are sewn together.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct StitchEntry {
+    pub vertices: Vec<u32>,
+    pub to: Vec<u32>,
+    /// The number of the cloth that `to` is in, if that is another.
+    pub cloth: Option<u32>,
 }
 
 /// A number that may differ from vertex to vertex.
@@ -72,6 +81,10 @@ pub struct ClothRecipe {
     pub looks: Looks,
     pub regions: Vec<RegionEntry>,
     pub pins: Vec<PinEntry>,
+    /// Whether the loose edges of its mesh are stitches.
+    pub sews: bool,
+    pub stitches: Vec<StitchEntry>,
+    pub pressure: Pressure,
     pub proxy: Option<Proxy>,
     /// Of the cloth's entity, which its pins and limits go with.
     pub path: KeyedPath,
@@ -99,6 +112,8 @@ pub struct ClothEntry {
     pub pin_sizes: Vec<usize>,
     /// The source vertices that each pin holds. A vertex that several pins select is held by the last.
     pub pinned: Vec<Vec<u32>>,
+    /// Whether some part of it is closed, once the scene's seams are.
+    pub holds_air: bool,
 }
 
 impl ClothSource {
@@ -149,10 +164,11 @@ impl ClothSource {
 
 impl ClothRecipe {
     pub fn build(self) -> Result<ClothEntry, ClothError> {
-        let shape = self.source.shape()?.with_grain(self.cloth.grain).placed(
+        let mut shape = self.source.shape()?.with_grain(self.cloth.grain).placed(
             |vertex| to_vector(self.placement.transform_point(to_vec3(vertex))),
             |axis| to_vector(self.placement.rotation * to_vec3(axis)),
         );
+        shape.uv_scale = self.cloth.uv_scale.map(|metres| metres * self.placement.scale.x);
         let surface = Surface::new(&shape)?;
         let mut mesh = SourceMesh { shape, labels: self.source.labels().cloned().unwrap_or_default() };
         let mut region_sizes = Vec::new();
@@ -163,14 +179,27 @@ impl ClothRecipe {
         }
         let (bounds, pins) = (bounds_of(&surface), self.pins.clone());
         let (model, mesh) = (Arc::new(Model::on(surface, &mesh.shape)?), Arc::new(mesh));
-        let mut entry =
-            ClothEntry { recipe: self, mesh, model, bounds, region_sizes, pin_sizes: Vec::new(), pinned: Vec::new() };
+        let mut entry = ClothEntry {
+            recipe: self,
+            mesh,
+            model,
+            bounds,
+            region_sizes,
+            pin_sizes: Vec::new(),
+            pinned: Vec::new(),
+            holds_air: false,
+        };
         entry.set_pins(pins);
         Ok(entry)
     }
 }
 
 impl ClothEntry {
+    /// If it is solidified, the one sheet that is simulated.
+    pub fn middle_sheet(&self) -> Option<Shape> {
+        (self.pressure.pascals == 0.0).then(|| mid_surface(&self.mesh.shape, &self.model.surface))?
+    }
+
     /// How many particles its proxy is to have. `None` if the source itself is simulated.
     pub fn proxy_particles(&self) -> Option<usize> {
         match self.proxy.as_ref()? {

@@ -108,7 +108,7 @@ fn with_windows_paths_mended(text: &str) -> String {
             let is_path = key
                 .rsplit(['{', ','])
                 .next()
-                .is_some_and(|key| matches!(key.trim(), "mesh" | "texture" | "proxy" | "cache"));
+                .is_some_and(|key| matches!(key.trim(), "mesh" | "pattern" | "texture" | "proxy" | "cache"));
             let path = &pieces[quoted];
             if is_path && !path.ends_with('\\') && DeValue::parse(&format!("\"{path}\"")).is_err() {
                 pieces[quoted] = path.replace('\\', "/");

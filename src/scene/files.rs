@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
 use super::InputError;
-use super::builtin::{FIGURE, FIGURE_NAME};
+use super::builtin::built_in_file;
 use super::text::{self, folded, nearest};
 
 /// Reads files, and keeps the list of them and of those that could not be read.
@@ -16,8 +16,8 @@ pub struct Files(RefCell<Vec<PathBuf>>);
 impl Files {
     /// Refuses a file over `limit_mb` megabytes without reading it.
     pub fn bytes(&self, path: &Path, limit_mb: u64) -> Result<Vec<u8>, InputError> {
-        if path == FIGURE_NAME {
-            return Ok(FIGURE.into());
+        if let Some(bytes) = built_in_file(path) {
+            return Ok(bytes.into());
         }
         self.0.borrow_mut().push(path.into());
         let fail = |cause: &str| InputError::new(path.display(), cause);
@@ -86,7 +86,7 @@ pub fn folder_of(path: &Path) -> &Path {
 
 /// The file that `written` means, from `folder`: with either slash, and in whatever case the disk has it.
 pub fn locate(folder: &Path, written: &str) -> PathBuf {
-    if written == FIGURE_NAME {
+    if built_in_file(written.as_ref()).is_some() {
         return written.into();
     }
     let literal = folder.join(written);
@@ -143,8 +143,8 @@ fn nearby(folder: &Path, path: &str) -> Option<PathBuf> {
 
 /// How a scene file in `folder` names `file`: relative if the two are on one drive, and with forward slashes.
 pub fn written_from(folder: &Path, file: &Path) -> String {
-    if file == FIGURE_NAME {
-        return FIGURE_NAME.into();
+    if built_in_file(file).is_some() {
+        return file.to_string_lossy().into_owned();
     }
     let (from, to) = (resolved(folder), resolved(folder_of(file)).join(file.file_name().unwrap_or_default()));
     let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();

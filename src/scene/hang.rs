@@ -1,13 +1,14 @@
 //! The scene for a mesh by itself: hung from its top, or if flat, laid level and pinned at two corners.
 //!
-//! One node of a character that plays a clip is worn by the rest.
+//! One node of a character that plays a clip is worn by the rest. A pattern is sewn round the dress form.
 
 use std::path::Path;
 
 use bevy::prelude::*;
 
+use super::builtin::DRESS_FORM;
 use super::document::Node;
-use super::files::folder_of;
+use super::files::{extension, folder_of};
 use super::library::Library;
 use super::schema::{LARGEST, quoted};
 use super::{Admit, ClothEntry, InputError, Up, read};
@@ -44,6 +45,13 @@ pub fn document<E: From<InputError>>(
 ) -> Result<Node, E> {
     let file = quoted(&path.file_name().unwrap_or_default().to_string_lossy());
     let (name, header) = (path.to_string_lossy(), format!("[[cloth]]\nmesh = {file}\n"));
+    if extension(path) == "json" {
+        let stage = format!("[[collider]]\nmesh = '{DRESS_FORM}'\n[[collider]]\nplane = {{}}\n");
+        return Ok(Node::parse_implied(
+            &name,
+            &format!("[[cloth]]\npattern = {file}\nself_collision = true\n{stage}"),
+        )?);
+    }
     let sets = |(assignment, _): &(String, String), key: &str| {
         let target = assignment.split('=').next().unwrap_or_default().trim().to_lowercase();
         target.strip_prefix(key).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))

@@ -7,7 +7,7 @@ use bevy::prelude::*;
 
 use super::spawn::{colliders_in_order, spawn, tick};
 use super::weight::{Weight, WeightPlugin, bodies_in_order};
-use super::{Island, Sample, Scene, ScenePlugin, Spring, fastest};
+use super::{Island, OpenSeam, Sample, Scene, ScenePlugin, Spring, fastest, open_seams};
 use crate::plugin::{ClothBody, Positions, Simulation};
 use crate::sim::{FastestMode, Model};
 
@@ -80,6 +80,16 @@ impl Headless {
     /// Where each collider with mass is, copy after copy.
     pub fn bodies(&self) -> Vec<Transform> {
         self.bodies.iter().filter_map(|&body| self.app.world().get(body).copied()).collect()
+    }
+
+    /// How many tears and cuts have given a copy.
+    pub fn added_vertices(&self, copy: usize) -> usize {
+        let bodies = self.copies[copy].iter().filter_map(|&part| self.app.world().get::<ClothBody>(part));
+        bodies.map(|body| body.model().origins().len()).sum()
+    }
+
+    pub fn open_seams(&mut self) -> Vec<OpenSeam> {
+        open_seams(self.app.world_mut())
     }
 
     /// The fastest mode of any island of a copy, as it now stands.

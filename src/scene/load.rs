@@ -56,7 +56,7 @@ fn find<E: From<InputError>>(
             Node::parse(&name, &lines(&text).collect::<Vec<_>>().join("\n"))?
         }
         (_, other) => {
-            let advice = "give a .toml scene, or a mesh as .obj, .gltf or .glb";
+            let advice = "give a .toml scene, a .json pattern, or a mesh as .obj, .gltf or .glb";
             return Err(InputError::new(name, format!("cannot open a .{} file; {advice}", excerpt(other))).into());
         }
     };

@@ -28,6 +28,7 @@ mod read;
 mod read_bodies;
 mod sample;
 mod schema;
+mod seams;
 mod selector;
 mod solid_mesh;
 mod spawn;
@@ -60,6 +61,7 @@ pub use picture::{LARGEST_SIDE, Picture};
 pub use posing::Deforming;
 pub use sample::{EXPLODING, Island, Sample, fastest};
 pub use schema::{MAX_RATE, MAX_SECONDS, integrator_named};
+pub use seams::{OpenSeam, open_seams};
 pub use selector::Selector;
 pub use spawn::{
     ColliderNumber, Part, SceneCollider, SceneEntity, colliders_in_order, spawn, spawn_collider, spawn_colliders, tick,

@@ -10,8 +10,11 @@ use super::library::Library;
 use super::read_bodies::Bodies;
 use super::schema::{BladeKeys, CameraKeys, Ends, LARGEST, SceneKeys, SolverKeys, Vector, deserialize};
 use super::warnings::Warnings;
-use super::{Admit, BladeEntry, InputError, KeyedPath, Outline, Scene, SolverChoice, Spring, Variant, Viewpoint};
+use super::{
+    Admit, BladeEntry, InputError, KeyedPath, Outline, Scene, SolverChoice, Spring, Variant, Viewpoint, seams,
+};
 use crate::plugin::ClothBlade;
+use crate::sim::{ClothError, Pressure};
 
 /// Paths in the document start from `folder`.
 pub fn scene<E: From<InputError>>(
@@ -38,6 +41,7 @@ pub fn scene<E: From<InputError>>(
     let mut bodies = Bodies::new(&mut scene, folder, library, &mut warnings);
     let colliders = keys.collider.as_ref().map_or(0, Vec::len);
     let recipes = top.each("cloth", keys.cloth, |keys, table| bodies.recipe(keys, table, colliders))?;
+    (0..recipes.len()).zip(top.at("cloth").items()).try_for_each(|(own, table)| seams::check(&recipes, own, &table))?;
     scene.colliders = top.each("collider", keys.collider, |keys, table| bodies.collider(keys, table, &recipes))?;
     scene.blades = top.each("blade", keys.blade, blade)?;
     if let Some(spring) = scene.spring {
@@ -52,12 +56,21 @@ pub fn scene<E: From<InputError>>(
     admit(&Outline { scene: &scene, sources: recipes.iter().map(|recipe| &recipe.source).collect() })?;
 
     scene.cloths = top.each("cloth", Some(recipes), |recipe, table| {
-        let source = table.get("grid").unwrap_or_else(|| table.at("mesh"));
+        let source = table.get("grid").or_else(|| table.get("pattern")).unwrap_or_else(|| table.at("mesh"));
         let cloth = recipe.build().map_err(|error| source.refusal(error))?;
         warnings.check_cloth(&cloth, table, &scene.colliders);
         warnings.check_tearing(&cloth, table, !scene.blades.is_empty());
         Ok(cloth)
     })?;
+    let closed = seams::hold_air(&scene.cloths);
+    for ((cloth, holds_air), table) in scene.cloths.iter_mut().zip(closed).zip(top.at("cloth").items()) {
+        cloth.holds_air = holds_air;
+        if cloth.pressure != Pressure::default() && !holds_air {
+            Err(table
+                .at(if cloth.pressure.pascals > 0.0 { "pressure" } else { "trapped" })
+                .error(ClothError::NotClosed))?;
+        }
+    }
     (scene.warnings, scene.files) = (warnings.into_list(), library.files.list());
     Ok(scene)
 }

@@ -44,14 +44,20 @@ impl<'a> Bodies<'a> {
         let (mut recipe, field) = (keys.apply_to(ClothRecipe::default()), table.one_of(&SourceKeys::names())?);
         recipe.placement = self.placement(&keys.keys_of_placement, table)?;
         let up = keys.keys_of_placement.up.clone();
-        recipe.source = match keys.keys_of_source.mesh {
-            Some(name) => ClothSource::Mesh(self.mesh(
-                self.mesh_file(&name, &field, keys.keys_of_placement)?,
-                &field,
-                Role::Cloth,
-            )?),
-            None => keys.keys_of_source.grid.unwrap_or_default().into(),
+        let SourceKeys { grid, mesh, pattern } = keys.keys_of_source;
+        let file = mesh.or(pattern).map(|name| self.mesh_file(&name, &field, keys.keys_of_placement)).transpose()?;
+        let is_pattern = file.as_ref().is_some_and(MeshFile::is_pattern);
+        if let Some(field) = table.get("pattern").filter(|_| !is_pattern) {
+            return Err(field.error("a pattern is a .json file from GarmentCode; give a mesh as `mesh`"));
+        } else if let Some(field) = table.get("cell").filter(|_| !is_pattern) {
+            return Err(field.error("this applies only to a `pattern`"));
+        }
+        let cell_bits = keys.cell.map(|cell| f32::from(cell).to_bits());
+        recipe.source = match file {
+            Some(file) => ClothSource::Mesh(self.mesh(MeshFile { cell_bits, ..file }, &field, Role::Cloth)?),
+            None => grid.unwrap_or_default().into(),
         };
+        recipe.stitches = table.each("stitches", keys.stitches, |keys, _| Ok(keys.apply_to(default())))?;
         let vertices = self.count_particles(recipe.source.vertex_count(), &field)?;
         recipe.proxy = keys.proxy.map(|keys| self.proxy(keys, &table.at("proxy"), up, recipe.placement)).transpose()?;
         for (key, painted) in [("max_distance", &recipe.max_distance), ("pull", &recipe.pull)] {
@@ -185,7 +191,7 @@ impl<'a> Bodies<'a> {
     fn mesh_file(&self, name: &str, field: &Field, keys: PlacementKeys) -> Read<MeshFile> {
         let ([node, clip], up) =
             ([keys.node, keys.clip].map(|name| Some(name?.0)), keys.up.map(Up::from).unwrap_or_default());
-        Ok(MeshFile { path: self.file(name, field)?, node, up, clip, garments: Vec::new() })
+        Ok(MeshFile { path: self.file(name, field)?, node, up, clip, garments: Vec::new(), cell_bits: None })
     }
 
     fn mesh(&mut self, file: MeshFile, field: &Field, role: Role) -> Read<Arc<LoadedMesh>> {
@@ -213,7 +219,7 @@ impl<'a> Bodies<'a> {
     fn placement(&mut self, keys: &PlacementKeys, table: &Field) -> Read<Transform> {
         for (key, advice) in [("up", "; use `rotation`"), ("node", ""), ("clip", ""), ("cache", ""), ("cache_fps", "")]
         {
-            if let (Some(field), None) = (table.get(key), table.get("mesh")) {
+            if let (Some(field), None) = (table.get(key), table.get("mesh").or_else(|| table.get("pattern"))) {
                 return Err(field.error(format!("this applies only to a `mesh`{advice}")));
             }
         }

@@ -8,10 +8,10 @@ use super::cloth::{Painted, Proxy};
 use super::motion::{StartingVelocity, go_to};
 use super::posing::{Carried, Deforming};
 use super::weight::{Bodies, CopyCount, layers_of_cloth, set_weight};
-use super::{BladeEntry, ClothEntry, ColliderEntry, Motion, Scene, SceneClock, SolverChoice};
+use super::{BladeEntry, ClothEntry, ColliderEntry, Motion, Scene, SceneClock, SolverChoice, seams};
 use crate::plugin::{
-    ClothGravity, ClothGroup, ClothMotion, ClothProxy, ClothPull, ClothShape, ClothSolver, MaxDistance, Paint, Pin,
-    Simulation, spawn_oscillator,
+    ClothGravity, ClothGroup, ClothMotion, ClothPressure, ClothProxy, ClothPull, ClothShape, ClothSolver, MaxDistance,
+    Paint, Pin, Simulation, spawn_oscillator,
 };
 
 /// Despawned when the scene is replaced.
@@ -72,6 +72,7 @@ pub fn spawn(world: &mut World, scene: &Scene) -> Vec<Entity> {
             }
             parts.push(cloth.insert((shape.clone(), common(index), layers_of_cloth(copy))).id());
         }
+        seams::spawn(world, &scene.cloths, &parts[parts.len() - scene.cloths.len()..]);
     }
     go_to(world, 0.0 - settle);
     tick(world, Duration::ZERO);
@@ -118,7 +119,8 @@ fn spawn_cloth<'w>(world: &'w mut World, entry: &ClothEntry, leaders: &[Option<E
         teleport_turn_rate: f32::INFINITY,
         ..ClothMotion::from_share(entry.motion_share)
     };
-    let mut cloth = world.spawn((entry.cloth.clone(), motion, StartingVelocity(entry.velocity)));
+    let mut cloth =
+        world.spawn((entry.cloth.clone(), ClothPressure(entry.pressure), motion, StartingVelocity(entry.velocity)));
     if let Some(proxy) = &entry.proxy {
         cloth.insert(match proxy {
             Proxy::Particles(most) => ClothProxy::Particles(*most as usize),

@@ -10,7 +10,7 @@ use super::field::Field;
 use super::selector::bounds_of;
 use super::{ClothEntry, ColliderEntry, likely_unit};
 use crate::plugin::{to_pose, to_vec3};
-use crate::sim::shape::{bounds, mid_surface};
+use crate::sim::shape::bounds;
 use crate::sim::{ClothError, ColliderShape, Obstacle, Region};
 use crate::units::{brief, count};
 
@@ -56,7 +56,7 @@ impl Warnings {
     /// A run has no log, so the plugin's own message would not be seen.
     pub fn check_tearing(&mut self, cloth: &ClothEntry, table: &Field, has_blades: bool) {
         if (has_blades || cloth.model.tearing_stretch(&cloth.cloth.fabric).is_finite())
-            && (cloth.proxy_particles().is_some() || mid_surface(&cloth.mesh.shape, &cloth.model.surface).is_some())
+            && (cloth.proxy_particles().is_some() || cloth.middle_sheet().is_some())
         {
             self.add(table, ClothError::CannotTear);
         }
@@ -97,6 +97,15 @@ impl Warnings {
         if cloth.source.deformation().is_some() && !is_held && cloth.backstop.is_none() {
             self.add(&table.at("clip"), "nothing carries the cloth along this; give it `pins` or a `max_distance`");
         }
+        if cloth.sews && cloth.source.loaded().is_none_or(|loaded| loaded.seams.is_empty()) {
+            self.add(&table.at("sew"), "this cloth has no loose edges; in Blender's glTF exporter, tick Loose Edges");
+        }
+        if cloth.cloth.uv_scale.is_some() && cloth.mesh.shape.uv_faces.contains(&None) {
+            self.add(&table.at("uv_scale"), "some faces have no UVs, and keep the shape that they have");
+        }
+        if cloth.cloth.uv_scale.is_some() && (cloth.proxy_particles().is_some() || cloth.middle_sheet().is_some()) {
+            self.add(&table.at("uv_scale"), "this does nothing to a cloth that has a proxy or is solidified");
+        }
         if cloth.cloth.layer != 0 && !cloth.cloth.self_collision {
             self.add(&table.at("layer"), "this does nothing without `self_collision = true`");
         }
@@ -104,6 +113,7 @@ impl Warnings {
             self.add(&table.at("motion"), "this does nothing to a cloth with no `pins` and no `max_distance`");
         }
         if let (Some(mesh), None) = (table.get("mesh"), &cloth.max_distance)
+            && cloth.seams().next().is_none()
             && let loose @ 1.. = cloth.loose_pieces()
         {
             self.add(&mesh, format!("no pin holds {} of this mesh, which will fall", count(loose, "separate piece")));

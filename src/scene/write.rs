@@ -55,8 +55,13 @@ impl Writer<'_> {
             }
             ClothSource::Mesh(_) => None,
         };
+        let [mesh, pattern] = [false, true].map(|is_pattern| {
+            file.filter(|file| file.is_pattern() == is_pattern).map(|file| written_from(self.folder, &file.path))
+        });
         ClothKeys {
-            keys_of_source: SourceKeys { grid, mesh: file.map(|file| written_from(self.folder, &file.path)) },
+            keys_of_source: SourceKeys { grid, mesh, pattern },
+            cell: file.and_then(MeshFile::cell).map(Into::into),
+            stitches: list(cloth.stitches.iter().map(|entry| StitchKeys::of(entry, Some(&default())))),
             keys_of_placement: self.placement(cloth.placement, file),
             color: cloth.colour.map(Colour),
             texture: cloth.texture.as_ref().map(|path| written_from(self.folder, path)),

@@ -13,7 +13,7 @@ use super::forces::{Assembly, Element, Motion, Strain};
 use super::layout::{NO_ROW, Piece};
 use super::linear::{BlockMatrix, Vec3a};
 use super::model::{Bend, WovenTriangle};
-use super::threads;
+use super::{seams, threads};
 
 /// Each list is sorted by its elements' last rows, so a range of rows owns a range of elements.
 #[derive(Default)]
@@ -71,6 +71,7 @@ impl Elements {
     pub fn new(pieces: &[Piece], matrix: &BlockMatrix) -> Self {
         let mut elements = Self { masses: vec![0.0; matrix.size()], faces: faces_of(pieces), ..Self::default() };
         pieces.iter().for_each(|piece| elements.add(piece, matrix));
+        elements.flat_hinges.extend(seams::hinges(pieces));
         elements.complete(matrix);
         elements
     }
@@ -111,7 +112,7 @@ impl Elements {
     fn add(&mut self, piece @ Piece { model, fabric: own, shrunk, rows, .. }: &Piece, matrix: &BlockMatrix) {
         let row = |particle: u32| rows[particle as usize];
         let masses = rows.iter().zip(model.masses(own)).filter(|(row, _)| **row != NO_ROW);
-        masses.for_each(|(&row, mass)| self.masses[row as usize] = mass);
+        masses.for_each(|(&row, mass)| self.masses[row as usize] += mass);
 
         let constants = model.weave().edge_constants(&model.cells, |cell| model.fabric(cell.fabric, own));
         // Until it has shrunk, a spring is at rest somewhere between its length in the starting pose and its own.
@@ -247,11 +248,9 @@ impl Totals {
 }
 
 impl Piece {
-    /// The rigidity in N·m of a bend between two fabrics, which bend in series, and its damping time.
     fn bending(&self, regions: [Option<u32>; 2]) -> (f32, f32) {
         let [first, second] = regions.map(|region| self.model.fabric(region, &self.fabric));
-        let (a, b) = (first.bending, second.bending);
-        (if a == b { a } else { 2.0 * a * b / (a + b) }, first.bending_damping.midpoint(second.bending_damping))
+        first.bending_with(second)
     }
 
     fn flat_bend<const N: usize>(&self, bend: &Bend<N, [f32; N]>) -> FlatBend<N> {

@@ -48,6 +48,9 @@ pub enum ClothError {
     /// A cloth that is simulated through another surface has a strength, or has met a blade.
     #[error("it has a proxy or is solidified, so it is never torn or cut")]
     CannotTear,
+    /// A pressure was given to cloth that has no closed part.
+    #[error("it has a pressure, but is not closed: some of its edges have one face, or more than two")]
+    NotClosed,
     /// A mesh was given positions for another number of vertices than it has.
     #[error("{given} positions were given for a mesh of {count} vertices")]
     #[non_exhaustive]

@@ -120,6 +120,12 @@ impl Fabric {
         check_range("friction", self.friction, 0.0, 10.0)
     }
 
+    /// The rigidity in N·m of a bend between it and `other`, which bend in series, and its damping time.
+    pub(crate) fn bending_with(&self, other: &Self) -> (f32, f32) {
+        let (a, b) = (self.bending, other.bending);
+        (if a == b { a } else { 2.0 * a * b / (a + b) }, self.bending_damping.midpoint(other.bending_damping))
+    }
+
     /// The fabric `share` of the way to `other`, by equal factors since stiffnesses span decades.
     pub(crate) fn towards(&self, other: &Self, share: f32) -> Self {
         if share >= 1.0 {

@@ -126,6 +126,14 @@ impl Surroundings {
         self.air.validate()
     }
 
+    /// With no gravity, wind or friction, for cloth whose seams are closing.
+    pub(crate) fn stilled(&self) -> Self {
+        let mut stilled =
+            Self { gravity: Vector3::zeros(), air: Air { density: 0.0, ..Air::default() }, ..self.clone() };
+        stilled.obstacles.iter_mut().for_each(|obstacle| obstacle.friction = 0.0);
+        stilled
+    }
+
     /// Like `clone_from`, which would allocate if derived.
     pub(crate) fn copy_from(&mut self, other: &Self) {
         let Self {

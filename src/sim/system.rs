@@ -8,7 +8,9 @@ use super::bodies::motion::Bodies;
 use super::bodies::schur::Ties;
 use super::elements::Elements;
 use super::forces::air::Airflow;
+use super::forces::gas::Chamber;
 use super::forces::pushes::Push;
+use super::forces::stitches::Stitch;
 use super::forces::zero_length::Grab;
 use super::forces::{Assembly, Lengthening, Motion, Strain, Weights};
 use super::linear::{Block, BlockMatrix, Vec3a};
@@ -69,6 +71,8 @@ pub struct Loads {
     pub airflow: Airflow,
     pub grabs: Vec<Grab>,
     pub pushes: Vec<Push>,
+    pub stitches: Vec<Stitch>,
+    pub chambers: Vec<Chamber>,
 }
 
 pub struct System {
@@ -88,6 +92,13 @@ pub struct System {
     pub matrix: BlockMatrix,
 }
 
+impl Loads {
+    /// That of the stitches and of the air inside the cloth, J.
+    pub fn stored_energy(&self, x: &[Vec3a]) -> f64 {
+        self.stitches.iter().map(|stitch| stitch.energy(x)).chain(self.chambers.iter().map(|gas| gas.energy(x))).sum()
+    }
+}
+
 impl System {
     pub fn new(elements: Elements, matrix: BlockMatrix) -> Self {
         let rows = matrix.size();
@@ -97,6 +108,8 @@ impl System {
             airflow: Airflow::new(rows),
             grabs: Vec::new(),
             pushes: Vec::new(),
+            stitches: Vec::new(),
+            chambers: Vec::new(),
         };
         let mobility = elements.masses.iter().map(|mass| mass.recip()).collect();
         let force = vec![Vec3a::ZERO; rows];
@@ -148,9 +161,11 @@ impl System {
             let mut out = Assembly { window, row_offsets, weights };
             dispatch!(level, _ => assemble_rows(elements, loads, rows, motion, &mut out))
         });
+        loads.chambers.iter_mut().for_each(|chamber| chamber.add_forces(motion.x, force));
         let (row_offsets, window) = matrix.whole_window(force);
         let mut out = Assembly { window, row_offsets, weights };
         loads.grabs.iter().for_each(|grab| grab.assemble(motion.x, &mut out));
+        loads.stitches.iter().for_each(|stitch| stitch.assemble(motion.x, &mut out));
         loads.pushes.iter().for_each(|push| *out.force(push.node) += push.force);
         cloth + self.load_terms(motion)
     }
@@ -203,14 +218,15 @@ impl System {
     }
 
     /// The function of an implicit step's end state whose gradient is minus the forces of the
-    /// elements, grabs and pushes. `strain` must come from [`Self::measure`] at `motion`.
+    /// elements and of all loads but gravity and the wind. `strain` must come from [`Self::measure`] at `motion`.
     pub fn objective(&self, motion: Motion, strain: &Strain) -> f64 {
         strain.energy + strain.dissipation + self.load_terms(motion)
     }
 
     fn load_terms(&self, motion: Motion) -> f64 {
         let pushes = self.loads.pushes.iter().map(|push| push.objective(motion.v, motion.lengthening.time()));
-        self.loads.grabs.iter().map(|grab| grab.energy(motion.x)).chain(pushes).sum()
+        self.loads.grabs.iter().map(|grab| grab.energy(motion.x)).chain(pushes).sum::<f64>()
+            + self.loads.stored_energy(motion.x)
     }
 
     pub fn kinematics(&self, state: &State) -> Kinematics {

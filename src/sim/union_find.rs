@@ -1,6 +1,6 @@
 //! Disjoint sets of vertices, by union-find.
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct UnionFind {
     parents: Vec<u32>,
 }

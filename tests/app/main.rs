@@ -14,6 +14,7 @@ mod materials;
 mod outputs;
 mod pictures;
 mod round_trip;
+mod sewing;
 mod tearing;
 mod weight;
 mod window;

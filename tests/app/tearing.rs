@@ -33,10 +33,11 @@ fn area(points: &[[f32; 3]], face: &[[usize; 2]]) -> f32 {
 fn every_frame_has_the_vertices_of_the_last_and_fits_its_faces() {
     let folder = Folder::new();
     folder.write("torn.toml", RIPPED_AND_CUT);
-    folder.drape("run torn.toml --out a.pc2 --out a.obj --out f####.obj", 0);
+    let said = folder.drape("run torn.toml --out a.pc2 --out a.obj --out f####.obj", 0).out;
     folder.drape("run torn.toml --seconds 0 --out whole.pc2", 0);
     let (frames, faces) = (folder.point_cache("a.pc2"), faces(&folder, "a.obj"));
     assert!(frames.len() == 61 && frames[0].len() > 99 && frames[0][..99] == folder.point_cache("whole.pc2")[0]);
+    assert!(said.contains(&format!("with {} more vertices", frames[0].len() - 99)), "{said}");
     assert!(folder.statements("a.obj", "v").len() == frames[0].len() && faces == self::faces(&folder, "f0000.obj"));
     assert!(faces.iter().filter(|face| face.len() == 4).count() > 70, "quads stay quads");
     for frame in [&frames[0], &frames[60]] {

@@ -2,6 +2,7 @@
 
 mod bodies;
 mod files;
+mod sewing;
 
 use bevy::math::Vec2;
 use serde_json::Value;

@@ -18,6 +18,7 @@ mod neighbours;
 mod pins;
 mod proxy;
 mod regions;
+mod sewing;
 mod shapes;
 mod skins;
 mod solidified;

@@ -7,6 +7,7 @@ mod drape_test;
 mod extremes;
 mod irregular;
 mod meshes;
+mod sewing;
 mod sheet;
 mod spring;
 mod stability;

@@ -1,4 +1,4 @@
-//! Gives cloths their solvers: one each, or one between all that may touch each other.
+//! Gives cloths their solvers: one each, or one between all that may touch each other or are sewn together.
 
 use std::collections::BTreeMap;
 
@@ -9,8 +9,8 @@ use bevy::prelude::*;
 use super::neighbours::{NeedsRegrouping, Neighbourhood};
 use super::{ClothGroup, Membership, Simulation};
 use crate::plugin::{
-    Backstop, Cloth, ClothBody, ClothGravity, ClothPull, ClothReport, ClothSolver, ClothWind, DefaultClothSolver,
-    MaxDistance, Wind, label, to_vector,
+    Backstop, Cloth, ClothBody, ClothGravity, ClothPull, ClothReport, ClothSeam, ClothSolver, ClothWind,
+    DefaultClothSolver, MaxDistance, Wind, label, to_vector,
 };
 use crate::sim::{Fabric, Outcome, Solver};
 
@@ -69,6 +69,7 @@ pub fn regroup(
     mut commands: Commands,
     cloths: Query<Candidate>,
     (memberships, names): (Query<&Membership>, Query<&Name>),
+    seams: Query<(&ClothSeam, &ChildOf)>,
     mut simulations: Query<&mut Simulation>,
     mut needed: ResMut<NeedsRegrouping>,
 ) -> Result {
@@ -79,6 +80,14 @@ pub fn regroup(
     for candidate @ (entity, cloth, _, _, group) in &cloths {
         let key = group.filter(|_| cloth.self_collision).map_or(entity, |(_, neighbourhood)| neighbourhood.0);
         islands.entry(key).or_default().push(candidate);
+    }
+    for (seam, child_of) in &seams {
+        let key_of =
+            |cloth: Entity| islands.iter().find(|(_, island)| island.iter().any(|it| it.0 == cloth)).map(|it| *it.0);
+        if let [Some(kept), Some(joined)] = seam.cloths(child_of).map(key_of) {
+            let sewn_on = islands.remove(&joined).unwrap_or_default();
+            islands.entry(kept).or_default().extend(sewn_on);
+        }
     }
     for mut island in islands.into_values() {
         island.sort_by_key(|(entity, ..)| entity.index_u32());
@@ -110,7 +119,7 @@ pub fn regroup(
         let mut first_particle = 0;
         for (piece, (entity, .., body, _)) in island.iter().enumerate() {
             if body.is_added() {
-                simulation.solver.start_shrinking(piece);
+                simulation.solver.start_afresh(piece);
             }
             // A cloth that meets or leaves another keeps its gusts, blends and sweeps. Its friction starts afresh.
             let old = earlier(*entity);
@@ -120,7 +129,7 @@ pub fn regroup(
             if let Some(old) = old.filter(|_| !body.is_added())
                 && let Some(old_piece) = old.members.iter().position(|member| member == entity)
             {
-                simulation.solver.go_on_blending(piece, &old.solver, old_piece);
+                simulation.solver.go_on_from(piece, &old.solver, old_piece);
             }
             let membership = Membership { leader: members[0], first_particle };
             commands.entity(*entity).try_remove::<Simulation>().try_insert(membership);

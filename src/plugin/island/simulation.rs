@@ -13,6 +13,8 @@ pub struct Simulation {
     pub solver: Solver,
     /// The island's cloths, this one first.
     pub members: Vec<Entity>,
+    /// Those that the solver has been given, in order.
+    pub seams: Vec<Entity>,
     pub choice: ClothSolver,
     pub inputs: Inputs,
     /// Seconds that it has yet to settle for.
@@ -61,8 +63,8 @@ pub struct Complaints {
 
 impl Simulation {
     pub fn new(solver: Solver, members: Vec<Entity>) -> Self {
-        let (choice, inputs, tally, complaints) = default();
-        Self { solver, members, choice, inputs, settling: 0.0, standstill: None, tally, complaints }
+        let (seams, choice, inputs, tally, complaints) = default();
+        Self { solver, members, seams, choice, inputs, settling: 0.0, standstill: None, tally, complaints }
     }
 
     /// Stops it, as a step that diverges does.

@@ -20,7 +20,8 @@ use crate::plugin::poses::{Tracker, is_sound};
 use crate::plugin::wearer::limits::{Attachment, Limits};
 use crate::plugin::wearer::{Rig, Skeleton, Skinning};
 use crate::plugin::{
-    Cloth, ClothBody, ClothRegion, ClothReport, Positions, ResetCloth, Velocities, label, to_vec3, to_vector,
+    Cloth, ClothBody, ClothPressure, ClothRegion, ClothReport, Positions, ResetCloth, Velocities, label, to_vec3,
+    to_vector,
 };
 use crate::sim::shape::{Surface, mid_surface};
 use crate::sim::{Model, Outcome, Shape, StepReport};
@@ -36,14 +37,14 @@ pub struct Attempt {
     is_placed: bool,
 }
 
-/// The grain and the regions that a cloth was built with, or refused for.
+/// The grain, the scale of the UVs and the regions that a cloth was built with, or refused for.
 #[derive(Component)]
-pub struct Tailored(f32, Vec<ClothRegion>);
+pub struct Tailored(f32, Option<f32>, Vec<ClothRegion>);
 
 impl Tailored {
     /// Compares only after an edit. A NaN differs from itself, and would rebuild the cloth in every tick.
     fn differs_from(&self, cloth: &Ref<Cloth>) -> bool {
-        cloth.is_changed() && (self.0, &self.1) != (cloth.grain, &cloth.regions)
+        cloth.is_changed() && (self.0, self.1, &self.2) != (cloth.grain, cloth.uv_scale, &cloth.regions)
     }
 }
 
@@ -61,8 +62,9 @@ type Built = (
 );
 /// A mesh is still part of its cloth while it is disabled.
 type Worn<'w, 's> = Query<'w, 's, &'static Mesh3d, Allow<Disabled>>;
-/// What takes the place of an entity's meshes: as the source, and in the simulation.
-type StandIns<'a> = (Option<&'a ClothShape>, Option<&'a ClothProxy>);
+/// What takes the place of an entity's meshes: as the source, and in the simulation. With a pressure, a thin closed
+/// mesh is a bag, and no middle sheet takes its place.
+type StandIns<'a> = (Option<&'a ClothShape>, Option<&'a ClothProxy>, Option<&'a ClothPressure>);
 type Unbuilt<'a> = (Entity, &'a Cloth, StandIns<'a>, Option<&'a Attempt>, Option<&'a Name>);
 
 pub fn build_bodies(
@@ -75,7 +77,7 @@ pub fn build_bodies(
 ) {
     // An app with no assets can still have cloth that is made from a shape.
     let mut no_meshes = None;
-    for (entity, cloth, (shape, proxy), refused, name) in &cloths {
+    for (entity, cloth, stand_ins @ (shape, proxy, _), refused, name) in &cloths {
         let meshes = meshes.as_deref_mut().unwrap_or_else(|| no_meshes.get_or_insert_default());
         let parts = if shape.is_some() { Vec::new() } else { hierarchy.parts(entity) };
         let handles = parts.iter().map(|((_, mesh, _), _)| &mesh.0).chain(proxy.and_then(ClothProxy::mesh));
@@ -96,7 +98,7 @@ pub fn build_bodies(
         });
         let Some(attempt) = attempt.filter(|attempt| is_ready && refused != Some(attempt)) else { continue };
 
-        let attempt = (attempt, Tailored(cloth.grain, cloth.regions.clone()));
+        let attempt = (attempt, Tailored(cloth.grain, cloth.uv_scale, cloth.regions.clone()));
         let source = shape.map_or_else(|| hierarchy.read(entity, meshes), |given| Ok(Source::of_shape(&given.shape)));
         let built = source.map_err(|error| error.to_string()).and_then(|mut source| {
             let skinning = Skinning::read(entity, &source, bind_poses.as_deref())?;
@@ -105,7 +107,7 @@ pub fn build_bodies(
                 tracker.poses(main.entity).ok_or("its transform, or a joint's, is missing, flat or not finite")?;
             let placement = poses.now * main.bind;
             let fine = tailor(cloth, shape, &mut source, &label(entity, name));
-            let body = body_of(fine, (shape, proxy), meshes, &placement)?;
+            let body = body_of(fine, stand_ins, meshes, &placement)?;
             let copies = source.parts.iter().map(|part| {
                 let copy = meshes.add(part.drawn_copy());
                 let drawn = (part.entity, copy.id(), part.submesh(&body, &placement));
@@ -127,6 +129,10 @@ pub fn build_bodies(
     }
 }
 
+fn is_inflated(pressure: Option<&ClothPressure>) -> bool {
+    pressure.is_some_and(|pressure| pressure.pascals > 0.0)
+}
+
 fn is_mirrored(placement: &Affine3A) -> bool {
     placement.matrix3.determinant() < 0.0
 }
@@ -138,6 +144,9 @@ fn tailor<'a>(cloth: &Cloth, given: Option<&'a ClothShape>, source: &mut Source,
     if cloth.grain != 0.0 && cloth.grain != shape.grain {
         shape.to_mut().grain = cloth.grain;
     }
+    if cloth.uv_scale.is_some() && shape.uv_scale.is_none() {
+        shape.to_mut().uv_scale = cloth.uv_scale;
+    }
     for (index, region) in cloth.regions.iter().enumerate() {
         if let Err(cause) = region.apply(shape.to_mut(), source) {
             error!("region {index} of cloth {label} is left out: {cause}");
@@ -148,7 +157,7 @@ fn tailor<'a>(cloth: &Cloth, given: Option<&'a ClothShape>, source: &mut Source,
 
 fn body_of(
     mut fine: Cow<Shape>,
-    (given, proxy): StandIns,
+    (given, proxy, pressure): StandIns,
     meshes: &Assets<Mesh>,
     placement: &Affine3A,
 ) -> Result<ClothBody, String> {
@@ -156,11 +165,12 @@ fn body_of(
     if *placement != Affine3A::IDENTITY {
         let turn = |axis| to_vector(placement.transform_vector3(to_vec3(axis)));
         fine = Cow::Owned(fine.into_owned().placed(|point| to_vector(place(to_vec3(point))), turn));
+        fine.to_mut().uv_scale = fine.uv_scale.map(|metres| metres * placement.matrix3.determinant().abs().cbrt());
     }
     let built = given.filter(|_| matches!(fine, Cow::Borrowed(_))).map(|given| &given.model);
     let surface = built.map_or_else(|| Surface::new(&fine).map(Cow::Owned), |model| Ok(Cow::Borrowed(&model.surface)));
     let surface = surface.map_err(|error| error.to_string())?;
-    let sheet = mid_surface(&fine, &surface);
+    let sheet = if is_inflated(pressure) { None } else { mid_surface(&fine, &surface) };
     let coarse = proxy.map_or(Ok(None), |proxy| proxy.shape(sheet.as_ref().unwrap_or(&fine), meshes, place));
     let body = match (coarse.map_err(|cause| format!("for its proxy, {cause}"))?.or(sheet), built) {
         (Some(coarse), _) => proxy::stand_in((&fine, &surface), &coarse),
@@ -208,22 +218,25 @@ impl Part {
 type Tried<'a> = (Entity, Ref<'a, Cloth>, &'a Tailored, &'a Attempt, Option<&'a DrawnMesh>, StandIns<'a>);
 
 /// A cloth that is given another mesh, shape, proxy, grain or regions, or loses a part, is built again. So is a torn one
-/// that is reset.
+/// that is reset, and a solidified one that is inflated.
 pub fn notice_changes(
     mut commands: Commands,
     cloths: Query<Tried>,
     meshes: Worn,
-    reset: Query<&ClothBody, With<ResetCloth>>,
+    bodies: Query<(&ClothBody, Has<ResetCloth>)>,
     mut holds: Query<&mut Hold>,
 ) {
-    for (entity, cloth, tailored, attempt, drawn, (shape, proxy)) in &cloths {
+    for (entity, cloth, tailored, attempt, drawn, (shape, proxy, pressure)) in &cloths {
         let is_outdated = |drawn: &DrawnMesh| {
             (attempt.shape.as_ref(), attempt.proxy.as_ref()) != (shape, proxy)
                 || !drawn.copies.iter().all(|&(part, copy, _)| wears(&meshes, part, copy))
         };
-        if tailored.differs_from(&cloth) || drawn.is_some_and(is_outdated) {
+        let body = bodies.get(entity).ok();
+        let is_solidified = proxy.is_none() && body.is_some_and(|(body, _)| !body.embeddings.is_empty());
+        let needs_both_sides = is_solidified && is_inflated(pressure);
+        if tailored.differs_from(&cloth) || needs_both_sides || drawn.is_some_and(is_outdated) {
             commands.entity(entity).try_remove::<Built>();
-        } else if let Some(body) = reset.get(entity).ok().filter(|body| !Arc::ptr_eq(&body.model, &body.whole)) {
+        } else if let Some((body, true)) = body.filter(|(body, _)| !Arc::ptr_eq(&body.model, &body.whole)) {
             holds.iter_mut().filter(|hold| hold.is_on(entity, body)).for_each(|mut hold| hold.awaits_mending = true);
             commands.entity(entity).try_remove::<Built>();
         }

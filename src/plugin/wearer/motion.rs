@@ -46,7 +46,7 @@ pub fn start(
             simulation.settling = simulation.settling.max(cloth.settling);
             simulation.inputs.colliders_have_jumped = true;
             if let Some(piece) = simulation.members.iter().position(|&member| is_reset && member == entity) {
-                simulation.solver.start_shrinking(piece);
+                simulation.solver.start_afresh(piece);
             }
         }
     }

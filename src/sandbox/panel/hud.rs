@@ -21,11 +21,11 @@ use crate::scene::{Part, Variant};
 use crate::sim::{Integrator, Substeps};
 use crate::units::count;
 
-const CLOTH_HINT: &str = "Drag the cloth  ·  Shift-click to pin  ·  C cuts  ·  Drag the background to orbit, right-drag to pan  ·  Space pauses  ·  R resets";
+const CLOTH_HINT: &str = "Drag the cloth  ·  Shift-click to pin  ·  C cuts  ·  B throws  ·  Drag the background to orbit, right-drag to pan  ·  Space pauses  ·  R resets";
 const HOLDING_HINT: &str = "Turn the wheel to move it nearer or farther  ·  Let go while moving to throw";
 const COLLIDER_HINT: &str = "Drag to move  ·  Shift and the wheel to resize  ·  Shift-click to delete";
 const SCISSORS_HINT: &str = "Drag across the cloth to cut it  ·  C puts the scissors down  ·  R mends the cloth";
-const DROP_HINT: &str = "Drop a scene (.toml) or a mesh (.obj, .gltf, .glb) to open it";
+const DROP_HINT: &str = "Drop a scene (.toml), a pattern (.json) or a mesh (.obj, .gltf, .glb) to open it";
 const SPRING_HINT: &str = "Drag a bob  ·  Blue is the exact solution  ·  Space pauses  ·  R resets";
 
 pub fn show(

@@ -5,7 +5,7 @@ use bevy_egui::egui::Ui;
 
 use super::widgets::{Dial, Marked, item, menu, row, section};
 use crate::sandbox::session::{Request, Session};
-use crate::scene::ClothSource;
+use crate::scene::{ClothSource, Scene};
 use crate::sim::Fabric;
 
 /// When tearing is turned on, threads break at this stretch, which a hard drag reaches.
@@ -40,6 +40,7 @@ pub fn show_cloth(ui: &mut Ui, session: &mut Session) {
         fabric(ui, session);
         resolution(ui, session);
     });
+    pressure(ui, &mut session.scene);
     section(ui, "Gravity and wind", false, |ui| surroundings(ui, session));
 }
 
@@ -91,7 +92,25 @@ fn strength(ui: &mut Ui, fabric: &mut Fabric) {
     }
 }
 
+/// For the cloths that are closed. It shows the first one's, and an edit gives it to all.
+fn pressure(ui: &mut Ui, scene: &mut Scene) {
+    let Some(before) = scene.cloths.iter().find(|entry| entry.holds_air).map(|entry| entry.pressure) else { return };
+    let mut pressure = before;
+    section(ui, "Pressure", before.pascals > 0.0, |ui| {
+        Dial::logarithmic("Inside", "Pa", "Above the air outside").show(ui, &mut pressure.pascals, 0.0..=2000.0);
+        let tip = "Shut the air in once the cloth has filled, so that it resists being squashed";
+        row(ui, "Air", tip, |ui| ui.checkbox(&mut pressure.is_trapped, "Trapped").explained("Trapped", tip));
+    });
+    if pressure != before {
+        scene.cloths.iter_mut().filter(|entry| entry.holds_air).for_each(|entry| entry.pressure = pressure);
+    }
+}
+
 fn resolution(ui: &mut Ui, session: &mut Session) {
+    // Stitches name vertices by their numbers.
+    if session.scene.cloths.iter().any(|entry| !entry.stitches.is_empty()) {
+        return;
+    }
     let longer_side = session.scene.cloths.iter().find_map(|entry| match entry.source {
         ClothSource::Grid { particles, .. } => Some(particles[0].max(particles[1])),
         ClothSource::Mesh(_) => None,

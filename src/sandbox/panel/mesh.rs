@@ -1,9 +1,10 @@
-//! For a mesh opened by itself: which part of it is cloth, its clip, its units, and which way is up.
+//! For a mesh opened by itself: which part of it is cloth, its clip, its units, and which way is up. For a pattern, its cell.
 
 use bevy_egui::egui::{Button, Ui};
 
 use super::widgets::{Dial, Marked, item, menu, row, section};
 use crate::sandbox::opening::Source;
+use crate::scene::mesh::USUAL_CELL;
 use crate::scene::{ClothSource, Scene, Up};
 use crate::units::{brief, count, duration};
 
@@ -18,6 +19,19 @@ pub fn show(ui: &mut Ui, source: &Source, scene: &Scene) -> Option<Source> {
     let cloth = scene.cloths.first().filter(|_| source.is_mesh())?;
     let ClothSource::Mesh(loaded) = &cloth.source else { return None };
     let mut changed = None;
+    if loaded.file.is_pattern() {
+        section(ui, "Pattern", true, |ui| {
+            let dial = Dial::logarithmic(
+                "Cell",
+                "m",
+                "The size of the triangles. Smaller ones fold more finely, and take longer.",
+            );
+            let cell = dial.show_until_let_go(ui, loaded.file.cell().unwrap_or(USUAL_CELL), 0.008..=0.06);
+            changed = cell
+                .map(|cell| source.with("cloth.0.cell", "Cell", cell.to_string().parse::<f64>().ok().map(Into::into)));
+        });
+        return changed;
+    }
     section(ui, "Mesh", true, |ui| {
         let chosen = loaded.file.node.as_deref();
         if loaded.nodes.len() > 1 {

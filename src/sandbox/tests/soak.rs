@@ -217,9 +217,9 @@ impl Monkey {
     }
 }
 
-/// The dancer's dress cannot be made coarse, and would take most of the time.
+/// A mesh or a pattern cannot be made coarse, and would take most of the time.
 fn coarse_scenes() -> Vec<&'static str> {
-    BUILT_IN.iter().map(|scene| scene.name).filter(|&name| name != "dancer").collect()
+    BUILT_IN.iter().map(|scene| scene.name).filter(|name| !["dancer", "shirt", "pillow"].contains(name)).collect()
 }
 
 fn soak(minutes: f64) {

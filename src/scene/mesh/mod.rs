@@ -1,4 +1,4 @@
-//! Reads a mesh file, or one node of it, with its materials.
+//! Reads a mesh file, or one node of it, with its materials; or makes a mesh of a sewing pattern.
 
 mod census;
 mod gltf;
@@ -6,6 +6,7 @@ mod labels;
 mod material;
 mod mtl;
 mod obj;
+mod pattern;
 mod polygon;
 mod smoothing;
 mod statement;
@@ -22,10 +23,11 @@ use crate::units::brief;
 pub use gltf::{Clip, ClipName};
 pub use labels::{CHANNELS, LabelKind, Labels};
 pub use material::{Material, Materials, Transparency, left_off};
+pub use pattern::USUAL_CELL;
 pub use smoothing::Smoothing;
 use totals::totals;
 
-pub const EXTENSIONS: [&str; 3] = ["obj", "gltf", "glb"];
+pub const EXTENSIONS: [&str; 4] = ["obj", "gltf", "glb", "json"];
 pub const LIMIT_MB: u64 = 500;
 /// Enough for the most particles, with every face doubled.
 const MAX_TRIANGLES: usize = 4 * MAX_PARTICLES;
@@ -53,6 +55,8 @@ pub struct MeshFile {
     pub clip: Option<String>,
     /// The nodes of a glTF that are left out of it, because they are cloth.
     pub garments: Vec<String>,
+    /// The bits of a pattern's `cell`, which as a float could not be hashed.
+    pub cell_bits: Option<u32>,
 }
 
 /// What a mesh is read for. Only a cloth needs materials, and only a collider needs smoothing.
@@ -73,7 +77,30 @@ pub struct LoadedMesh {
     /// Every clip of the file, and the one that was chosen.
     pub clips: Vec<ClipName>,
     pub clip: Option<Clip>,
+    /// A pattern's seams, or a mesh's loose edges, which are not yet checked against its vertices.
+    pub seams: Vec<NamedSeam>,
     pub warnings: Vec<String>,
+}
+
+#[derive(Clone)]
+pub struct NamedSeam {
+    /// For a message, after "the seam of".
+    pub name: String,
+    /// Pairs of source vertices.
+    pub stitches: Vec<[u32; 2]>,
+}
+
+impl LoadedMesh {
+    /// With nothing but its shape.
+    fn bare(file: &MeshFile, mesh: SourceMesh) -> Self {
+        let (materials, smoothing, nodes, clips, clip, seams, warnings) = Default::default();
+        Self { file: file.clone(), mesh, materials, smoothing, nodes, clips, clip, seams, warnings }
+    }
+}
+
+/// Blender marks seams as edges that have no face.
+fn loose_edges(stitches: Vec<[u32; 2]>) -> Vec<NamedSeam> {
+    Vec::from_iter((!stitches.is_empty()).then(|| NamedSeam { name: "its loose edges".into(), stitches }))
 }
 
 pub struct MeshNode {
@@ -103,11 +130,24 @@ impl MeshFile {
                 obj::read(self, role, files, pictures)?
             }
             "gltf" | "glb" => gltf::read(self, role, files, pictures)?,
+            "json" if role == Role::Cloth => pattern::read(self, files)?,
             _ if self.path.is_dir() => return Err(self.error("this is a folder, not a file")),
             _ => return Err(self.error("only .obj, .gltf and .glb meshes can be read; export this as one of them")),
         };
         loaded.mesh.shape = loaded.mesh.shape.map(|vertex| self.up.to_y(vertex));
+        if self.is_pattern() {
+            loaded.mesh.shape = loaded.mesh.shape.unwelded();
+        }
         Ok(loaded)
+    }
+
+    pub fn is_pattern(&self) -> bool {
+        extension(&self.path) == "json"
+    }
+
+    /// m
+    pub fn cell(&self) -> Option<f32> {
+        self.cell_bits.map(f32::from_bits)
     }
 
     fn error(&self, cause: impl ToString) -> InputError {

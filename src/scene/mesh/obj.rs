@@ -10,8 +10,8 @@ use super::polygon::Splitter;
 use super::smoothing::{Smoothing, SmoothingGroup};
 use super::statement::{first_word, without_comment};
 use super::{
-    CHANNELS, FARTHEST, LIMIT_MB, LabelKind, Labels, LoadedMesh, Materials, MeshFile, Role, check_size, find_name, mtl,
-    nodes_of,
+    CHANNELS, FARTHEST, LIMIT_MB, LabelKind, Labels, LoadedMesh, Materials, MeshFile, Role, check_size, find_name,
+    loose_edges, mtl, nodes_of,
 };
 use crate::scene::files::Files;
 use crate::scene::picture::PictureStore;
@@ -66,6 +66,8 @@ struct Reader {
     faces: Vec<Range<usize>>,
     triangles: usize,
     runs: Vec<Run>,
+    /// The segments of its `l` lines. An index that cannot be read is out of range, which matters only if they are sewn.
+    lines: Vec<[u32; 2]>,
     names: Names,
     /// Whether `names` has been set since the last face.
     is_renamed: bool,
@@ -103,16 +105,11 @@ pub fn read(file: &MeshFile, role: Role, files: &Files, pictures: &mut PictureSt
         }
         Role::Collider => (Materials::default(), smoothing),
     };
-    Ok(LoadedMesh {
-        file: file.clone(),
-        mesh,
-        materials,
-        smoothing,
-        nodes,
-        clips: Vec::new(),
-        clip: None,
-        warnings: Vec::new(),
-    })
+    let renumbered =
+        |&[a, b]: &[u32; 2]| Some([kept.binary_search(&a).ok()? as u32, kept.binary_search(&b).ok()? as u32]);
+    let lines =
+        if wanted.is_some() { reader.lines.iter().filter_map(renumbered).collect() } else { reader.lines.clone() };
+    Ok(LoadedMesh { materials, smoothing, nodes, seams: loose_edges(lines), ..LoadedMesh::bare(file, mesh) })
 }
 
 impl Run {
@@ -148,7 +145,7 @@ impl Reader {
         }
     }
 
-    /// Lines and curves do not make cloth, and are passed over.
+    /// Points and curves do not make cloth, and are passed over.
     fn statement(&mut self, statement: &str, line: usize) -> Result<(), String> {
         let (keyword, rest) = first_word(statement);
         let (is, mut words) = (|name: &str| keyword.eq_ignore_ascii_case(name), rest.split_whitespace());
@@ -170,6 +167,10 @@ impl Reader {
             self.smoothing = if group == 0 { SmoothingGroup::Flat } else { SmoothingGroup::Numbered(group as u16) };
         } else if is("f") || is("fo") {
             self.face(words, line)?;
+        } else if is("l") {
+            let vertex = |word: &str| index(word.split('/').next().unwrap_or_default(), self.vertices.len());
+            let ends = Vec::from_iter(words.take(MAX_CORNERS).map(|word| vertex(word).unwrap_or(u32::MAX)));
+            self.lines.extend(ends.array_windows::<2>());
         } else if is("o") {
             (self.names.object, self.names.group, self.is_renamed) = (name(), Rc::default(), true);
         } else if is("g") {

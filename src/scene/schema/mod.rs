@@ -21,14 +21,14 @@ mod values;
 use bevy::prelude::{Transform, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::cloth::{ClothRecipe, ClothSource, PinEntry};
+use super::cloth::{ClothRecipe, ClothSource, PinEntry, StitchEntry};
 use super::document::Value;
 use super::look::Looks;
 use super::weight::MASS_RANGE;
 use super::{ColliderEntry, KeyedPath, Motion, Scene, SolverChoice, Spring};
 use crate::plugin::{Backstop, Cloth, ClothCollider, ClothGravity, ClothPull, Wind};
 use crate::sim::shape::MAX_GRAIN;
-use crate::sim::{Fabric, Oscillator, Region, SolverSettings};
+use crate::sim::{Fabric, Oscillator, Pressure, Region, SolverSettings};
 pub use deserializer::deserialize;
 pub use layout::{quoted, to_text};
 use table::table;
@@ -87,12 +87,18 @@ table! {
     ClothKeys for ClothRecipe {
         ..keys_of_source: SourceKeys,
         ..keys_of_placement: PlacementKeys,
+        cell: within!(1e-4, 10),
         velocity: Vector => velocity,
         color: Colour,
         texture: String,
         fabric: FabricKeys,
         grain: within!(-MAX_GRAIN, MAX_GRAIN) => cloth.grain,
+        uv_scale: Option<f32> => cloth.uv_scale,
         regions: Vec<RegionKeys>,
+        sew: bool => sews,
+        stitches: Vec<StitchKeys>,
+        pressure: within!(0, Pressure::MOST) => pressure.pascals,
+        trapped: bool => pressure.is_trapped,
         self_collision: bool => cloth.self_collision,
         layer: Layer => cloth.layer,
         pins: Vec<PinKeys>,
@@ -130,6 +136,13 @@ table! {
     SourceKeys {
         grid: GridKeys,
         mesh: String,
+        pattern: String,
+    }
+
+    StitchKeys for StitchEntry {
+        vertices: Vec<u32> => vertices,
+        to: Vec<u32> => to,
+        cloth: Option<u32> => cloth,
     }
 
     PlacementKeys for Transform {
@@ -222,7 +235,7 @@ pub fn list_limit(key: &str) -> Option<usize> {
     match key {
         "variant" => Some(7),
         "cloth" | "collider" | "blade" | "regions" => Some(1000),
-        "pins" => Some(10_000),
+        "pins" | "stitches" => Some(10_000),
         _ => None,
     }
 }
@@ -308,6 +321,9 @@ impl Default for ClothRecipe {
             looks: Looks::default(),
             regions: Vec::new(),
             pins: Vec::new(),
+            sews: false,
+            stitches: Vec::new(),
+            pressure: Pressure::default(),
             proxy: None,
             path: KeyedPath::default(),
             motion_share: 1.0,

@@ -78,6 +78,8 @@ fn scene_files() {
     let small = |line: &str| {
         if line.starts_with("grid") {
             "grid = { size = [1, 1], particles = [9, 9] }\n".into()
+        } else if line.starts_with("cell") {
+            "cell = 0.1\n".into()
         } else {
             format!("{line}\n")
         }
@@ -136,6 +138,22 @@ fn mtl_files_and_pictures() {
         }
         desk.write("square.mtl", mutator.text(MTL.as_bytes())).write("weave.png", picture);
         Ok(desk.open("square.obj", SQUARE).expect("a material is never fatal"))
+    });
+}
+
+#[test]
+fn patterns() {
+    let shirt = serde_json::from_str(include_str!("../../../assets/shirt.json")).unwrap();
+    let originals = [shirt, super::patterns::squares()];
+    fuzz("pattern", |desk, mutator| {
+        let mut pattern = mutator.pick(&originals).clone();
+        let contents = if mutator.below(4) == 0 {
+            mutator.text(format!("{pattern:#}").as_bytes())
+        } else {
+            (0..=mutator.below(2)).for_each(|_| mutator.json(&mut pattern));
+            pattern.to_string().into()
+        };
+        desk.write("a.json", contents).open("a.toml", "cloth = { pattern = 'a.json', cell = 0.08 }")
     });
 }
 

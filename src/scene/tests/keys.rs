@@ -34,6 +34,9 @@ max_distance = { distance = 1, paint = "red" }
 pull = { frequency = 2, paint = "red" }
 pins = [{ vertices = [0], path = [[1, 1, 0, 0]] }, { top = 0.5, follow = 1 }, { material = "Collar" }]
 regions = [{ group = "Cuff", shrink = [0.1, 0] }]
+sew = true
+uv_scale = 1
+stitches = [{ vertices = [0], to = [1], cloth = 0 }]
 
 [cloth.fabric]
 density = 0.11
@@ -46,6 +49,12 @@ bending_damping = 0.11
 thickness = 0.011
 friction = 0.11
 strength = 111
+
+[[cloth]]
+pattern = "built-in:pillow.json"
+cell = 0.1
+pressure = 5
+trapped = true
 
 [[blade]]
 ends = [[0, 1, 0], [0, 2, 0]]
@@ -83,7 +92,7 @@ fn every_key_is_saved_and_is_in_the_manual() {
     let tables = [SceneKeys::names, SolverKeys::names, CameraKeys::names, AirKeys::names, SpringKeys::names];
     let bodies = [ClothKeys::names, FabricKeys::names, PinKeys::names, RegionKeys::names, ColliderKeys::names];
     let worn = [ProxyKeys::names, MaxDistanceKeys::names, BackstopKeys::names, PullKeys::names, BladeKeys::names];
-    for key in tables.iter().chain(&bodies).chain(&worn).flat_map(|names| names()) {
+    for key in tables.iter().chain(&bodies).chain(&worn).chain(&[StitchKeys::names as _]).flat_map(|names| names()) {
         let forms = [format!("{key} = "), format!("[{key}]"), format!("`{key}`")];
         for text in [&saved, include_str!("../../../docs/scene-file.md")] {
             assert!(forms.iter().any(|form| text.contains(form)), "`{key}` is not in:\n{text}");

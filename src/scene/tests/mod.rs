@@ -9,6 +9,7 @@ mod keys;
 mod looks;
 mod messages;
 mod mutation;
+mod patterns;
 mod regions;
 mod saving;
 mod version_1;

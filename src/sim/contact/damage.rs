@@ -1,4 +1,4 @@
-//! Carries contacts over a tear or a cut, so that the cloth keeps its grip.
+//! Carries contacts over a tear, a cut or a weld, so that the cloth keeps its grip.
 
 use std::collections::HashMap;
 
@@ -12,7 +12,7 @@ impl Contacts {
     pub fn follow_damage(&mut self, pieces: &[Piece], faces: &[[u32; 3]], row_of: &[u32]) {
         self.set_layers(pieces);
         let Some(old) = self.surface.take() else { return };
-        let new = self.surface.insert(CollisionSurface::new(pieces, faces));
+        let new = self.surface.insert(CollisionSurface::new(pieces, faces, &self.stitches));
         let is_needed = |set: &ContactSet| set.has_features && !set.contacts.is_empty();
         let count = if self.sets.iter().any(is_needed) { usize::MAX } else { 0 };
         let edges: HashMap<[u32; 2], u32> = new.features.edges.iter().copied().zip(0..).take(count).collect();
@@ -47,6 +47,7 @@ impl Contacts {
                     .is_some()
             });
             set.contacts.sort_by_key(|contact| contact.features);
+            set.contacts.dedup_by_key(|contact| contact.features);
             set.candidates.clear();
             set.is_outside &= set.penetration.is_clear();
             (set.penetration, set.is_searched) = Default::default();

@@ -19,7 +19,7 @@ mod response;
 mod shapes;
 mod tolerances;
 
-use super::layout::Piece;
+use super::layout::{Piece, row_count};
 use super::linear::Vec3a;
 use super::surroundings::Surroundings;
 use super::system::System;
@@ -59,6 +59,8 @@ pub struct Contacts {
     tangle: Tangle,
     /// By row; empty if all are in layer 0.
     layers: Vec<i32>,
+    /// The rows that stitches are drawing together.
+    pub stitches: Vec<[u32; 2]>,
     spare: Vec<Contact>,
     springs: springs::Scratch,
     supports: Vec<Option<pinch::Support>>,
@@ -133,6 +135,7 @@ impl Contacts {
             });
             own.extend(by_row.filter(|sphere| sphere.particle < system.mobility.len()));
             own.sort_unstable_by_key(|sphere| sphere.particle);
+            own.dedup_by_key(|sphere| sphere.particle);
         }
         let itself = surroundings.self_collision.then_some((Role::Itself, None));
         let obstacles = surroundings.obstacles.iter().map(|obstacle| (Role::Obstacle(obstacle.id), Some(obstacle)));
@@ -157,7 +160,7 @@ impl Contacts {
             self.tangle = Tangle::default();
         }
         if count > 0 && self.surface.is_none() {
-            self.surface = Some(CollisionSurface::new(pieces, &system.elements.faces));
+            self.surface = Some(CollisionSurface::new(pieces, &system.elements.faces, &self.stitches));
         }
     }
 
@@ -168,7 +171,7 @@ impl Contacts {
 
     /// Must follow any change of the pieces' layers.
     pub fn set_layers(&mut self, pieces: &[Piece]) {
-        self.layers.resize(pieces.iter().map(|piece| piece.placed().count()).sum(), 0);
+        self.layers.resize(row_count(pieces), 0);
         pieces.iter().for_each(|piece| piece.placed().for_each(|(_, row)| self.layers[row] = piece.layer));
     }
 

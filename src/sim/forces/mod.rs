@@ -4,10 +4,12 @@ pub mod air;
 mod arctangent;
 mod element;
 pub mod flat_bends;
+pub mod gas;
 pub mod hinges;
 pub mod membranes;
 pub mod pushes;
 pub mod springs;
+pub mod stitches;
 #[cfg(test)]
 mod tests;
 pub mod zero_length;

@@ -2,7 +2,9 @@
 
 use proptest::prelude::*;
 
-use super::zero_length::Grab;
+use super::gas::Chamber;
+use super::stitches::Stitch;
+use super::zero_length::{Capped, Grab};
 use super::{Lengthening, Motion, Weights};
 use crate::sim::linear::Vec3a;
 use crate::sim::system::{State, System};
@@ -187,14 +189,55 @@ proptest! {
         let (mut system, mut state) = posed(Solver::for_oscillator(Oscillator::new(2.0, 50.0, 3.0)).unwrap(), 1.0, 0.5, seed);
         check_damping(&mut system, state.motion(), &direction);
         state.v.fill(Vec3a::ZERO);
-        let grab = Grab { node: 1, target: Vec3a::new(2.0, 0.0, 0.0), stiffness: 30.0, reach: 10.0 };
+        let grab = Grab { node: 1, target: Vec3a::new(2.0, 0.0, 0.0), spring: Capped { stiffness: 30.0, reach: 10.0 } };
         system.loads.grabs = vec![grab];
         check_gradient(&mut system, state.motion(), seed);
         check_stiffness(&mut system, state.motion(), Weights::STIFFNESS, &direction);
 
-        system.loads.grabs = vec![Grab { reach: 0.5, ..grab }];
+        system.loads.grabs = vec![Grab { spring: Capped { reach: 0.5, ..grab.spring }, ..grab }];
         check_gradient(&mut system, state.motion(), seed);
         prop_assert!((system.loads.grabs[0].force(&state.x).norm() - 15.0).abs() < 1e-4);
+    }
+
+    #[test]
+    fn stitches(seed in 0..1u64 << 32) {
+        let (mut system, state) = posed(bending_alone(&grid()), 1.0, 0.2, seed);
+        let ends = [system.elements.faces[0][0], system.elements.faces[0][1]];
+        let (slot, spring) = (system.matrix.known_slot(ends[0], ends[1]), Capped { stiffness: 30.0, reach: 10.0 });
+        system.loads.stitches = vec![Stitch { ends, slot, spring }];
+        check_gradient(&mut system, state.motion(), seed);
+        check_stiffness(&mut system, state.motion(), Weights::STIFFNESS, &noise(16, seed + 3));
+
+        system.loads.stitches[0].spring.reach = 0.1;
+        check_gradient(&mut system, state.motion(), seed);
+    }
+
+    #[test]
+    fn gas(seed in 0..1u64 << 32) {
+        let corners = [[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]].map(|[x, y, z]| Vec3a::new(x, y, z));
+        let (x, direction) = (nudged(&corners, &noise(4, seed), 0.1), noise(4, seed + 1));
+        let mut chamber = Chamber::new(vec![[0, 1, 2], [0, 3, 1], [0, 2, 3], [1, 3, 2]], &x);
+        prop_assert!((chamber.volume(&corners) - 1.0 / 6.0).abs() < 1e-7);
+        let force = |chamber: &mut Chamber, x: &[Vec3a]| {
+            let mut forces = vec![Vec3a::ZERO; 4];
+            chamber.add_forces(x, &mut forces);
+            forces
+        };
+        for (pressure, sealed) in [(50.0, None), (50.0, Some(0.3))] {
+            (chamber.pressure, chamber.sealed) = (pressure, sealed);
+            let [behind, ahead] = [-NUDGE, NUDGE].map(|by| chamber.energy(&nudged(&x, &direction, by)));
+            let forces = force(&mut chamber, &x);
+            let (size, total) = (dot(&forces, &forces).sqrt(), forces.iter().fold(Vec3a::ZERO, |sum, &it| sum + it));
+            prop_assert!(((ahead - behind) as f32 / (2.0 * NUDGE) + dot(&forces, &direction)).abs() < 3e-3 * size);
+            prop_assert!(total.norm() < 1e-5 * size);
+        }
+
+        // The Jacobian is exact where the pressure is that of the outside.
+        (chamber.pressure, chamber.sealed) = (0.0, Some(chamber.volume(&x)));
+        let forces = [-NUDGE, NUDGE, 0.0].map(|by| force(&mut chamber, &nudged(&x, &direction, by)));
+        let ([behind, ahead, _], mut product) = (forces, vec![Vec3a::ZERO; 4]);
+        chamber.add_product(1.0, &direction, &mut product, |_| true);
+        assert_slope(&product, [behind, ahead]);
     }
 
     #[test]

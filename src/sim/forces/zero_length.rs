@@ -57,15 +57,34 @@ impl Element for Link {
     }
 }
 
-/// From a particle to a point. Past `reach` the force grows no more, so no drag can fling the cloth.
+/// A spring whose force grows no more past `reach`, so that it cannot fling the cloth.
 #[derive(Clone, Copy, Debug)]
-pub struct Grab {
-    pub node: u32,
-    pub target: Vec3a,
+pub struct Capped {
     /// N/m
     pub stiffness: f32,
     /// m
     pub reach: f32,
+}
+
+impl Capped {
+    /// Force over offset. It serves as the Jacobian, with which one solve can reach the target but not overshoot it.
+    pub fn secant_stiffness(&self, offset: Vec3a) -> f32 {
+        self.stiffness * (self.reach / offset.norm()).min(1.0)
+    }
+
+    pub fn energy(&self, offset: Vec3a) -> f64 {
+        let distance = f64::from(offset.norm());
+        let stretched = distance.min(self.reach.into());
+        f64::from(self.stiffness) * stretched * (distance - stretched / 2.0)
+    }
+}
+
+/// From a particle to a point.
+#[derive(Clone, Copy, Debug)]
+pub struct Grab {
+    pub node: u32,
+    pub target: Vec3a,
+    pub spring: Capped,
 }
 
 impl Grab {
@@ -73,26 +92,19 @@ impl Grab {
         self.target - x[self.node as usize]
     }
 
-    /// Force over offset.
-    fn secant_stiffness(&self, x: &[Vec3a]) -> f32 {
-        self.stiffness * (self.reach / self.offset(x).norm()).min(1.0)
-    }
-
     pub fn energy(&self, x: &[Vec3a]) -> f64 {
-        let distance = f64::from(self.offset(x).norm());
-        let stretched = distance.min(self.reach.into());
-        f64::from(self.stiffness) * stretched * (distance - stretched / 2.0)
+        self.spring.energy(self.offset(x))
     }
 
     pub fn force(&self, x: &[Vec3a]) -> Vec3a {
-        self.offset(x) * self.secant_stiffness(x)
+        self.offset(x) * self.spring.secant_stiffness(self.offset(x))
     }
 
-    /// Past `reach` the Jacobian is the secant, with which one solve can reach the target but not overshoot it.
     pub fn assemble(&self, x: &[Vec3a], out: &mut Assembly) {
         *out.force(self.node) += self.force(x);
         if let Some(weights) = out.weights {
-            *out.diagonal(self.node) += Block::identity(weights.position * self.secant_stiffness(x));
+            *out.diagonal(self.node) +=
+                Block::identity(weights.position * self.spring.secant_stiffness(self.offset(x)));
         }
     }
 }

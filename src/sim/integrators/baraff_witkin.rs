@@ -16,6 +16,7 @@ pub fn step(stepper: &mut Stepper, h: f32) {
         system.update_drag(state);
         system.evaluate(state.motion(), Some(Weights::STIFFNESS));
         system.matrix.multiply(&state.v, rhs);
+        system.loads.chambers.iter().for_each(|chamber| _ = chamber.add_product(1.0, &state.v, rhs, |_| true));
         rhs.iter_mut().zip(&system.force).for_each(|(rhs, &force)| *rhs = (force - *rhs * h) * h);
         system.evaluate(state.motion(), Some(Weights::implicit(h)));
     });

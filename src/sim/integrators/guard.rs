@@ -1,6 +1,6 @@
 //! Stops a poorly solved step from creating energy.
 //!
-//! A step may gain the work that wind, pins, grabs, pushes and colliders put in, and a small reserve that later
+//! A step may gain the work that wind, pins, grabs, pushes, stitches, pressure and colliders put in, and a small reserve that later
 //! losses refill. Past that it is split; if it may not be, its motion is scaled back, and the report says so. Ordinary motion
 //! never comes near the limit; a violent drag does. Free bodies are inside this account: what they gain, the cloth must lose.
 
@@ -65,6 +65,7 @@ fn work_put_in(stepper: &mut Stepper, h: f32) -> f64 {
         let pull = grab.force(&state.x).norm().max(grab.force(&start.state.x).norm());
         work += given(pull * moved(grab.node).norm());
     }
+    work += (system.loads.stored_energy(&start.state.x) - system.loads.stored_energy(&state.x)).max(0.0);
     work += system.loads.pushes.iter().map(|push| given(push.force.dot(moved(push.node)))).sum::<f64>();
     let driven = |system: &System, row: u32| system.bodies.slide_of(row as usize).unwrap_or(moved(row));
     if system.pinned.iter().any(|&row| driven(system, row).norm_squared() > 0.0) {

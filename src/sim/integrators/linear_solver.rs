@@ -1,6 +1,7 @@
 //! Solves a step's linear system with the chosen preconditioner, and reports how that went.
 
 use crate::sim::bodies::schur::SchurComplement;
+use crate::sim::forces::gas::WithGas;
 use crate::sim::linear::{BlockMatrix, ConjugateGradient, Layout, Multigrid, Stop, Vec3a};
 use crate::sim::report::{Outcome, StepReport, timed};
 use crate::sim::settings::{Preconditioner, SolverSettings};
@@ -52,22 +53,19 @@ impl LinearSolver {
         });
         let stop =
             Stop { tolerance: settings.tolerance * leeway, max_iterations: settings.max_iterations, least_scale };
-        let solved =
-            timed(&mut report.times.solve, || {
-                let System { matrix, ties, bodies, .. } = system;
-                cg.solve(SchurComplement { matrix, ties, bodies: &mut bodies.list }, rhs, delta, stop, |r, z| {
-                    match settings.preconditioner {
-                        Preconditioner::None => z.copy_from_slice(r),
-                        Preconditioner::BlockJacobi => matrix.jacobi(r, z),
-                        Preconditioner::Multigrid => multigrid.apply(matrix, r, z),
-                    }
-                })
-            });
-        if !system.ties.is_empty() {
-            // The sum of the residual is momentum from nowhere, and a body makes the right-hand side large.
-            let System { matrix, ties, bodies, mobility, .. } = system;
-            let a = SchurComplement { matrix, ties, bodies: &mut bodies.list };
-            timed(&mut report.times.solve, || cg.balance(a, delta, |row| mobility[row] > 0.0));
+        let System { matrix, ties, bodies, mobility, loads, .. } = system;
+        let inner = SchurComplement { matrix, ties, bodies: &mut bodies.list };
+        let mut a = WithGas { inner, chambers: &loads.chambers, weight: tau * tau, mobility };
+        let solved = timed(&mut report.times.solve, || {
+            cg.solve(&mut a, rhs, delta, stop, |r, z| match settings.preconditioner {
+                Preconditioner::None => z.copy_from_slice(r),
+                Preconditioner::BlockJacobi => matrix.jacobi(r, z),
+                Preconditioner::Multigrid => multigrid.apply(matrix, r, z),
+            })
+        });
+        if !(ties.is_empty() && loads.chambers.is_empty()) {
+            // The sum of the residual is momentum from nowhere, and a body or a pressure makes the right-hand side large.
+            timed(&mut report.times.solve, || cg.balance(&mut a, delta, |row| mobility[row] > 0.0));
         }
         if system.pin_loads.is_on {
             system.ties.substitute(&mut system.bodies.list, delta);

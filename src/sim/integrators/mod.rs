@@ -203,6 +203,12 @@ impl Stepper {
         self.history.forget();
     }
 
+    /// Leaves the cloth this `share` of its velocity.
+    pub fn slow_down(&mut self, share: f32) {
+        self.carry(|x, v| (x, v * share));
+        self.gauges.kinematics = self.system.kinematics(&self.state);
+    }
+
     /// Puts each particle's position and velocity through `carry`, in the past that a method builds on as well.
     pub fn carry(&mut self, carry: impl Fn(Vec3a, Vec3a) -> (Vec3a, Vec3a)) {
         for State { x, v } in [&mut self.state, &mut self.history.earlier.state] {

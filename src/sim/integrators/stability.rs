@@ -112,7 +112,12 @@ impl Stepper {
             system.evaluate(state.motion(), Some(weights));
             largest_rate(system)
         });
-        FastestMode { frequency: stiffness.sqrt(), damping, damping_time: system.elements.totals.damping_time }
+        let of_gas: f64 = system.loads.chambers.iter().map(|it| it.frequency_squared(&system.mobility)).sum();
+        FastestMode {
+            frequency: (stiffness + of_gas).sqrt(),
+            damping,
+            damping_time: system.elements.totals.damping_time,
+        }
     }
 }
 

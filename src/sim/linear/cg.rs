@@ -70,7 +70,7 @@ impl ConjugateGradient {
     /// `precondition(r, z)` must set `z` to an estimate of `A⁻¹ r` that is symmetric in `r`.
     pub fn solve(
         &mut self,
-        mut a: impl Operator,
+        a: &mut impl Operator,
         b: &[Vec3a],
         x: &mut [Vec3a],
         stop: Stop,
@@ -124,7 +124,7 @@ impl ConjugateGradient {
     /// After a solve: adds to the rows of `x` that are free the one vector that makes their residuals sum to zero.
     ///
     /// It is the best such shift, so the error can only fall.
-    pub fn balance(&mut self, mut a: impl Operator, x: &mut [Vec3a], is_free: impl Fn(usize) -> bool) {
+    pub fn balance(&mut self, a: &mut impl Operator, x: &mut [Vec3a], is_free: impl Fn(usize) -> bool) {
         let Self { residual, direction: p, product: ap, .. } = self;
         let free = || (0..residual.len()).filter(|&row| is_free(row));
         let sum = |vectors: &[Vec3a]| free().map(|row| Vector3::from(vectors[row]).cast::<f64>()).sum::<Vector3<f64>>();

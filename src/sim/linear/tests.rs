@@ -46,7 +46,7 @@ fn solve(stepper: &mut Stepper, b: &[Vec3a], preconditioner: Preconditioner, tol
     multigrid.update(&system.matrix);
     let mut x = noise(b.len(), 99);
     let solved =
-        cg.solve(&system.matrix, b, &mut x, Stop { tolerance, max_iterations: 5000, least_scale: 0.0 }, |r, z| {
+        cg.solve(&mut &system.matrix, b, &mut x, Stop { tolerance, max_iterations: 5000, least_scale: 0.0 }, |r, z| {
             match preconditioner {
                 Preconditioner::None => z.copy_from_slice(r),
                 Preconditioner::BlockJacobi => system.matrix.jacobi(r, z),

@@ -74,16 +74,43 @@ impl Wing {
     }
 }
 
+/// The starting pose, and whether the cloth is flat at rest even so.
+type Pose<'a> = (&'a Surface, bool);
+
+/// The hinges between two cells, each with its own particles for the edge that they share: the first cell's ends, the
+/// wings, and the factor. Two triangles make one hinge. A quad has a tip beside each end, and each hinge takes half.
+fn hinges_between(sides: [(&Cell, [u32; 2]); 2]) -> impl Iterator<Item = ([u32; 2], [Wing; 2], f32)> {
+    let count = if sides.iter().all(|(cell, _)| cell.corners().len() == 3) { 1 } else { 2 };
+    [sides, sides.map(|(cell, [a, b])| (cell, [b, a]))].into_iter().take(count).map(move |sides| {
+        let wings @ [first, second] = sides.map(|(cell, ends)| Wing::beside(cell, ends));
+        (sides[0].1, wings, first.length * second.length / (first.area() + second.area()) / count as f32)
+    })
+}
+
+/// A tip turns a flat hinge by one over its height. The ends balance it, by where its foot falls.
+fn flat_weights(wings @ [first, second]: [Wing; 2], factor: f32) -> Weights<4> {
+    let [near, far] = wings.map(|wing| factor.sqrt() / wing.height);
+    let on_end = -near * first.foot - far * second.foot;
+    [-near - far - on_end, on_end, near, far]
+}
+
+/// The flat hinges across a seam's edge. The last particle of each is the second cell's, and the rest are the first's.
+pub fn seam_hinges(sides: [(&Cell, [u32; 2]); 2]) -> impl Iterator<Item = ([u32; 4], Weights<4>)> {
+    hinges_between(sides)
+        .map(|([a, b], wings, factor)| ([a, b, wings[0].tip, wings[1].tip], flat_weights(wings, factor)))
+}
+
 impl Bends {
-    pub fn new(surface: &Surface, cells: &[Cell], cell_of: &[u32]) -> Self {
+    pub fn new(pose @ (surface, _): Pose, cells: &[Cell], cell_of: &[u32]) -> Self {
         let mut bends = Self::default();
         edges_of(&surface.triangles, surface.points.len(), |edge| {
             let around = edge.triangles().map(|triangle| cell_of[triangle] as usize);
             for (first, second) in around.clone().zip(around.skip(1)) {
                 if first == second {
-                    bends.add_twist(surface, &cells[first]);
+                    bends.add_twist(pose, &cells[first]);
                 } else {
-                    bends.add_across(surface, edge.ends, [&cells[first], &cells[second]]);
+                    let hinges = hinges_between([first, second].map(|cell| (&cells[cell], edge.ends)));
+                    hinges.for_each(|(ends, wings, factor)| bends.add(pose, ends, wings, factor));
                 }
             }
         });
@@ -91,40 +118,34 @@ impl Bends {
         bends
     }
 
-    /// Two triangles make one hinge. A quad has a tip beside each end of the edge, and each hinge takes half.
-    fn add_across(&mut self, surface: &Surface, [a, b]: [u32; 2], cells: [&Cell; 2]) {
-        let count = if cells.iter().all(|cell| cell.corners().len() == 3) { 1 } else { 2 };
-        for ends in [[a, b], [b, a]].into_iter().take(count) {
-            let wings @ [first, second] = cells.map(|cell| Wing::beside(cell, ends));
-            let factor = first.length * second.length / (first.area() + second.area());
-            self.add(surface, ends, wings, factor / count as f32);
-        }
-    }
-
     /// A twist `κ` turns the diagonal's hinge by `κ l`, and has the energy `B A κ²`.
-    fn add_twist(&mut self, surface: &Surface, quad: &Cell) {
+    fn add_twist(&mut self, pose: Pose, quad: &Cell) {
         let wings @ [first, second] = [1, 3].map(|tip| Wing::new(quad, [0, 2, tip]));
         let factor = 2.0 * (first.area() + second.area()) / first.length.powi(2);
-        self.add(surface, [quad.corners()[0], quad.corners()[2]], wings, factor);
+        self.add(pose, [quad.corners()[0], quad.corners()[2]], wings, factor);
     }
 
-    fn add(&mut self, surface: &Surface, [start, end]: [u32; 2], wings @ [first, second]: [Wing; 2], factor: f32) {
+    fn add(
+        &mut self,
+        (surface, is_flat): Pose,
+        [start, end]: [u32; 2],
+        wings @ [first, second]: [Wing; 2],
+        factor: f32,
+    ) {
         let (particles, fabrics) = ([start, end, first.tip, second.tip], wings.map(|wing| wing.fabric));
         let angle = dihedral_angle(particles.map(|particle| surface.points[particle as usize].into()));
         if first.tip == second.tip {
             return; // Two quads that share two sides.
-        } else if angle.abs() > ROUNDING {
+        } else if angle.abs() > ROUNDING && !is_flat {
             let law = Crease { angle, factor, area: first.area().min(second.area()) };
             return self.creases.push(Bend { particles, fabrics, law });
         }
-        // A tip turns the hinge by one over its height. The ends balance it, by where its foot falls.
-        let [near, far] = wings.map(|wing| factor.sqrt() / wing.height);
-        let on_end = -near * first.foot - far * second.foot;
+        let law @ [_, on_end, near, far] = flat_weights(wings, factor);
         if (on_end * first.length).abs() < ROUNDING * factor.sqrt() {
             let (particles, law) = ([start, first.tip, second.tip], [-near - far, near, far]);
             self.straights.push(Bend { particles, fabrics, law });
         } else {
-            self.flats.push(Bend { particles, fabrics, law: [-near - far - on_end, on_end, near, far] });
+            self.flats.push(Bend { particles, fabrics, law });
         }
     }
 

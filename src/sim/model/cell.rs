@@ -39,7 +39,10 @@ impl CuttingPlan {
     /// For the `surface` of `shape`.
     pub fn of(shape: &Shape, surface: &Surface) -> Self {
         let tailorings = surface.sources.iter().map(|&(face, _)| shape.tailoring_of(face)).collect();
-        Self::new(surface, tailorings, warps_of(shape, surface))
+        let mut plan = Self::new(surface, tailorings, warps_of(shape, surface));
+        // Two triangles that look like a quad may be from different panels.
+        plan.quads.retain(|_| shape.uv_scale.is_none());
+        plan
     }
 
     /// The cells, and the cell of each triangle.

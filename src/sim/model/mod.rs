@@ -3,6 +3,7 @@
 mod bends;
 mod cell;
 mod damage;
+mod flat;
 mod lines;
 mod weave;
 
@@ -15,7 +16,7 @@ use super::error::ClothError;
 use super::fabric::Fabric;
 use super::shape::{Region, Repairs, Shape, Surface};
 use super::union_find::UnionFind;
-pub(crate) use bends::{Bend, Bends};
+pub(crate) use bends::{Bend, Bends, seam_hinges};
 pub(crate) use cell::Cell;
 use cell::CuttingPlan;
 use damage::Damage;
@@ -35,6 +36,8 @@ pub struct Model {
     pub(crate) regions: Vec<Region>,
     /// The area lumped on each particle, m². A stray has none.
     pub(crate) areas: Vec<f32>,
+    /// Whether it has no creases at rest, whatever its starting pose.
+    is_flat: bool,
     damage: Damage,
     /// Made when they are first needed, which they seldom are for a model that is being ripped.
     weave: OnceLock<Weave>,
@@ -50,7 +53,12 @@ impl Model {
     /// The same, for one who has made the shape's surface already.
     pub(crate) fn on(surface: Surface, shape: &Shape) -> Result<Self, ClothError> {
         let plan = CuttingPlan::of(shape, &surface);
-        Ok(Self::from_plan(surface, &plan, shape.checked_regions()?))
+        let mut model = Self::from_plan(surface, &plan, shape.checked_regions()?);
+        if let Some(scale) = shape.uv_scale {
+            flat::cut_from_uvs(&mut model.cells, shape, &model.surface, scale);
+            (model.areas, model.is_flat) = (lump(&model.cells, model.areas.len(), |_| 1.0), true);
+        }
+        Ok(model)
     }
 
     /// A model of `coarse`, each of whose triangles is cut like the nearest one of a fine shape.
@@ -74,13 +82,23 @@ impl Model {
     fn from_plan(surface: Surface, plan: &CuttingPlan, regions: &[Region]) -> Self {
         let (cells, cell_of) = plan.cells(&surface);
         let (areas, (damage, weave, bends)) = (lump(&cells, surface.points.len(), |_| 1.0), Default::default());
-        Self { surface, cells, cell_of, regions: regions.to_vec(), areas, damage, weave, bends }
+        Self { surface, cells, cell_of, regions: regions.to_vec(), areas, is_flat: false, damage, weave, bends }
     }
 
     /// The same model on another surface and other cells.
     fn with_parts(&self, surface: Surface, cells: Vec<Cell>, cell_of: Vec<u32>) -> Self {
         let (regions, areas, damage) = (self.regions.clone(), self.areas.clone(), self.damage.clone());
-        Self { surface, cells, cell_of, regions, areas, damage, weave: OnceLock::new(), bends: OnceLock::new() }
+        Self {
+            surface,
+            cells,
+            cell_of,
+            regions,
+            areas,
+            damage,
+            weave: OnceLock::new(),
+            bends: OnceLock::new(),
+            ..*self
+        }
     }
 
     pub(crate) fn weave(&self) -> &Weave {
@@ -88,7 +106,7 @@ impl Model {
     }
 
     pub(crate) fn bends(&self) -> &Bends {
-        self.bends.get_or_init(|| Bends::new(&self.surface, &self.cells, &self.cell_of))
+        self.bends.get_or_init(|| Bends::new((&self.surface, self.is_flat), &self.cells, &self.cell_of))
     }
 
     /// The particles that are not strays.
@@ -118,7 +136,8 @@ impl Model {
         Self::from_plan(surface, &plan, &[])
     }
 
-    /// Each particle's position in the shape: the state to start from. It is at rest there unless a region shrinks.
+    /// Each particle's position in the shape: the state to start from. It is at rest there unless a region shrinks, or
+    /// the shape has a [`uv_scale`](Shape::with_uv_scale).
     pub fn rest_positions(&self) -> &[Vector3<f32>] {
         &self.surface.points
     }
@@ -167,6 +186,11 @@ impl Model {
     pub(crate) fn masses(&self, own: &Fabric) -> Vec<f32> {
         let densities = self.by_particle(own, |fabric| fabric.density);
         densities.into_iter().zip(&self.areas).map(|(density, area)| density * area).collect()
+    }
+
+    /// Every pair of particles that a spring or a bend couples.
+    pub(crate) fn coupled_pairs(&self) -> impl Iterator<Item = [u32; 2]> + Clone {
+        self.cells.iter().flat_map(Cell::pairs).chain(self.bends().tips())
     }
 
     /// The sides of the cells. One that two cells share comes twice.

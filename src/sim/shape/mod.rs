@@ -1,5 +1,6 @@
 //! A cloth's geometry: as given, and repaired for simulation.
 
+mod closed;
 mod parity;
 mod quads;
 mod query;
@@ -13,6 +14,7 @@ mod weld;
 use nalgebra::Vector3;
 
 use super::error::{ClothError, check_range};
+pub(crate) use closed::closed_parts;
 pub(crate) use quads::{Quad, quads_of};
 pub(crate) use query::{cast_ray, vertex_normals};
 pub use region::Region;
@@ -42,6 +44,8 @@ pub struct Shape {
     axes: [Vector3<f32>; 2],
     /// Degrees.
     pub(crate) grain: f32,
+    /// If its UVs are its rest shape, how many metres one unit of them is.
+    pub(crate) uv_scale: Option<f32>,
     regions: Vec<Region>,
     /// For each face, once there is a region.
     tailorings: Vec<Tailoring>,
@@ -100,6 +104,7 @@ impl Shape {
             uv_faces,
             axes,
             grain: 0.0,
+            uv_scale: None,
             regions: Vec::new(),
             tailorings: Vec::new(),
             twins: None,
@@ -142,6 +147,14 @@ impl Shape {
     #[must_use]
     pub fn with_grain(self, degrees: f32) -> Self {
         Self { grain: degrees, ..self }
+    }
+
+    /// For a garment that was cut flat, sewn and draped: its UVs are its panels, at `metres` to the unit.
+    ///
+    /// It then starts as its vertices have it, but is at rest as its panels are, with no folds.
+    #[must_use]
+    pub fn with_uv_scale(self, metres: f32) -> Self {
+        Self { uv_scale: Some(metres), ..self }
     }
 
     /// The same faces with every vertex moved by `place`.

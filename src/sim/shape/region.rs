@@ -85,9 +85,10 @@ impl Shape {
         self.regions.push(region);
     }
 
-    /// The regions, if they and the grain are within their ranges.
+    /// The regions, if they, the grain and the scale of the UVs are within their ranges.
     pub(crate) fn checked_regions(&self) -> Result<&[Region], ClothError> {
         check_grain(self.grain)?;
+        self.uv_scale.into_iter().try_for_each(|scale| check_range("uv_scale", scale, 1e-6, 1e6))?;
         self.regions.iter().try_for_each(Region::validate).map(|()| &self.regions[..])
     }
 

@@ -35,6 +35,11 @@ pub fn first_twins(vertices: &[Vector3<f32>]) -> Vec<u32> {
 }
 
 impl Shape {
+    /// Keeps apart the vertices that are in one place, as those of two panels may be.
+    pub(crate) fn unwelded(self) -> Self {
+        Self { twins: Some((0..self.vertices.len() as u32).collect()), ..self }
+    }
+
     /// Welds its seams now. Once it is [placed](Self::placed) far from the origin, rounding might part them.
     pub(crate) fn with_seams_closed(mut self) -> Self {
         // A vertex that is out of range must stay so, to be refused by its number.

@@ -25,17 +25,23 @@ impl Solver {
         Ok(())
     }
 
-    /// For a cloth that is in its starting pose: its regions shrink over the next half second.
-    pub(crate) fn start_shrinking(&mut self, piece: usize) {
+    /// For a cloth that is in its starting pose: its seams close, its regions shrink, and it fills with air.
+    pub(crate) fn start_afresh(&mut self, piece: usize) {
+        self.pieces[piece].inflation.restart();
+        if !self.sewing.is_empty() {
+            self.open_seams();
+        }
         if let Some(piece) = self.pieces.get_mut(piece).filter(|piece| piece.model.shrinks()) {
             piece.shrunk = 0.0;
             self.rebuild_elements();
         }
     }
 
-    /// Takes up a change of fabric or a shrinking that was under way in piece `old_piece` of `old`.
-    pub(crate) fn go_on_blending(&mut self, piece: usize, old: &Self, old_piece: usize) {
+    /// Takes up the pressure and the sewn pose of, and a change of fabric or a shrinking that was under way in, piece `old_piece` of `old`.
+    pub(crate) fn go_on_from(&mut self, piece: usize, old: &Self, old_piece: usize) {
         let (from, blend) = (&old.pieces[old_piece], old.blends[old_piece]);
+        self.pieces[piece].inflation = from.inflation;
+        self.pieces[piece].sewn_pose.clone_from(&from.sewn_pose);
         if blend.is_some() || from.shrunk < 1.0 {
             let own = &mut self.pieces[piece];
             self.blends[piece] = blend.map(|(first, _, done)| (first, own.fabric, done));
@@ -60,7 +66,7 @@ impl Solver {
         true
     }
 
-    pub(super) fn rebuild_elements(&mut self) {
+    fn rebuild_elements(&mut self) {
         let system = &mut self.stepper.system;
         system.elements = Elements::new(&self.pieces, &system.matrix);
         system.update_mobility();

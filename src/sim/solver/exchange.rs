@@ -5,7 +5,7 @@ use nalgebra::Vector3;
 use super::{NO_ROW, Solver};
 use crate::sim::error::ClothError;
 use crate::sim::forces::pushes::Push;
-use crate::sim::forces::zero_length::Grab;
+use crate::sim::forces::zero_length::{Capped, Grab};
 use crate::sim::layout::Piece;
 use crate::sim::linear::Vec3a;
 use crate::sim::shape::bounds;
@@ -19,6 +19,18 @@ const GRAB_REACH: f32 = 0.02;
 const ORIGIN_SPACING: f32 = 8.0;
 
 impl Solver {
+    pub(super) fn check(
+        &self,
+        x: &[Vector3<f32>],
+        v: &[Vector3<f32>],
+        surroundings: &Surroundings,
+    ) -> Result<(), ClothError> {
+        let particles = self.rows.len();
+        let wrong = [x.len(), v.len()].into_iter().find(|&given| given != particles);
+        wrong
+            .map_or_else(|| surroundings.validate(particles), |given| Err(ClothError::WrongLength { given, particles }))
+    }
+
     /// Takes in the caller's state and surroundings; returns whether either differs from the last.
     pub(super) fn load(
         &mut self,
@@ -26,11 +38,7 @@ impl Solver {
         v: &[Vector3<f32>],
         surroundings: &Surroundings,
     ) -> Result<bool, ClothError> {
-        let particles = self.rows.len();
-        if let Some(given) = [x.len(), v.len()].into_iter().find(|&given| given != particles) {
-            return Err(ClothError::WrongLength { given, particles });
-        }
-        surroundings.validate(particles)?;
+        self.check(x, v, surroundings)?;
         let was_edited = self.load_state(x, v, surroundings.pins.iter().find(|pin| self.rows[pin.particle] != NO_ROW));
         let system = &mut self.stepper.system;
         let row_of = |particle: usize| Some(self.rows[particle]).filter(|&row| row != NO_ROW);
@@ -49,7 +57,7 @@ impl Solver {
         let pull = |&(Target { particle, position, .. }, frequency): &(Target, f32)| {
             let node = row_of(particle)?;
             let stiffness = system.elements.masses[node as usize] * frequency * frequency;
-            Some(Grab { node, target: position.into(), stiffness, reach: f32::MAX })
+            Some(Grab { node, target: position.into(), spring: Capped { stiffness, reach: f32::MAX } })
         };
         system.loads.grabs.extend(surroundings.pulls.iter().filter_map(pull));
         system.loads.grabs.iter_mut().for_each(|grab| grab.target -= self.origin);
@@ -77,12 +85,16 @@ impl Solver {
     ///
     /// The origin stays near `pin`, if there is one, since a piece that has come loose may fall for ever.
     fn load_state(&mut self, x: &[Vector3<f32>], v: &[Vector3<f32>], pin: Option<&Target>) -> bool {
-        let Self { stepper, rows, origin, .. } = self;
+        let Self { stepper, rows, origin, sewing, .. } = self;
         let given = || {
             let used = rows.iter().zip(x).zip(v).filter(|((row, _), _)| **row != NO_ROW);
             used.map(|((&row, &x), &v)| (row as usize, Vec3a::from(x), Vec3a::from(v)))
         };
-        let was_edited = given().any(|(row, x, v)| stepper.state.x[row] + *origin != x || stepper.state.v[row] != v);
+        let differs =
+            |&(row, x, v): &(usize, Vec3a, Vec3a)| stepper.state.x[row] + *origin != x || stepper.state.v[row] != v;
+        let was_edited = given().any(|particle| differs(&particle));
+        // Of the particles that share a row, one that was edited must win.
+        let in_welds = Vec::from_iter(given().take_while(|_| was_edited && !sewing.is_empty()).filter(differs));
         let near = pin.map(|pin| Vec3a::from(x[pin.particle])).or_else(|| given().next().map(|(_, x, _)| x));
         let offset = near.map_or(Vector3::zeros(), |near| Vector3::from(near - *origin));
         if offset.amax() > ORIGIN_SPACING && offset.norm() < 1e7 {
@@ -91,7 +103,9 @@ impl Solver {
             (*origin, self.is_measured) = (*origin + shift, false);
         }
         if was_edited {
-            given().for_each(|(row, x, v)| (stepper.state.x[row], stepper.state.v[row]) = (x - *origin, v));
+            given()
+                .chain(in_welds)
+                .for_each(|(row, x, v)| (stepper.state.x[row], stepper.state.v[row]) = (x - *origin, v));
         }
         was_edited
     }
@@ -118,8 +132,7 @@ fn grab_on(pieces: &[Piece], masses: &[f32], target: &Target) -> Option<Grab> {
         return Some(Grab {
             node: Some(rows[particle]).filter(|&row| row != NO_ROW)?,
             target: target.position.into(),
-            stiffness,
-            reach,
+            spring: Capped { stiffness, reach },
         });
     }
     None

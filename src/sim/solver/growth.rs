@@ -1,17 +1,17 @@
 //! Gives the solver rows for the particles that a tear or a cut has added.
 //!
 //! A rip only copies particles, so every new block of the matrix is in a copy's row. Those rows are appended, and the
-//! rest stays as it is. A cut joins old particles in new ways, and the solver is built again.
+//! rest stays as it is. A cut joins old particles in new ways, and the solver is built again, as it is for cloth with seams.
 
 use std::sync::Arc;
 
 use nalgebra::Vector3;
 
-use super::Solver;
+use super::{Solver, stepper_for};
 use crate::sim::integrators::Stepper;
 use crate::sim::layout::{NO_ROW, Piece, all_rows};
 use crate::sim::linear::Vec3a;
-use crate::sim::model::{Cell, Edit, ParticleOrigin};
+use crate::sim::model::{Edit, ParticleOrigin};
 
 impl Solver {
     /// Makes `edit` the model of a piece. `x` and `v` are that piece's, with the new particles.
@@ -26,21 +26,23 @@ impl Solver {
             state.x.push(if origin.is_copy() { state.x[parent] } else { Vec3a::from(x[particle]) - self.origin });
             state.v.push(v[particle].into());
         }
-        let patch = Piece { model: Arc::new(edit.patch()), rows: own.rows.clone(), ..*own };
+        let patch = Piece { model: Arc::new(edit.patch()), rows: own.rows.clone(), sewn_pose: None, ..*own };
+        own.sewn_pose.iter_mut().for_each(|pose| edit.model.extend(pose));
         own.model = Arc::new(edit.model);
 
-        let pairs = patch.model.cells.iter().flat_map(Cell::pairs).chain(patch.model.bends().tips());
+        let pairs = patch.model.coupled_pairs();
         let (links, old): (Vec<_>, Vec<_>) = (pairs.map(|pair| pair.map(|particle| patch.rows[particle as usize])))
             .partition(|rows| rows.iter().any(|&row| row as usize >= first_row));
         let Stepper { system, linear, .. } = &self.stepper;
         let fits = old.iter().all(|&[a, b]| system.matrix.slot(a, b).is_some()) && linear.multigrid.has_levels();
-        if fits && origins.iter().all(ParticleOrigin::is_copy) {
+        if fits && self.sewing.is_empty() && origins.iter().all(ParticleOrigin::is_copy) {
             let parents = Vec::from_iter(origins.iter().map(|origin| patch.rows[origin.parents[0]]));
             self.append(&patch, &edit.is_changed, &parents, &links);
         } else {
             self.build_again();
         }
-        self.rows = all_rows(&self.pieces);
+        (self.rows, self.owners) = (all_rows(&self.pieces), None);
+        self.stepper.system.loads.chambers.clear();
         self.stepper.note_release();
         self.is_measured = false;
         self.sleep.wake();
@@ -57,25 +59,23 @@ impl Solver {
         stepper.contacts.follow_damage(pieces, &stepper.system.elements.faces, &rows);
     }
 
-    fn build_again(&mut self) {
-        let Self { mut pieces, mut stepper, .. } =
-            Self::build(self.pieces.iter().map(|piece| (piece.model.clone(), piece.fabric)).collect(), &[]);
-        let mut row_of = vec![0; stepper.state.x.len()];
-        for (old, new) in all_rows(&self.pieces).into_iter().zip(all_rows(&pieces)).filter(|&(old, _)| old != NO_ROW) {
-            let (from, to) = (&self.stepper.state, &mut stepper.state);
-            (to.x[new as usize], to.v[new as usize]) = (from.x[old as usize], from.v[old as usize]);
-            row_of[old as usize] = new;
+    /// Lays the pieces out afresh, with their seams as they now are. The state and the contacts go with their particles.
+    pub(super) fn build_again(&mut self) {
+        let (old_rows, joins) = (all_rows(&self.pieces), self.joins());
+        let old = std::mem::replace(&mut self.stepper, stepper_for(&mut self.pieces, &joins));
+        (self.rows, self.owners, self.is_measured) = (all_rows(&self.pieces), None, false);
+        let (stitches, stepper) = (Vec::from_iter(self.open_stitches()), &mut self.stepper);
+        let mut row_of = vec![0; old.state.x.len()];
+        for (from, &to) in old_rows.into_iter().zip(&self.rows).filter(|&(from, _)| from != NO_ROW) {
+            (stepper.state.x[to as usize], stepper.state.v[to as usize]) =
+                (old.state.x[from as usize], old.state.v[from as usize]);
+            row_of[from as usize] = to;
         }
-        pieces.iter_mut().zip(&self.pieces).for_each(|(new, old)| (new.shrunk, new.layer) = (old.shrunk, old.layer));
-        let old = std::mem::replace(&mut self.stepper, stepper);
-        let Self { stepper, .. } = self;
         (stepper.settings, stepper.report, stepper.contacts) = (old.settings, old.report, old.contacts);
         stepper.system.pinned = old.system.pinned.iter().map(|&row| row_of[row as usize]).collect();
         stepper.system.update_mobility();
-        stepper.contacts.follow_damage(&pieces, &stepper.system.elements.faces, &row_of);
-        self.pieces = pieces;
-        if self.pieces.iter().any(|piece| piece.shrunk < 1.0) {
-            self.rebuild_elements();
-        }
+        stepper.contacts.stitches = stitches;
+        stepper.contacts.follow_damage(&self.pieces, &stepper.system.elements.faces, &row_of);
+        self.sleep.wake();
     }
 }

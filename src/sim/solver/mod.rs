@@ -3,9 +3,12 @@
 mod blending;
 mod exchange;
 mod growth;
+mod pressure;
 mod readings;
+mod sewing;
 mod tearing;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use nalgebra::Vector3;
@@ -18,7 +21,7 @@ use super::fabric::Fabric;
 use super::forces::zero_length::Link;
 use super::integrators::stability::FastestMode;
 use super::integrators::{Stepper, USUAL_STRETCH_GOAL};
-use super::layout::{NO_ROW, Piece, all_rows, lay_out};
+use super::layout::{Joins, NO_ROW, Piece, all_rows, lay_out};
 use super::linear::Vec3a;
 use super::model::Model;
 use super::oscillator::Oscillator;
@@ -29,6 +32,8 @@ use super::surroundings::Surroundings;
 use super::system::System;
 use super::threads;
 use readings::Readings;
+use sewing::{SEWING_STRETCH_GOAL, Sewing};
+pub use sewing::{Seam, SeamGap};
 pub use tearing::Tear;
 
 /// Steps one cloth. It owns the matrix and all working memory; the caller owns the state.
@@ -53,6 +58,15 @@ pub struct Solver {
     /// Whether the stepper's gauges describe its state.
     is_measured: bool,
     readings: Readings,
+    sewing: Sewing,
+    /// The pieces that each chamber of air is made of, once the chambers have been found.
+    owners: Option<Vec<BTreeSet<usize>>>,
+}
+
+/// Also gives the pieces their rows.
+fn stepper_for(pieces: &mut [Piece], joins: &Joins) -> Stepper {
+    let (matrix, layout) = lay_out(pieces, joins);
+    Stepper::new(System::new(Elements::new(pieces, &matrix), matrix), layout)
 }
 
 impl Solver {
@@ -60,7 +74,7 @@ impl Solver {
     pub fn new(model: impl Into<Arc<Model>>, fabric: Fabric) -> Result<Self, ClothError> {
         fabric.validate()?;
         let mut solver = Self::build(vec![(model.into(), fabric)], &[]);
-        solver.start_shrinking(0);
+        solver.start_afresh(0);
         Ok(solver)
     }
 
@@ -90,10 +104,11 @@ impl Solver {
 
     /// One linear system for several cloths, whose particles are numbered one cloth after another.
     pub(super) fn build(cloths: Vec<(Arc<Model>, Fabric)>, links: &[[u32; 2]]) -> Self {
-        let (pieces, matrix, layout) = lay_out(cloths, links);
+        let mut pieces = Vec::from_iter(cloths.into_iter().map(Piece::new));
+        let stepper = stepper_for(&mut pieces, &Joins { links: links.into(), ..Joins::default() });
         Self {
             rows: all_rows(&pieces),
-            stepper: Stepper::new(System::new(Elements::new(&pieces, &matrix), matrix), layout),
+            stepper,
             blends: vec![None; pieces.len()],
             pieces,
             surroundings: Surroundings::default(),
@@ -104,6 +119,8 @@ impl Solver {
             sleep: Sleep::default(),
             is_measured: false,
             readings: Readings::default(),
+            sewing: Sewing::default(),
+            owners: None,
         }
     }
 
@@ -129,7 +146,13 @@ impl Solver {
         check_range("dt", dt, 1e-9, 1e3)?;
         settings.validate()?;
         self.stepper.report = StepReport::default();
-        let mut is_disturbed = self.load(positions, velocities, surroundings)?;
+        if !self.sewing.is_empty() {
+            self.check(positions, velocities, surroundings)?;
+            self.follow_seams(positions, velocities, dt);
+        }
+        let stilled = self.is_sewing().then(|| surroundings.stilled());
+        let surroundings = stilled.as_ref().unwrap_or(surroundings);
+        let mut is_disturbed = self.load(positions, velocities, surroundings)? | self.inflate(dt) | self.is_sewing();
         if self.blend_fabrics(dt) || settings.integrator != self.stepper.settings.integrator {
             self.stepper.restart();
             is_disturbed = true;
@@ -140,7 +163,8 @@ impl Solver {
             self.sleep.wake();
         }
         self.stepper.settings = *settings;
-        self.stepper.stretch_goal = self.stretch_goal.min(self.stretch_that_cannot_tear());
+        let stretch_goal = self.stretch_goal.max(if self.is_sewing() { SEWING_STRETCH_GOAL } else { 0.0 });
+        self.stepper.stretch_goal = stretch_goal.min(self.stretch_that_cannot_tear());
 
         if self.sleep.is_asleep() {
             self.stepper.report.outcome = Outcome::Asleep;
@@ -239,6 +263,10 @@ impl Solver {
         stepper.advance(dt / count as f32, count);
         pins.for_each(|(row, target)| stepper.state.x[row] = target);
         stepper.system.bodies.place_riders(&mut stepper.state.x);
+
+        if let Some(share) = self.sewing.damping(dt).filter(|_| stepper.gauges.is_sound()) {
+            stepper.slow_down(share);
+        }
 
         self.is_measured = stepper.gauges.is_sound() && stepper.system.bodies.are_finite();
         if !self.is_measured {

@@ -99,10 +99,10 @@ impl Solver {
         edit.map_or(Ok(None), |edit| self.take_up(piece, edit, x, v))
     }
 
-    /// While a region shrinks, its springs are longer than its cells say, so nothing tears.
+    /// While a region shrinks, its springs are longer than its cells say, so nothing tears. Nor do stitches tear it.
     pub(crate) fn may_tear(&self, piece: usize) -> bool {
         let Piece { model, fabric, shrunk, .. } = &self.pieces[piece];
-        model.tearing_stretch(fabric).is_finite() && *shrunk == 1.0
+        model.tearing_stretch(fabric).is_finite() && *shrunk == 1.0 && !self.is_sewing()
     }
 
     /// Whether the last step left enough stretch for a search for a rip to be worth its time.
@@ -155,6 +155,12 @@ impl Solver {
     fn loose_parts(&self, piece: usize, torn: &Model) -> Vec<Vec<usize>> {
         let Piece { model, rows, .. } = &self.pieces[piece];
         let (mut earlier, mut parts) = (model.connected_parts(), torn.connected_parts());
+        let mut in_row = BTreeMap::new();
+        for (particle, row) in self.pieces[piece].placed().filter(|_| !self.sewing.is_empty()) {
+            let welded = *in_row.entry(row).or_insert(particle as u32);
+            earlier.join(welded, particle as u32);
+            parts.join(welded, particle as u32);
+        }
         let mut is_pinned =
             Vec::from_iter(rows.iter().map(|&row| row != NO_ROW && self.stepper.system.mobility[row as usize] == 0.0));
         let mut roots = Vec::from_iter((0..rows.len() as u32).map(|particle| earlier.root(particle)));

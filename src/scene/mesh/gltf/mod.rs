@@ -19,7 +19,7 @@ mod tree;
 
 use std::collections::{HashMap, HashSet};
 
-use super::{LIMIT_MB, LabelKind, Labels, LoadedMesh, MeshFile, Role, Smoothing, check_size, nodes_of};
+use super::{LIMIT_MB, LabelKind, Labels, LoadedMesh, MeshFile, Role, Smoothing, check_size, loose_edges, nodes_of};
 use crate::scene::files::Files;
 use crate::scene::picture::PictureStore;
 use crate::scene::{InputError, SourceMesh};
@@ -93,7 +93,7 @@ fn assemble(file: &MeshFile, role: Role, buffers: &Buffers, pictures: &mut Pictu
 
     let shape = Shape::of_faces(Vec::new(), Vec::new(), Vec::new(), Vec::new());
     let (mut mesh, mut skins) = (SourceMesh { shape, labels: Labels::default() }, HashMap::new());
-    let (mut material_runs, mut smoothing) = (Vec::new(), Smoothing::default());
+    let (mut material_runs, mut smoothing, mut lines) = (Vec::new(), Smoothing::default(), Vec::new());
     let (frames, mut matrices) = (tree.joints.frames(&tree.joints.placements), HashMap::new());
     for (node, weights, is_used, primitive) in &parts {
         let skin = document.nodes[*node].skin.map(|skin| skin.value());
@@ -116,6 +116,7 @@ fn assemble(file: &MeshFile, role: Role, buffers: &Buffers, pictures: &mut Pictu
             mesh.labels.add_faces(LabelKind::Material, &material, faces.clone());
             mesh.labels.add_faces(LabelKind::Group, tree.name(*node), faces);
             paint::label(primitive.json, (first_vertex, primitive.vertices), buffers, &mut mesh.labels);
+            lines.extend(primitive.lines(first_vertex, buffers));
             material_runs.push((primitive.material_key(document), primitive.triangles));
         } else {
             let groups = primitive.smoothing_groups(buffers);
@@ -140,6 +141,7 @@ fn assemble(file: &MeshFile, role: Role, buffers: &Buffers, pictures: &mut Pictu
         nodes,
         clips,
         clip,
+        seams: loose_edges(lines),
         warnings: instancing.into_iter().collect(),
     })
 }

@@ -16,6 +16,7 @@ use crate::plugin::to_vector;
 use crate::scene::SourceMesh;
 use crate::scene::mesh::FARTHEST;
 use crate::scene::mesh::smoothing::SmoothingGroup;
+use crate::sim::MAX_PARTICLES;
 use crate::sim::shape::Face;
 
 /// A primitive and the sizes that it claims, which are not yet checked against its data.
@@ -113,6 +114,18 @@ impl<'a> Primitive<'a> {
         Ok(())
     }
 
+    /// Its segments, if it is lines, on vertices numbered from `first`. An index that cannot be read is out of range,
+    /// which matters only if they are sewn.
+    pub fn lines(&self, first: u32, buffers: &Buffers) -> Vec<[u32; 2]> {
+        if !matches!(self.mode, Mode::Lines | Mode::LineStrip | Mode::LineLoop) {
+            return Vec::new();
+        }
+        let ends = Some(self).filter(|it| it.corners <= 2 * MAX_PARTICLES).and_then(|it| it.indices(buffers).ok());
+        let mut ends = ends.map_or(vec![u32::MAX; 2], |ends| ends.into_iter().map(|end| first + end).collect());
+        ends.extend(ends.first().copied().filter(|_| self.mode == Mode::LineLoop));
+        ends.array_windows().step_by(if self.mode == Mode::Lines { 2 } else { 1 }).copied().collect()
+    }
+
     /// For each vertex. They are flat if the normals are missing or unreadable.
     pub fn smoothing_groups(&self, buffers: &Buffers) -> Vec<SmoothingGroup> {
         match self.attribute(Semantic::Normals).map(|normals| buffers.read::<3>(normals, self.vertices)) {
@@ -167,18 +180,21 @@ impl<'a> Primitive<'a> {
         Ok(influences)
     }
 
-    fn corners_of_triangles(&self, buffers: &Buffers) -> Result<Vec<[u32; 3]>, String> {
+    fn indices(&self, buffers: &Buffers) -> Result<Vec<u32>, String> {
         let checked = |[index]: [f64; 1]| match whole_below(index, self.vertices) {
             Some(index) => Ok(index as u32),
             None => {
                 Err(format!("a face uses vertex {index}, but its primitive has {}, numbered from 0", self.vertices))
             }
         };
-        let corners: Vec<u32> = match self.json.indices {
-            _ if self.triangles == 0 => Vec::new(),
-            Some(indices) => buffers.read(indices, self.corners)?.into_iter().map(checked).collect::<Result<_, _>>()?,
-            None => (0..self.vertices as u32).collect(),
-        };
+        match self.json.indices {
+            Some(indices) => buffers.read(indices, self.corners)?.into_iter().map(checked).collect(),
+            None => Ok((0..self.vertices as u32).collect()),
+        }
+    }
+
+    fn corners_of_triangles(&self, buffers: &Buffers) -> Result<Vec<[u32; 3]>, String> {
+        let corners = if self.triangles == 0 { Vec::new() } else { self.indices(buffers)? };
         let places = (0..self.triangles).map(|triangle| match self.mode {
             Mode::TriangleStrip => [triangle, triangle + 1 + triangle % 2, triangle + 2 - triangle % 2],
             Mode::TriangleFan => [0, triangle + 1, triangle + 2],

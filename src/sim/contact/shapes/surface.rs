@@ -6,7 +6,7 @@ use crate::sim::contact::broad_phase::boxes::{Boxes, Cluster};
 use crate::sim::contact::broad_phase::tree::Tree;
 use crate::sim::contact::narrow_phase::closest::between;
 use crate::sim::fabric::Fabric;
-use crate::sim::layout::Piece;
+use crate::sim::layout::{Piece, row_count};
 use crate::sim::linear::Vec3a;
 use crate::sim::union_find::UnionFind;
 
@@ -32,7 +32,7 @@ pub struct CollisionSurface {
     boxes: Boxes,
     has_moved: Vec<bool>,
     rest: Vec<Vec3a>,
-    /// By row: the same for the copies that a tear or a cut has made of one particle. Empty if there are none.
+    /// By row: the same for the copies that a tear or a cut has made of one particle, and for the ends of a stitch. Empty if there are none.
     twins: Vec<u32>,
     /// The same for rows that the cloth connects, or once did.
     parts: Vec<u32>,
@@ -40,19 +40,21 @@ pub struct CollisionSurface {
 }
 
 impl CollisionSurface {
-    pub fn new(pieces: &[Piece], faces: &[[u32; 3]]) -> Self {
-        let rows = pieces.iter().map(|piece| piece.placed().count()).sum();
-        let (mut rest, mut twins, mut groups) = (vec![Vec3a::ZERO; rows], vec![0; rows], UnionFind::new(rows));
-        for piece @ Piece { model, rows, .. } in pieces {
-            let first_twins = model.first_twins();
+    /// `stitches` are pairs of rows that are being drawn together.
+    pub fn new(pieces: &[Piece], faces: &[[u32; 3]], stitches: &[[u32; 2]]) -> Self {
+        let rows = row_count(pieces);
+        let (mut rest, mut groups) = (vec![Vec3a::ZERO; rows], UnionFind::new(rows));
+        let mut has_twins = false;
+        for piece in pieces {
+            let first_twins = piece.model.first_twins();
             for (particle, row) in piece.placed() {
-                (rest[row], twins[row]) = (model.rest_positions()[particle].into(), rows[first_twins[particle]]);
-                groups.join(row as u32, twins[row]);
+                rest[row] = piece.pose()[particle].into();
+                has_twins |= groups.join(row as u32, piece.rows[first_twins[particle]]);
             }
         }
-        if pieces.iter().all(|piece| piece.model.origins().is_empty()) {
-            twins = Vec::new();
-        }
+        let mut twins = groups.clone();
+        stitches.iter().for_each(|&[a, b]| has_twins |= twins.join(a, b));
+        let twins = (0..if has_twins { rows as u32 } else { 0 }).map(|row| twins.root(row)).collect();
         for &[a, b, c] in faces {
             groups.join(a, b);
             groups.join(a, c);
@@ -130,7 +132,7 @@ impl CollisionSurface {
         self.parts[row as usize] as usize
     }
 
-    /// Gives twins one name. The two lips of a slit start with no gap, so they count as neighbours and do not collide.
+    /// Gives twins one name. The lips of a slit or a seam have no gap, so they count as neighbours and do not collide.
     #[inline(always)]
     pub fn in_material<const N: usize>(&self, rows: [u32; N]) -> [u32; N] {
         if self.twins.is_empty() { rows } else { rows.map(|row| self.twins[row as usize]) }
