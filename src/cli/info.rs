@@ -92,12 +92,13 @@ fn sewing(cloth: &ClothEntry) -> Vec<String> {
     let (loaded, stitches) =
         (cloth.source.loaded(), Vec::from_iter(cloth.seams().map(|(seam, _)| seam.stitches.len())));
     let mut lines = Vec::new();
-    if let Some(file) = loaded.map(|loaded| &loaded.file).filter(|file| file.is_pattern()) {
-        lines.push(row("pattern", format!("meshed with a cell of {} m", file.cell().unwrap_or(USUAL_CELL))));
+    if let Some(LoadedMesh { file, seams, .. }) = loaded.filter(|it| it.file.is_pattern()) {
+        let seams = count(seams.len(), "seam");
+        lines.push(row("pattern", format!("{seams}, meshed with a cell of {} m", file.cell().unwrap_or(USUAL_CELL))));
     }
     if !stitches.is_empty() {
         let total: usize = stitches.iter().sum();
-        lines.push(row("sewn", format!("{}, on {} of vertices", count(stitches.len(), "seam"), count(total, "pair"))));
+        lines.push(row("sewn", format!("{} of vertices", count(total, "pair"))));
     } else if let Some(loose) = loaded.and_then(|loaded| loaded.seams.first()) {
         lines.push(row("loose edges", format!("{}; `sew = true` makes them stitches", loose.stitches.len())));
     }

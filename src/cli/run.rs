@@ -177,6 +177,11 @@ pub fn simulate(
     drop(bar);
     let open_seams = run.open_seams();
     open_seams.iter().for_each(|seam| eprintln!("warning: {}", seam.message));
+    if !open_seams.is_empty() {
+        eprintln!("warning: a seam stays open if the garment is too small, or a pin or a collider is in its way");
+    } else if run.is_sewing() {
+        eprintln!("warning: the run ended before the seams had closed; give it more `seconds`");
+    }
     let added = Vec::from_iter((0..copies.len()).map(|copy| run.added_vertices(copy)));
     print(&if as_json {
         json_summary(scene, &tallies, &added, &open_seams)

@@ -7,7 +7,7 @@ use bevy::prelude::Vec3;
 
 use super::animation::{all_cloths, check_vertex_count};
 use super::{Frame, Output, PendingFile, WriteError};
-use crate::scene::{ClothEntry, ClothSource, Outline, Scene};
+use crate::scene::{ClothEntry, ClothSource, LabelKind, Outline, Scene};
 
 /// About how many bytes one shape takes.
 pub fn size(Outline { scene, sources }: &Outline) -> f64 {
@@ -20,6 +20,7 @@ pub fn size(Outline { scene, sources }: &Outline) -> f64 {
 }
 
 /// All the cloths are groups of one object, because a point cache moves one object with all of their vertices.
+/// A pattern's panels are groups too.
 pub fn write(out: &mut dyn Write, header: &str, cloths: &[ClothEntry], vertices: &[Vec3]) -> io::Result<()> {
     check_vertex_count(vertices, cloths.iter().map(|cloth| cloth.mesh.shape.vertices().len()).sum())?;
     writeln!(out, "{header}o cloth")?;
@@ -33,7 +34,13 @@ pub fn write(out: &mut dyn Write, header: &str, cloths: &[ClothEntry], vertices:
             writeln!(out, "vt {u} {v}")?;
         }
         writeln!(out, "g cloth_{index}\ns 1")?;
+        let is_pattern = cloth.source.loaded().is_some_and(|loaded| loaded.file.is_pattern());
+        let mut panels = mesh.labels.runs(LabelKind::Group).into_iter().filter(|_| is_pattern).peekable();
         for (face, corners) in kept_faces(cloth) {
+            while let Some((_, name)) = panels.next_if(|&(first, _)| first <= face) {
+                // A name in an OBJ is one word.
+                writeln!(out, "g cloth_{index} {}", name.replace(|it: char| !it.is_alphanumeric() && it != '-', "_"))?;
+            }
             write!(out, "f")?;
             for (place, corner) in corners {
                 write!(out, " {}", first_vertex + corner as usize)?;

@@ -88,6 +88,10 @@ impl Headless {
         bodies.map(|body| body.model().origins().len()).sum()
     }
 
+    pub fn is_sewing(&mut self) -> bool {
+        super::seams::is_sewing(self.app.world_mut())
+    }
+
     pub fn open_seams(&mut self) -> Vec<OpenSeam> {
         open_seams(self.app.world_mut())
     }

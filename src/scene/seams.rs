@@ -104,6 +104,11 @@ pub struct OpenSeam {
     pub message: String,
 }
 
+/// Whether any seam is still on its way.
+pub fn is_sewing(world: &mut World) -> bool {
+    world.query::<&ClothSeamGap>().iter(world).any(|gap| gap.width > 0.0 && !gap.is_stuck)
+}
+
 /// The widest first.
 pub fn open_seams(world: &mut World) -> Vec<OpenSeam> {
     let mut seams = world.query::<(&ClothSeam, &ClothSeamGap, &Name, &ChildOf)>();

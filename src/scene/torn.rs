@@ -83,7 +83,7 @@ impl ClothEntry {
         let mut torn = self.clone();
         torn.looks = self.looks.for_faces(&faces.sources);
         torn.model = Arc::new(Model::to_draw(surface));
-        torn.mesh = Arc::new(SourceMesh { shape: faces.shape, labels: self.mesh.labels.clone() });
+        torn.mesh = Arc::new(SourceMesh { shape: faces.shape, labels: self.mesh.labels.for_faces(&faces.sources) });
         torn
     }
 }

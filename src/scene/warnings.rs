@@ -100,6 +100,17 @@ impl Warnings {
         if cloth.sews && cloth.source.loaded().is_none_or(|loaded| loaded.seams.is_empty()) {
             self.add(&table.at("sew"), "this cloth has no loose edges; in Blender's glTF exporter, tick Loose Edges");
         }
+        if let Some(pattern) = cloth.source.loaded().filter(|loaded| loaded.file.is_pattern()) {
+            if pattern.seams.is_empty() {
+                self.add(table, "its pattern has no `stitches`, so nothing is sewn");
+            }
+            if let Some(field) = table.get("sew").filter(|_| !cloth.sews) {
+                self.add(&field, "a pattern is always sewn");
+            }
+            if pattern.file.cell().is_some_and(|cell| cell > (cloth.bounds.1 - cloth.bounds.0).length() / 2.0) {
+                self.add(&table.at("cell"), "this is about as large as the garment; it is in metres, so 2 cm is 0.02");
+            }
+        }
         if cloth.cloth.uv_scale.is_some() && cloth.mesh.shape.uv_faces.contains(&None) {
             self.add(&table.at("uv_scale"), "some faces have no UVs, and keep the shape that they have");
         }

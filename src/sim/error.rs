@@ -49,7 +49,7 @@ pub enum ClothError {
     #[error("it has a proxy or is solidified, so it is never torn or cut")]
     CannotTear,
     /// A pressure was given to cloth that has no closed part.
-    #[error("it has a pressure, but is not closed: some of its edges have one face, or more than two")]
+    #[error("it is to hold air, but is not closed: some of its edges have one face, or more than two")]
     NotClosed,
     /// A mesh was given positions for another number of vertices than it has.
     #[error("{given} positions were given for a mesh of {count} vertices")]

@@ -40,6 +40,8 @@ fn loose_edges_close_round_a_post_or_the_run_says_which_cannot() {
     assert!(summary(&folder, tight)["open_seams"][0]["gap"].as_f64().unwrap() > 0.1);
     assert!(folder.drape(&format!("run {tight}"), 0).err.contains("mm apart"));
 
+    assert!(folder.drape("run a.toml --seconds 0.1", 0).err.contains("before the seams had closed"));
+
     folder.drape("run a.toml --set cloth.0.sew=false -o a.pc2", 0);
     let frames = folder.point_cache("a.pc2");
     assert!(frames[0].iter().zip(&frames[180]).all(|(&a, &b)| Vec3::from(a).distance(b.into()) < 1e-4));
@@ -78,6 +80,11 @@ fn the_shirt_is_sewn_into_one_surface_with_four_openings_and_stays_so_when_kept(
     let kept =
         "cloth = { mesh = 'worn.obj', uv_scale = 1, self_collision = true }\ncollider.mesh = 'built-in:form.obj'";
     folder.write("kept.toml", kept);
+    let told = folder.drape("info kept.toml --set cloth.0.regions=[{group='left_sleeve_back',grain=0}]", 0).out;
+    let panel = folder
+        .drape("info shirt --set cloth.0.cell=0.035 --set cloth.0.regions=[{group='left_sleeve_back',grain=0}]", 0)
+        .out;
+    assert!(panel.contains(told.lines().find(|line| line.contains("region 0")).unwrap()), "{told}{panel}");
     let again = summary(&folder, "kept.toml --seconds 1 -o b.pc2 -o b.csv");
     let moves = folder
         .point_cache("b.pc2")

@@ -97,7 +97,12 @@ fn pressure(ui: &mut Ui, scene: &mut Scene) {
     let Some(before) = scene.cloths.iter().find(|entry| entry.holds_air).map(|entry| entry.pressure) else { return };
     let mut pressure = before;
     section(ui, "Pressure", before.pascals > 0.0, |ui| {
-        Dial::logarithmic("Inside", "Pa", "Above the air outside").show(ui, &mut pressure.pascals, 0.0..=2000.0);
+        Dial::logarithmic(
+            "Fill to",
+            "Pa",
+            "Above the air outside. Cloth that is torn or cut holds none until a reset.",
+        )
+        .show(ui, &mut pressure.pascals, 0.0..=2000.0);
         let tip = "Shut the air in once the cloth has filled, so that it resists being squashed";
         row(ui, "Air", tip, |ui| ui.checkbox(&mut pressure.is_trapped, "Trapped").explained("Trapped", tip));
     });

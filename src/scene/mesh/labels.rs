@@ -47,6 +47,20 @@ impl Labels {
         }
     }
 
+    /// For a mesh whose faces are parts of these, in order.
+    pub fn for_faces(&self, sources: &[usize]) -> Self {
+        let (mut labels, first_part) = (self.clone(), |face: usize| sources.partition_point(|&source| source < face));
+        let ranges = labels.0.iter_mut().flat_map(BTreeMap::values_mut).flat_map(|labelled| &mut labelled.faces);
+        ranges.for_each(|faces| *faces = first_part(faces.start)..first_part(faces.end));
+        labels
+    }
+
+    /// Each run of faces that has a name of this kind, by its first face.
+    pub fn runs(&self, kind: LabelKind) -> BTreeMap<usize, &str> {
+        let all = self.0[kind as usize].iter();
+        all.flat_map(|(name, labelled)| labelled.faces.iter().map(|faces| (faces.start, name.as_str()))).collect()
+    }
+
     /// From a value for each vertex, counted from `first`.
     pub fn add_paint(&mut self, kind: LabelKind, name: &str, first: u32, values: impl Iterator<Item = f64>) {
         let labelled = self.0[kind as usize].entry(name.into()).or_default();

@@ -54,10 +54,16 @@ pub fn cut_from_uvs(cells: &mut [Cell], shape: &Shape, surface: &Surface, scale:
             (cell.rest, cell.area) = ([a, b, c, a], area);
         }
     }
+    // All are measured first, or each gather would spread to the cells behind it.
+    let mut gathers = Vec::new();
     edges_of(&surface.triangles, surface.used, |edge| {
         if let Some(pair) = edge.pair() {
-            let length = cells[pair[0]].length_of(edge.ends).min(cells[pair[1]].length_of(edge.ends));
-            pair.into_iter().for_each(|cell| cells[cell].gather(edge.ends, length));
+            let lengths = pair.map(|cell| cells[cell].length_of(edge.ends));
+            // Inside a panel, they differ only by rounding.
+            if (lengths[0] / lengths[1] - 1.0).abs() > 1e-4 {
+                gathers.push((pair[usize::from(lengths[1] > lengths[0])], edge.ends, lengths[0].min(lengths[1])));
+            }
         }
     });
+    gathers.into_iter().for_each(|(cell, ends, length)| cells[cell].gather(ends, length));
 }

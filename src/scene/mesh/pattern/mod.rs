@@ -61,7 +61,7 @@ fn assemble(document: &Document, cell: f64) -> Result<(SourceMesh, Vec<NamedSeam
         counts.iter().sum::<f64>() + outlines.iter().map(|it| triangles::count(it.area(), cell)).sum::<f64>();
     if particles > MAX_PARTICLES as f64 {
         return Err(format!(
-            "with a `cell` of {} m it would have about {particles:.0} particles, over the limit of {MAX_PARTICLES}",
+            "with a `cell` of {} m it would have about {particles:.0} particles, over the limit of {MAX_PARTICLES}; check its `units_in_meter` too",
             cell as f32
         ));
     } else if counts.iter().sum::<f64>() > MOST_OUTLINE_POINTS {
