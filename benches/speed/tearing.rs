@@ -39,10 +39,10 @@ fn rip(shape: &Shape, collides: bool) -> Costs {
     surroundings.pins = sides.map(|(particle, &at)| Target::new(particle, at)).collect();
     surroundings.self_collision = collides;
     let mut solver = Solver::new(model, Fabric::COTTON.with_strength(150.0)).expect("a valid fabric");
-    let (mut v, started) = (vec![Vector3::zeros(); x.len()], Instant::now());
+    let mut v = vec![Vector3::zeros(); x.len()];
     let [from, to] = [-0.6, -0.4].map(|z| [-1.0, 1.0].map(|y| Vector3::new(0.04, y, z)));
     solver.cut(&Blade::new(from, to), None, &mut x, &mut v).expect("a valid cut");
-    let (cut, mut times, mut first_rip) = (started.elapsed().as_secs_f64(), Vec::new(), None);
+    let (mut times, mut first_rip) = (Vec::new(), None);
     // The step after it has parted counts too, since that has the recoil.
     let mut steps_left = usize::MAX;
     while steps_left > 0 {
@@ -54,6 +54,11 @@ fn rip(shape: &Shape, collides: bool) -> Costs {
         times.push(started.elapsed().as_secs_f64());
         steps_left = if tear.is_some_and(|tear| !tear.loose.is_empty()) { 1 } else { steps_left - 1 };
     }
+    // The notch followed the mesh's edges. This goes across its faces, as most cuts do.
+    let ([from, to], started) =
+        ([-0.3, -0.1].map(|x| [-1.0, 1.0].map(|y| Vector3::new(x, y, x + 0.007))), Instant::now());
+    solver.cut(&Blade::new(from, to), None, &mut x, &mut v).expect("a valid cut").expect("it meets the cloth");
+    let cut = started.elapsed().as_secs_f64();
     let (before, during) = times.split_at_mut(first_rip.expect("it has parted"));
     before.sort_by(f64::total_cmp);
     Costs { ordinary: before[before.len() / 2], ripping: during.iter().copied().fold(0.0, f64::max), cut }

@@ -9,8 +9,10 @@ fn every_built_in_scene_runs_and_prints_as_a_file_that_runs_the_same() {
     assert_eq!(listing.lines().count(), std::fs::read_dir("assets/scenes").unwrap().count());
     for name in listing.lines().map(|line| line.split(' ').next().unwrap()) {
         folder.write("copy.toml", folder.drape(&format!("scenes {name}"), 0).out);
-        assert_eq!(folder.drape(&format!("run {name} --seconds 0.3 --out a.csv"), 0).err, "");
-        folder.drape("run copy.toml --seconds 0.3 --out b.csv --threads 1", 0);
+        // Seams need time to close.
+        let seconds = if folder.text("copy.toml").contains("pattern =") { 1.5 } else { 0.3 };
+        assert_eq!(folder.drape(&format!("run {name} --seconds {seconds} --out a.csv"), 0).err, "");
+        folder.drape(&format!("run copy.toml --seconds {seconds} --out b.csv --threads 1"), 0);
         assert_eq!(folder.text("a.csv"), folder.text("b.csv"), "{name}");
     }
 }
