@@ -16,7 +16,7 @@ use super::model::{Bend, WovenTriangle};
 use super::{seams, threads};
 
 /// Each list is sorted by its elements' last rows, so a range of rows owns a range of elements.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Elements {
     /// kg
     pub masses: Vec<f32>,
@@ -33,7 +33,7 @@ pub struct Elements {
 }
 
 /// Over all the elements.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Totals {
     /// kg
     pub mass: f64,

@@ -17,6 +17,7 @@ use super::union_find::UnionFind;
 pub const NO_ROW: u32 = u32::MAX;
 
 /// One cloth of an island.
+#[derive(Clone)]
 pub struct Piece {
     pub model: Arc<Model>,
     pub fabric: Fabric,

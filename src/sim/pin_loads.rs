@@ -5,7 +5,7 @@
 
 use super::linear::{Block, Vec3a};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct PinLoads {
     /// Whether the step keeps account of forces, on obstacles too.
     pub is_on: bool,

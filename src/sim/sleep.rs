@@ -10,7 +10,7 @@ const SLEEP_TIME: f32 = 0.5;
 /// An oblique direction of length 0.5, in units of [`SLEEP_SPEED`].
 const NUDGE: Vec3a = Vec3a::new(0.37, 0.11, 0.31);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Sleep {
     calm_time: f32,
     /// Whether the cloth has been nudged since it last moved in earnest.

@@ -65,6 +65,7 @@ impl Add for Kinematics {
 }
 
 /// What acts on the particles from outside.
+#[derive(Clone)]
 pub struct Loads {
     pub gravity: Vec3a,
     pub air_density: f32,
@@ -75,6 +76,7 @@ pub struct Loads {
     pub chambers: Vec<Chamber>,
 }
 
+#[derive(Clone)]
 pub struct System {
     pub elements: Elements,
     pub loads: Loads,

@@ -12,6 +12,7 @@ use crate::sim::linear::{Block, Vec3a};
 const NO_RIDER: u32 = u32::MAX;
 
 /// A particle that is pinned to a body.
+#[derive(Clone)]
 struct Rider {
     row: usize,
     body: usize,
@@ -20,7 +21,7 @@ struct Rider {
     path: [Vector3<f64>; 2],
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Bodies {
     pub list: Vec<Rigid>,
     riders: Vec<Rider>,

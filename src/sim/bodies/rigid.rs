@@ -23,6 +23,7 @@ pub struct BodyPoint {
     pub arm: Vec3a,
 }
 
+#[derive(Clone)]
 pub struct Rigid {
     given: FreeBody,
     /// At the start of the substep, and at its end as far as that is known.

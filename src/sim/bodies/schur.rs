@@ -16,13 +16,14 @@ use super::rigid::{BodyPoint, Rigid, SpatialVector, widen};
 use crate::sim::linear::{Block, BlockMatrix, Operator, Vec3a};
 
 /// A term of `B`: `block J` between a row and a body.
+#[derive(Clone)]
 struct Tie {
     row: usize,
     point: BodyPoint,
     block: Block,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Ties(Vec<Tie>);
 
 /// `A − B D⁻¹ Bᵀ`. It works in the bodies' `delta`.

@@ -42,7 +42,7 @@ use shapes::surface::CollisionSurface;
 use tolerances::LEAST_GAP;
 
 /// All that an island knows of what it touches.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Contacts {
     /// Built when first needed.
     surface: Option<CollisionSurface>,
@@ -88,7 +88,7 @@ enum Role {
     Limits(Side),
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct ContactSet {
     role: Role,
     obstacle: Option<Obstacle>,

@@ -30,6 +30,7 @@ const EDDIES: [([f32; 3], [f32; 3], f32); 5] = [
 ];
 
 /// The air as each particle feels it.
+#[derive(Clone)]
 pub struct Airflow {
     /// `C`, N·s/m.
     pub drag: Vec<Block>,

@@ -14,6 +14,7 @@ use crate::sim::linear::{Operator, Vec3a};
 const ATMOSPHERE: f64 = 101_325.0;
 
 /// One closed surface.
+#[derive(Clone)]
 pub struct Chamber {
     /// Wound outwards.
     faces: Vec<[u32; 3]>,

@@ -4,11 +4,13 @@ use crate::sim::linear::Vec3a;
 use crate::sim::system::State;
 
 /// A state, with the length of each spring and the angle of each bend.
+#[derive(Clone)]
 pub struct Snapshot {
     pub state: State,
     pub lengths: Vec<f32>,
 }
 
+#[derive(Clone)]
 pub struct History {
     /// At the start of this step, and of the one before.
     pub start: Snapshot,

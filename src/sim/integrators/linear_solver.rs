@@ -7,6 +7,7 @@ use crate::sim::report::{Outcome, StepReport, timed};
 use crate::sim::settings::{Preconditioner, SolverSettings};
 use crate::sim::system::System;
 
+#[derive(Clone)]
 pub struct LinearSolver {
     pub rhs: Vec<Vec3a>,
     /// The unknown: a change of velocity.

@@ -31,6 +31,7 @@ use newton::TooHard;
 const DIVERGED_RATIO: f32 = 1000.0;
 
 /// A system in motion, and the memory that the methods work in.
+#[derive(Clone)]
 pub struct Stepper {
     pub system: System,
     pub state: State,

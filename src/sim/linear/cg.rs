@@ -46,6 +46,7 @@ pub struct Solved {
 }
 
 /// The method's work vectors, kept between solves.
+#[derive(Clone)]
 pub struct ConjugateGradient {
     residual: Vec<Vec3a>,
     preconditioned: Vec<Vec3a>,

@@ -21,7 +21,7 @@ impl Coupling {
 }
 
 /// The part below the diagonal, row by row.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Couplings {
     offsets: Vec<usize>,
     columns: Vec<usize>,

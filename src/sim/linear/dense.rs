@@ -5,6 +5,7 @@ use nalgebra::{Cholesky, DMatrix, DVector, Dyn};
 use super::{BlockMatrix, Vec3a};
 
 /// A dense Cholesky factorisation that reuses its memory.
+#[derive(Clone)]
 pub struct DenseSolver {
     factor: Option<Cholesky<f64, Dyn>>,
     vector: DVector<f64>,

@@ -14,6 +14,7 @@ use crate::sim::threads;
 /// A symmetric matrix whose pattern is built once. Each row ends with its diagonal block.
 ///
 /// A *slot* is a block's place in the array of values.
+#[derive(Clone)]
 pub struct BlockMatrix {
     lower: CsrMatrix<Block>,
     inverse_diagonal: Vec<Block>,

@@ -16,6 +16,7 @@ use crate::sim::threads;
 /// A level this small is solved directly.
 const DIRECT_SIZE: usize = 16;
 
+#[derive(Clone)]
 pub struct Multigrid {
     levels: Vec<CoarseLevel>,
     /// Absent if coarsening stalled, as on a mesh of many loose pieces; the last level then only sweeps.
@@ -23,6 +24,7 @@ pub struct Multigrid {
     scratch: Vec<Vec3a>,
 }
 
+#[derive(Clone)]
 struct CoarseLevel {
     matrix: BlockMatrix,
     /// `P`: each finer row in terms of this level's rows.

@@ -37,6 +37,7 @@ pub use sewing::{Seam, SeamGap};
 pub use tearing::Tear;
 
 /// Steps one cloth. It owns the matrix and all working memory; the caller owns the state.
+#[derive(Clone)]
 pub struct Solver {
     pub(super) pieces: Vec<Piece>,
     /// The matrix row of each particle, piece after piece.

@@ -8,7 +8,7 @@ use crate::sim::error::ClothError;
 use crate::sim::linear::Vec3a;
 
 /// Of the latest step.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Readings {
     bodies: Vec<FreeBody>,
     obstacles: Vec<Reaction>,

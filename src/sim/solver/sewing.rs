@@ -59,6 +59,7 @@ pub struct SeamGap {
 }
 
 /// A stitch, and how far it has come.
+#[derive(Clone)]
 struct Thread {
     /// Each end's piece, and its particle in that. A tear moves the particles of later pieces.
     ends: [(usize, usize); 2],
@@ -72,7 +73,7 @@ struct Thread {
     is_welded: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Sewing {
     threads: Vec<Thread>,
     gaps: Vec<SeamGap>,

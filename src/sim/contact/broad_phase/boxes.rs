@@ -9,7 +9,7 @@ use crate::sim::contact::shapes::features::Features;
 /// A feature's number and its box.
 pub type Boxed = (u32, Bounds);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Boxes {
     pub vertices: Vec<Boxed>,
     pub edges: Vec<Boxed>,

@@ -24,7 +24,7 @@ struct Candidate {
 }
 
 /// In the order of their touches, whatever the order in which they were found.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Candidates {
     sorted: Vec<Candidate>,
     /// The pairs of leaves to search; against an obstacle, each is one leaf twice.
@@ -37,7 +37,7 @@ pub struct Candidates {
 }
 
 /// One thread's share of a search.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Search {
     /// An obstacle's features near the leaf in hand.
     boxes: Boxes,

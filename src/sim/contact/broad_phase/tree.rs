@@ -30,7 +30,7 @@ type Normals = [Vec3a; 2];
 
 const NO_NORMALS: Normals = [Vec3a::new(1.0, 1.0, 1.0), Vec3a::new(-1.0, -1.0, -1.0)];
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Tree {
     nodes: Vec<Node>,
     /// Nodes of the same depth that share an edge.

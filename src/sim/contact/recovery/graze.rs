@@ -24,7 +24,7 @@ struct Graze {
     other_velocity: Vec3a,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Grazes {
     /// The first `kept` are those that the substep started with.
     current: Vec<Graze>,

@@ -17,7 +17,7 @@ const PASSES: u32 = 4;
 /// After this many rounds of merging, the whole island becomes one zone.
 const ZONE_ROUNDS: u32 = 24;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Zones {
     groups: UnionFind,
     /// The move of the obstacle or the pin that a row is held by, which its whole zone must follow.

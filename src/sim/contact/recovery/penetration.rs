@@ -23,6 +23,7 @@ enum Depth {
 }
 
 /// A point of the cloth that is inside: a blend of the first `count` of `nodes`.
+#[derive(Clone)]
 pub struct Sunk {
     pub features: FeaturePair,
     pub nodes: [u32; 3],
@@ -35,7 +36,7 @@ pub struct Sunk {
     pub normal: Vec3a,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Penetration {
     /// Leaves out the vertices inside a solid, which its distance function finds by itself.
     pub sunk: Vec<Sunk>,

@@ -18,6 +18,7 @@ use crate::sim::linear::Vec3a;
 use crate::sim::union_find::UnionFind;
 
 /// Moves the point where an edge crosses a triangle, and that triangle the other way.
+#[derive(Clone)]
 pub struct Nudge {
     pub edge: u32,
     /// The edge's ends and the triangle's two nearest corners, with positive and then negative weights.
@@ -26,7 +27,7 @@ pub struct Nudge {
     pub direction: Vec3a,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Tangle {
     crossings: Vec<Crossing>,
     /// By row: whether it is on an edge or a triangle that is crossed. Empty if none is.

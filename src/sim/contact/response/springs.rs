@@ -20,7 +20,7 @@ const KEEPING_SOLVES: u32 = 2;
 /// Contacts have not settled while this share of all their force is wrong: pulling, or with the wrong friction.
 const UNSETTLED_FORCE: f32 = 0.25;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Scratch {
     blocks: Vec<Block>,
     couplings: Vec<Coupling>,

@@ -6,7 +6,7 @@ use crate::sim::shape::edges_of;
 
 /// Each vertex and edge belongs to the first triangle that has it, and is listed in that triangle's
 /// order. So a run of triangles owns a run of each, which lies inside the box of those triangles.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Features {
     pub vertices: Vec<u32>,
     pub edges: Vec<[u32; 2]>,

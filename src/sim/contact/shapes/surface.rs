@@ -16,7 +16,7 @@ const REST_SHARE: f32 = 0.5;
 const SLACK_THICKNESS: f32 = 0.25;
 const SLACK_EDGE: f32 = 0.1;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct CollisionSurface {
     pub features: Features,
     pub tree: Tree,
