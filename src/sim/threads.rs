@@ -14,8 +14,8 @@ use web_time::Instant;
 
 /// Below this many cheap items, handing half to another thread costs more than it saves.
 const CHUNK: usize = 2048;
-/// The same for items that take about a microsecond each.
-const COSTLY_CHUNK: usize = 128;
+/// Uneven work is cut into this many shares, for threads to take as they come free.
+pub const SHARES: usize = 16;
 
 /// Fewer rows than this are swept more quickly by one thread.
 pub const SMALLEST_SPLIT: usize = 900;
@@ -113,7 +113,7 @@ pub fn fill_and_sum<T: Send, R, const N: usize>(
 where
     R: Add<Output = R> + Send,
 {
-    fill_from(0, outputs, work)
+    fill_from(0, CHUNK, outputs, work)
 }
 
 /// Like [`sum`], and gives each chunk `stride` values of `output` for each of its items.
@@ -139,24 +139,33 @@ where
 
 /// Gives each chunk its own piece of `output`.
 pub fn fill<T: Send>(output: &mut [T], work: &(impl Fn(Range<usize>, &mut [T]) + Sync)) {
-    fill_from(0, [output], &|range, [piece]| {
+    fill_weighted(output, 1, work);
+}
+
+/// The same for items that each cost as much as `weight` cheap ones.
+pub fn fill_weighted<T: Send>(output: &mut [T], weight: usize, work: &(impl Fn(Range<usize>, &mut [T]) + Sync)) {
+    fill_from(0, (CHUNK / weight.max(1)).max(1), [output], &|range, [piece]| {
         work(range, piece);
         0
     });
 }
 
-/// Cuts `items`, which are costly, into one run for each of `workspaces`, or fewer if they are few.
-pub fn share_out<T: Sync, W: Send>(items: &[T], workspaces: &mut [W], work: &(impl Fn(&[T], &mut W) + Sync)) {
-    if workspaces.len() == 1 || items.len() <= COSTLY_CHUNK {
-        return work(items, &mut workspaces[0]);
-    }
-    let ((low, high), (first, second)) =
-        (items.split_at(items.len() / 2), workspaces.split_at_mut(workspaces.len() / 2));
-    join(|| share_out(low, first, work), || share_out(high, second, work));
+/// Runs `work` on each of `shares`, with its number. All together cost as much as `cost` cheap items.
+pub fn share_out<W: Send>(cost: usize, shares: &mut [W; SHARES], work: &(impl Fn(usize, &mut W) + Sync)) {
+    fill_weighted(shares, cost / SHARES, &|numbers, shares| {
+        numbers.zip(shares).for_each(|(it, share)| work(it, share))
+    });
+}
+
+/// Which of `count` items fall to one of the [`SHARES`]. Few items go to few shares, which fills SIMD lanes.
+pub fn part_of(count: usize, share: usize) -> Range<usize> {
+    let size = count.div_ceil(SHARES).max(SHARES);
+    (share * size).min(count)..((share + 1) * size).min(count)
 }
 
 fn fill_from<T: Send, R, const N: usize>(
     first: usize,
+    chunk: usize,
     outputs: [&mut [T]; N],
     work: &(impl Fn(Range<usize>, [&mut [T]; N]) -> R + Sync),
 ) -> R
@@ -164,11 +173,11 @@ where
     R: Add<Output = R> + Send,
 {
     let len = outputs[0].len();
-    if len <= CHUNK {
+    if len <= chunk {
         return work(first..first + len, outputs);
     }
     let (low, high) = split_all(outputs, len / 2);
-    let (low, high) = join(|| fill_from(first, low, work), || fill_from(first + len / 2, high, work));
+    let (low, high) = join(|| fill_from(first, chunk, low, work), || fill_from(first + len / 2, chunk, high, work));
     low + high
 }
 

@@ -23,9 +23,11 @@ use super::layout::{Piece, row_count};
 use super::linear::Vec3a;
 use super::surroundings::Surroundings;
 use super::system::System;
+use super::threads;
 use broad_phase::candidates::Candidates;
 use narrow_phase::closest::SweepResult;
 use narrow_phase::detect::Detector;
+use narrow_phase::findings::{Earlier, Findings};
 pub use narrow_phase::sphere_limits::{Side, SphereLimit};
 use recovery::graze::Grazes;
 use recovery::penetration::Penetration;
@@ -61,7 +63,7 @@ pub struct Contacts {
     layers: Vec<i32>,
     /// The rows that stitches are drawing together.
     pub stitches: Vec<[u32; 2]>,
-    spare: Vec<Contact>,
+    findings: Findings,
     springs: springs::Scratch,
     supports: Vec<Option<pinch::Support>>,
     /// By row; empty if none is.
@@ -97,6 +99,7 @@ struct ContactSet {
     grazes: Grazes,
     candidates: Candidates,
     contacts: Vec<Contact>,
+    earlier: Earlier,
     /// Those that the substep started with.
     kept: Vec<Contact>,
     /// Whether a pin has gone into it, and the cloth has not yet come clear.
@@ -278,7 +281,7 @@ impl Contacts {
 
     /// Returns the greatest force of a contact with an obstacle that was not found again, N.
     fn search(&mut self, system: &System, end: &[Vec3a], keeps_pushing: bool) -> f32 {
-        let Self { surface: Some(surface), sets, start, h, span, sphere_limits, tangle, spare, .. } = self else {
+        let Self { surface: Some(surface), sets, start, h, span, sphere_limits, tangle, findings, .. } = self else {
             return 0.0;
         };
         // Every box would meet every other. The step is about to be reported as diverged.
@@ -287,53 +290,39 @@ impl Contacts {
             self.ends.clear();
             return 0.0;
         }
-        let mut lost_force = 0.0f32;
+        let (mut lost_force, level) = (0.0f32, system.matrix.level);
         if sets.iter().any(|set| set.has_features) {
-            surface.refit(start, end, sets[0].role == Role::Itself);
+            surface.refit(level, start, end, sets[0].role == Role::Itself);
         }
-        for ContactSet {
-            role,
-            body,
-            penetration,
-            candidates,
-            contacts,
-            has_features,
-            is_searched,
-            is_pierced,
-            is_outside,
-            ..
-        } in sets
-        {
-            spare.clone_from(contacts);
-            contacts.clear();
+        for set in sets {
+            let ContactSet { role, body, penetration, candidates, contacts, earlier, .. } = set;
+            earlier.take(contacts);
             let (masses, mobility) = (&system.elements.masses[..], &system.mobility[..]);
-            let mut detector = Detector {
-                surface,
-                start,
-                end,
-                masses,
-                mobility,
-                h: *h,
-                earlier: spare,
-                keeps_pushing,
-                found: contacts,
-                has_blocked_pin: false,
-                lost_force: 0.0,
-            };
-            if let Some(body) = body {
-                if *has_features {
-                    candidates.search_body(surface, body, !std::mem::replace(is_searched, true));
+            match body {
+                Some(body) if set.has_features => {
+                    candidates.search_body(level, surface, body, !std::mem::replace(&mut set.is_searched, true));
                 }
-                detector.against(body, penetration, candidates);
-                (*is_pierced, lost_force) =
-                    (*is_pierced || detector.has_blocked_pin, lost_force.max(detector.lost_force));
-            } else if let Role::Limits(side) = *role {
-                detector.against_limits(&sphere_limits[side as usize], side, *span);
-            } else {
-                candidates.search_cloth(surface);
-                detector.within_cloth(candidates, tangle);
+                None if *role == Role::Itself => candidates.search_cloth(level, surface),
+                _ => {}
             }
-            *is_outside &= !detector.has_blocked_pin;
+            let detector = Detector { level, surface, start, end, masses, mobility, h: *h, earlier };
+            let has_blocked_pin =
+                findings.search(2 * (candidates.count() + end.len()), &|share, found| match (&*body, *role) {
+                    (Some(body), _) => detector.against((body, penetration), candidates, share, found),
+                    (_, Role::Limits(side)) => {
+                        let limits = &sphere_limits[side as usize];
+                        detector.against_limits(&limits[threads::part_of(limits.len(), share)], side, *span, found);
+                    }
+                    _ => detector.within_cloth(candidates, tangle, share, found),
+                });
+            let own_lost_force = findings.list(earlier, keeps_pushing, contacts);
+            if let Some(body) = body {
+                (set.is_pierced, lost_force) = (set.is_pierced || has_blocked_pin, lost_force.max(own_lost_force));
+                if body.is_deformable() && !penetration.is_clear() {
+                    penetration::leave_covered(contacts);
+                }
+            }
+            set.is_outside &= !has_blocked_pin;
         }
         self.release_snags();
         self.relieve_pinches(end);

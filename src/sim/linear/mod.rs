@@ -6,6 +6,7 @@ mod coarsen;
 mod couplings;
 mod dense;
 mod kernels;
+pub mod lanes;
 mod matrix;
 mod multigrid;
 mod ordering;

@@ -26,7 +26,7 @@ fn baseline() -> Baseline {
 }
 
 /// `x, y, z` and a fourth lane that is always zero.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(16))]
 pub struct Vec3a(pub [f32; 4]);
 

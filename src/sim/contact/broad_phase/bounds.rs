@@ -1,5 +1,8 @@
 //! Boxes around things that move.
 
+use bytemuck::cast;
+use fearless_simd::{f32x8, prelude::*};
+
 use crate::sim::linear::Vec3a;
 
 /// Where a point is at the start of a step and at its end.
@@ -8,7 +11,8 @@ pub type Path = [Vec3a; 2];
 /// One box for the start of a step and one for its end. Points that move along straight lines stay
 /// inside the blend of the two, so speed that neighbours share does not make their boxes meet, as
 /// it would with one box around the whole path.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(align(32))]
 pub struct Bounds {
     low: Path,
     high: Path,
@@ -28,16 +32,6 @@ impl Bounds {
     #[inline(always)]
     pub fn around(paths: impl IntoIterator<Item = Path>) -> Self {
         paths.into_iter().fold(Self::EMPTY, |bounds, path| bounds.with(&Self::of(path)))
-    }
-
-    /// [`Self::around`] for the inner loops.
-    #[inline(always)]
-    pub fn around_points<const N: usize>(points: [u32; N], path: &impl Fn(u32) -> Path) -> Self {
-        let mut bounds = Self::of(path(points[0]));
-        for &point in &points[1..] {
-            bounds = bounds.with(&Self::of(path(point)));
-        }
-        bounds
     }
 
     #[inline(always)]
@@ -88,6 +82,67 @@ impl Bounds {
     pub fn swept(&self) -> [Vec3a; 2] {
         [self.low[0].min(self.low[1]), self.high[0].max(self.high[1])]
     }
+}
+
+/// [`Bounds`] in two registers, for the inner loops.
+#[derive(Clone, Copy)]
+pub struct PackedBounds<S: Simd> {
+    low: f32x8<S>,
+    high: f32x8<S>,
+}
+
+impl<S: Simd> PackedBounds<S> {
+    #[inline(always)]
+    pub fn new(simd: S, bounds: &Bounds) -> Self {
+        Self { low: f32x8::load_array(simd, cast(bounds.low)), high: f32x8::load_array(simd, cast(bounds.high)) }
+    }
+
+    /// There must be at least one of `points`.
+    #[inline(always)]
+    pub fn around(simd: S, points: &[u32], path: &impl Fn(u32) -> Path) -> Self {
+        let Self { mut low, mut high } = Self::new(simd, &Bounds::of(path(points[0])));
+        for &point in &points[1..] {
+            let path = f32x8::load_array(simd, cast(path(point)));
+            (low, high) = (low.min(path), high.max(path));
+        }
+        Self { low, high }
+    }
+
+    #[inline(always)]
+    pub fn simd(self) -> S {
+        self.low.simd
+    }
+
+    #[inline(always)]
+    pub fn unpack(self) -> Bounds {
+        Bounds { low: cast(self.low.to_array()), high: cast(self.high.to_array()) }
+    }
+
+    #[inline(always)]
+    pub fn grown(self, margin: f32) -> Self {
+        Self { low: self.low - margin, high: self.high + margin }
+    }
+
+    /// Between two shares of the way through the step.
+    #[inline(always)]
+    pub fn during(self, [start, end]: [f32; 2]) -> Self {
+        let left = f32x8::load_array(self.simd(), cast([[1.0 - start; 4], [1.0 - end; 4]]));
+        Self { low: blend(self.low, left), high: blend(self.high, left) }
+    }
+
+    /// See [`Bounds::comes_within`].
+    #[inline(always)]
+    pub fn meets(self, other: Self) -> bool {
+        let leads = self.low.simd_gt(other.high).to_bitmask() | other.low.simd_gt(self.high).to_bitmask() << 8;
+        leads & leads >> 4 & 0x0f0f == 0
+    }
+}
+
+/// The places on `path` at which these shares of it are `left`.
+#[inline(always)]
+fn blend<S: Simd>(path: f32x8<S>, left: f32x8<S>) -> f32x8<S> {
+    let (start, end) = path.split();
+    (start - end).combine(start - end).mul_add(left, end.combine(end))
 }
 
 /// The part of `origin + s · direction` that is inside a box, for `s` from 0 to `most`.

@@ -4,4 +4,6 @@ pub mod bounds;
 pub mod boxes;
 pub mod candidates;
 pub mod feature_pair;
+pub mod pairs;
+mod search;
 pub mod tree;

@@ -11,12 +11,16 @@
 use std::f32::consts::PI;
 use std::ops::Range;
 
-use super::bounds::{Bounds, Path};
-use super::boxes::Boxes;
+use fearless_simd::{Level, Simd, dispatch};
+
+use super::bounds::{Bounds, PackedBounds, Path};
+use super::pairs::gather_paths;
 use crate::sim::contact::shapes::features::Features;
 use crate::sim::linear::Vec3a;
-use crate::sim::rows::Graph;
+use crate::sim::linear::lanes::{Real, Vector, each_lane, in_batches};
+use crate::sim::rows::{Graph, Rows};
 use crate::sim::shape::edges_of;
+use crate::sim::threads;
 use crate::sim::union_find::UnionFind;
 
 const LEAF_TRIANGLES: usize = 6;
@@ -40,6 +44,8 @@ pub struct Tree {
     /// By vertex, of all the triangles on it. A leaf's outline is ragged, and would close over a triangle
     /// just outside that folded away, so a leaf counts the normals of its vertices as its own.
     ring_normals: Vec<Normals>,
+    /// The triangles on each vertex.
+    rings: Rows<u32>,
 }
 
 #[derive(Clone)]
@@ -71,7 +77,9 @@ impl Tree {
         mark_patches(&mut nodes, &features, &joined, rest);
         let ring_normals = vec![NO_NORMALS; rest.len()];
         let normals = vec![NO_NORMALS; features.triangles.len()];
-        (Self { neighbours: neighbours(&nodes, &joined), normals, ring_normals, nodes }, features)
+        let corners = (0..).zip(&features.triangles).flat_map(|(triangle, corners)| corners.map(|at| (at, triangle)));
+        let rings = Rows::collect(rest.len(), corners);
+        (Self { neighbours: neighbours(&nodes, &joined), normals, ring_normals, rings, nodes }, features)
     }
 
     pub fn node(&self, node: u32) -> &Node {
@@ -87,42 +95,34 @@ impl Tree {
     }
 
     /// Fits the boxes to `paths` wherever a vertex `has_moved`.
-    pub fn refit(
-        &mut self,
-        features: &Features,
-        boxes: &mut Boxes,
-        paths: &[Path],
-        has_moved: &[bool],
-        with_normals: bool,
-    ) {
+    pub fn refit(&mut self, level: Level, features: &Features, paths: &[Path], has_moved: &[bool], with_normals: bool) {
+        if !has_moved.contains(&true) {
+            return self.nodes.iter_mut().for_each(|node| node.has_moved = false);
+        }
         let first_leaf = self.first_leaf();
-        for leaf in &mut self.nodes[first_leaf..] {
-            let triangles = &features.triangles[leaf.triangles.start as usize..leaf.triangles.end as usize];
-            leaf.has_moved = triangles.as_flattened().iter().any(|&corner| has_moved[corner as usize]);
-            if leaf.has_moved {
-                leaf.bounds = boxes.refit(features, leaf.triangles.clone(), paths);
+        let Self { nodes, normals, ring_normals, rings, .. } = self;
+        if with_normals {
+            threads::fill(normals, &|triangles, normals| {
+                dispatch!(level, simd => fit_normals(simd, &features.triangles[triangles], paths, has_moved, normals));
+            });
+            threads::fill(ring_normals, &|rows, ring_normals| {
+                for (row, ring) in rows.zip(ring_normals) {
+                    *ring = rings.row(row).iter().map(|&triangle| normals[triangle as usize]).fold(NO_NORMALS, both);
+                }
+            });
+        }
+        threads::fill_weighted(&mut nodes[first_leaf..], LEAF_TRIANGLES, &|_, leaves| {
+            dispatch!(level, simd => for leaf in leaves {
+                let corners = features.triangles[leaf.triangles.start as usize..leaf.triangles.end as usize].as_flattened();
+                leaf.has_moved = corners.iter().any(|&corner| has_moved[corner as usize]);
+                if leaf.has_moved {
+                    leaf.bounds = PackedBounds::around(simd, corners, &|corner| paths[corner as usize]).unpack();
+                }
                 if with_normals {
-                    let normals = &mut self.normals[leaf.triangles.start as usize..];
-                    normals
-                        .iter_mut()
-                        .zip(triangles)
-                        .for_each(|(normals, &corners)| *normals = normals_of(corners, paths));
+                    leaf.normals = corners.iter().map(|&corner| ring_normals[corner as usize]).fold(NO_NORMALS, both);
                 }
-            }
-        }
-        if with_normals && has_moved.contains(&true) {
-            self.ring_normals.fill(NO_NORMALS);
-            for (corners, &normals) in features.triangles.iter().zip(&self.normals) {
-                for &corner in corners {
-                    self.ring_normals[corner as usize] = both(self.ring_normals[corner as usize], normals);
-                }
-            }
-            for leaf in &mut self.nodes[first_leaf..] {
-                let triangles = &features.triangles[leaf.triangles.start as usize..leaf.triangles.end as usize];
-                let rings = triangles.as_flattened().iter().map(|&corner| self.ring_normals[corner as usize]);
-                leaf.normals = rings.fold(NO_NORMALS, both);
-            }
-        }
+            });
+        });
         for node in (1..first_leaf).rev() {
             let (left, right) = (&self.nodes[2 * node], &self.nodes[2 * node + 1]);
             let fitted =
@@ -171,14 +171,30 @@ fn both(first: Normals, second: Normals) -> Normals {
 
 /// A normal is a quadratic in time, and stays among its three Bézier control vectors.
 #[inline(always)]
-fn normals_of([a, b, c]: [u32; 3], paths: &[Path]) -> Normals {
-    let [a, b, c] = [paths[a as usize], paths[b as usize], paths[c as usize]];
-    let (u, v) = ([b[0] - a[0], b[1] - a[1]], [c[0] - a[0], c[1] - a[1]]);
-    let mut normals = NO_NORMALS;
-    for normal in [u[0].cross(v[0]), u[0].cross(v[1]) + u[1].cross(v[0]), u[1].cross(v[1])] {
-        normals = both(normals, [normal * normal.norm().max(1e-30).recip(); 2]);
-    }
-    normals
+fn fit_normals<S: Simd>(simd: S, triangles: &[[u32; 3]], paths: &[Path], has_moved: &[bool], normals: &mut [Normals]) {
+    in_batches(
+        triangles,
+        #[inline(always)]
+        |first, count, batch| {
+            if !batch.as_flattened().iter().any(|&corner| has_moved[corner as usize]) {
+                return;
+            }
+            let a = gather_paths(simd, each_lane(|lane| paths[batch[lane][0] as usize]));
+            let b = gather_paths(simd, each_lane(|lane| paths[batch[lane][1] as usize]));
+            let c = gather_paths(simd, each_lane(|lane| paths[batch[lane][2] as usize]));
+            let (u, v) = ([b[0] - a[0], b[1] - a[1]], [c[0] - a[0], c[1] - a[1]]);
+            let [a, b, c] = [unit(u[0].cross(v[0])), unit(u[0].cross(v[1]) + u[1].cross(v[0])), unit(u[1].cross(v[1]))];
+            let (low, high) = (a.min(b).min(c).scatter(), a.max(b).max(c).scatter());
+            for (lane, normals) in normals[first..first + count].iter_mut().enumerate() {
+                *normals = [low[lane], high[lane]];
+            }
+        },
+    );
+}
+
+#[inline(always)]
+fn unit<V: Vector>(vector: V) -> V {
+    vector * vector.norm().max(1e-30).recip()
 }
 
 #[inline(always)]

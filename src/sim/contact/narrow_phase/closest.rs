@@ -5,8 +5,11 @@
 
 use std::array::from_fn;
 
+use fearless_simd::Simd;
+
 use crate::sim::contact::tolerances::{HIT_GAP, SIDELESS_GAP};
 use crate::sim::linear::Vec3a;
+use crate::sim::linear::lanes::{LANES, Mask, Real, Reals, Vector, Vectors};
 
 /// A sweep that has not finished after this many advances counts as a hit.
 pub const MOST_ADVANCES: u32 = 32;
@@ -18,21 +21,21 @@ pub enum Kind {
     EdgeEdge,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct Closest {
-    pub weights: [f32; 4],
+#[derive(Clone, Copy)]
+pub struct Closest<V: Vector = Vec3a> {
+    pub weights: [V::Real; 4],
     /// From the second feature towards the first.
-    pub normal: Vec3a,
-    pub distance: f32,
+    pub normal: V,
+    pub distance: V::Real,
 }
 
 /// Two features whose points each move along a straight line.
-pub struct Pair {
+pub struct Pair<V: Vector = Vec3a> {
     pub kind: Kind,
-    pub start: [Vec3a; 4],
-    pub end: [Vec3a; 4],
+    pub start: [V; 4],
+    pub end: [V; 4],
     /// The distance at which they touch, at the start and the end: a sphere is a point with a radius.
-    pub radius: [f32; 2],
+    pub radius: [V::Real; 2],
 }
 
 /// What a sweep found.
@@ -60,7 +63,7 @@ pub fn between(weights: [f32; 4], [a, b, c, d]: [Vec3a; 4]) -> Vec3a {
 
 impl Kind {
     #[inline(always)]
-    pub fn closest(self, points: [Vec3a; 4]) -> Closest {
+    pub fn closest<V: Vector>(self, points: [V; 4]) -> Closest<V> {
         match self {
             Self::VertexTriangle => vertex_triangle(points),
             Self::EdgeEdge => edge_edge(points),
@@ -70,7 +73,7 @@ impl Kind {
     /// How far each point of the first feature is beyond each point of the second, along `normal`.
     /// The least of these is a lower bound on the distance.
     #[inline(always)]
-    fn leads(self, [a, b, c, d]: [Vec3a; 4], normal: Vec3a) -> [f32; 4] {
+    fn leads<V: Vector>(self, [a, b, c, d]: [V; 4], normal: V) -> [V::Real; 4] {
         let [b, c, d] = [(a - b).dot(normal), (a - c).dot(normal), (a - d).dot(normal)];
         match self {
             Self::VertexTriangle => [b, c, d, d],
@@ -79,33 +82,56 @@ impl Kind {
     }
 }
 
+impl<V: Vector> Closest<V> {
+    /// Whether a nearest point is at the end of an edge, or on the side of a triangle.
+    #[inline(always)]
+    pub fn is_on_border(&self) -> Mask<V> {
+        let [a, b, c, d] = self.weights;
+        a.abs().min(b.abs()).min(c.abs().min(d.abs())).is_at_most(0.0)
+    }
+
+    /// This where `mask` holds, and `other` elsewhere.
+    #[inline(always)]
+    fn select(self, mask: Mask<V>, other: Self) -> Self {
+        let ([a, b, c, d], [e, f, g, h]) = (self.weights, other.weights);
+        Self {
+            weights: [a.select(mask, e), b.select(mask, f), c.select(mask, g), d.select(mask, h)],
+            normal: self.normal.select(mask, other.normal),
+            distance: self.distance.select(mask, other.distance),
+        }
+    }
+}
+
+impl<S: Simd> Closest<Vectors<S>> {
+    #[inline(always)]
+    pub fn weights_by_lane(&self) -> [[f32; 4]; LANES] {
+        Reals::scatter(self.weights)
+    }
+
+    #[inline(always)]
+    pub fn by_lane(&self) -> impl Fn(usize) -> Closest + use<S> {
+        let (weights, normals, distances) = (self.weights_by_lane(), self.normal.scatter(), self.distance.to_array());
+        move |lane| Closest { weights: weights[lane], normal: normals[lane], distance: distances[lane] }
+    }
+}
+
+impl<V: Vector> Pair<V> {
+    /// A gap that they keep all the way, as shown by the plane that parts them at the end.
+    #[inline(always)]
+    pub fn clearance(&self, last: &Closest<V>) -> V::Real {
+        let [a, b, c, d] = self.kind.leads(self.start, last.normal);
+        (a.min(b).min(c.min(d)) - self.radius[0]).min(last.distance - self.radius[1])
+    }
+}
+
 impl Pair {
-    /// A quick test that the distance exceeds `distance` all the way, along the normal of the
-    /// triangle or of both edges. It saves finding the nearest points of most pairs.
-    #[inline(always)]
-    pub fn is_plainly_beyond(&self, distance: f32) -> bool {
-        let [a, b, c, d] = self.end;
-        let normal = (if self.kind == Kind::EdgeEdge { b - a } else { c - b }).cross(d - c);
-        let (first, last) = (Vec3a(self.kind.leads(self.start, normal)), Vec3a(self.kind.leads(self.end, normal)));
-        let (Vec3a(least), Vec3a(most), distance) = (first.min(last), first.max(last), distance * normal.norm());
-        let all_over = |[a, b, c, d]: [f32; 4]| (a > distance) & (b > distance) & (c > distance) & (d > distance);
-        all_over(least) | all_over((-Vec3a(most)).0)
-    }
-
-    /// Whether the gap exceeds `gap` all the way, as shown by the plane that parts them at the end.
-    #[inline(always)]
-    pub fn stays_beyond(&self, last: &Closest, gap: f32) -> bool {
-        last.distance > self.radius[1] + gap
-            && self.kind.leads(self.start, last.normal).iter().all(|&lead| lead > self.radius[0] + gap)
-    }
-
     /// The nearest points at the moment of a hit, or else `last`, which are those at the end.
     ///
     /// This is conservative advancement: the features cannot meet before they cross the plane that
     /// parts them now, so time may jump to that moment, where a new plane is found.
     #[inline(always)]
     pub fn sweep(&self, last: Closest, thickness: f32) -> Option<(SweepResult, Closest)> {
-        if self.stays_beyond(&last, HIT_GAP * thickness) {
+        if self.clearance(&last) > HIT_GAP * thickness {
             Some((SweepResult::Near, last))
         } else {
             self.advance(last, thickness)
@@ -140,52 +166,65 @@ impl Pair {
 }
 
 #[inline(always)]
-fn share(along: f32, length_squared: f32) -> f32 {
-    (along / length_squared.max(f32::MIN_POSITIVE)).clamp(0.0, 1.0)
+fn share<R: Real>(along: R, length_squared: R) -> R {
+    (along / length_squared.max(f32::MIN_POSITIVE)).max(0.0).min(1.0)
+}
+
+#[inline(always)]
+fn is_between_ends<R: Real>(share: R) -> R::Mask {
+    share.is_over(0.0) & share.is_under(1.0)
 }
 
 /// The normal comes from `direction`, which long features give more precisely than they give `offset`.
 #[inline(always)]
-fn along(weights: [f32; 4], offset: Vec3a, direction: Vec3a) -> Closest {
-    let normal = direction * direction.norm().max(1e-30).recip();
-    let distance = offset.dot(normal);
-    Closest { weights, normal: normal * distance.signum(), distance: distance.abs() }
+fn along<V: Vector>(weights: [V::Real; 4], offset: V, direction: V) -> Closest<V> {
+    let scale = direction.norm().max(1e-30).recip();
+    let height = offset.dot(direction);
+    Closest { weights, normal: direction * scale.copysign(height), distance: height.abs() * scale }
 }
 
 /// `offset` without its part along `edge`, if the nearest point is between the edge's ends.
 #[inline(always)]
-fn square_to(offset: Vec3a, edge: Vec3a, share: f32) -> Vec3a {
-    if share > 0.0 && share < 1.0 { offset - edge * (offset.dot(edge) / edge.norm_squared()) } else { offset }
+fn square_to<V: Vector>(offset: V, edge: V, share: V::Real) -> V {
+    (offset - edge * (offset.dot(edge) / edge.norm_squared())).select(is_between_ends(share), offset)
+}
+
+/// The nearest point of an `edge` to a point that is `from` its start: its share of the way, and the offset from it.
+#[inline(always)]
+fn on_edge<V: Vector>(from: V, edge: V) -> (V::Real, V) {
+    let share = share(from.dot(edge), edge.norm_squared());
+    (share, from - edge * share)
 }
 
 #[inline(always)]
-pub fn vertex_triangle([p, a, b, c]: [Vec3a; 4]) -> Closest {
-    let (ab, ac, ap) = (b - a, c - a, p - a);
+pub fn vertex_triangle<V: Vector>([p, a, b, c]: [V; 4]) -> Closest<V> {
+    let (ab, ac, bc, ap) = (b - a, c - a, c - b, p - a);
     let normal = ab.cross(ac);
     let (area, turned) = (normal.norm_squared(), ap.cross(normal));
-    let (to_b, to_c) = (-ac.dot(turned), ab.dot(turned));
-    if to_b >= 0.0 && to_c >= 0.0 && to_b + to_c <= area && area > 1e-10 * ab.norm_squared() * ac.norm_squared() {
-        let (to_b, to_c) = (to_b / area, to_c / area);
-        return along([1.0, to_b + to_c - 1.0, -to_b, -to_c], ap, normal);
+    let (to_b, to_c, zero, one) = (-ac.dot(turned), ab.dot(turned), area.constant(0.0), area.constant(1.0));
+    let has_area = area.is_over(ab.norm_squared() * 1e-10 * ac.norm_squared());
+    let is_inside = to_b.min(to_c).is_at_least(0.0) & (to_b + to_c).is_at_most(area) & has_area;
+    let (to_b, to_c) = (to_b / area, to_c / area);
+    let inside = along([one, to_b + to_c - 1.0, -to_b, -to_c], ap, normal);
+    if V::Real::all(is_inside) {
+        return inside;
     }
-    let side = |from: Vec3a, edge: Vec3a| {
-        let share = share(from.dot(edge), edge.norm_squared());
-        let offset = from - edge * share;
-        (offset.norm_squared(), offset, edge, share)
-    };
-    let (first, second, third) = (side(ap, ab), side(ap, ac), side(p - b, c - b));
-    let ((_, offset, edge, share), weights) = if first.0 <= second.0 && first.0 <= third.0 {
-        (first, [1.0, first.3 - 1.0, -first.3, 0.0])
-    } else if second.0 <= third.0 {
-        (second, [1.0, second.3 - 1.0, 0.0, -second.3])
-    } else {
-        (third, [1.0, 0.0, third.3 - 1.0, -third.3])
-    };
-    along(weights, offset, square_to(offset, edge, share))
+    let (mut share, mut offset) = on_edge(ap, ab);
+    let (mut edge, mut weights) = (ab, [share - 1.0, -share, zero]);
+    let [(second, from_second), (third, from_third)] = [on_edge(ap, ac), on_edge(p - b, bc)];
+    for (own_share, own_offset, own_edge, [u, v, w]) in
+        [(second, from_second, ac, [second - 1.0, zero, -second]), (third, from_third, bc, [zero, third - 1.0, -third])]
+    {
+        let is_nearer = own_offset.norm_squared().is_under(offset.norm_squared());
+        share = own_share.select(is_nearer, share);
+        (offset, edge) = (own_offset.select(is_nearer, offset), own_edge.select(is_nearer, edge));
+        weights = [u.select(is_nearer, weights[0]), v.select(is_nearer, weights[1]), w.select(is_nearer, weights[2])];
+    }
+    inside.select(is_inside, along([one, weights[0], weights[1], weights[2]], offset, square_to(offset, edge, share)))
 }
 
 #[inline(always)]
-fn edge_edge([a, b, c, d]: [Vec3a; 4]) -> Closest {
+fn edge_edge<V: Vector>([a, b, c, d]: [V; 4]) -> Closest<V> {
     let (first, second, apart) = (b - a, d - c, a - c);
     let (first_squared, second_squared) = (first.norm_squared(), second.norm_squared());
     let normal = first.cross(second);
@@ -194,12 +233,8 @@ fn edge_edge([a, b, c, d]: [Vec3a; 4]) -> Closest {
     let t = share((apart + first * guess).dot(second), second_squared);
     let s = share((second * t - apart).dot(first), first_squared);
     let offset = apart + first * s - second * t;
-    let direction = if t <= 0.0 || t >= 1.0 {
-        square_to(offset, first, s)
-    } else if s > 0.0 && s < 1.0 && skew > 1e-6 * first_squared * second_squared {
-        normal
-    } else {
-        square_to(offset, second, t)
-    };
-    along([1.0 - s, s, t - 1.0, -t], offset, direction)
+    let is_on_second = is_between_ends(t);
+    let are_across = is_on_second & is_between_ends(s) & skew.is_over(first_squared * 1e-6 * second_squared);
+    let beside = square_to(offset, second.select(is_on_second, first), t.select(is_on_second, s));
+    along([-s + 1.0, s, t - 1.0, -t], offset, normal.select(are_across, beside))
 }

@@ -1,27 +1,35 @@
 //! The narrow phase: turns candidates into contacts, and gives them what the last ones had learnt.
 
 use std::array::from_fn;
+use std::ops::Range;
 
-use super::closest::{Closest, Kind, SweepResult, between};
+use fearless_simd::{Level, Simd, dispatch};
+
+use super::closest::{Closest, Kind, Pair, SweepResult, between};
+use super::findings::{Earlier, Found};
 use crate::sim::contact::broad_phase::bounds::Bounds;
-use crate::sim::contact::broad_phase::candidates::{Candidates, pair};
-use crate::sim::contact::broad_phase::feature_pair::FeaturePair;
-use crate::sim::contact::recovery::penetration::Penetration;
+use crate::sim::contact::broad_phase::candidates::Candidates;
+use crate::sim::contact::broad_phase::feature_pair::{FeaturePair, Pairing};
+use crate::sim::contact::broad_phase::pairs::{Candidate, Paths, Sides};
+use crate::sim::contact::recovery::penetration::{Penetration, Sunk};
 use crate::sim::contact::recovery::tangle::{Nudge, Tangle};
 use crate::sim::contact::response::constraint::Contact;
 use crate::sim::contact::shapes::body::Body;
 use crate::sim::contact::shapes::solid;
 use crate::sim::contact::shapes::surface::CollisionSurface;
-use crate::sim::contact::tolerances::{EASING_SPEED, LEAST_GAP, REACH, RECOVERY, SEAM_GAP};
+use crate::sim::contact::tolerances::{EASING_SPEED, HIT_GAP, LEAST_GAP, REACH, RECOVERY, SEAM_GAP};
 use crate::sim::linear::Vec3a;
+use crate::sim::linear::lanes::{Mask, Real, Vector, in_batches, lanes_where};
+use crate::sim::threads;
 
 /// A contact's `rolling`, in units of the radius over the square of the cloth's edge.
 const ROLLING: f32 = 4.0;
 /// A contact whose free nodes have less than this share of its mobility is left to the pins.
 const LEAST_FREEDOM: f32 = 0.02;
 
-/// One search for contacts, along straight paths from `start` to `end`.
+/// One search for contacts, along straight paths from `start` to `end`. Each thread does a share of it.
 pub struct Detector<'a> {
+    pub level: Level,
     pub surface: &'a CollisionSurface,
     pub start: &'a [Vec3a],
     pub end: &'a [Vec3a],
@@ -29,16 +37,7 @@ pub struct Detector<'a> {
     pub mobility: &'a [f32],
     /// The step, s.
     pub h: f32,
-    /// What is left of the last search's contacts. Both lists are in the order of their touches.
-    pub earlier: &'a [Contact],
-    /// Whether to keep those that were pushing even if they are not found again. A contact that has
-    /// turned a hit aside is no longer near, and without it the next solve would bring the hit back.
-    pub keeps_pushing: bool,
-    pub found: &'a mut Vec<Contact>,
-    /// Whether a pin has been found inside, or on its way through.
-    pub has_blocked_pin: bool,
-    /// The greatest force of an earlier contact that has not been found again, N.
-    pub lost_force: f32,
+    pub earlier: &'a Earlier,
 }
 
 /// Where two things touch.
@@ -60,88 +59,118 @@ pub struct Site<'a> {
 /// Cloth that has slid off the side of a sharp triangle is let go at once, or the slanting normal would hold it back.
 /// Edges that are nearest at an end have a vertex and a triangle that say the same.
 #[inline(always)]
-fn is_clear(kind: Kind, closest: &Closest, gap: f32, is_round: bool) -> bool {
-    gap > REACH || (closest.weights.contains(&0.0) && (kind == Kind::EdgeEdge || (gap >= 1.0 && !is_round)))
+fn is_clear<V: Vector>(kind: Kind, closest: &Closest<V>, gap: V::Real, is_round: bool) -> Mask<V> {
+    let is_beyond = gap.is_over(REACH);
+    match (kind, is_round) {
+        (Kind::EdgeEdge, _) => is_beyond | closest.is_on_border(),
+        (Kind::VertexTriangle, false) => is_beyond | (closest.is_on_border() & gap.is_at_least(1.0)),
+        (Kind::VertexTriangle, true) => is_beyond,
+    }
+}
+
+/// Visits the `candidates` that might not be clear at up to this `thickness` and `radius`, with their nearest points at the end.
+#[inline(always)]
+fn sift<S: Simd>(
+    simd: S,
+    (sides, candidates): (Sides, &[Vec<Candidate>; 3]),
+    [thickness, radius]: [f32; 2],
+    visit: &mut dyn FnMut(Pairing, &Candidate, Closest),
+) {
+    for pairing in Pairing::ALL {
+        in_batches(
+            &candidates[pairing as usize],
+            #[inline(always)]
+            |_, count, batch| {
+                let (kind, pairs) = (pairing.kind(), sides.pairs(simd, pairing, batch, radius));
+                let last = kind.closest(pairs.end);
+                let is_clear = pairs.clearance(&last).is_over(HIT_GAP * thickness)
+                    & is_clear(kind, &last, (last.distance - radius) * thickness.recip(), radius > 0.0);
+                let last = last.by_lane();
+                for lane in lanes_where(!is_clear, count) {
+                    visit(pairing, &batch[lane], last(lane));
+                }
+            },
+        );
+    }
 }
 
 impl Detector<'_> {
-    pub fn within_cloth(&mut self, candidates: &Candidates, tangle: &Tangle) {
-        let Self { surface, start, end, .. } = *self;
-        self.crossed_in(tangle);
-        for features in candidates.iter() {
-            let (kind, nodes) = features.within(surface);
-            let pair = pair(kind, [0.0; 2], |point| [start[nodes[point] as usize], end[nodes[point] as usize]]);
-            let last = kind.closest(pair.end);
-            let thickness = surface.gap_between(nodes, last.weights);
-            let Some((sweep, closest)) = pair.sweep(last, thickness) else { continue };
-            if sweep == SweepResult::Near && is_clear(kind, &last, last.distance / thickness, false) {
-                continue;
+    fn sift(
+        &self,
+        (sides, candidates): (Sides, &[Vec<Candidate>; 3]),
+        sizes: [f32; 2],
+        visit: &mut dyn FnMut(Pairing, &Candidate, Closest),
+    ) {
+        if !candidates.iter().all(Vec::is_empty) {
+            dispatch!(self.level, simd => sift(simd, (sides, candidates), sizes, visit));
+        }
+    }
+
+    pub fn within_cloth(&self, candidates: &Candidates, tangle: &Tangle, share: usize, found: &mut Found) {
+        let (surface, sides) = (self.surface, Sides([Paths::of_cloth(&self.surface.true_paths); 2]));
+        self.crossed_in(&tangle.nudges[threads::part_of(tangle.nudges.len(), share)], found);
+        self.sift((sides, candidates.share(share)), [surface.thickest, 0.0], &mut |pairing, candidate, last| {
+            let (kind, nodes) = (pairing.kind(), candidate.points);
+            let (pair, thickness) = (sides.pair(pairing, nodes), surface.gap_between(nodes, last.weights));
+            let Some((sweep, closest)) = pair.sweep(last, thickness) else { return };
+            if sweep == SweepResult::Near && is_clear(kind, &last, last.distance / thickness, false)
+                || tangle.mutes(kind, nodes, &closest)
+            {
+                return;
             }
-            if tangle.mutes(kind, nodes, &closest) {
-                continue;
-            }
-            let Closest { weights, normal, .. } = closest;
+            let (Closest { weights, normal, .. }, features) = (closest, pairing.of(candidate.features));
             let gap = normal.dot(between(weights, pair.end));
             let friction = 0.5 * (surface.friction[nodes[0] as usize] + surface.friction[nodes[3] as usize]);
             let (nodes, weights, carry) = (&nodes[..], &weights[..], Vec3a::ZERO);
-            self.add(Site { features, sweep, nodes, weights, normal, gap, carry, thickness, friction });
-        }
-        self.pass_earlier(None);
+            self.add(Site { features, sweep, nodes, weights, normal, gap, carry, thickness, friction }, found);
+        });
     }
 
-    fn crossed_in(&mut self, tangle: &Tangle) {
-        for &Nudge { edge, nodes, weights, direction } in &tangle.nudges {
+    fn crossed_in(&self, nudges: &[Nudge], found: &mut Found) {
+        for &Nudge { edge, nodes, weights, direction } in nudges {
             let moves = nodes.map(|node| self.end[node as usize] - self.start[node as usize]);
-            self.add(Site {
-                features: FeaturePair::Edge(edge),
-                sweep: SweepResult::Buried,
-                nodes: &nodes,
-                weights: &weights,
-                normal: direction,
-                // However deep the crossing is, one step eases it by this much.
-                gap: direction.dot(between(weights, moves)) - EASING_SPEED * self.h,
-                carry: Vec3a::ZERO,
-                thickness: self.surface.thickness[nodes[0] as usize],
-                friction: 0.0,
-            });
+            self.add(
+                Site {
+                    features: FeaturePair::Edge(edge),
+                    sweep: SweepResult::Buried,
+                    nodes: &nodes,
+                    weights: &weights,
+                    normal: direction,
+                    // However deep the crossing is, one step eases it by this much.
+                    gap: direction.dot(between(weights, moves)) - EASING_SPEED * self.h,
+                    carry: Vec3a::ZERO,
+                    thickness: self.surface.thickness[nodes[0] as usize],
+                    friction: 0.0,
+                },
+                found,
+            );
         }
     }
 
-    pub fn against(&mut self, body: &Body, penetration: &Penetration, candidates: &Candidates) {
-        self.vertices_against_solid(body, penetration);
-        self.buried_in(body, penetration);
-        let sunk = self.found.len();
-        self.features_against(body, penetration, candidates);
-        self.pass_earlier(None);
-        if body.is_deformable() && !penetration.is_clear() {
-            self.leave_covered(sunk);
-        }
+    pub fn against(
+        &self,
+        (body, penetration): (&Body, &Penetration),
+        candidates: &Candidates,
+        share: usize,
+        found: &mut Found,
+    ) {
+        self.vertices_against_solid(body, penetration, threads::part_of(self.start.len(), share), found);
+        self.buried_in(body, &penetration.sunk[threads::part_of(penetration.sunk.len(), share)], found);
+        let sides = Sides([Paths::of_cloth(&self.surface.true_paths), candidates.paths_of(body)]);
+        let sizes = [body.gap(self.surface.thickest), body.radii()[1]];
+        self.sift((sides, candidates.share(share)), sizes, &mut |pairing, candidate, last| {
+            let pair = sides.pair(pairing, candidate.points);
+            self.features_against((body, penetration), sizes[1] > 0.0, (pairing, candidate), (pair, last), found);
+        });
     }
 
-    /// Cloth that lies on one limb, and is inside another that has closed over it, stays where it lies. Its nearest way
-    /// out may be through the far side of that other limb. The first `sunk` contacts are those that ease cloth out.
-    fn leave_covered(&mut self, sunk: usize) {
-        let (eased, resting) = self.found.split_at_mut(sunk);
-        let lies_on_surface = |row: usize| {
-            let first = FeaturePair::VertexTriangle(row as u32, 0);
-            let next = resting.get(resting.partition_point(|contact| contact.features < first));
-            next.is_some_and(|next| matches!(next.features, FeaturePair::VertexTriangle(own, _) if own as usize == row))
-        };
-        for contact in eased {
-            if matches!(contact.features, FeaturePair::Vertex(row) if lies_on_surface(row as usize)) {
-                contact.count = 0;
-            }
-        }
-        self.found.retain(|contact| contact.count > 0);
-    }
-
-    fn vertices_against_solid(&mut self, body: &Body, penetration: &Penetration) {
+    fn vertices_against_solid(&self, body: &Body, penetration: &Penetration, rows: Range<usize>, found: &mut Found) {
         let (Some(solids), [first, last]) = (&body.solids, &body.unspun) else { return };
         let bounds = (body.corner_count() > 0).then(|| body.bounds());
         let reach = body.radii()[1] + REACH * body.gap(self.surface.thickest);
-        for (row, ((&start, &end), &thickness)) in
-            (0..).zip(self.start.iter().zip(self.end).zip(&self.surface.thickness))
-        {
+        for row in rows {
+            let (start, end, thickness, row) =
+                (self.start[row], self.end[row], self.surface.thickness[row], row as u32);
             if bounds.is_some_and(|bounds| !Bounds::of([start, end]).comes_within(reach, &bounds)) {
                 continue;
             }
@@ -150,123 +179,104 @@ impl Detector<'_> {
                 let normal = penetration.way_of(row).filter(|_| sweep == SweepResult::Buried).unwrap_or(normal);
                 let (gap, normal) = (solids[1].lead(path[1], normal), last.turn(normal));
                 let (features, carry, friction) = (FeaturePair::Vertex(row), body.carry(start, normal), body.friction);
-                self.add(Site {
-                    features,
-                    sweep,
-                    nodes: &[row],
-                    weights: &[1.0],
-                    normal,
-                    gap,
-                    carry,
-                    thickness,
-                    friction,
-                });
+                self.add(
+                    Site { features, sweep, nodes: &[row], weights: &[1.0], normal, gap, carry, thickness, friction },
+                    found,
+                );
             }
         }
     }
 
-    fn buried_in(&mut self, body: &Body, penetration: &Penetration) {
-        for sunk in &penetration.sunk {
+    fn buried_in(&self, body: &Body, sunk: &[Sunk], found: &mut Found) {
+        for sunk in sunk {
             let (nodes, weights) = (&sunk.nodes[..sunk.count], &sunk.weights[..sunk.count]);
             let (point, exit, normal) =
                 (sunk.point(self.end), body.frames[1].place(sunk.exit + sunk.drift), sunk.normal);
-            self.add(Site {
-                features: sunk.features,
-                sweep: SweepResult::Buried,
-                nodes,
-                weights,
-                normal,
-                gap: normal.dot(point - exit),
-                carry: body.carry(sunk.point(self.start), normal) + body.drift_in_world(sunk.drift),
-                thickness: body.gap(self.surface.thickness[nodes[0] as usize]),
-                friction: body.friction,
-            });
+            self.add(
+                Site {
+                    features: sunk.features,
+                    sweep: SweepResult::Buried,
+                    nodes,
+                    weights,
+                    normal,
+                    gap: normal.dot(point - exit),
+                    carry: body.carry(sunk.point(self.start), normal) + body.drift_in_world(sunk.drift),
+                    thickness: body.gap(self.surface.thickness[nodes[0] as usize]),
+                    friction: body.friction,
+                },
+                found,
+            );
         }
     }
 
-    fn features_against(&mut self, body: &Body, penetration: &Penetration, candidates: &Candidates) {
-        let (surface, start, end, is_round) = (self.surface, self.start, self.end, body.radii()[1] > 0.0);
-        let (share, limbs) = (if is_round { LEAST_GAP } else { 1.0 }, body.mesh().filter(|mesh| mesh.is_deformable()));
-        for features in candidates.iter() {
-            let (kind, points, cloth) = features.against(surface, body);
-            let nodes = &points[cloth.clone()];
-            let is_outside_this_limb = || match (features, limbs) {
-                (FeaturePair::VertexTriangle(row, triangle), Some(mesh)) => {
-                    mesh.is_in_front(triangle, body.frames[0].unplace(start[row as usize]))
-                }
-                _ => false,
-            };
-            // What is on its way out must not be held in by the surface. It must still be kept out of another limb.
-            if penetration.includes(nodes) && !is_outside_this_limb() {
-                continue;
-            }
-            let mut pair = pair(kind, [0.0; 2], |point| {
-                let index = points[point];
-                if cloth.contains(&point) { [start[index as usize], end[index as usize]] } else { body.path(index) }
-            });
-            let thickness = share * body.gap(surface.thickness[nodes[0] as usize]);
-            let last = kind.closest(pair.end);
-            let radius =
-                if kind == Kind::EdgeEdge { body.girth_at(-last.weights[3]) } else { body.radius_at(points[0] as f32) };
-            pair.radius = radius;
-            let Some((sweep, closest)) = pair.sweep(last, thickness) else { continue };
-            let gap = closest.normal.dot(between(closest.weights, pair.end)) - radius[1];
-            let is_seam = kind == Kind::VertexTriangle && cloth.start == 0 && closest.weights.contains(&0.0);
-            let thickness = if is_seam { SEAM_GAP * thickness } else { thickness };
-            if sweep == SweepResult::Near && is_clear(kind, &closest, gap / thickness, is_round) {
-                continue;
-            }
-            // Turned so that the cloth's weights are positive.
-            let sign = if cloth.start == 0 { 1.0 } else { -1.0 };
-            let (weights, normal): ([f32; 4], _) =
-                (from_fn(|point| sign * closest.weights[point]), closest.normal * sign);
-            // Past the rim of its half of a sphere, a capsule's end is inside the rest of it.
-            if body.corner_count() == 2
-                && cloth.start == 1
-                && sweep == SweepResult::Near
-                && normal.dot(body.path(1 - points[0])[1] - pair.end[0]) > 0.0
-            {
-                continue;
-            }
-            let own = cloth.clone().fold(Vec3a::ZERO, |sum, point| sum + pair.start[point] * weights[point]);
-            let mut carry = body.carry(own, normal);
-            if let Some(mesh) = limbs {
-                let drifts =
-                    (0..4).filter(|point| !cloth.contains(point)).map(|it| mesh.drift(points[it]) * -weights[it]);
-                carry += body.drift_in_world(drifts.fold(Vec3a::ZERO, |sum, drift| sum + drift));
-            }
-            let (weights, friction) = (&weights[cloth], body.friction);
-            self.add(Site { features, sweep, nodes, weights, normal, gap, carry, thickness, friction });
-            if let Some(contact) = self.found.last_mut().filter(|contact| is_round && contact.features == features) {
-                let side = end[nodes[0] as usize] - end[nodes[1] as usize];
-                contact.rolling = ROLLING * radius[1] / side.norm_squared().max(thickness * thickness);
-            }
-        }
-    }
-
-    /// Goes past the earlier contacts before `features`, or all of them, which this search has not found.
     #[inline(always)]
-    pub fn pass_earlier(&mut self, features: Option<FeaturePair>) {
-        while let Some((first, rest)) = self.earlier.split_first()
-            && features.is_none_or(|features| first.features < features)
-        {
-            self.lost_force = self.lost_force.max(first.force);
-            if self.keeps_pushing && first.force > 0.0 && first.rolling == 0.0 && first.sweep != SweepResult::Buried {
-                self.found.push(Contact { sweep: SweepResult::Near, is_active: true, ..*first });
+    fn features_against(
+        &self,
+        (body, penetration): (&Body, &Penetration),
+        is_round: bool,
+        (pairing, &Candidate { points, features, .. }): (Pairing, &Candidate),
+        (mut pair, last): (Pair, Closest),
+        found: &mut Found,
+    ) {
+        let Self { surface, start, end, .. } = *self;
+        let (share, limbs) = (if is_round { LEAST_GAP } else { 1.0 }, body.mesh().filter(|mesh| mesh.is_deformable()));
+        let (kind, cloth, features) = (pairing.kind(), pairing.cloth(), pairing.of(features));
+        let nodes = &points[cloth.clone()];
+        let is_outside_this_limb = || match (features, limbs) {
+            (FeaturePair::VertexTriangle(row, triangle), Some(mesh)) => {
+                mesh.is_in_front(triangle, body.frames[0].unplace(start[row as usize]))
             }
-            self.earlier = rest;
+            _ => false,
+        };
+        // What is on its way out must not be held in by the surface. It must still be kept out of another limb.
+        if penetration.includes(nodes) && !is_outside_this_limb() {
+            return;
+        }
+        let thickness = share * body.gap(surface.thickness[nodes[0] as usize]);
+        let radius =
+            if kind == Kind::EdgeEdge { body.girth_at(-last.weights[3]) } else { body.radius_at(points[0] as f32) };
+        pair.radius = radius;
+        let Some((sweep, closest)) = pair.sweep(last, thickness) else { return };
+        let gap = closest.normal.dot(between(closest.weights, pair.end)) - radius[1];
+        let is_seam = kind == Kind::VertexTriangle && cloth.start == 0 && closest.is_on_border();
+        let thickness = if is_seam { SEAM_GAP * thickness } else { thickness };
+        if sweep == SweepResult::Near && is_clear(kind, &closest, gap / thickness, is_round) {
+            return;
+        }
+        // Turned so that the cloth's weights are positive.
+        let sign = if cloth.start == 0 { 1.0 } else { -1.0 };
+        let (weights, normal): ([f32; 4], _) = (from_fn(|point| sign * closest.weights[point]), closest.normal * sign);
+        // Past the rim of its half of a sphere, a capsule's end is inside the rest of it.
+        if body.corner_count() == 2
+            && cloth.start == 1
+            && sweep == SweepResult::Near
+            && normal.dot(body.path(1 - points[0])[1] - pair.end[0]) > 0.0
+        {
+            return;
+        }
+        let own = cloth.clone().fold(Vec3a::ZERO, |sum, point| sum + pair.start[point] * weights[point]);
+        let mut carry = body.carry(own, normal);
+        if let Some(mesh) = limbs {
+            let drifts = (0..4).filter(|point| !cloth.contains(point)).map(|it| mesh.drift(points[it]) * -weights[it]);
+            carry += body.drift_in_world(drifts.fold(Vec3a::ZERO, |sum, drift| sum + drift));
+        }
+        let (weights, friction) = (&weights[cloth], body.friction);
+        let site = Site { features, sweep, nodes, weights, normal, gap, carry, thickness, friction };
+        if let Some(contact) = self.add(site, found).filter(|_| is_round) {
+            let side = end[nodes[0] as usize] - end[nodes[1] as usize];
+            contact.rolling = ROLLING * radius[1] / side.norm_squared().max(thickness * thickness);
         }
     }
 
     /// Keeps the contact if it is a hit, is too close, or was pushing.
     #[inline(always)]
-    pub fn add(&mut self, Site { features, sweep, nodes, weights, normal, gap, carry, thickness, friction }: Site) {
-        self.pass_earlier(Some(features));
-        let earlier = self.earlier.first().filter(|earlier| earlier.features == features);
+    pub fn add<'a>(&self, site: Site, found: &'a mut Found) -> Option<&'a mut Contact> {
+        let Site { features, sweep, nodes, weights, normal, gap, carry, thickness, friction } = site;
+        let earlier = self.earlier.find(features);
         let (force, grip, stiffness) =
             earlier.map_or((0.0, Vec3a::ZERO, 0.0), |earlier| (earlier.force, earlier.grip, earlier.stiffness));
         if sweep == SweepResult::Near && gap >= thickness && force == 0.0 {
-            return;
+            return None;
         }
         let (mut lightness, mut mobility, mut shift) = (0.0, 0.0, -carry);
         for (row, &weight) in nodes.iter().map(|&node| node as usize).zip(weights) {
@@ -275,16 +285,15 @@ impl Detector<'_> {
             shift += (self.end[row] - self.start[row]) * weight;
         }
         if mobility < LEAST_FREEDOM * lightness {
-            self.has_blocked_pin |= gap < 0.0;
-            return;
+            found.has_blocked_pin |= gap < 0.0;
+            return None;
         }
         let (start_gap, is_buried) = (gap - normal.dot(shift), sweep == SweepResult::Buried);
         let from = if is_buried { start_gap } else { start_gap.max(0.0) };
         let loaded = if stiffness > 0.0 { force / stiffness } else { 0.0 };
         let stray = if is_buried { 0.0 } else { (thickness - from - loaded).max(0.0) };
         let goal = (thickness - (1.0 - RECOVERY) * stray).min(from + EASING_SPEED * self.h);
-        self.earlier = &self.earlier[usize::from(earlier.is_some())..];
-        self.found.push(Contact {
+        found.contacts.push(Contact {
             features,
             sweep,
             nodes: from_fn(|point| nodes.get(point).copied().unwrap_or(0)),
@@ -307,5 +316,6 @@ impl Detector<'_> {
             grip,
             hold: earlier.map_or(0.0, |earlier| earlier.hold),
         });
+        found.contacts.last_mut()
     }
 }

@@ -3,4 +3,5 @@
 pub mod closest;
 pub mod crossings;
 pub mod detect;
+pub mod findings;
 pub mod sphere_limits;

@@ -6,6 +6,7 @@ use nalgebra::Vector3;
 
 use super::closest::SweepResult;
 use super::detect::{Detector, Site};
+use super::findings::Found;
 use crate::sim::contact::broad_phase::feature_pair::FeaturePair;
 use crate::sim::contact::tolerances::REACH;
 use crate::sim::contact::{Contacts, Role};
@@ -42,8 +43,8 @@ impl SphereLimit {
 }
 
 impl Detector<'_> {
-    /// `sphere_limits` are in the order of their rows, and `span` is the substep's start and end as shares of the step.
-    pub fn against_limits(&mut self, sphere_limits: &[SphereLimit], side: Side, span: [f32; 2]) {
+    /// `span` is the substep's start and end as shares of the step.
+    pub fn against_limits(&self, sphere_limits: &[SphereLimit], side: Side, span: [f32; 2], found: &mut Found) {
         for sphere @ &SphereLimit { particle: row, radius, .. } in sphere_limits {
             let [first, last] = span.map(|share| Vec3a::from(sphere.centre(share)));
             let (offset, thickness) = (self.end[row] - last, self.surface.thickness[row].min(0.5 * radius));
@@ -54,7 +55,7 @@ impl Detector<'_> {
                 Side::Outside => (distance - radius + thickness, 1.0),
             };
             if distance > 0.0 && gap <= REACH * thickness {
-                self.add(Site {
+                let site = Site {
                     features: FeaturePair::Vertex(row as u32),
                     sweep: SweepResult::Near,
                     nodes: &[row as u32],
@@ -64,14 +65,12 @@ impl Detector<'_> {
                     carry: last - first,
                     thickness,
                     friction: 0.0,
-                });
-            }
-            let own = self.found.last_mut().filter(|contact| contact.features == FeaturePair::Vertex(row as u32));
-            if let Some(contact) = own.filter(|_| side == Side::Inside) {
-                contact.curving = radius.recip();
+                };
+                if let Some(contact) = self.add(site, found).filter(|_| side == Side::Inside) {
+                    contact.curving = radius.recip();
+                }
             }
         }
-        self.pass_earlier(None);
     }
 }
 

@@ -211,6 +211,19 @@ impl Sunk {
     }
 }
 
+/// Cloth that lies on one limb, and is inside another that has closed over it, stays where it lies. Its nearest way
+/// out may be through the far side of that other limb.
+pub fn leave_covered(contacts: &mut Vec<Contact>) {
+    let sunk = contacts.partition_point(|contact| matches!(contact.features, FeaturePair::Vertex(_)));
+    let (eased, resting) = contacts.split_at_mut(sunk);
+    let lies_on_surface = |row: u32| {
+        let next = resting.get(resting.partition_point(|it| it.features < FeaturePair::VertexTriangle(row, 0)));
+        next.is_some_and(|next| matches!(next.features, FeaturePair::VertexTriangle(own, _) if own == row))
+    };
+    eased.iter_mut().filter(|contact| lies_on_surface(contact.nodes[0])).for_each(|contact| contact.count = 0);
+    contacts.retain(|contact| contact.count > 0);
+}
+
 /// Whether `point` is inside at the start of the substep.
 pub fn contains(body: &Body, point: Vec3a) -> bool {
     match (body.mesh(), body.solids) {

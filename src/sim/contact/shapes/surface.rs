@@ -1,8 +1,10 @@
 //! The island's surface as contact sees it, by matrix row.
 
+use fearless_simd::{Level, Simd};
+
 use super::features::Features;
-use crate::sim::contact::broad_phase::bounds::Path;
-use crate::sim::contact::broad_phase::boxes::{Boxes, Cluster};
+use crate::sim::contact::broad_phase::bounds::{PackedBounds, Path};
+use crate::sim::contact::broad_phase::boxes::Boxes;
 use crate::sim::contact::broad_phase::tree::Tree;
 use crate::sim::contact::narrow_phase::closest::between;
 use crate::sim::fabric::Fabric;
@@ -29,7 +31,8 @@ pub struct CollisionSurface {
     /// that reaches that much further holds good until a vertex strays.
     pub paths: Vec<Path>,
     pub slack: f32,
-    boxes: Boxes,
+    /// The paths of the latest search.
+    pub true_paths: Vec<Path>,
     has_moved: Vec<bool>,
     rest: Vec<Vec3a>,
     /// By row: the same for the copies that a tear or a cut has made of one particle, and for the ends of a stitch. Empty if there are none.
@@ -62,15 +65,13 @@ impl CollisionSurface {
         let parts: Vec<u32> = (0..rows as u32).map(|row| groups.root(row)).collect();
         let (tree, features) = Tree::new(faces.to_vec(), &rest, &parts);
         let lengths = features.edges.iter().map(|&[a, b]| f64::from((rest[a as usize] - rest[b as usize]).norm()));
-        let mut boxes = Boxes::default();
-        boxes.add_owned(&features, 0..faces.len() as u32, |_| [Vec3a::ZERO; 2]);
         let mut surface = Self {
             mean_edge: (lengths.sum::<f64>() / features.edges.len().max(1) as f64) as f32,
             thickness: vec![0.0; rows],
             friction: vec![0.0; rows],
             paths: vec![[Vec3a::ZERO; 2]; rows],
             has_moved: vec![true; rows],
-            boxes,
+            true_paths: vec![[Vec3a::ZERO; 2]; rows],
             features,
             tree,
             rest,
@@ -102,22 +103,24 @@ impl CollisionSurface {
     }
 
     /// Follows the vertices that have strayed from their paths.
-    pub fn refit(&mut self, start: &[Vec3a], end: &[Vec3a], with_normals: bool) {
+    pub fn refit(&mut self, level: Level, start: &[Vec3a], end: &[Vec3a], with_normals: bool) {
         let limit = self.slack * self.slack;
-        for (((path, has_moved), &start), &end) in self.paths.iter_mut().zip(&mut self.has_moved).zip(start).zip(end) {
-            *has_moved = (path[0] - start).norm_squared() > limit || (path[1] - end).norm_squared() > limit;
+        self.true_paths.iter_mut().zip(start.iter().zip(end)).for_each(|(path, (&start, &end))| *path = [start, end]);
+        for ((path, has_moved), &[start, end]) in self.paths.iter_mut().zip(&mut self.has_moved).zip(&self.true_paths) {
+            *has_moved = (path[0] - start).norm_squared().max((path[1] - end).norm_squared()) > limit;
             if *has_moved {
                 *path = [start, end];
             }
         }
-        self.tree.refit(&self.features, &mut self.boxes, &self.paths, &self.has_moved, with_normals);
+        self.tree.refit(level, &self.features, &self.paths, &self.has_moved, with_normals);
     }
 
-    /// The features that a leaf of the tree owns.
+    /// Fills `boxes` with the features that a leaf of the tree owns, if they meet `region`.
     #[inline(always)]
-    pub fn cluster(&self, leaf: u32) -> Cluster<'_> {
-        let leaf = self.tree.node(leaf);
-        self.boxes.owned_by(&self.features, leaf.triangles.clone(), &leaf.bounds)
+    pub fn box_leaf<S: Simd>(&self, leaf: u32, region: PackedBounds<S>, boxes: &mut Boxes) {
+        let paths = &self.paths[..];
+        boxes.clear();
+        boxes.add_owned(&self.features, self.tree.node(leaf).triangles.clone(), region, &|row| paths[row as usize]);
     }
 
     /// The paths of the corners of a leaf's triangles.

@@ -3,10 +3,11 @@
 use std::cell::Cell;
 use std::f32::consts::TAU;
 
+use fearless_simd::Simd;
 use nalgebra::Vector3;
 
 use super::{ColliderMesh, Hole};
-use crate::sim::contact::broad_phase::bounds::{Bounds, chord_of_box};
+use crate::sim::contact::broad_phase::bounds::{Bounds, PackedBounds, chord_of_box};
 use crate::sim::contact::narrow_phase::closest::{Closest, vertex_triangle};
 use crate::sim::linear::Vec3a;
 
@@ -26,6 +27,20 @@ impl ColliderMesh {
     #[inline(always)]
     pub(crate) fn triangles_near(&self, query: Bounds) -> impl Iterator<Item = u32> {
         self.tree().triangles(move |bounds| bounds.during(self.span).comes_within(0.0, &query))
+    }
+
+    /// The same for the inner loop.
+    #[inline(always)]
+    pub(crate) fn visit_near<S: Simd>(&self, query: PackedBounds<S>, mut visit: impl FnMut(u32)) {
+        let mut walk = self.tree().walk();
+        while let Some(triangles) = walk.next_leaf(
+            #[inline(always)]
+            |bounds| PackedBounds::new(query.simd(), bounds).during(self.span).meets(query),
+        ) {
+            for &triangle in triangles {
+                visit(triangle);
+            }
+        }
     }
 
     /// Whether its surface winds round `point` more than half a time, which allows for holes and for pieces that overlap.

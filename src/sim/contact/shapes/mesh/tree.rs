@@ -63,24 +63,12 @@ impl Tree {
     /// The triangles of the leaves that are wanted, as are all the nodes above them.
     #[inline(always)]
     pub fn triangles(&self, is_wanted: impl Fn(&Bounds) -> bool) -> impl Iterator<Item = u32> {
-        let mut node = 1;
-        let next_leaf = move || {
-            while node > 0 {
-                let (own, is_wanted) = (node, is_wanted(&self.nodes[node]));
-                if is_wanted && 2 * own < self.nodes.len() {
-                    node = 2 * own;
-                    continue;
-                }
-                // On to the next sibling, of this node or of one above. After the root there is none.
-                node = own >> own.trailing_ones();
-                node += usize::from(node > 0);
-                if is_wanted {
-                    return Some(self.triangles_of(own));
-                }
-            }
-            None
-        };
-        std::iter::from_fn(next_leaf).flatten().copied()
+        let mut walk = self.walk();
+        std::iter::from_fn(move || walk.next_leaf(&is_wanted)).flatten().copied()
+    }
+
+    pub fn walk(&self) -> Walk<'_> {
+        Walk { tree: self, node: 1 }
     }
 
     /// The triangle that is nearest by `distance`. `to_box` must never exceed that of a triangle in the box.
@@ -115,6 +103,35 @@ impl Tree {
                 self.descend(child, to_box, distance, best);
             }
         }
+    }
+}
+
+/// A walk over the nodes, depth first.
+pub struct Walk<'a> {
+    tree: &'a Tree,
+    /// The next to test, or 0 at the end.
+    node: usize,
+}
+
+impl<'a> Walk<'a> {
+    /// The triangles of the next leaf that is wanted, as are all the nodes above it.
+    #[inline(always)]
+    pub fn next_leaf(&mut self, is_wanted: impl Fn(&Bounds) -> bool) -> Option<&'a [u32]> {
+        let Self { tree, node } = self;
+        while *node > 0 {
+            let (own, is_wanted) = (*node, is_wanted(&tree.nodes[*node]));
+            if is_wanted && 2 * own < tree.nodes.len() {
+                *node = 2 * own;
+                continue;
+            }
+            // On to the next sibling, of this node or of one above. After the root there is none.
+            *node = own >> own.trailing_ones();
+            *node += usize::from(*node > 0);
+            if is_wanted {
+                return Some(tree.triangles_of(own));
+            }
+        }
+        None
     }
 }
 
