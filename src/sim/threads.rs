@@ -150,6 +150,17 @@ pub fn fill_weighted<T: Send>(output: &mut [T], weight: usize, work: &(impl Fn(R
     });
 }
 
+/// What `work` gives for those of `items` that it gives anything for, in order. Each costs as much as `weight` cheap items.
+pub fn filter_map<T: Copy + Send, R: Send>(
+    items: impl Iterator<Item = T>,
+    weight: usize,
+    work: impl Fn(T) -> Option<R> + Sync,
+) -> Vec<R> {
+    let mut jobs = Vec::from_iter(items.map(|item| (item, None)));
+    fill_weighted(&mut jobs, weight, &|_, jobs| jobs.iter_mut().for_each(|(item, result)| *result = work(*item)));
+    jobs.into_iter().filter_map(|(_, result)| result).collect()
+}
+
 /// Runs `work` on each of `shares`, with its number. All together cost as much as `cost` cheap items.
 pub fn share_out<W: Send>(cost: usize, shares: &mut [W; SHARES], work: &(impl Fn(usize, &mut W) + Sync)) {
     fill_weighted(shares, cost / SHARES, &|numbers, shares| {

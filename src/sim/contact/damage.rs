@@ -49,7 +49,9 @@ impl Contacts {
             set.contacts.sort_by_key(|contact| contact.features);
             set.contacts.dedup_by_key(|contact| contact.features);
             set.candidates.clear();
-            set.is_outside &= set.penetration.is_clear();
+            if !(set.suspects.is_empty() && set.penetration.is_clear()) {
+                set.suspects.add_all();
+            }
             (set.penetration, set.is_searched) = Default::default();
         }
         (self.tangle, self.squeezed, self.snagged) = (Tangle::default(), Vec::new(), Vec::new());

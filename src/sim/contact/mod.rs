@@ -31,6 +31,7 @@ use narrow_phase::findings::{Earlier, Findings};
 pub use narrow_phase::sphere_limits::{Side, SphereLimit};
 use recovery::graze::Grazes;
 use recovery::penetration::Penetration;
+use recovery::suspects::Suspects;
 use recovery::tangle::Tangle;
 use recovery::{impact_zones, penetration, pinch};
 use response::bodies::{self, End, Load, Press};
@@ -108,8 +109,7 @@ struct ContactSet {
     has_features: bool,
     /// Whether `candidates` were found for this very `body`.
     is_searched: bool,
-    /// Whether the cloth is known not to be inside it; or, for itself, not to be crossed.
-    is_outside: bool,
+    suspects: Suspects,
     /// What the cloth exerts on it in this substep, and has given it in the earlier ones of the step.
     load: Load,
     impulse: Load,
@@ -189,7 +189,7 @@ impl Contacts {
         self.surface.iter_mut().for_each(CollisionSurface::forget);
         for set in &mut self.sets {
             set.contacts.clear();
-            (set.is_outside, set.grazes) = (false, Grazes::default());
+            (set.suspects, set.grazes) = Default::default();
         }
     }
 
@@ -217,17 +217,22 @@ impl Contacts {
             set.has_features = body.shape != ColliderShape::Plane
                 && (radius == 0.0 || can_sag(*longest_edge.get_or_insert_with(|| surface.longest_edge(x))));
             set.is_searched &= set.has_features && set.body.as_ref() == Some(&body);
-            set.is_outside &= set.body.as_ref().is_some_and(|earlier| body.follows(earlier));
+            if !(set.has_features && set.body.as_ref().is_some_and(|earlier| body.follows(earlier))) {
+                set.suspects.add_all();
+            }
 
             set.penetration.remember_ways(&set.contacts, set.body.as_ref(), x.len());
-            let has_buried_pin = || system.pinned.iter().any(|&row| penetration::contains(&body, x[row as usize]));
-            if !set.has_features {
+            if set.has_features {
+                let pins = system.pinned.iter().map(|&row| row as usize);
+                pins.filter(|&row| penetration::contains(&body, x[row])).for_each(|row| set.suspects.add_row(row));
+                if !set.suspects.is_empty() {
+                    set.penetration.survey(surface, &body, x, &set.suspects);
+                    set.suspects.clear();
+                    set.penetration.rows().for_each(|row| set.suspects.add_row(row));
+                }
+            } else {
                 set.candidates.clear();
                 set.penetration.clear();
-                set.is_outside = false;
-            } else if !set.is_outside || has_buried_pin() {
-                set.penetration.survey(surface, &body, x);
-                set.is_outside = set.penetration.is_clear();
             }
             set.body = Some(body);
         }
@@ -252,10 +257,12 @@ impl Contacts {
 
     /// Searches cloth at `x` for crossings, unless it is known to have none.
     pub fn find_crossings(&mut self, x: &[Vec3a]) {
-        let itself = self.sets.first_mut().filter(|set| set.role == Role::Itself && !set.is_outside);
+        let itself = self.sets.first_mut().filter(|set| set.role == Role::Itself && !set.suspects.is_empty());
         if let (Some(surface), Some(itself)) = (&self.surface, itself) {
             self.tangle = Tangle::find(surface, x);
-            itself.is_outside = self.tangle.crossing_count() == 0;
+            if self.tangle.crossing_count() == 0 {
+                itself.suspects.clear();
+            }
         }
     }
 
@@ -276,7 +283,7 @@ impl Contacts {
 
     /// Finds the contacts on the way from the substep's start to `end`.
     pub fn detect(&mut self, system: &System, end: &[Vec3a]) {
-        self.search(system, end, false);
+        self.search(system, end, crate::sim::knob('C', 0.0) > 0.0);
     }
 
     /// Returns the greatest force of a contact with an obstacle that was not found again, N.
@@ -306,28 +313,31 @@ impl Contacts {
                 _ => {}
             }
             let detector = Detector { level, surface, start, end, masses, mobility, h: *h, earlier };
-            let has_blocked_pin =
-                findings.search(2 * (candidates.count() + end.len()), &|share, found| match (&*body, *role) {
-                    (Some(body), _) => detector.against((body, penetration), candidates, share, found),
-                    (_, Role::Limits(side)) => {
-                        let limits = &sphere_limits[side as usize];
-                        detector.against_limits(&limits[threads::part_of(limits.len(), share)], side, *span, found);
-                    }
-                    _ => detector.within_cloth(candidates, tangle, share, found),
-                });
-            let own_lost_force = findings.list(earlier, keeps_pushing, contacts);
+            findings.search(2 * (candidates.count() + end.len()), &|share, found| match (&*body, *role) {
+                (Some(body), _) => detector.against((body, penetration), candidates, share, found),
+                (_, Role::Limits(side)) => {
+                    let limits = &sphere_limits[side as usize];
+                    detector.against_limits(&limits[threads::part_of(limits.len(), share)], side, *span, found);
+                }
+                _ => detector.within_cloth(candidates, tangle, share, found),
+            });
+            crate::sim::dbg(if body.is_some() { "cand_b" } else { "cand_s" }, candidates.count()); //DBG
+            crate::sim::dbg("detect", 1); //DBG
+            let own_lost_force = findings.list(earlier, end.len(), keeps_pushing, contacts);
+            findings.blocked_rows().for_each(|row| set.suspects.add_row(row));
             if let Some(body) = body {
-                (set.is_pierced, lost_force) = (set.is_pierced || has_blocked_pin, lost_force.max(own_lost_force));
+                (set.is_pierced, lost_force) =
+                    (set.is_pierced || findings.blocked_rows().next().is_some(), lost_force.max(own_lost_force));
                 if body.is_deformable() && !penetration.is_clear() {
                     penetration::leave_covered(contacts);
                 }
             }
-            set.is_outside &= !has_blocked_pin;
+            crate::sim::dbg("listed", contacts.len()); //DBG
         }
         self.release_snags();
         self.relieve_pinches(end);
         for set in &mut self.sets {
-            set.is_outside &= !set.grazes.let_through(&mut set.contacts, &self.start, self.h);
+            set.grazes.let_through(&mut set.contacts, &mut set.suspects, &self.start, self.h);
         }
         self.find_ends(&system.bodies, end);
         lost_force
@@ -353,10 +363,11 @@ impl Contacts {
                 let is_buried_pin = |row: usize| system.mobility[row] == 0.0 && penetration::contains(&body, x[row]);
                 let is_fault = |nodes: &[u32]| !nodes.iter().any(|&node| is_buried_pin(node as usize));
                 let mut buried = set.contacts.iter().filter(|contact| contact.sweep == SweepResult::Buried);
-                set.is_outside &= buried.clone().next().is_none();
+                buried.clone().for_each(|contact| set.suspects.add(contact));
                 is_violated |= buried.any(|contact| is_fault(&contact.nodes[..contact.count.into()]));
-                if set.has_features && !set.is_outside && !is_violated {
-                    set.penetration.survey(surface, &body, x);
+                if set.has_features && !set.suspects.is_empty() && !is_violated {
+                    crate::sim::dbg("survey1", 1); //DBG
+                    set.penetration.survey(surface, &body, x, &set.suspects);
                     is_violated = set.penetration.sunk.iter().any(|sunk| is_fault(&sunk.nodes[..sunk.count]));
                 }
             }

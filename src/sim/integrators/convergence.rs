@@ -33,6 +33,10 @@ pub fn judge(stepper: &mut Stepper, tau: f32, iteration: u32, share: f32) -> Ver
     let ContactFit { is_settled, has_hits, has_sliding_hits, false_stretch, follows_arcs } =
         stepper.touch(|contacts, system, state| contacts.update(system, &state.x, iteration));
     let goal = stepper.stretch_goal;
+    crate::sim::dbg("v_false", usize::from(false_stretch > goal)); //DBG
+    crate::sim::dbg("v_hits", usize::from(has_hits)); //DBG
+    crate::sim::dbg("v_unset", usize::from(!has_hits && !is_settled)); //DBG
+    crate::sim::dbg("v_slide3", usize::from(has_sliding_hits && iteration >= 3)); //DBG
     if !follows_arcs || false_stretch > goal {
         Verdict::TooLong
     } else if iteration < CONTACT_ITERATIONS && (has_hits || !is_settled) {

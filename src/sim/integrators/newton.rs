@@ -42,7 +42,16 @@ pub(super) fn step(stepper: &mut Stepper, part: Part, mut scheme: Scheme) -> Res
     stepper.history.start.copy_from(&stepper.state, &stepper.lengths);
     timed(&mut stepper.report.times.assembly, || stepper.system.update_drag(&stepper.state));
     coast(stepper, scheme.tau);
-    stepper.detect();
+    let ahead = crate::sim::knob('A', 0.0) * scheme.tau * part.h / stepper.history.last_h;
+    if stepper.contacts.is_on() {
+        let Stepper { system, state, trial, history, contacts, report, .. } = stepper;
+        for row in 0..state.x.len() {
+            let change = history.last_change[row];
+            let cap = (crate::sim::knob('B', 1e3) * history.last_h / change.norm()).min(1.0);
+            trial.x[row] = state.x[row] + change * if system.mobility[row] > 0.0 { ahead * cap } else { 0.0 };
+        }
+        timed(&mut report.times.contact, || contacts.detect(system, &trial.x));
+    }
     let is_impact =
         stepper.touch(|contacts, _, state| contacts.impact(&state.x)) > IMPACT_SHARE * before.kinematics.kinetic;
     if is_impact && scheme.tau != part.h {
@@ -57,6 +66,8 @@ pub(super) fn step(stepper: &mut Stepper, part: Part, mut scheme: Scheme) -> Res
     // 3. Give up, if the halves can do better.
     let allowed = guard::allowed_energy(stepper, part.h, &before);
     if may_split && (verdict == Verdict::TooLong || stepper.gauges.energy() > allowed) {
+        crate::sim::dbg("split", 1); //DBG
+        crate::sim::dbg("split_energy", usize::from(verdict != Verdict::TooLong)); //DBG
         stepper.state.copy_from(&stepper.history.start.state);
         stepper.lengths.copy_from_slice(&stepper.history.start.lengths);
         (stepper.gauges, stepper.report.outcome, stepper.report.residual) =
@@ -83,6 +94,7 @@ pub(super) fn step(stepper: &mut Stepper, part: Part, mut scheme: Scheme) -> Res
     // 5. Remember it.
     stepper.history.is_released &= verdict == Verdict::Recoiling;
     stepper.touch(|contacts, _, state| contacts.finish(&state.x));
+    stepper.history.last_h = part.h;
     stepper.history.record(&stepper.state, (!(was_cut || was_caught || is_impact)).then_some(part.h));
     Ok(())
 }

@@ -115,22 +115,11 @@ pub fn lanes_where<S: Simd>(mask: mask32x8<S>, count: usize) -> impl Iterator<It
     })
 }
 
-/// Transposes the 4×4 matrix in each half of `rows`.
 #[inline(always)]
-fn transpose<S: Simd>([a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
-    macro_rules! shuffle {
-        ($a:ident, $b:ident: $($side:ident $lane:literal),*) => {
-            f32x8::load_array($a.simd, [$($side[$lane],)* $($side[$lane + 4],)*])
-        };
-    }
-    let (e, f) = (shuffle!(a, b: a 0, b 0, a 1, b 1), shuffle!(a, b: a 2, b 2, a 3, b 3));
-    let (g, h) = (shuffle!(c, d: c 0, d 0, c 1, d 1), shuffle!(c, d: c 2, d 2, c 3, d 3));
-    [
-        shuffle!(e, g: e 0, e 1, g 0, g 1),
-        shuffle!(e, g: e 2, e 3, g 2, g 3),
-        shuffle!(f, h: f 0, f 1, h 0, h 1),
-        shuffle!(f, h: f 2, f 3, h 2, h 3),
-    ]
+fn transpose<S: Simd>([a, b, c, d]: [f32x4<S>; 4]) -> [f32x4<S>; 4] {
+    let ((e, f), (g, h)) = (a.interleave(c), b.interleave(d));
+    let ((a, b), (c, d)) = (e.interleave(g), f.interleave(h));
+    [a, b, c, d]
 }
 
 /// `[f(0), …, f(7)]`. Unlike with `from_fn`, `f` is compiled for the caller's instruction set.
@@ -164,20 +153,16 @@ impl<S: Simd> Reals<S> {
     /// From four numbers for each lane.
     #[inline(always)]
     pub fn gather(simd: S, lanes: [[f32; 4]; LANES]) -> [Self; 4] {
-        let [a, b, c, d] = transpose([
-            f32x4::load_array(simd, lanes[0]).combine(f32x4::load_array(simd, lanes[4])),
-            f32x4::load_array(simd, lanes[1]).combine(f32x4::load_array(simd, lanes[5])),
-            f32x4::load_array(simd, lanes[2]).combine(f32x4::load_array(simd, lanes[6])),
-            f32x4::load_array(simd, lanes[3]).combine(f32x4::load_array(simd, lanes[7])),
-        ]);
-        [Self(a), Self(b), Self(c), Self(d)]
+        let [a, b, c, d, e, f, g, h] = each_lane(|lane| f32x4::load_array(simd, lanes[lane]));
+        let ([a, b, c, d], [e, f, g, h]) = (transpose([a, b, c, d]), transpose([e, f, g, h]));
+        [Self(a.combine(e)), Self(b.combine(f)), Self(c.combine(g)), Self(d.combine(h))]
     }
 
     /// The inverse of [`Self::gather`].
     #[inline(always)]
     pub fn scatter([a, b, c, d]: [Self; 4]) -> [[f32; 4]; LANES] {
-        let [a, b, c, d] = transpose([a.0, b.0, c.0, d.0]);
-        let [(a, e), (b, f), (c, g), (d, h)] = [a.split(), b.split(), c.split(), d.split()];
+        let [(a, e), (b, f), (c, g), (d, h)] = [a.0.split(), b.0.split(), c.0.split(), d.0.split()];
+        let ([a, b, c, d], [e, f, g, h]) = (transpose([a, b, c, d]), transpose([e, f, g, h]));
         [*a, *b, *c, *d, *e, *f, *g, *h]
     }
 
@@ -274,8 +259,8 @@ impl Real for f32 {
     type Mask = bool;
     inlined! {
         fn constant(self, value: f32) -> Self = value;
-        fn min(self, other: impl Operand<Self>) -> Self = f32::min(self, other.beside(self));
-        fn max(self, other: impl Operand<Self>) -> Self = f32::max(self, other.beside(self));
+        fn min(self, other: impl Operand<Self>) -> Self = self.select(self.is_under(other), other);
+        fn max(self, other: impl Operand<Self>) -> Self = self.select(self.is_over(other), other);
         fn abs(self) -> Self = f32::abs(self);
         fn sqrt(self) -> Self = f32::sqrt(self);
         fn copysign(self, sign: Self) -> Self = f32::copysign(self, sign);

@@ -80,6 +80,7 @@ impl Candidates {
 
 /// Drops the candidates on leaves that have moved, and adds those on `leaves`.
 fn search(level: Level, searches: &mut [Search; SHARES], query: Query, leaves: &[[u32; 2]]) {
+    crate::sim::dbg(if query.paths.body.is_some() { "lv_b" } else { "lv_s" }, leaves.len()); //DBG
     let tree = &query.surface.tree;
     if leaves.is_empty() && !tree.node(1).has_moved {
         return;

@@ -22,8 +22,8 @@ pub struct Candidate {
 /// Where the points of one side go.
 #[derive(Clone, Copy)]
 pub struct Paths<'a> {
+    /// All or none.
     pub known: &'a [Path],
-    /// Has the rest.
     pub body: Option<&'a Body>,
 }
 
@@ -38,6 +38,18 @@ impl<'a> Paths<'a> {
             Some(path) => *path,
             None => self.of_body(point),
         }
+    }
+
+    #[inline(always)]
+    fn gather<S: Simd>(&self, simd: S, points: [u32; LANES]) -> [Vectors<S>; 2] {
+        let worked_out: [Path; LANES];
+        let paths = if self.known.is_empty() {
+            worked_out = points.map(|point| self.of_body(point));
+            worked_out.each_ref()
+        } else {
+            each_lane(|lane| &self.known[points[lane] as usize])
+        };
+        gather_paths(simd, paths)
     }
 
     #[cold]
@@ -75,14 +87,8 @@ impl<'a> Sides<'a> {
         let zero = Vectors::gather(simd, [Vec3a::ZERO; LANES]);
         let (mut start, mut end) = ([zero; 4], [zero; 4]);
         for point in 0..4 {
-            let side = self.of_point(pairing, point);
-            [start[point], end[point]] = gather_paths(
-                simd,
-                each_lane(
-                    #[inline(always)]
-                    |lane| side.of(batch[lane].points[point]),
-                ),
-            );
+            let points = each_lane(|lane| batch[lane].points[point]);
+            [start[point], end[point]] = self.of_point(pairing, point).gather(simd, points);
         }
         Pair { kind: pairing.kind(), start, end, radius: [zero.0[0].constant(radius); 2] }
     }
@@ -90,7 +96,7 @@ impl<'a> Sides<'a> {
 
 /// The starts and the ends.
 #[inline(always)]
-pub fn gather_paths<S: Simd>(simd: S, [a, b, c, d, e, f, g, h]: [Path; LANES]) -> [Vectors<S>; 2] {
+pub fn gather_paths<S: Simd>(simd: S, [a, b, c, d, e, f, g, h]: [&Path; LANES]) -> [Vectors<S>; 2] {
     [
         Vectors::gather(simd, [a[0], b[0], c[0], d[0], e[0], f[0], g[0], h[0]]),
         Vectors::gather(simd, [a[1], b[1], c[1], d[1], e[1], f[1], g[1], h[1]]),

@@ -179,9 +179,9 @@ fn fit_normals<S: Simd>(simd: S, triangles: &[[u32; 3]], paths: &[Path], has_mov
             if !batch.as_flattened().iter().any(|&corner| has_moved[corner as usize]) {
                 return;
             }
-            let a = gather_paths(simd, each_lane(|lane| paths[batch[lane][0] as usize]));
-            let b = gather_paths(simd, each_lane(|lane| paths[batch[lane][1] as usize]));
-            let c = gather_paths(simd, each_lane(|lane| paths[batch[lane][2] as usize]));
+            let a = gather_paths(simd, each_lane(|lane| &paths[batch[lane][0] as usize]));
+            let b = gather_paths(simd, each_lane(|lane| &paths[batch[lane][1] as usize]));
+            let c = gather_paths(simd, each_lane(|lane| &paths[batch[lane][2] as usize]));
             let (u, v) = ([b[0] - a[0], b[1] - a[1]], [c[0] - a[0], c[1] - a[1]]);
             let [a, b, c] = [unit(u[0].cross(v[0])), unit(u[0].cross(v[1]) + u[1].cross(v[0])), unit(u[1].cross(v[1]))];
             let (low, high) = (a.min(b).min(c).scatter(), a.max(b).max(c).scatter());

@@ -167,7 +167,8 @@ impl Pair {
 
 #[inline(always)]
 fn share<R: Real>(along: R, length_squared: R) -> R {
-    (along / length_squared.max(f32::MIN_POSITIVE)).max(0.0).min(1.0)
+    // The reciprocal need not wait for `along`.
+    (along * length_squared.max(f32::MIN_POSITIVE).recip()).max(0.0).min(1.0)
 }
 
 #[inline(always)]
@@ -186,7 +187,7 @@ fn along<V: Vector>(weights: [V::Real; 4], offset: V, direction: V) -> Closest<V
 /// `offset` without its part along `edge`, if the nearest point is between the edge's ends.
 #[inline(always)]
 fn square_to<V: Vector>(offset: V, edge: V, share: V::Real) -> V {
-    (offset - edge * (offset.dot(edge) / edge.norm_squared())).select(is_between_ends(share), offset)
+    (offset - edge * (offset.dot(edge) * edge.norm_squared().recip())).select(is_between_ends(share), offset)
 }
 
 /// The nearest point of an `edge` to a point that is `from` its start: its share of the way, and the offset from it.

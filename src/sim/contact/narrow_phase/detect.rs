@@ -3,7 +3,7 @@
 use std::array::from_fn;
 use std::ops::Range;
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level, Simd, SimdMask, dispatch};
 
 use super::closest::{Closest, Kind, Pair, SweepResult, between};
 use super::findings::{Earlier, Found};
@@ -13,7 +13,7 @@ use crate::sim::contact::broad_phase::feature_pair::{FeaturePair, Pairing};
 use crate::sim::contact::broad_phase::pairs::{Candidate, Paths, Sides};
 use crate::sim::contact::recovery::penetration::{Penetration, Sunk};
 use crate::sim::contact::recovery::tangle::{Nudge, Tangle};
-use crate::sim::contact::response::constraint::Contact;
+use crate::sim::contact::response::constraint::{Contact, main_row};
 use crate::sim::contact::shapes::body::Body;
 use crate::sim::contact::shapes::solid;
 use crate::sim::contact::shapes::surface::CollisionSurface;
@@ -74,7 +74,9 @@ fn sift<S: Simd>(
     simd: S,
     (sides, candidates): (Sides, &[Vec<Candidate>; 3]),
     [thickness, radius]: [f32; 2],
-    visit: &mut dyn FnMut(Pairing, &Candidate, Closest),
+    earlier: &Earlier,
+    found: &mut Found,
+    visit: &dyn Fn(Pairing, &Candidate, Closest, &mut Found),
 ) {
     for pairing in Pairing::ALL {
         in_batches(
@@ -83,11 +85,21 @@ fn sift<S: Simd>(
             |_, count, batch| {
                 let (kind, pairs) = (pairing.kind(), sides.pairs(simd, pairing, batch, radius));
                 let last = kind.closest(pairs.end);
-                let is_clear = pairs.clearance(&last).is_over(HIT_GAP * thickness)
-                    & is_clear(kind, &last, (last.distance - radius) * thickness.recip(), radius > 0.0);
-                let last = last.by_lane();
+                let (is_missed, gap) =
+                    (pairs.clearance(&last).is_over(HIT_GAP * thickness), (last.distance - radius) * thickness.recip());
+                let is_clear = is_missed & is_clear(kind, &last, gap, radius > 0.0);
+                let (is_idle, last) = ((is_missed & gap.is_at_least(1.0)).to_bitmask(), last.by_lane());
                 for lane in lanes_where(!is_clear, count) {
-                    visit(pairing, &batch[lane], last(lane));
+                    let candidate = &batch[lane];
+                    if is_idle >> lane & 1 == 1 && earlier.find(pairing.of(candidate.features)).is_none() {
+                        let cloth = pairing.cloth();
+                        found.resting.push(main_row(
+                            &candidate.points[cloth.clone()],
+                            last(lane).weights[cloth].iter().copied(),
+                        ) as u32);
+                    } else {
+                        visit(pairing, candidate, last(lane), found);
+                    }
                 }
             },
         );
@@ -99,31 +111,37 @@ impl Detector<'_> {
         &self,
         (sides, candidates): (Sides, &[Vec<Candidate>; 3]),
         sizes: [f32; 2],
-        visit: &mut dyn FnMut(Pairing, &Candidate, Closest),
+        found: &mut Found,
+        visit: &dyn Fn(Pairing, &Candidate, Closest, &mut Found),
     ) {
         if !candidates.iter().all(Vec::is_empty) {
-            dispatch!(self.level, simd => sift(simd, (sides, candidates), sizes, visit));
+            dispatch!(self.level, simd => sift(simd, (sides, candidates), sizes, self.earlier, found, visit));
         }
     }
 
     pub fn within_cloth(&self, candidates: &Candidates, tangle: &Tangle, share: usize, found: &mut Found) {
         let (surface, sides) = (self.surface, Sides([Paths::of_cloth(&self.surface.true_paths); 2]));
         self.crossed_in(&tangle.nudges[threads::part_of(tangle.nudges.len(), share)], found);
-        self.sift((sides, candidates.share(share)), [surface.thickest, 0.0], &mut |pairing, candidate, last| {
-            let (kind, nodes) = (pairing.kind(), candidate.points);
-            let (pair, thickness) = (sides.pair(pairing, nodes), surface.gap_between(nodes, last.weights));
-            let Some((sweep, closest)) = pair.sweep(last, thickness) else { return };
-            if sweep == SweepResult::Near && is_clear(kind, &last, last.distance / thickness, false)
-                || tangle.mutes(kind, nodes, &closest)
-            {
-                return;
-            }
-            let (Closest { weights, normal, .. }, features) = (closest, pairing.of(candidate.features));
-            let gap = normal.dot(between(weights, pair.end));
-            let friction = 0.5 * (surface.friction[nodes[0] as usize] + surface.friction[nodes[3] as usize]);
-            let (nodes, weights, carry) = (&nodes[..], &weights[..], Vec3a::ZERO);
-            self.add(Site { features, sweep, nodes, weights, normal, gap, carry, thickness, friction }, found);
-        });
+        self.sift(
+            (sides, candidates.share(share)),
+            [surface.thickest, 0.0],
+            found,
+            &|pairing, candidate, last, found| {
+                let (kind, nodes) = (pairing.kind(), candidate.points);
+                let (pair, thickness) = (sides.pair(pairing, nodes), surface.gap_between(nodes, last.weights));
+                let Some((sweep, closest)) = pair.sweep(last, thickness) else { return };
+                if sweep == SweepResult::Near && is_clear(kind, &last, last.distance / thickness, false)
+                    || tangle.mutes(kind, nodes, &closest)
+                {
+                    return;
+                }
+                let (Closest { weights, normal, .. }, features) = (closest, pairing.of(candidate.features));
+                let gap = normal.dot(between(weights, pair.end));
+                let friction = 0.5 * (surface.friction[nodes[0] as usize] + surface.friction[nodes[3] as usize]);
+                let (nodes, weights, carry) = (&nodes[..], &weights[..], Vec3a::ZERO);
+                self.add(Site { features, sweep, nodes, weights, normal, gap, carry, thickness, friction }, found);
+            },
+        );
     }
 
     fn crossed_in(&self, nudges: &[Nudge], found: &mut Found) {
@@ -158,7 +176,7 @@ impl Detector<'_> {
         self.buried_in(body, &penetration.sunk[threads::part_of(penetration.sunk.len(), share)], found);
         let sides = Sides([Paths::of_cloth(&self.surface.true_paths), candidates.paths_of(body)]);
         let sizes = [body.gap(self.surface.thickest), body.radii()[1]];
-        self.sift((sides, candidates.share(share)), sizes, &mut |pairing, candidate, last| {
+        self.sift((sides, candidates.share(share)), sizes, found, &|pairing, candidate, last, found| {
             let pair = sides.pair(pairing, candidate.points);
             self.features_against((body, penetration), sizes[1] > 0.0, (pairing, candidate), (pair, last), found);
         });
@@ -285,7 +303,7 @@ impl Detector<'_> {
             shift += (self.end[row] - self.start[row]) * weight;
         }
         if mobility < LEAST_FREEDOM * lightness {
-            found.has_blocked_pin |= gap < 0.0;
+            found.blocked.extend(nodes.iter().filter(|_| gap < 0.0));
             return None;
         }
         let (start_gap, is_buried) = (gap - normal.dot(shift), sweep == SweepResult::Buried);

@@ -3,6 +3,7 @@
 //! The limb that gives way in such a [pinch](super::pinch) dips into the cloth. It would then plough on, and tear the
 //! cloth along with it. Instead that part of the limb touches nothing until it has come out or slowed down.
 
+use super::suspects::Suspects;
 use crate::sim::contact::broad_phase::feature_pair::FeaturePair;
 use crate::sim::contact::narrow_phase::closest::SweepResult;
 use crate::sim::contact::response::constraint::Contact;
@@ -59,9 +60,8 @@ impl Grazes {
         }
     }
 
-    /// Drops the contacts with the grazing limbs, and returns whether there were any.
-    pub fn let_through(&mut self, contacts: &mut Vec<Contact>, x: &[Vec3a], h: f32) -> bool {
-        let count = contacts.len();
+    /// Drops the contacts with the grazing limbs.
+    pub fn let_through(&mut self, contacts: &mut Vec<Contact>, suspects: &mut Suspects, x: &[Vec3a], h: f32) {
         self.next.clear();
         for graze in &self.current {
             let (mut sums, mut overlaps) = ([Vec3a::ZERO; 2], 0.0f32);
@@ -71,6 +71,9 @@ impl Grazes {
                 if is_covered && (contact.sweep != SweepResult::Near || contact.is_pinched) {
                     (sums, overlaps) = ([sums[0] + point, sums[1] + velocity], overlaps + 1.0);
                 }
+                if is_covered {
+                    suspects.add(contact);
+                }
                 !is_covered
             });
             let [point, velocity] = sums.map(|sum| sum * overlaps.recip());
@@ -78,7 +81,6 @@ impl Grazes {
                 self.next.push(Graze { point, velocity, ..*graze });
             }
         }
-        contacts.len() < count
     }
 
     /// Forgets those that began in a substep which is taken back.

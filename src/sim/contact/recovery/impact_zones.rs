@@ -46,8 +46,9 @@ impl Contacts {
         if !self.has_hits() {
             return false;
         }
+        crate::sim::dbg("mend", 1); //DBG
         // Features that are pushed very close may slip past each other unseen.
-        self.sets.iter_mut().for_each(|set| set.is_outside &= set.role != Role::Itself);
+        self.sets.iter_mut().filter(|set| set.role == Role::Itself).for_each(|set| set.suspects.add_all());
         for _ in 0..PUSH_ROUNDS {
             system.bodies.clear_deltas();
             (0..PASSES).for_each(|_| self.push_apart(system, state, kick));
@@ -69,7 +70,10 @@ impl Contacts {
         }
         // What is left is caught between obstacles or pins that move differently.
         for set in &mut self.sets {
-            set.is_outside &= set.contacts.iter().all(|contact| contact.sweep != SweepResult::Hit);
+            set.contacts
+                .iter()
+                .filter(|contact| contact.sweep == SweepResult::Hit)
+                .for_each(|hit| set.suspects.add(hit));
         }
         true
     }

@@ -6,4 +6,5 @@ pub mod impact_zones;
 pub mod penetration;
 pub mod pinch;
 pub mod sides;
+pub mod suspects;
 pub mod tangle;

@@ -4,6 +4,7 @@
 //! jumped, edited positions, a hit that the safety net could not mend, or cloth that was inside before.
 
 use super::sides;
+use super::suspects::Suspects;
 use crate::sim::contact::broad_phase::bounds::{Bounds, chord_of_box};
 use crate::sim::contact::broad_phase::feature_pair::FeaturePair;
 use crate::sim::contact::narrow_phase::closest::SweepResult;
@@ -12,6 +13,10 @@ use crate::sim::contact::shapes::body::Body;
 use crate::sim::contact::shapes::solid::Solid;
 use crate::sim::contact::shapes::surface::CollisionSurface;
 use crate::sim::linear::Vec3a;
+use crate::sim::threads;
+
+/// A query of a mesh's tree costs as much as this many cheap items.
+const QUERY_COST: usize = 64;
 
 /// Where a vertex is.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -81,18 +86,23 @@ impl Penetration {
         self.depths.is_empty()
     }
 
+    /// Those that are inside, or are on an edge or a triangle that is.
+    pub fn rows(&self) -> impl Iterator<Item = usize> {
+        (0..self.depths.len()).filter(|&row| self.depths[row] != Depth::Outside)
+    }
+
     pub fn clear(&mut self) {
         self.sunk.clear();
         self.depths.clear();
     }
 
-    /// Finds all that is inside `body` at the start of its substep.
-    pub fn survey(&mut self, surface: &CollisionSurface, body: &Body, x: &[Vec3a]) {
+    /// Finds all of `suspects` that is inside `body` at the start of its substep.
+    pub fn survey(&mut self, surface: &CollisionSurface, body: &Body, x: &[Vec3a], suspects: &Suspects) {
         self.clear();
         let depth = |is_inside: bool| if is_inside { Depth::Inside } else { Depth::Outside };
         if let Some(mesh) = body.mesh().filter(|mesh| !mesh.is_solid()) {
             let points: Vec<Vec3a> = x.iter().map(|&point| body.frames[0].unplace(point)).collect();
-            match sides::misplaced(mesh, &points, &surface.features.edges) {
+            match sides::misplaced(mesh, &points, &surface.features.edges, suspects) {
                 None => self.depths.resize(x.len(), Depth::Outside),
                 Some(is_misplaced) if is_misplaced.contains(&true) => {
                     self.depths.extend(is_misplaced.into_iter().map(depth))
@@ -101,44 +111,42 @@ impl Penetration {
                 Some(_) => return,
             }
         } else {
-            self.depths.extend(x.iter().map(|&point| depth(contains(body, point))));
+            self.depths.resize(x.len(), Depth::Outside);
+            let rows = (0..x.len() as u32).filter(|&row| suspects.includes(&[row]));
+            let inside = threads::filter_map(rows, QUERY_COST, |row| contains(body, x[row as usize]).then_some(row));
+            inside.into_iter().for_each(|row| self.depths[row as usize] = Depth::Inside);
         }
-        if body.mesh().is_some() {
-            let inside = (0..).zip(&self.depths).filter(|&(_, &depth)| depth == Depth::Inside);
-            self.sunk.extend(
-                inside.filter_map(|(row, _)| {
-                    Sunk::new(FeaturePair::Vertex(row), [row], [1.0]).way_out(body, x, &self.ways)
-                }),
-            );
-        }
+        let Self { depths, ways, .. } = &*self;
+        let is_inside = |&row: &u32| depths[row as usize] == Depth::Inside;
+        let inside = (0..x.len() as u32).filter(|row| body.mesh().is_some() && is_inside(row));
+        let vertices = threads::filter_map(inside, QUERY_COST, |row| {
+            Sunk::new(FeaturePair::Vertex(row), [row], [1.0]).way_out(body, x, ways)
+        });
         let whole = body.bounds().at_start();
-        let is_near =
-            |nodes: &[u32]| Bounds::around(nodes.iter().map(|&node| [x[node as usize]; 2])).comes_within(0.0, &whole);
-        for (edge, &ends) in (0..).zip(&surface.features.edges).filter(|(_, ends)| is_near(*ends)) {
-            if ends.iter().all(|&end| self.depths[end as usize] != Depth::Inside) {
-                let share = middle_of_chord(body, ends.map(|end| x[end as usize]));
-                self.add(share.and_then(|share| {
-                    Sunk::new(FeaturePair::Edge(edge), ends, [1.0 - share, share]).way_out(body, x, &self.ways)
-                }));
-            }
-        }
-        for (triangle, &corners) in (0..).zip(&surface.features.triangles).filter(|(_, corners)| is_near(*corners)) {
-            if corners.iter().all(|&corner| self.depths[corner as usize] != Depth::Inside) {
-                self.add(Sunk::over_corner(body, triangle, corners, x, self.way_of(corners[0])));
-            }
+        let may_run_through = |nodes: &[u32]| {
+            suspects.includes(nodes)
+                && !nodes.iter().any(is_inside)
+                && Bounds::around(nodes.iter().map(|&node| [x[node as usize]; 2])).comes_within(0.0, &whole)
+        };
+        let edges = (0..).zip(&surface.features.edges).filter(|(_, ends)| may_run_through(*ends));
+        let edges = threads::filter_map(edges, QUERY_COST, |(edge, &ends)| {
+            let share = middle_of_chord(body, ends.map(|end| x[end as usize]))?;
+            Sunk::new(FeaturePair::Edge(edge), ends, [1.0 - share, share]).way_out(body, x, ways)
+        });
+        let triangles = (0..).zip(&surface.features.triangles).filter(|(_, corners)| may_run_through(*corners));
+        let triangles = threads::filter_map(triangles, QUERY_COST, |(triangle, &corners)| {
+            Sunk::over_corner(body, triangle, corners, x, self.way_of(corners[0]))
+        });
+        self.sunk.extend(vertices);
+        for sunk in edges.into_iter().chain(triangles) {
+            sunk.nodes[..sunk.count].iter().for_each(|&node| self.depths[node as usize] = Depth::Beside);
+            self.sunk.push(sunk);
         }
         if let Some(mesh) = body.mesh() {
             self.sunk.iter_mut().for_each(|sunk| sunk.drift = mesh.drift_near(sunk.exit));
         }
         if self.depths.iter().all(|&depth| depth == Depth::Outside) {
             self.depths.clear();
-        }
-    }
-
-    fn add(&mut self, sunk: Option<Sunk>) {
-        if let Some(sunk) = sunk {
-            sunk.nodes[..sunk.count].iter().for_each(|&node| self.depths[node as usize] = Depth::Beside);
-            self.sunk.push(sunk);
         }
     }
 }

@@ -48,7 +48,7 @@ impl Contacts {
             for ends in surface.edges_stretched_over(SNAGGED_RATIO, &self.start) {
                 ends.iter().for_each(|&end| self.snagged[end as usize] = true);
             }
-            self.sets.iter_mut().for_each(|set| set.is_outside &= !set.is_pierced);
+            self.sets.iter_mut().filter(|set| set.is_pierced).for_each(|set| set.suspects.add_all());
         }
         self.snagged.contains(&true)
     }
@@ -104,7 +104,10 @@ impl Contacts {
                                 set.grazes.start(contact, winner.carry, start, *h);
                             }
                             contact.terms().for_each(|(row, _)| squeezed[row] |= contact.is_pinched);
-                            set.is_outside &= contact.sweep != SweepResult::Buried;
+                            crate::sim::dbg("pinch_buried", usize::from(contact.sweep == SweepResult::Buried)); //DBG
+                            if contact.sweep == SweepResult::Buried {
+                                set.suspects.add(contact);
+                            }
                         }
                     }
                 };

@@ -3,13 +3,15 @@
 //! Cloth may lie on either side of such a mesh. Only where it goes through the surface is one side wrong, and that is
 //! the side which has less far to move.
 
+use super::suspects::Suspects;
 use crate::sim::contact::ColliderMesh;
 use crate::sim::linear::Vec3a;
 use crate::sim::union_find::UnionFind;
 
-/// For each of `points`, in the mesh's space, whether it should cross over. `None` if no edge goes through the mesh.
-pub fn misplaced(mesh: &ColliderMesh, points: &[Vec3a], edges: &[[u32; 2]]) -> Option<Vec<bool>> {
-    let is_pierced = |ends: &&[u32; 2]| mesh.is_pierced_by(ends.map(|end| points[end as usize]));
+/// For each of `points`, in the mesh's space, whether it should cross over. `None` if no suspect edge goes through the mesh.
+pub fn misplaced(mesh: &ColliderMesh, points: &[Vec3a], edges: &[[u32; 2]], suspects: &Suspects) -> Option<Vec<bool>> {
+    let is_pierced =
+        |ends: &&[u32; 2]| suspects.includes(*ends) && mesh.is_pierced_by(ends.map(|end| points[end as usize]));
     let piercing: Vec<&[u32; 2]> = edges.iter().filter(is_pierced).collect();
     piercing.first()?;
     // Winding numbers and distances are slow to find, so each is asked for only where it can change the answer.

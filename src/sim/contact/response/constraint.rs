@@ -58,11 +58,26 @@ pub struct Contact {
     pub hold: f32,
 }
 
+/// The one of `nodes` that has the greatest weight.
+#[inline(always)]
+pub fn main_row(nodes: &[u32], weights: impl IntoIterator<Item = f32>) -> usize {
+    let heavier = |best: (u32, f32), (&node, weight): (&u32, f32)| {
+        if weight.abs() > best.1 { (node, weight.abs()) } else { best }
+    };
+    nodes.iter().zip(weights).fold((nodes[0], 0.0), heavier).0 as usize
+}
+
 impl Contact {
     /// Each row and its weight.
     #[inline(always)]
     pub fn terms(&self) -> impl Iterator<Item = (usize, f32)> + Clone + use<> {
         self.nodes.into_iter().map(|node| node as usize).zip(self.weights).take(self.count.into())
+    }
+
+    /// The row that it acts on most.
+    #[inline(always)]
+    pub fn main_row(&self) -> usize {
+        main_row(&self.nodes, self.weights)
     }
 
     /// `Σ wᵢ value(i)`
