@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, Simd, dispatch};
 
 use super::forces::flat_bends::FlatBend;
 use super::forces::hinges::{self, Hinge};
@@ -153,16 +153,19 @@ impl Elements {
 
     /// Adds the elements whose last row is among `rows`; see [`Element::assemble`].
     #[inline(always)]
-    pub fn assemble(&self, rows: &Range<usize>, motion: Motion, out: &mut Assembly) -> f64 {
+    pub fn assemble<S: Simd>(&self, simd: S, rows: &Range<usize>, motion: Motion, out: &mut Assembly) -> f64 {
         let (mut objective, mut first_length) = (0.0, 0);
-        each_kind!(self, |list| objective += assemble(list, rows, motion, &mut first_length, out));
+        each_kind!(self, |list| objective += assemble(simd, list, rows, motion, &mut first_length, out));
         objective
     }
 
     /// See [`Element::fastest_turn`].
     pub fn fastest_turn(&self, level: Level, v: &[Vec3a]) -> f32 {
         let mut fastest = 0.0f32;
-        dispatch!(level, _ => each_kind!(self, |list| fastest = fastest.max(Element::fastest_turn(list, v))));
+        each_kind!(self, |list| {
+            let turn = |range| dispatch!(level, simd => Element::fastest_turn(simd, &list[range], v));
+            fastest = fastest.max(threads::greatest(list.len(), &turn));
+        });
         fastest
     }
 
@@ -205,7 +208,8 @@ fn replace<E: Element>(
 
 /// The lengths of `list` start at `first_length`, which is moved past them.
 #[inline(always)]
-fn assemble<E: Element>(
+fn assemble<S: Simd, E: Element>(
+    simd: S,
     list: &[E],
     rows: &Range<usize>,
     motion: Motion,
@@ -215,7 +219,7 @@ fn assemble<E: Element>(
     let [start, end] = [rows.start, rows.end].map(|row| list.partition_point(|it| (it.last_row() as usize) < row));
     let motion = motion.skipping(*first_length + start * E::LENGTHS);
     *first_length += list.len() * E::LENGTHS;
-    E::assemble(&list[start..end], motion, out)
+    E::assemble(simd, &list[start..end], motion, out)
 }
 
 /// The same, over the threads.
@@ -230,7 +234,7 @@ fn measure<E: Element>(
     *first_length += list.len() * E::LENGTHS;
     threads::fill_strided_and_sum(0..list.len(), E::LENGTHS, lengths, &|range, lengths| {
         let motion = motion.skipping(range.start * E::LENGTHS);
-        dispatch!(level, _ => E::measure(&list[range], motion, lengths))
+        dispatch!(level, simd => E::measure(simd, &list[range], motion, lengths))
     })
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Range};
 
-use fearless_simd::dispatch;
+use fearless_simd::{Simd, dispatch};
 
 use super::bodies::motion::Bodies;
 use super::bodies::schur::Ties;
@@ -151,7 +151,7 @@ impl System {
     pub fn update_drag(&mut self, state: &State) {
         let Loads { airflow, air_density, .. } = &mut self.loads;
         if airflow.is_present {
-            dispatch!(self.matrix.level, _ => airflow.update_drag(*air_density, &self.elements.faces, &state.x, &state.v));
+            dispatch!(self.matrix.level, simd => airflow.update_drag(simd, *air_density, &self.elements.faces, &state.x, &state.v));
         }
     }
 
@@ -161,7 +161,7 @@ impl System {
         let level = matrix.level;
         let cloth = matrix.assemble(force, weights.is_some(), &|rows, row_offsets, window| {
             let mut out = Assembly { window, row_offsets, weights };
-            dispatch!(level, _ => assemble_rows(elements, loads, rows, motion, &mut out))
+            dispatch!(level, simd => assemble_rows(simd, elements, loads, rows, motion, &mut out))
         });
         loads.chambers.iter_mut().for_each(|chamber| chamber.add_forces(motion.x, force));
         let (row_offsets, window) = matrix.whole_window(force);
@@ -250,7 +250,15 @@ impl System {
 
 /// Starts `rows` with what acts on each particle alone, then adds the elements that end there.
 #[inline(always)]
-fn assemble_rows(elements: &Elements, loads: &Loads, rows: Range<usize>, motion: Motion, out: &mut Assembly) -> f64 {
+fn assemble_rows<S: Simd>(
+    simd: S,
+    elements: &Elements,
+    loads: &Loads,
+    rows: Range<usize>,
+    motion: Motion,
+    out: &mut Assembly,
+) -> f64 {
+    let out = &mut out.reborrow();
     if let Some(weights) = out.weights {
         let slots = out.row_offsets[rows.start]..out.row_offsets[rows.end];
         let blocks = &mut out.window.blocks[slots.start - out.window.first_slot..];
@@ -271,5 +279,5 @@ fn assemble_rows(elements: &Elements, loads: &Loads, rows: Range<usize>, motion:
             }
         }
     }
-    elements.assemble(&rows, motion, out)
+    elements.assemble(simd, &rows, motion, out)
 }

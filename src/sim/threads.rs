@@ -105,6 +105,18 @@ where
     fill_strided_and_sum::<(), R>(range, 0, &mut [], &|range, _| work(range))
 }
 
+/// The greatest `work` of any chunk of `count` items.
+pub fn greatest(count: usize, work: &(impl Fn(Range<usize>) -> f32 + Sync)) -> f32 {
+    struct Greatest(f32);
+    impl Add for Greatest {
+        type Output = Self;
+        fn add(self, other: Self) -> Self {
+            Self(self.0.max(other.0))
+        }
+    }
+    sum(0..count, &|range| Greatest(work(range))).0
+}
+
 /// Like [`sum`], and gives each chunk its own piece of every slice in `outputs`.
 pub fn fill_and_sum<T: Send, R, const N: usize>(
     outputs: [&mut [T]; N],

@@ -8,8 +8,10 @@
 //! `f = −C (v − wind)` with one block `C = −∂f/∂v` a particle, so an implicit step can never
 //! overshoot the wind, however light the cloth.
 
+use fearless_simd::Simd;
 use nalgebra::Vector3;
 
+use crate::sim::linear::lanes::{Blocks, Real, Vector, Vectors, batches, each_lane};
 use crate::sim::linear::{Block, Vec3a};
 use crate::sim::surroundings::Air;
 
@@ -64,23 +66,26 @@ impl Airflow {
 
     /// Gives each corner a third of each face's drag.
     #[inline(always)]
-    pub fn update_drag(&mut self, density: f32, faces: &[[u32; 3]], x: &[Vec3a], v: &[Vec3a]) {
-        self.drag.fill(Block::ZERO);
-        for face in faces {
-            let [a, b, c] = [face[0] as usize, face[1] as usize, face[2] as usize];
-            let doubled = (x[b] - x[a]).cross(x[c] - x[a]);
+    pub fn update_drag<S: Simd>(&mut self, simd: S, density: f32, faces: &[[u32; 3]], x: &[Vec3a], v: &[Vec3a]) {
+        let (drag, v, wind) = (&mut self.drag[..x.len()], &v[..x.len()], &self.wind[..x.len()]);
+        drag.fill(Block::ZERO);
+        batches!(batch in faces, from _, count => {
+            let batch = each_lane!(&[a, b, c] in batch => [a as usize, b as usize, c as usize]);
+            let first = Vectors::gather(simd, each_lane!(&[a, b, _] in batch => x[b] - x[a]));
+            let doubled = first.cross(Vectors::gather(simd, each_lane!(&[a, _, c] in batch => x[c] - x[a])));
             let doubled_area = doubled.norm();
             let n = doubled * doubled_area.max(1e-18).recip();
-            let u = (v[a] + v[b] + v[c] - self.wind[a] - self.wind[b] - self.wind[c]) * (1.0 / 3.0);
+            let sums = each_lane!(&[a, b, c] in batch => v[a] + v[b] + v[c] - wind[a] - wind[b] - wind[c]);
+            let u = Vectors::gather(simd, sums) * (1.0 / 3.0);
             let (speed_squared, head_on) = (u.norm_squared(), u.dot(n).abs());
             let glancing = (speed_squared - head_on * head_on).max(0.0).sqrt();
-            let share = 0.5 * density * doubled_area / 6.0;
+            let share = doubled_area * (0.5 * density / 6.0);
             let skin = share * SKIN_FRICTION * speed_squared.sqrt();
-            let block = Block::axial(n, share * (head_on + LIFT * glancing).max(VISCOUS_SPEED) + skin, skin);
-            self.drag[a] += block;
-            self.drag[b] += block;
-            self.drag[c] += block;
-        }
+            let blocks = Blocks::axial(n, share * (head_on + glancing * LIFT).max(VISCOUS_SPEED) + skin, skin);
+            for (face, &block) in batch[..count].iter().zip(&blocks.scatter()) {
+                face.iter().for_each(|&corner| drag[corner] += block);
+            }
+        });
     }
 
     #[inline(always)]

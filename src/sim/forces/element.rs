@@ -2,11 +2,15 @@
 
 use std::ops::Add;
 
+use fearless_simd::Simd;
+
 use super::springs::Spring;
 use super::{Assembly, Motion};
 use crate::sim::linear::Vec3a;
+use crate::sim::linear::lanes::{Reals, Total};
 
-/// A force among a few particles, with its energy and Jacobian. The work is done on a run of them at a time.
+/// A force among a few particles, with its energy and Jacobian. The work is done on a run of them at a time,
+/// one in each SIMD lane.
 pub trait Element: Sized + Sync {
     /// How many lengths or angles each keeps from step to step, for its dashpots.
     const LENGTHS: usize = 0;
@@ -23,13 +27,13 @@ pub trait Element: Sized + Sync {
     fn constant_jacobian(&self, _add: impl FnMut([u32; 2], [f32; 2])) {}
 
     /// Adds the forces. If `out` wants a matrix, adds the rest of the Jacobian and returns energy plus dissipation.
-    fn assemble(elements: &[Self], motion: Motion, out: &mut Assembly) -> f64;
+    fn assemble<S: Simd>(simd: S, elements: &[Self], motion: Motion, out: &mut Assembly) -> f64;
 
     /// Also writes the [`Self::LENGTHS`] of each.
-    fn measure(elements: &[Self], motion: Motion, lengths: &mut [f32]) -> Strain;
+    fn measure<S: Simd>(simd: S, elements: &[Self], motion: Motion, lengths: &mut [f32]) -> Strain;
 
     /// The greatest `|ẇ|²/L²` of any spring `w` of rest length `L`, with the nodes moving at `v`.
-    fn fastest_turn(_elements: &[Self], _v: &[Vec3a]) -> f32 {
+    fn fastest_turn<S: Simd>(_simd: S, _elements: &[Self], _v: &[Vec3a]) -> f32 {
         0.0
     }
 
@@ -60,6 +64,34 @@ impl Add for Strain {
             stretch_sum: self.stretch_sum + other.stretch_sum,
             max_stretch: self.max_stretch.max(other.max_stretch),
             max_ratio: self.max_ratio.max(other.max_ratio),
+        }
+    }
+}
+
+/// A [`Strain`] that is being added up in lanes.
+pub struct Strains<S: Simd> {
+    pub energy: Total<S>,
+    pub dissipation: Total<S>,
+    pub stretch_sum: Total<S>,
+    pub max_stretch: Reals<S>,
+    pub max_ratio: Reals<S>,
+}
+
+impl<S: Simd> Strains<S> {
+    #[inline(always)]
+    pub fn zero(simd: S) -> Self {
+        let (sum, most) = (Total::zero(simd), Reals::new(simd, [0.0; _]));
+        Self { energy: sum, dissipation: sum, stretch_sum: sum, max_stretch: most, max_ratio: most }
+    }
+
+    #[inline(always)]
+    pub fn finish(self) -> Strain {
+        Strain {
+            energy: self.energy.sum(),
+            dissipation: self.dissipation.sum(),
+            stretch_sum: self.stretch_sum.sum(),
+            max_stretch: self.max_stretch.greatest(),
+            max_ratio: self.max_ratio.greatest(),
         }
     }
 }

@@ -9,8 +9,12 @@
 //! A dashpot acts along `κ` on the rate of `|κ|`, which rigid motion does not change. Its Jacobian is taken as the
 //! same multiple of `I`, which errs on the stiff side.
 
+use fearless_simd::Simd;
+
+use super::element::Strains;
 use super::{Assembly, Element, Motion, Strain};
 use crate::sim::linear::Vec3a;
+use crate::sim::linear::lanes::{Real, Reals, Total, Vector, Vectors, batches, each_lane};
 
 #[derive(Clone, Copy, Debug)]
 pub struct FlatBend<const N: usize> {
@@ -48,31 +52,39 @@ impl<const N: usize> Element for FlatBend<N> {
     }
 
     #[inline(always)]
-    fn assemble(bends: &[Self], motion: Motion, out: &mut Assembly) -> f64 {
-        let (mut objective, time) = (0.0, motion.lengthening.time());
-        for (index, bend) in bends.iter().enumerate() {
-            let curvature = bend.curvature(motion.x);
-            let size = curvature.norm();
+    fn assemble<S: Simd>(simd: S, bends: &[Self], motion: Motion, out: &mut Assembly) -> f64 {
+        let (mut objective, time, mut out) = (Total::zero(simd), motion.lengthening.time(), out.reborrow());
+        batches!(batch in bends, from first, count => {
+            let curvature = Vectors::gather(simd, each_lane!(bend in batch => bend.curvature(motion.x)));
+            let (size, damping) = (curvature.norm(), Reals::new(simd, each_lane!(bend in batch => bend.damping)));
             let per_size = size.max(f32::MIN_POSITIVE.sqrt()).recip();
-            let rate = motion.lengthening.rate(index, size, || curvature.dot(bend.curvature(motion.v)) * per_size);
-            let moment = curvature * (1.0 + bend.damping * rate * per_size);
-            for node in 0..N {
-                *out.force(bend.nodes[node]) -= moment * bend.weights[node];
+            let rate = match motion.lengthening.rates(simd, first, size) {
+                Some(rate) => rate,
+                None => curvature.dot(Vectors::gather(simd, each_lane!(it in batch => it.curvature(motion.v)))) * per_size,
+            };
+            let moments = (curvature * (damping * rate * per_size + 1.0)).scatter();
+            for (bend, &moment) in batch[..count].iter().zip(&moments) {
+                for node in 0..N {
+                    *out.force(bend.nodes[node]) -= moment * bend.weights[node];
+                }
             }
-            objective += f64::from(0.5 * (size * size + bend.damping * rate * rate * time));
-        }
-        objective
+            objective.add((size * size + damping * rate * rate * time) * 0.5, count);
+        });
+        objective.sum()
     }
 
     #[inline(always)]
-    fn measure(bends: &[Self], motion: Motion, sizes: &mut [f32]) -> Strain {
-        let (mut strain, time) = (Strain::default(), motion.lengthening.time());
-        for (index, (bend, size)) in bends.iter().zip(sizes).enumerate() {
-            *size = bend.curvature(motion.x).norm();
-            let rate = motion.lengthening.rate(index, *size, || 0.0);
-            strain.energy += f64::from(0.5 * *size * *size);
-            strain.dissipation += f64::from(0.5 * bend.damping * rate * rate * time);
-        }
-        strain
+    fn measure<S: Simd>(simd: S, bends: &[Self], motion: Motion, sizes: &mut [f32]) -> Strain {
+        let mut strains = Strains::zero(simd);
+        batches!(batch in bends, from first, count => {
+            let size = Vectors::gather(simd, each_lane!(bend in batch => bend.curvature(motion.x))).norm();
+            size.store(&mut sizes[first..first + count]);
+            strains.energy.add(size * size * 0.5, count);
+            if let Some(rate) = motion.lengthening.rates(simd, first, size) {
+                let damping = Reals::new(simd, each_lane!(bend in batch => bend.damping));
+                strains.dissipation.add(damping * rate * rate * (0.5 * motion.lengthening.time()), count);
+            }
+        });
+        strains.finish()
     }
 }

@@ -11,8 +11,12 @@
 
 use std::f32::consts::{PI, TAU};
 
+use fearless_simd::Simd;
+
 use super::arctangent::arctangent;
+use super::element::Strains;
 use super::{Assembly, Element, Lengthening, Motion, Strain};
+use crate::sim::linear::lanes::{LANES, Real, Reals, Total, Vector, Vectors, batches, each_lane};
 use crate::sim::linear::{Block, Vec3a};
 
 /// The pairs of a hinge's nodes, in the order of its slots.
@@ -33,59 +37,92 @@ pub struct Hinge {
     pub least_area_squared: f32,
 }
 
-impl Hinge {
-    #[inline(always)]
-    fn wings(&self, x: &[Vec3a]) -> Wings {
-        let [a, b, c, d] = self.nodes;
-        Wings::new([x[a as usize], x[b as usize], x[c as usize], x[d as usize]])
-    }
-
+/// A [`Hinge`] in each lane, as it lies.
+struct Hinges<S: Simd> {
+    wings: Wings<Vectors<S>>,
     /// `θ − θ₀`, the short way round.
+    excess: Reals<S>,
+    stiffness: Reals<S>,
+    damping: Reals<S>,
+    least_area_squared: Reals<S>,
+}
+
+/// From each hinge's first node to its other three.
+#[inline(always)]
+fn arms<S: Simd>(simd: S, hinges: &[Hinge; LANES], vectors: &[Vec3a]) -> [Vectors<S>; 3] {
+    let starts = each_lane!(hinge in hinges => vectors[hinge.nodes[0] as usize]);
+    let mut arms = [Vectors::gather(simd, [Vec3a::ZERO; LANES]); 3];
+    for (node, arm) in (1..).zip(&mut arms) {
+        *arm = Vectors::gather(simd, each_lane!(lane => vectors[hinges[lane].nodes[node] as usize] - starts[lane]));
+    }
+    arms
+}
+
+impl<S: Simd> Hinges<S> {
     #[inline(always)]
-    fn excess(&self, wings: &Wings) -> f32 {
-        short_way(wings.angle() - self.rest)
+    fn new(simd: S, hinges: &[Hinge; LANES], x: &[Vec3a]) -> Self {
+        let constants = each_lane!(it in hinges => [it.rest, it.stiffness, it.damping, it.least_area_squared]);
+        let ([rest, stiffness, damping, least_area_squared], wings) =
+            (Reals::gather(simd, constants), Wings::new(arms(simd, hinges, x)));
+        Self { excess: short_way(wings.angle() - rest), wings, stiffness, damping, least_area_squared }
     }
 
-    /// `dθ/dt` of hinge number `index`.
+    /// `dθ/dt` of the hinges numbered from `first`; `None` if it comes from the velocities.
     #[inline(always)]
-    fn rate(index: usize, excess: f32, lengthening: Lengthening, from_velocity: impl FnOnce() -> f32) -> f32 {
-        match lengthening {
-            Lengthening::FromVelocity => from_velocity(),
-            Lengthening::Since { lengths, time } => short_way(excess - lengths[index]) * time.recip(),
-        }
+    fn rate(&self, simd: S, first: usize, lengthening: Lengthening) -> Option<Reals<S>> {
+        let (excesses, per_time) = lengthening.since(first)?;
+        Some(short_way(self.excess - Reals::load(simd, excesses)) * per_time)
+    }
+
+    #[inline(always)]
+    fn energy(&self) -> Reals<S> {
+        self.stiffness * 0.5 * self.excess * self.excess
+    }
+
+    #[inline(always)]
+    fn dissipation(&self, rate: Reals<S>, time: f32) -> Reals<S> {
+        self.stiffness * self.damping * rate * rate * (0.5 * time)
+    }
+
+    /// A tip turns the hinge by one over its height. Gives that, its gradient, and where its foot falls on the edge.
+    #[inline(always)]
+    fn tip(&self, wing: usize) -> (Reals<S>, Vectors<S>, Reals<S>) {
+        let Wings { edge, length, tips, normals } = &self.wings;
+        let per_area = normals[wing].norm_squared().max(self.least_area_squared).sqrt().recip();
+        let foot = tips[wing].dot(*edge) * edge.norm_squared().max(f32::MIN_POSITIVE).recip();
+        (*length * per_area, normals[wing] * (*length * per_area * per_area), foot)
     }
 }
 
 #[inline(always)]
-fn short_way(angle: f32) -> f32 {
-    if angle.abs() > PI { angle - TAU.copysign(angle) } else { angle }
+fn short_way<R: Real>(angle: R) -> R {
+    (angle - angle.constant(TAU).copysign(angle)).select(angle.abs().is_over(PI), angle)
 }
 
-struct Wings {
-    edge: Vec3a,
-    length: f32,
-    tips: [Vec3a; 2],
+struct Wings<V: Vector> {
+    edge: V,
+    length: V::Real,
+    tips: [V; 2],
     /// Twice each triangle's area long, and parallel when the hinge is flat.
-    normals: [Vec3a; 2],
+    normals: [V; 2],
 }
 
-impl Wings {
+impl<V: Vector> Wings<V> {
     #[inline(always)]
-    fn new([start, end, first, second]: [Vec3a; 4]) -> Self {
-        let (edge, tips) = (end - start, [first - start, second - start]);
-        Self { edge, length: edge.norm(), tips, normals: [edge.cross(tips[0]), tips[1].cross(edge)] }
+    fn new([edge, first, second]: [V; 3]) -> Self {
+        Self { edge, length: edge.norm(), tips: [first, second], normals: [edge.cross(first), second.cross(edge)] }
     }
 
     /// Positive when the tips are raised along the normals.
     #[inline(always)]
-    fn angle(&self) -> f32 {
+    fn angle(&self) -> V::Real {
         arctangent(self.length * self.normals[0].dot(self.tips[1]), self.normals[0].dot(self.normals[1]))
     }
 }
 
 /// Zero when the two triangles lie flat.
-pub fn dihedral_angle(corners: [Vec3a; 4]) -> f32 {
-    Wings::new(corners).angle()
+pub fn dihedral_angle([start, others @ ..]: [Vec3a; 4]) -> f32 {
+    Wings::new(others.map(|corner| corner - start)).angle()
 }
 
 impl Element for Hinge {
@@ -96,54 +133,56 @@ impl Element for Hinge {
     }
 
     #[inline(always)]
-    fn assemble(hinges: &[Self], motion: Motion, out: &mut Assembly) -> f64 {
-        let (mut objective, time) = (0.0, motion.lengthening.time());
-        for (index, hinge) in hinges.iter().enumerate() {
-            let wings = hinge.wings(motion.x);
-            let excess = hinge.excess(&wings);
-
-            // A tip turns the hinge by one over its height. The ends balance it, by where its foot falls.
-            let (mut weights, mut gradients) = ([0.0; 4], [Vec3a::ZERO; 4]);
-            let per_length_squared = wings.edge.norm_squared().max(f32::MIN_POSITIVE).recip();
-            for wing in 0..2 {
-                let per_area = wings.normals[wing].norm_squared().max(hinge.least_area_squared).sqrt().recip();
-                let per_height = wings.length * per_area;
-                let foot = wings.tips[wing].dot(wings.edge) * per_length_squared;
-                (weights[2 + wing], gradients[2 + wing]) = (per_height, wings.normals[wing] * (per_height * per_area));
-                for (end, share) in [(0, 1.0 - foot), (1, foot)] {
-                    weights[end] -= per_height * share;
-                    gradients[end] -= gradients[2 + wing] * share;
+    fn assemble<S: Simd>(simd: S, hinges: &[Self], motion: Motion, out: &mut Assembly) -> f64 {
+        let (mut objective, time, mut out) = (Total::zero(simd), motion.lengthening.time(), out.reborrow());
+        batches!(batch in hinges, from first, count => {
+            let hinges = Hinges::new(simd, batch, motion.x);
+            // The ends balance the tips, by where their feet fall.
+            let [(left, on_left, left_foot), (right, on_right, right_foot)] = [hinges.tip(0), hinges.tip(1)];
+            let (end, on_end) = (-(left * left_foot + right * right_foot), on_left * -left_foot - on_right * right_foot);
+            let rate = match hinges.rate(simd, first, motion.lengthening) {
+                Some(rate) => rate,
+                None => {
+                    let arms = arms(simd, batch, motion.v);
+                    on_end.dot(arms[0]) + on_left.dot(arms[1]) + on_right.dot(arms[2])
+                }
+            };
+            let moment = hinges.stiffness * (hinges.excess + hinges.damping * rate);
+            let pulls = [(on_end * moment).scatter(), (on_left * moment).scatter(), (on_right * moment).scatter()];
+            for (lane, hinge) in batch[..count].iter().enumerate() {
+                *out.force(hinge.nodes[0]) += pulls[0][lane] + pulls[1][lane] + pulls[2][lane];
+                for node in 1..4 {
+                    *out.force(hinge.nodes[node]) -= pulls[node - 1][lane];
                 }
             }
-            let rate = Self::rate(index, excess, motion.lengthening, || {
-                (0..4).map(|node| gradients[node].dot(motion.v[hinge.nodes[node] as usize])).sum()
-            });
-            let moment = hinge.stiffness * (excess + hinge.damping * rate);
-            for (node, gradient) in hinge.nodes.into_iter().zip(gradients) {
-                *out.force(node) -= gradient * moment;
-            }
-            objective += f64::from(0.5 * hinge.stiffness * (excess * excess + hinge.damping * rate * rate * time));
-            if let Some(scale) = out.weights.map(|it| (it.position + it.velocity * hinge.damping) * hinge.stiffness) {
-                for (node, weight) in hinge.nodes.into_iter().zip(weights) {
-                    *out.diagonal(node) += Block::identity(scale * weight * weight);
+            let Some(wanted) = out.weights else { continue };
+            let scales = (hinges.stiffness * (hinges.damping * wanted.velocity + wanted.position)).to_array();
+            let weights = Reals::scatter([-(end + left + right), end, left, right]);
+            for ((hinge, weights), scale) in batch[..count].iter().zip(&weights).zip(scales) {
+                let blocks = weights.map(|weight| Block::identity(scale * weight));
+                for node in 0..4 {
+                    *out.diagonal(hinge.nodes[node]) += blocks[node] * weights[node];
                 }
                 for (slot, (i, j)) in hinge.slots.into_iter().zip(PAIRS) {
-                    *out.block(slot as usize) += Block::identity(scale * weights[i] * weights[j]);
+                    *out.block(slot as usize) += blocks[i] * weights[j];
                 }
             }
-        }
-        objective
+            objective.add(hinges.energy() + hinges.dissipation(rate, time), count);
+        });
+        objective.sum()
     }
 
     #[inline(always)]
-    fn measure(hinges: &[Self], motion: Motion, excesses: &mut [f32]) -> Strain {
-        let (mut strain, time) = (Strain::default(), motion.lengthening.time());
-        for (index, (hinge, excess)) in hinges.iter().zip(excesses).enumerate() {
-            *excess = hinge.excess(&hinge.wings(motion.x));
-            let rate = Self::rate(index, *excess, motion.lengthening, || 0.0);
-            strain.energy += f64::from(0.5 * hinge.stiffness * *excess * *excess);
-            strain.dissipation += f64::from(0.5 * hinge.stiffness * hinge.damping * rate * rate * time);
-        }
-        strain
+    fn measure<S: Simd>(simd: S, hinges: &[Self], motion: Motion, excesses: &mut [f32]) -> Strain {
+        let mut strains = Strains::zero(simd);
+        batches!(batch in hinges, from first, count => {
+            let hinges = Hinges::new(simd, batch, motion.x);
+            hinges.excess.store(&mut excesses[first..first + count]);
+            strains.energy.add(hinges.energy(), count);
+            if let Some(rate) = hinges.rate(simd, first, motion.lengthening) {
+                strains.dissipation.add(hinges.dissipation(rate, motion.lengthening.time()), count);
+            }
+        });
+        strains.finish()
     }
 }

@@ -14,6 +14,9 @@ pub mod stitches;
 mod tests;
 pub mod zero_length;
 
+use fearless_simd::Simd;
+
+use super::linear::lanes::Reals;
 use super::linear::{Block, Vec3a, Window};
 pub use element::{Element, Strain};
 
@@ -53,27 +56,17 @@ impl Lengthening<'_> {
         if let Self::Since { time, .. } = *self { time } else { 0.0 }
     }
 
-    /// `dl/dt` of the springs numbered from `first`, which now have these lengths.
+    /// The earlier lengths from number `first` on, and one over the time since. `None` if rates come from velocities.
     #[inline(always)]
-    pub fn rates<const N: usize>(
-        &self,
-        first: usize,
-        now: [f32; N],
-        from_velocity: impl FnOnce() -> [f32; N],
-    ) -> [f32; N] {
-        match *self {
-            Self::FromVelocity => from_velocity(),
-            Self::Since { lengths, time } => {
-                let earlier = &lengths[first..first + N];
-                std::array::from_fn(|lane| (now[lane] - earlier[lane]) * time.recip())
-            }
-        }
+    pub fn since(&self, first: usize) -> Option<(&[f32], f32)> {
+        if let Self::Since { lengths, time } = *self { Some((&lengths[first..], time.recip())) } else { None }
     }
 
-    /// The same for one spring.
+    /// `dl/dt` of the springs numbered from `first`, whose lengths are `now`; `None` if it comes from the velocities.
     #[inline(always)]
-    pub fn rate(&self, index: usize, now: f32, from_velocity: impl FnOnce() -> f32) -> f32 {
-        self.rates(index, [now], || [from_velocity()])[0]
+    pub fn rates<S: Simd>(&self, simd: S, first: usize, now: Reals<S>) -> Option<Reals<S>> {
+        let (lengths, per_time) = self.since(first)?;
+        Some((now - Reals::load(simd, lengths)) * per_time)
     }
 }
 
@@ -106,6 +99,12 @@ pub struct Assembly<'a> {
 }
 
 impl Assembly<'_> {
+    /// A copy that the compiler can keep in registers.
+    #[inline(always)]
+    pub fn reborrow(&mut self) -> Assembly<'_> {
+        Assembly { window: self.window.reborrow(), ..*self }
+    }
+
     #[inline(always)]
     pub fn force(&mut self, node: u32) -> &mut Vec3a {
         &mut self.window.vectors[0][node as usize - self.window.first_row]

@@ -6,18 +6,20 @@
 //! - tension `T = k (l − L) + c dl/dt`, along `n`
 //! - `−∂f/∂x = k n nᵀ + (T/l)(I − n nᵀ)` and `−∂f/∂v = c n nᵀ`
 
-use super::{Assembly, Element, Lengthening, Motion, Strain, Weights};
-use crate::sim::linear::{Block, Vec3a};
+use fearless_simd::Simd;
+
+use super::element::Strains;
+use super::{Assembly, Element, Motion, Strain, Weights};
+use crate::sim::linear::Vec3a;
+use crate::sim::linear::lanes::{Blocks, LANES, Real, Reals, Total, Vector, Vectors, batches, each_lane};
 
 /// The least sideways stiffness, as a share of `k`, in the Jacobian only. A compressed spring's
 /// true value is negative, which CG cannot take, and zero lets a slack sheet overshoot.
 const SIDEWAYS_FLOOR: f32 = 1e-4;
 /// A spring shorter than this share of its rest length has no direction.
-pub const SHORTEST: f32 = 1e-6;
-/// How many springs are measured at once.
-const BATCH: usize = 16;
+const SHORTEST: f32 = 1e-6;
 
-/// The law of one spring, wherever it lies.
+/// The constants of one spring, wherever it lies.
 #[derive(Clone, Copy, Debug)]
 pub struct Spring {
     /// `L`, m.
@@ -30,44 +32,77 @@ pub struct Spring {
     pub is_thread: bool,
 }
 
-impl Spring {
+/// A [`Spring`] in each lane, as it lies.
+#[derive(Clone, Copy)]
+pub struct Springs<S: Simd> {
+    rest: Reals<S>,
+    stiffness: Reals<S>,
+    damping: Reals<S>,
+    /// 1 for a thread, and 0 for any other.
+    thread: Reals<S>,
+    pub length: Reals<S>,
+    per_length: Reals<S>,
+    pub n: Vectors<S>,
+    /// `dl/dt`
+    pub rate: Reals<S>,
+}
+
+impl<S: Simd> Springs<S> {
+    /// Each lies along its `span`, and its `rate` is zero. The constants are in the order of [`Spring`]'s.
     #[inline(always)]
-    pub fn tension(&self, length: f32, rate: f32) -> f32 {
-        self.stiffness * (length - self.rest) + self.damping * rate
+    pub fn new([rest, stiffness, damping, thread]: [Reals<S>; 4], span: Vectors<S>) -> Self {
+        let length = span.norm();
+        let per_length = length.max(rest * SHORTEST).recip();
+        Self { rest, stiffness, damping, thread, length, per_length, n: span * per_length, rate: rest.constant(0.0) }
     }
 
-    /// Its stiffness along itself and across, combined as `weights` asks. `earlier` is its length as the step began.
+    #[inline(always)]
+    fn tension(&self) -> Reals<S> {
+        self.stiffness * (self.length - self.rest) + self.damping * self.rate
+    }
+
+    /// On the end that its span starts from.
+    #[inline(always)]
+    pub fn force(&self) -> Vectors<S> {
+        self.n * self.tension()
+    }
+
+    /// Its stiffness and damping, combined as `weights` asks, at the end of a step that lasts `time`.
     ///
-    /// A thread that was taut then will likely end so, though it may be slack where the step is linearised.
+    /// A thread that was taut as the step began will likely end so, though it may be slack where the step is linearised.
     #[inline(always)]
-    pub fn jacobian(&self, tension_per_length: f32, earlier: f32, weights: Weights) -> [f32; 2] {
-        let across = tension_per_length.max(self.stiffness * (1.0 - self.rest / earlier).max(SIDEWAYS_FLOOR));
-        [weights.position * self.stiffness + weights.velocity * self.damping, weights.position * across]
+    pub fn jacobian(&self, weights: Weights, time: f32) -> Blocks<S> {
+        let earlier_strain = -(self.rest / (self.length - self.rate * time)) + 1.0;
+        let across = (self.tension() * self.per_length).max(self.stiffness * earlier_strain.max(SIDEWAYS_FLOOR));
+        let along = self.stiffness * weights.position + self.damping * weights.velocity;
+        Blocks::axial(self.n, along, across * weights.position)
     }
 
     #[inline(always)]
-    pub fn energy(&self, length: f32) -> f32 {
-        0.5 * self.stiffness * (length - self.rest).powi(2)
+    fn energy(&self) -> Reals<S> {
+        self.stiffness * 0.5 * ((self.length - self.rest) * (self.length - self.rest))
     }
 
     /// The dashpot's share of an implicit step's objective, whose gradient is its force.
     #[inline(always)]
-    pub fn dissipation(&self, rate: f32, time: f32) -> f32 {
-        0.5 * self.damping * rate * rate * time
+    fn dissipation(&self, time: f32) -> Reals<S> {
+        self.damping * self.rate * self.rate * (0.5 * time)
     }
 
-    /// It is number `index` among the springs of `lengthening`.
     #[inline(always)]
-    pub fn strain(&self, length: f32, index: usize, lengthening: Lengthening) -> Strain {
-        let ratio = length / self.rest;
-        let stretch = if self.is_thread { (ratio - 1.0).max(0.0) } else { 0.0 };
-        Strain {
-            energy: self.energy(length).into(),
-            dissipation: self.dissipation(lengthening.rate(index, length, || 0.0), lengthening.time()).into(),
-            stretch_sum: stretch.into(),
-            max_stretch: stretch,
-            max_ratio: ratio,
-        }
+    pub fn objective(&self, time: f32) -> Reals<S> {
+        self.energy() + self.dissipation(time)
+    }
+
+    /// Adds the first `count` to `strains`.
+    #[inline(always)]
+    pub fn add_to(&self, strains: &mut Strains<S>, time: f32, count: usize) {
+        let ratio = self.length / self.rest;
+        let stretch = (ratio - 1.0).max(0.0) * self.thread;
+        strains.energy.add(self.energy(), count);
+        strains.dissipation.add(self.dissipation(time), count);
+        strains.stretch_sum.add(stretch, count);
+        (strains.max_stretch, strains.max_ratio) = (stretch.max(strains.max_stretch), ratio.max(strains.max_ratio));
     }
 }
 
@@ -80,27 +115,16 @@ pub struct EdgeSpring {
     pub spring: Spring,
 }
 
-impl EdgeSpring {
-    #[inline(always)]
-    fn span(&self, vectors: &[Vec3a]) -> Vec3a {
-        vectors[self.ends[1] as usize] - vectors[self.ends[0] as usize]
-    }
+#[inline(always)]
+fn spans<S: Simd>(simd: S, edges: &[EdgeSpring; LANES], vectors: &[Vec3a]) -> Vectors<S> {
+    Vectors::gather(simd, each_lane!(edge in edges => vectors[edge.ends[1] as usize] - vectors[edge.ends[0] as usize]))
 }
 
-/// The direction, the length and its reciprocal, of each of up to [`BATCH`] springs.
-///
-/// A spring's work is one long chain through a square root and a division. Taken for many springs at once, those
-/// share an instruction, and what is left of each chain is short enough to overlap the next.
 #[inline(always)]
-fn geometry(batch: &[EdgeSpring], x: &[Vec3a]) -> impl Iterator<Item = (Vec3a, f32, f32)> {
-    let (mut spans, mut squares, mut least) = ([Vec3a::ZERO; BATCH], [0.0; BATCH], [1.0; BATCH]);
-    for (lane, edge) in (0..BATCH).zip(batch) {
-        spans[lane] = edge.span(x);
-        (squares[lane], least[lane]) = (spans[lane].norm_squared(), SHORTEST * edge.spring.rest);
-    }
-    let lengths: [f32; BATCH] = std::array::from_fn(|lane| squares[lane].sqrt());
-    let per_lengths: [f32; BATCH] = std::array::from_fn(|lane| lengths[lane].max(least[lane]).recip());
-    (0..BATCH).map(move |lane| (spans[lane] * per_lengths[lane], lengths[lane], per_lengths[lane]))
+fn springs_of<S: Simd>(simd: S, edges: &[EdgeSpring; LANES], x: &[Vec3a]) -> Springs<S> {
+    let constants = each_lane!(EdgeSpring { spring, .. } in edges =>
+        [spring.rest, spring.stiffness, spring.damping, f32::from(spring.is_thread)]);
+    Springs::new(Reals::gather(simd, constants), spans(simd, edges, x))
 }
 
 impl Element for EdgeSpring {
@@ -115,35 +139,45 @@ impl Element for EdgeSpring {
     }
 
     #[inline(always)]
-    fn assemble(edges: &[Self], motion: Motion, out: &mut Assembly) -> f64 {
-        let (mut objective, time) = (0.0, motion.lengthening.time());
-        for (first, batch) in (0..).step_by(BATCH).zip(edges.chunks(BATCH)) {
-            for ((index, edge), (n, length, per_length)) in (first..).zip(batch).zip(geometry(batch, motion.x)) {
-                let rate = motion.lengthening.rate(index, length, || n.dot(edge.span(motion.v)));
-                let tension = edge.spring.tension(length, rate);
-                out.pull(edge.ends, n * tension);
-                if let Some(weights) = out.weights {
-                    let [along, across] = edge.spring.jacobian(tension * per_length, length - rate * time, weights);
-                    out.couple(edge.ends, edge.slot, Block::axial(n, along, across));
-                    objective += f64::from(edge.spring.energy(length) + edge.spring.dissipation(rate, time));
-                }
+    fn assemble<S: Simd>(simd: S, edges: &[Self], motion: Motion, out: &mut Assembly) -> f64 {
+        let (mut objective, time, mut out) = (Total::zero(simd), motion.lengthening.time(), out.reborrow());
+        batches!(batch in edges, from first, count => {
+            let mut springs = springs_of(simd, batch, motion.x);
+            springs.rate = match motion.lengthening.rates(simd, first, springs.length) {
+                Some(rate) => rate,
+                None => springs.n.dot(spans(simd, batch, motion.v)),
+            };
+            for (edge, &force) in batch[..count].iter().zip(&springs.force().scatter()) {
+                out.pull(edge.ends, force);
             }
-        }
-        objective
+            let Some(weights) = out.weights else { continue };
+            for (edge, &block) in batch[..count].iter().zip(&springs.jacobian(weights, time).scatter()) {
+                out.couple(edge.ends, edge.slot, block);
+            }
+            objective.add(springs.objective(time), count);
+        });
+        objective.sum()
     }
 
     #[inline(always)]
-    fn fastest_turn(edges: &[Self], v: &[Vec3a]) -> f32 {
-        edges.iter().map(|edge| edge.span(v).norm_squared() / edge.spring.rest.powi(2)).fold(0.0, f32::max)
+    fn fastest_turn<S: Simd>(simd: S, edges: &[Self], v: &[Vec3a]) -> f32 {
+        let mut fastest = Reals::new(simd, [0.0; LANES]);
+        batches!(batch in edges, from _, _count => {
+            let rest = Reals::new(simd, each_lane!(edge in batch => edge.spring.rest));
+            fastest = (spans(simd, batch, v).norm_squared() / (rest * rest)).max(fastest);
+        });
+        fastest.greatest()
     }
 
     #[inline(always)]
-    fn measure(edges: &[Self], motion: Motion, lengths: &mut [f32]) -> Strain {
-        let mut strain = Strain::default();
-        for (index, (edge, length)) in edges.iter().zip(lengths).enumerate() {
-            *length = edge.span(motion.x).norm();
-            strain = strain + edge.spring.strain(*length, index, motion.lengthening);
-        }
-        strain
+    fn measure<S: Simd>(simd: S, edges: &[Self], motion: Motion, lengths: &mut [f32]) -> Strain {
+        let mut strains = Strains::zero(simd);
+        batches!(batch in edges, from first, count => {
+            let mut springs = springs_of(simd, batch, motion.x);
+            springs.rate = motion.lengthening.rates(simd, first, springs.length).unwrap_or(springs.rate);
+            springs.length.store(&mut lengths[first..first + count]);
+            springs.add_to(&mut strains, motion.lengthening.time(), count);
+        });
+        strains.finish()
     }
 }

@@ -3,6 +3,8 @@
 //! With the offset `d` between the ends, the energy is `½ k |d|²`, the force `k d`, and `−∂f/∂x = k I`.
 //! There is no direction to divide by, so the ends may pass through each other.
 
+use fearless_simd::Simd;
+
 use super::springs::Spring;
 use super::{Assembly, Element, Motion, Strain};
 use crate::sim::linear::{Block, Vec3a};
@@ -33,7 +35,7 @@ impl Element for Link {
         std::iter::once(Spring { rest: 0.0, stiffness: self.stiffness, damping: self.damping, is_thread: false })
     }
 
-    fn assemble(links: &[Self], motion: Motion, out: &mut Assembly) -> f64 {
+    fn assemble<S: Simd>(simd: S, links: &[Self], motion: Motion, out: &mut Assembly) -> f64 {
         for link in links {
             out.pull(link.ends, link.span(motion.x) * link.stiffness + link.span(motion.v) * link.damping);
             if let Some(weights) = out.weights {
@@ -41,11 +43,11 @@ impl Element for Link {
                 out.couple(link.ends, link.slot, block);
             }
         }
-        let Strain { energy, dissipation, .. } = Self::measure(links, motion, &mut []);
+        let Strain { energy, dissipation, .. } = Self::measure(simd, links, motion, &mut []);
         energy + dissipation
     }
 
-    fn measure(links: &[Self], motion: Motion, _: &mut [f32]) -> Strain {
+    fn measure<S: Simd>(_: S, links: &[Self], motion: Motion, _: &mut [f32]) -> Strain {
         let mut strain = Strain::default();
         for link in links {
             let length_squared: f64 = link.span(motion.x).0.iter().map(|&lane| f64::from(lane).powi(2)).sum();

@@ -3,7 +3,9 @@
 use std::array::from_fn;
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
-use fearless_simd::{Select, Simd, SimdBase, SimdCombine, SimdFloat, SimdMask, SimdSplit, f32x4, f32x8, mask32x8};
+use fearless_simd::{
+    Select, Simd, SimdBase, SimdCombine, SimdFloat, SimdMask, SimdSplit, f32x4, f32x8, f64x4, mask32x8,
+};
 
 use super::{Block, Vec3a};
 
@@ -88,21 +90,66 @@ pub struct Reals<S: Simd>(f32x8<S>);
 #[derive(Clone, Copy)]
 pub struct Vectors<S: Simd>(pub [Reals<S>; 3]);
 
-/// Gives `work` the place of each run of up to [`LANES`] items, how many it has, and the run filled up with its last.
-#[inline(always)]
-pub fn in_batches<T: Copy>(items: &[T], mut work: impl FnMut(usize, usize, &[T; LANES])) {
-    for (first, run) in (0..).step_by(LANES).zip(items.chunks(LANES)) {
-        let filled;
-        let batch = match run.first_chunk() {
-            Some(whole) => whole,
-            None => {
-                filled = from_fn(|lane| run[lane.min(run.len() - 1)]);
-                &filled
-            }
-        };
-        work(first, run.len(), batch);
+/// A running sum of all lanes, in f64.
+#[derive(Clone, Copy)]
+pub struct Total<S: Simd>(f64x4<S>);
+
+impl<S: Simd> Total<S> {
+    #[inline(always)]
+    pub fn zero(simd: S) -> Self {
+        Self(f64x4::splat(simd, 0.0))
+    }
+
+    /// Adds the first `count` lanes of `terms`.
+    #[inline(always)]
+    pub fn add(&mut self, terms: Reals<S>, count: usize) {
+        let (low, high) = terms.0.simd.widen_f32x8(terms.first(count).0);
+        self.0 += low + high;
+    }
+
+    #[inline(always)]
+    pub fn sum(self) -> f64 {
+        self.0.reduce_sum()
     }
 }
+
+/// A loop over `items`, [`LANES`] at a time. It gives the place of each run, and how many items that has. The last run
+/// is filled up with copies.
+///
+/// This and [`each_lane`] are macros because a closure may be compiled apart, for the baseline instruction set.
+macro_rules! batches {
+    ($batch:ident in $items:expr, from $first:pat, $count:ident => $body:block) => {
+        for ($first, run) in
+            (0usize..).step_by($crate::sim::linear::lanes::LANES).zip($items.chunks($crate::sim::linear::lanes::LANES))
+        {
+            let (filled, $count);
+            let $batch: &[_; $crate::sim::linear::lanes::LANES] = match run.first_chunk() {
+                Some(whole) => whole,
+                None => {
+                    filled = std::array::from_fn(|lane| run[lane.min(run.len() - 1)]);
+                    &filled
+                }
+            };
+            $count = run.len();
+            $body
+        }
+    };
+}
+
+/// An array of `$value` for each lane's number, or for each item of a batch.
+macro_rules! each_lane {
+    ($lane:ident => $value:expr) => {
+        each_lane!(@ $lane, $value; 0 1 2 3 4 5 6 7)
+    };
+    (@ $lane:ident, $value:expr; $($number:literal)*) => {
+        [$({ let $lane: usize = $number; $value }),*]
+    };
+    ($item:pat in $batch:expr => $value:expr) => {
+        each_lane!(lane => { let $item = &$batch[lane]; $value })
+    };
+}
+
+pub(crate) use {batches, each_lane};
 
 /// The lanes, among the first `count`, in which `mask` holds.
 #[inline(always)]
@@ -120,12 +167,6 @@ fn transpose<S: Simd>([a, b, c, d]: [f32x4<S>; 4]) -> [f32x4<S>; 4] {
     let ((e, f), (g, h)) = (a.interleave(c), b.interleave(d));
     let ((a, b), (c, d)) = (e.interleave(g), f.interleave(h));
     [a, b, c, d]
-}
-
-/// `[f(0), …, f(7)]`. Unlike with `from_fn`, `f` is compiled for the caller's instruction set.
-#[inline(always)]
-pub fn each_lane<T>(f: impl Fn(usize) -> T) -> [T; LANES] {
-    [f(0), f(1), f(2), f(3), f(4), f(5), f(6), f(7)]
 }
 
 impl<S: Simd> Reals<S> {
@@ -153,7 +194,7 @@ impl<S: Simd> Reals<S> {
     /// From four numbers for each lane.
     #[inline(always)]
     pub fn gather(simd: S, lanes: [[f32; 4]; LANES]) -> [Self; 4] {
-        let [a, b, c, d, e, f, g, h] = each_lane(|lane| f32x4::load_array(simd, lanes[lane]));
+        let [a, b, c, d, e, f, g, h] = each_lane!(&four in lanes => f32x4::load_array(simd, four));
         let ([a, b, c, d], [e, f, g, h]) = (transpose([a, b, c, d]), transpose([e, f, g, h]));
         [Self(a.combine(e)), Self(b.combine(f)), Self(c.combine(g)), Self(d.combine(h))]
     }
@@ -171,15 +212,24 @@ impl<S: Simd> Reals<S> {
         self.0.to_array()
     }
 
-    /// With zeros after the first `count` lanes.
+    /// From four numbers for each lane at the front of `values`, and zeros after them.
     #[inline(always)]
-    pub fn first(self, count: usize) -> Self {
-        self.select(Self::new(self.0.simd, [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]).is_under(count as f32), 0.0)
+    pub fn load_fours(simd: S, values: &[f32]) -> [Self; 4] {
+        let fours = values.as_chunks().0;
+        let filled = || from_fn(|lane| fours.get(lane).copied().unwrap_or([0.0; 4]));
+        Self::gather(simd, fours.first_chunk().copied().unwrap_or_else(filled))
     }
 
+    /// The inverse of [`Self::load_fours`], for as many lanes as fit.
     #[inline(always)]
-    pub fn sum(self) -> f32 {
-        self.0.reduce_sum()
+    pub fn store_fours(fours: [Self; 4], values: &mut [f32]) {
+        values.as_chunks_mut().0.iter_mut().zip(Self::scatter(fours)).for_each(|(values, four)| *values = four);
+    }
+
+    /// With zeros after the first `count` lanes.
+    #[inline(always)]
+    fn first(self, count: usize) -> Self {
+        self.select(Self::new(self.0.simd, [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]).is_under(count as f32), 0.0)
     }
 
     #[inline(always)]
@@ -227,10 +277,7 @@ impl<S: Simd> Blocks<S> {
     #[inline(always)]
     pub fn scatter(self) -> [Block; LANES] {
         let (diagonals, rest) = (self.0[0].scatter(), self.0[1].scatter());
-        each_lane(
-            #[inline(always)]
-            |lane| Block(bytemuck::cast([diagonals[lane], rest[lane]])),
-        )
+        each_lane!(lane => Block(bytemuck::cast([diagonals[lane], rest[lane]])))
     }
 }
 

@@ -174,7 +174,8 @@ impl<'a, const N: usize> Window<'a, N> {
         Self { first_row: 0, vectors, first_slot: 0, blocks }
     }
 
-    fn reborrow(&mut self) -> Window<'_, N> {
+    #[inline(always)]
+    pub fn reborrow(&mut self) -> Window<'_, N> {
         let vectors = self.vectors.each_mut().map(|vector| &mut **vector);
         Window { first_row: self.first_row, vectors, first_slot: self.first_slot, blocks: self.blocks }
     }

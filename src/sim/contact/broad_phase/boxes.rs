@@ -5,41 +5,8 @@ use std::ops::Range;
 use fearless_simd::Simd;
 
 use super::bounds::{Bounds, PackedBounds, Path};
+use super::sieve::Sieve;
 use crate::sim::contact::shapes::features::Features;
-
-/// A list that can be told to keep an item without a branch, which here would be as hard to predict as a coin.
-#[derive(Clone, Default)]
-pub struct Sieve<T> {
-    room: Vec<T>,
-    count: usize,
-}
-
-impl<T: Copy + Default> Sieve<T> {
-    pub fn clear(&mut self) {
-        self.count = 0;
-    }
-
-    #[inline(always)]
-    pub fn kept(&self) -> &[T] {
-        &self.room[..self.count]
-    }
-
-    /// Keeps those of the `count` items that `offer` marks as wanted.
-    #[inline(always)]
-    pub fn sift(&mut self, count: usize, offer: impl Fn(usize) -> (T, bool)) {
-        let mut kept = self.count;
-        if self.room.len() < kept + count {
-            self.room.resize(kept + count, T::default());
-        }
-        let room = &mut self.room[..];
-        for index in 0..count {
-            let is_wanted;
-            (room[kept], is_wanted) = offer(index);
-            kept += usize::from(is_wanted);
-        }
-        self.count = kept;
-    }
-}
 
 /// A feature's number, its points, and its box.
 #[derive(Clone, Copy, Default)]
@@ -62,9 +29,13 @@ impl Boxes {
         [&mut self.vertices, &mut self.edges, &mut self.triangles].into_iter().for_each(Sieve::clear);
     }
 
-    /// Adds the features that `triangles` own, if they meet `region`.
+    pub fn is_empty(&self) -> bool {
+        [&self.vertices, &self.edges, &self.triangles].iter().all(|list| list.kept().is_empty())
+    }
+
+    /// Adds the features that a run of `triangles` own, if they meet `region`.
     #[inline(always)]
-    pub fn add_owned<S: Simd>(
+    pub fn add_run<S: Simd>(
         &mut self,
         features: &Features,
         triangles: Range<u32>,
@@ -76,6 +47,32 @@ impl Boxes {
         add(&mut self.edges, &features.edges, edges, region, path);
         add(&mut self.triangles, &features.triangles, triangles, region, path);
     }
+
+    /// The same for the triangles in `numbers`, which is used up.
+    #[inline(always)]
+    pub fn add_listed<S: Simd>(
+        &mut self,
+        features: &Features,
+        numbers: &mut Sieve<u32>,
+        region: PackedBounds<S>,
+        path: &impl Fn(u32) -> Path,
+    ) {
+        add(&mut self.triangles, &features.triangles, numbers.kept().iter().copied(), region, path);
+        self.list_owned(features, 0, numbers);
+        add(&mut self.vertices, features.vertices.as_chunks::<1>().0, numbers.kept().iter().copied(), region, path);
+        self.list_owned(features, 1, numbers);
+        add(&mut self.edges, &features.edges, numbers.kept().iter().copied(), region, path);
+    }
+
+    /// Lists one `kind` of what its triangles own: see [`Features::owned_by`].
+    #[inline(always)]
+    fn list_owned(&self, features: &Features, kind: usize, numbers: &mut Sieve<u32>) {
+        numbers.clear();
+        for &Boxed { feature, .. } in self.triangles.kept() {
+            let Range { start, end } = features.owned_by(&(feature..feature + 1))[kind];
+            numbers.sift(3, |index| (start + index as u32, start + (index as u32) < end));
+        }
+    }
 }
 
 /// Adds those of `all` with these `numbers` that meet `region`.
@@ -83,20 +80,20 @@ impl Boxes {
 pub fn add<S: Simd, const N: usize>(
     list: &mut Sieve<Boxed>,
     all: &[[u32; N]],
-    numbers: Range<u32>,
+    mut numbers: impl ExactSizeIterator<Item = u32>,
     region: PackedBounds<S>,
     path: &impl Fn(u32) -> Path,
 ) {
-    let own = &all[numbers.start as usize..numbers.end as usize];
     list.sift(
-        own.len(),
+        numbers.len(),
         #[inline(always)]
-        |index| {
-            let points = &own[index];
+        |_| {
+            let number = numbers.next().unwrap_or(0);
+            let points = &all[number as usize];
             let bounds = PackedBounds::around(region.simd(), points, path);
             // A vertex is known by its point.
-            let feature = if N == 1 { points[0] } else { numbers.start + index as u32 };
-            let points = [points[0], points[1 % N], points[2 % N]];
+            let (feature, points) =
+                (if N == 1 { points[0] } else { number }, [points[0], points[1 % N], points[2 % N]]);
             (Boxed { bounds: bounds.unpack(), feature, points }, bounds.meets(region))
         },
     );

@@ -6,4 +6,5 @@ pub mod candidates;
 pub mod feature_pair;
 pub mod pairs;
 mod search;
+pub mod sieve;
 pub mod tree;

@@ -47,7 +47,7 @@ impl<'a> Paths<'a> {
             worked_out = points.map(|point| self.of_body(point));
             worked_out.each_ref()
         } else {
-            each_lane(|lane| &self.known[points[lane] as usize])
+            each_lane!(lane => &self.known[points[lane] as usize])
         };
         gather_paths(simd, paths)
     }
@@ -87,7 +87,7 @@ impl<'a> Sides<'a> {
         let zero = Vectors::gather(simd, [Vec3a::ZERO; LANES]);
         let (mut start, mut end) = ([zero; 4], [zero; 4]);
         for point in 0..4 {
-            let points = each_lane(|lane| batch[lane].points[point]);
+            let points = each_lane!(lane => batch[lane].points[point]);
             [start[point], end[point]] = self.of_point(pairing, point).gather(simd, points);
         }
         Pair { kind: pairing.kind(), start, end, radius: [zero.0[0].constant(radius); 2] }

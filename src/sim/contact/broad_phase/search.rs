@@ -3,13 +3,14 @@
 use fearless_simd::Simd;
 
 use super::bounds::PackedBounds;
-use super::boxes::{self, Boxed, Boxes, Sieve};
+use super::boxes::{self, Boxed, Boxes};
 use super::feature_pair::Pairing;
 use super::pairs::{Candidate, Paths, Sides};
+use super::sieve::Sieve;
 use crate::sim::contact::shapes::body::Body;
 use crate::sim::contact::shapes::surface::CollisionSurface;
 use crate::sim::contact::tolerances::REACH;
-use crate::sim::linear::lanes::{Real, in_batches, lanes_where};
+use crate::sim::linear::lanes::{Real, batches, lanes_where};
 
 /// Pairs are measured once this many have been boxed, while they are still in the cache.
 const ROUND: usize = 256;
@@ -22,6 +23,8 @@ pub struct Search {
     boxes: [Boxes; 2],
     /// By [`Pairing`]: those whose boxes meet, and which have not been measured.
     boxed: [Sieve<Candidate>; 3],
+    /// Working memory for searching a mesh.
+    numbers: [Sieve<u32>; 2],
 }
 
 /// What a search is for.
@@ -77,23 +80,20 @@ impl Search {
 
     #[inline(always)]
     fn box_with_body<S: Simd>(&mut self, simd: S, Query { surface, paths, reach }: Query, body: &Body, leaf: u32) {
-        let Self { boxes: [ours, theirs], boxed, .. } = self;
+        let Self { boxes: [ours, theirs], boxed, numbers, .. } = self;
         let region = PackedBounds::new(simd, &surface.tree.node(leaf).bounds).grown(reach);
         let path = |point: u32| paths.of(point);
         theirs.clear();
         if let Some(mesh) = body.mesh() {
             let local = PackedBounds::new(simd, &body.box_near(surface.paths_of(leaf), reach));
-            mesh.visit_near(
-                local,
-                #[inline(always)]
-                |triangle| theirs.add_owned(mesh.features(), triangle..triangle + 1, region, &path),
-            );
+            mesh.list_near(local, numbers.each_mut());
+            theirs.add_listed(mesh.features(), &mut numbers[0], region, &path);
         } else {
             let corners = [[0], [1], [2], [3], [4], [5], [6], [7]];
             boxes::add(&mut theirs.vertices, &corners, 0..body.corner_count(), region, &path);
             boxes::add(&mut theirs.edges, body.edges(), 0..body.edges().len() as u32, region, &path);
         }
-        if [&theirs.vertices, &theirs.edges, &theirs.triangles].iter().all(|list| list.kept().is_empty()) {
+        if theirs.is_empty() {
             return;
         }
         surface.box_leaf(leaf, region, ours);
@@ -112,24 +112,20 @@ impl Search {
         let sides = Sides([Paths::of_cloth(&surface.paths), paths]);
         for pairing in Pairing::ALL {
             let (boxed, found) = (&mut self.boxed[pairing as usize], &mut self.found[pairing as usize]);
-            in_batches(
-                boxed.kept(),
-                #[inline(always)]
-                |_, count, batch| {
-                    let pairs = sides.pairs(simd, pairing, batch, 0.0);
-                    let last = pairing.kind().closest(pairs.end);
-                    let clearance = pairs.clearance(&last);
-                    let (weights, clearances) = (last.weights_by_lane(), clearance.to_array());
-                    for lane in lanes_where(!clearance.is_over(reach), count) {
-                        // Near neighbours in one cloth keep less than their thickness apart.
-                        let spare =
-                            || REACH * (surface.thickest - surface.gap_between(batch[lane].points, weights[lane]));
-                        if paths.body.is_some() || clearances[lane] <= reach - spare() {
-                            found.push(batch[lane]);
-                        }
+            batches!(batch in boxed.kept(), from _, count => {
+                let pairs = sides.pairs(simd, pairing, batch, 0.0);
+                let last = pairing.kind().closest(pairs.end);
+                let clearance = pairs.clearance(&last);
+                let (weights, clearances) = (last.weights_by_lane(), clearance.to_array());
+                for lane in lanes_where(!clearance.is_over(reach), count) {
+                    // Near neighbours in one cloth keep less than their thickness apart.
+                    let spare =
+                        || REACH * (surface.thickest - surface.gap_between(batch[lane].points, weights[lane]));
+                    if paths.body.is_some() || clearances[lane] <= reach - spare() {
+                        found.push(batch[lane]);
                     }
-                },
-            );
+                }
+            });
             crate::sim::dbg(if paths.body.is_some() { "boxed_b" } else { "boxed_s" }, boxed.kept().len()); //DBG
             boxed.clear();
         }
@@ -165,11 +161,14 @@ fn cross<S: Simd>(
             for second in theirs.iter().rev() {
                 bits = 2 * bits + u64::from(PackedBounds::new(simd, &second.bounds).meets(region));
             }
-            let bits = std::cell::Cell::new(bits);
             boxed.sift(
-                bits.get().count_ones() as usize,
+                bits.count_ones() as usize,
                 #[inline(always)]
-                |_| name(first, &theirs[bits.replace(bits.get() & (bits.get() - 1)).trailing_zeros() as usize]),
+                |_| {
+                    let second = &theirs[bits.trailing_zeros() as usize];
+                    bits &= bits - 1;
+                    name(first, second)
+                },
             );
         }
     }

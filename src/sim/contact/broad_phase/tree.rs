@@ -17,7 +17,7 @@ use super::bounds::{Bounds, PackedBounds, Path};
 use super::pairs::gather_paths;
 use crate::sim::contact::shapes::features::Features;
 use crate::sim::linear::Vec3a;
-use crate::sim::linear::lanes::{Real, Vector, each_lane, in_batches};
+use crate::sim::linear::lanes::{Real, Vector, batches, each_lane};
 use crate::sim::rows::{Graph, Rows};
 use crate::sim::shape::edges_of;
 use crate::sim::threads;
@@ -172,24 +172,20 @@ fn both(first: Normals, second: Normals) -> Normals {
 /// A normal is a quadratic in time, and stays among its three Bézier control vectors.
 #[inline(always)]
 fn fit_normals<S: Simd>(simd: S, triangles: &[[u32; 3]], paths: &[Path], has_moved: &[bool], normals: &mut [Normals]) {
-    in_batches(
-        triangles,
-        #[inline(always)]
-        |first, count, batch| {
-            if !batch.as_flattened().iter().any(|&corner| has_moved[corner as usize]) {
-                return;
-            }
-            let a = gather_paths(simd, each_lane(|lane| &paths[batch[lane][0] as usize]));
-            let b = gather_paths(simd, each_lane(|lane| &paths[batch[lane][1] as usize]));
-            let c = gather_paths(simd, each_lane(|lane| &paths[batch[lane][2] as usize]));
-            let (u, v) = ([b[0] - a[0], b[1] - a[1]], [c[0] - a[0], c[1] - a[1]]);
-            let [a, b, c] = [unit(u[0].cross(v[0])), unit(u[0].cross(v[1]) + u[1].cross(v[0])), unit(u[1].cross(v[1]))];
-            let (low, high) = (a.min(b).min(c).scatter(), a.max(b).max(c).scatter());
-            for (lane, normals) in normals[first..first + count].iter_mut().enumerate() {
-                *normals = [low[lane], high[lane]];
-            }
-        },
-    );
+    batches!(batch in triangles, from first, count => {
+        if !batch.as_flattened().iter().any(|&corner| has_moved[corner as usize]) {
+            continue;
+        }
+        let a = gather_paths(simd, each_lane!(lane => &paths[batch[lane][0] as usize]));
+        let b = gather_paths(simd, each_lane!(lane => &paths[batch[lane][1] as usize]));
+        let c = gather_paths(simd, each_lane!(lane => &paths[batch[lane][2] as usize]));
+        let (u, v) = ([b[0] - a[0], b[1] - a[1]], [c[0] - a[0], c[1] - a[1]]);
+        let [a, b, c] = [unit(u[0].cross(v[0])), unit(u[0].cross(v[1]) + u[1].cross(v[0])), unit(u[1].cross(v[1]))];
+        let (low, high) = (a.min(b).min(c).scatter(), a.max(b).max(c).scatter());
+        for (lane, normals) in normals[first..first + count].iter_mut().enumerate() {
+            *normals = [low[lane], high[lane]];
+        }
+    });
 }
 
 #[inline(always)]

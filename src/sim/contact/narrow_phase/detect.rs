@@ -19,7 +19,7 @@ use crate::sim::contact::shapes::solid;
 use crate::sim::contact::shapes::surface::CollisionSurface;
 use crate::sim::contact::tolerances::{EASING_SPEED, HIT_GAP, LEAST_GAP, REACH, RECOVERY, SEAM_GAP};
 use crate::sim::linear::Vec3a;
-use crate::sim::linear::lanes::{Mask, Real, Vector, in_batches, lanes_where};
+use crate::sim::linear::lanes::{Mask, Real, Vector, batches, lanes_where};
 use crate::sim::threads;
 
 /// A contact's `rolling`, in units of the radius over the square of the cloth's edge.
@@ -79,30 +79,26 @@ fn sift<S: Simd>(
     visit: &dyn Fn(Pairing, &Candidate, Closest, &mut Found),
 ) {
     for pairing in Pairing::ALL {
-        in_batches(
-            &candidates[pairing as usize],
-            #[inline(always)]
-            |_, count, batch| {
-                let (kind, pairs) = (pairing.kind(), sides.pairs(simd, pairing, batch, radius));
-                let last = kind.closest(pairs.end);
-                let (is_missed, gap) =
-                    (pairs.clearance(&last).is_over(HIT_GAP * thickness), (last.distance - radius) * thickness.recip());
-                let is_clear = is_missed & is_clear(kind, &last, gap, radius > 0.0);
-                let (is_idle, last) = ((is_missed & gap.is_at_least(1.0)).to_bitmask(), last.by_lane());
-                for lane in lanes_where(!is_clear, count) {
-                    let candidate = &batch[lane];
-                    if is_idle >> lane & 1 == 1 && earlier.find(pairing.of(candidate.features)).is_none() {
-                        let cloth = pairing.cloth();
-                        found.resting.push(main_row(
-                            &candidate.points[cloth.clone()],
-                            last(lane).weights[cloth].iter().copied(),
-                        ) as u32);
-                    } else {
-                        visit(pairing, candidate, last(lane), found);
-                    }
+        batches!(batch in candidates[pairing as usize], from _, count => {
+            let (kind, pairs) = (pairing.kind(), sides.pairs(simd, pairing, batch, radius));
+            let last = kind.closest(pairs.end);
+            let (is_missed, gap) =
+                (pairs.clearance(&last).is_over(HIT_GAP * thickness), (last.distance - radius) * thickness.recip());
+            let is_clear = is_missed & is_clear(kind, &last, gap, radius > 0.0);
+            let (is_idle, last) = ((is_missed & gap.is_at_least(1.0)).to_bitmask(), last.by_lane());
+            for lane in lanes_where(!is_clear, count) {
+                let candidate = &batch[lane];
+                if is_idle >> lane & 1 == 1 && earlier.find(pairing.of(candidate.features)).is_none() {
+                    let cloth = pairing.cloth();
+                    found.resting.push(main_row(
+                        &candidate.points[cloth.clone()],
+                        last(lane).weights[cloth].iter().copied(),
+                    ) as u32);
+                } else {
+                    visit(pairing, candidate, last(lane), found);
                 }
-            },
-        );
+            }
+        });
     }
 }
 

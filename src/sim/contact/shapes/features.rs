@@ -38,6 +38,7 @@ impl Features {
     }
 
     /// The places in `vertices` and in `edges` that `triangles` own.
+    #[inline(always)]
     pub fn owned_by(&self, triangles: &Range<u32>) -> [Range<u32>; 2] {
         let [first, last] = [triangles.start, triangles.end].map(|triangle| self.starts[triangle as usize]);
         [first[0]..last[0], first[1]..last[1]]

@@ -120,7 +120,7 @@ impl CollisionSurface {
     pub fn box_leaf<S: Simd>(&self, leaf: u32, region: PackedBounds<S>, boxes: &mut Boxes) {
         let paths = &self.paths[..];
         boxes.clear();
-        boxes.add_owned(&self.features, self.tree.node(leaf).triangles.clone(), region, &|row| paths[row as usize]);
+        boxes.add_run(&self.features, self.tree.node(leaf).triangles.clone(), region, &|row| paths[row as usize]);
     }
 
     /// The paths of the corners of a leaf's triangles.

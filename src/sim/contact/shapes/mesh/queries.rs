@@ -8,6 +8,7 @@ use nalgebra::Vector3;
 
 use super::{ColliderMesh, Hole};
 use crate::sim::contact::broad_phase::bounds::{Bounds, PackedBounds, chord_of_box};
+use crate::sim::contact::broad_phase::sieve::Sieve;
 use crate::sim::contact::narrow_phase::closest::{Closest, vertex_triangle};
 use crate::sim::linear::Vec3a;
 
@@ -29,18 +30,10 @@ impl ColliderMesh {
         self.tree().triangles(move |bounds| bounds.during(self.span).comes_within(0.0, &query))
     }
 
-    /// The same for the inner loop.
+    /// The same for the inner loop. They are left in the first of `lists`.
     #[inline(always)]
-    pub(crate) fn visit_near<S: Simd>(&self, query: PackedBounds<S>, mut visit: impl FnMut(u32)) {
-        let mut walk = self.tree().walk();
-        while let Some(triangles) = walk.next_leaf(
-            #[inline(always)]
-            |bounds| PackedBounds::new(query.simd(), bounds).during(self.span).meets(query),
-        ) {
-            for &triangle in triangles {
-                visit(triangle);
-            }
-        }
+    pub(crate) fn list_near<S: Simd>(&self, query: PackedBounds<S>, lists: [&mut Sieve<u32>; 2]) {
+        self.tree().list_near(query, self.span, lists);
     }
 
     /// Whether its surface winds round `point` more than half a time, which allows for holes and for pieces that overlap.

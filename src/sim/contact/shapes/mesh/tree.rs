@@ -5,9 +5,11 @@
 
 use std::sync::Arc;
 
+use fearless_simd::Simd;
 use nalgebra::Vector3;
 
-use crate::sim::contact::broad_phase::bounds::Bounds;
+use crate::sim::contact::broad_phase::bounds::{Bounds, PackedBounds};
+use crate::sim::contact::broad_phase::sieve::Sieve;
 use crate::sim::linear::Vec3a;
 
 const LEAF_TRIANGLES: usize = 2;
@@ -63,12 +65,54 @@ impl Tree {
     /// The triangles of the leaves that are wanted, as are all the nodes above them.
     #[inline(always)]
     pub fn triangles(&self, is_wanted: impl Fn(&Bounds) -> bool) -> impl Iterator<Item = u32> {
-        let mut walk = self.walk();
-        std::iter::from_fn(move || walk.next_leaf(&is_wanted)).flatten().copied()
+        let mut node = 1;
+        let next_leaf = move || {
+            while node > 0 {
+                let (own, is_wanted) = (node, is_wanted(&self.nodes[node]));
+                if is_wanted && 2 * own < self.nodes.len() {
+                    node = 2 * own;
+                    continue;
+                }
+                // On to the next sibling, of this node or of one above. After the root there is none.
+                node = own >> own.trailing_ones();
+                node += usize::from(node > 0);
+                if is_wanted {
+                    return Some(self.triangles_of(own));
+                }
+            }
+            None
+        };
+        std::iter::from_fn(next_leaf).flatten().copied()
     }
 
-    pub fn walk(&self) -> Walk<'_> {
-        Walk { tree: self, node: 1 }
+    /// Lists in `found` the triangles of the leaves that meet `region` during `span`.
+    ///
+    /// It goes down two levels at a time, and tests all that are left on each. No test then waits for another.
+    #[inline(always)]
+    pub fn list_near<S: Simd>(&self, region: PackedBounds<S>, span: [f32; 2], [found, above]: [&mut Sieve<u32>; 2]) {
+        found.clear();
+        found.sift(1, |_| (1, true));
+        let mut levels_left = self.nodes.len().ilog2() - 1;
+        while levels_left > 0 && !found.kept().is_empty() {
+            let levels = levels_left.min(2);
+            std::mem::swap(found, above);
+            found.clear();
+            found.sift(
+                above.kept().len() << levels,
+                #[inline(always)]
+                |index| {
+                    let node = above.kept()[index >> levels] << levels | index as u32 & ((1 << levels) - 1);
+                    (node, PackedBounds::new(region.simd(), &self.nodes[node as usize]).during(span).meets(region))
+                },
+            );
+            levels_left -= levels;
+        }
+        std::mem::swap(found, above);
+        found.clear();
+        found.sift(above.kept().len() * LEAF_TRIANGLES, |index| {
+            let own = self.triangles_of(above.kept()[index / LEAF_TRIANGLES] as usize).get(index % LEAF_TRIANGLES);
+            (*own.unwrap_or(&0), own.is_some())
+        });
     }
 
     /// The triangle that is nearest by `distance`. `to_box` must never exceed that of a triangle in the box.
@@ -103,35 +147,6 @@ impl Tree {
                 self.descend(child, to_box, distance, best);
             }
         }
-    }
-}
-
-/// A walk over the nodes, depth first.
-pub struct Walk<'a> {
-    tree: &'a Tree,
-    /// The next to test, or 0 at the end.
-    node: usize,
-}
-
-impl<'a> Walk<'a> {
-    /// The triangles of the next leaf that is wanted, as are all the nodes above it.
-    #[inline(always)]
-    pub fn next_leaf(&mut self, is_wanted: impl Fn(&Bounds) -> bool) -> Option<&'a [u32]> {
-        let Self { tree, node } = self;
-        while *node > 0 {
-            let (own, is_wanted) = (*node, is_wanted(&tree.nodes[*node]));
-            if is_wanted && 2 * own < tree.nodes.len() {
-                *node = 2 * own;
-                continue;
-            }
-            // On to the next sibling, of this node or of one above. After the root there is none.
-            *node = own >> own.trailing_ones();
-            *node += usize::from(*node > 0);
-            if is_wanted {
-                return Some(tree.triangles_of(own));
-            }
-        }
-        None
     }
 }
 
