@@ -41,6 +41,12 @@ pub(super) fn step(stepper: &mut Stepper, part: Part, mut scheme: Scheme) -> Res
     // 1. Predict. BDF2 extrapolates from the last step, which across an impact would be a bounce.
     stepper.history.start.copy_from(&stepper.state, &stepper.lengths);
     timed(&mut stepper.report.times.assembly, || stepper.system.update_drag(&stepper.state));
+    if scheme.tau != part.h && crate::sim::knob('V', 0.0) != 0.0 {
+        let Stepper { system, state, history, .. } = stepper;
+        for row in (0..state.v.len()).filter(|&row| system.mobility[row] > 0.0) {
+            state.v[row] += history.last_change[row] * crate::sim::knob('V', 0.0);
+        }
+    }
     coast(stepper, scheme.tau);
     let ahead = crate::sim::knob('A', 0.0) * scheme.tau * part.h / stepper.history.last_h;
     if stepper.contacts.is_on() {
@@ -91,6 +97,9 @@ pub(super) fn step(stepper: &mut Stepper, part: Part, mut scheme: Scheme) -> Res
         stepper.report.note(Outcome::Limited);
     }
 
+    crate::sim::dbg("l_verdict", usize::from(verdict != Verdict::Solved)); //DBG
+    crate::sim::dbg("l_caught", usize::from(was_caught)); //DBG
+    crate::sim::dbg("l_cut", usize::from(was_cut)); //DBG
     // 5. Remember it.
     stepper.history.is_released &= verdict == Verdict::Recoiling;
     stepper.touch(|contacts, _, state| contacts.finish(&state.x));

@@ -46,6 +46,13 @@ impl Block {
         Self::from_halves(scaled.times(n) + Vec3a::new(1.0, 1.0, 1.0) * across, scaled.times(n.yzx()))
     }
 
+    /// Frobenius's, which no eigenvalue exceeds.
+    #[inline(always)]
+    pub fn norm(self) -> f32 {
+        let [diagonal, off] = self.halves();
+        (diagonal.norm_squared() + 2.0 * off.norm_squared()).sqrt()
+    }
+
     pub fn trace(&self) -> f32 {
         self.0[0] + self.0[1] + self.0[2]
     }

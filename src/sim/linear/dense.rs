@@ -20,11 +20,9 @@ impl DenseSolver {
         let size = self.vector.len();
         let mut dense = self.factor.take().map_or_else(|| DMatrix::zeros(size, size), Cholesky::unpack_dirty);
         dense.fill(0.0);
-        for ([row, column], block) in matrix.entries().zip(matrix.blocks()) {
+        let coupled = matrix.couplings.entries.iter().copied().zip(&matrix.couplings.blocks);
+        for ([row, column], block) in matrix.entries().zip(matrix.blocks()).chain(coupled) {
             dense.fixed_view_mut::<3, 3>(3 * row as usize, 3 * column as usize).copy_from(&block.to_matrix().cast());
-        }
-        for ([row, column], block) in matrix.couplings.entries().zip(matrix.couplings.blocks()) {
-            dense.fixed_view_mut::<3, 3>(3 * row, 3 * column).copy_from(&block.to_matrix().cast());
         }
         // A pivot that rounding has made negative is replaced by a stiff one, which leaves its mode to CG.
         let stiff = (0..size).map(|row| dense[(row, row)]).fold(f64::MIN_POSITIVE, f64::max);

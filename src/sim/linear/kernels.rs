@@ -68,22 +68,17 @@ impl<'a> Row<'a> {
         Self { columns: &columns[start..diagonal], blocks: &blocks[start..diagonal], diagonal: &blocks[diagonal] }
     }
 
-    #[inline(always)]
-    fn coupled(couplings: &'a Couplings, row: usize) -> Self {
-        let (columns, blocks) = couplings.row(row);
-        Self { columns, blocks, diagonal: &Block::ZERO }
-    }
-
     /// `Σ Aᵢⱼ xⱼ` over `j < i`, where `x` starts at row `first`.
     #[inline(always)]
     fn gather<S: Simd>(&self, simd: S, x: &[Vec3a], first: usize) -> f32x4<S> {
-        let [mut straight, mut left, mut right] = [f32x4::splat(simd, 0.0); 3];
-        for (&column, block) in self.columns.iter().zip(self.blocks) {
-            let ((diagonal, off), x) = (halves(simd, block), load(simd, &x[column - first]));
-            straight = diagonal.mul_add(x, straight);
-            left = off.mul_add(yzx(x), left);
-            right = off.mul_add(x, right);
+        // A whole block times `x` twice over gives both its diagonal's part, and the part that is turned one way.
+        let (mut both, mut left) = (f32x8::splat(simd, 0.0), f32x4::splat(simd, 0.0));
+        for (&column, own) in self.columns.iter().zip(self.blocks) {
+            let (block, x) = (f32x8::load_array_ref(simd, &own.0), load(simd, &x[column - first]));
+            both = block.mul_add(x.combine(x), both);
+            left = halves(simd, own).1.mul_add(yzx(x), left);
         }
+        let (straight, right) = both.split();
         straight + left + zxy(right)
     }
 
@@ -176,64 +171,27 @@ pub fn relax_backward<S: Simd>(
     }
 }
 
-/// [`product`] of the couplings alone, added to `y`.
+/// `Σ Aᵢⱼ xⱼ` over the couplings of `row`.
 #[inline(always)]
-pub fn add_coupled_product<S: Simd>(simd: S, couplings: &Couplings, x: &[Vec3a], y: &mut [Vec3a]) -> f64 {
-    let mut curvature = 0.0;
-    for i in 0..x.len() {
-        let (row, own) = (Row::coupled(couplings, i), load(simd, &x[i]));
-        if !row.columns.is_empty() {
-            let earlier = row.gather(simd, x, 0);
-            y[i] += store(earlier);
-            row.scatter(own, y, 0);
-            curvature += 2.0 * f64::from((own * earlier).reduce_sum());
-        }
+pub fn coupled_sum<S: Simd>(simd: S, couplings: &Couplings, row: usize, x: &[Vec3a]) -> Vec3a {
+    let mut sum = f32x4::splat(simd, 0.0);
+    for (column, block) in couplings.row(row) {
+        sum += multiply(block, load(simd, &x[column]));
     }
-    curvature
+    store(sum)
 }
 
-/// [`relax_forward`] over all the rows of a matrix with couplings.
+/// Sets each output to the weighted sum of `source` that its row of `terms` names, plus its own value if it `ADDS`.
 #[inline(always)]
-pub fn relax_coupled_forward<S: Simd>(
+pub fn vector_sums<S: Simd, const ADDS: bool>(
     simd: S,
-    (lower, inverses): (&CsrMatrix<Block>, &[Block]),
-    couplings: &Couplings,
-    b: &[Vec3a],
-    [x, residual]: [&mut [Vec3a]; 2],
+    terms: &Rows<Term>,
+    rows: Range<usize>,
+    source: &[Vec3a],
+    out: &mut [Vec3a],
 ) {
-    let data = lower.csr_data();
-    for i in 0..b.len() {
-        let (row, extra) = (Row::of(data, i), Row::coupled(couplings, i));
-        let own = multiply(&inverses[i], load(simd, &b[i]) - extra.gather(simd, x, 0) - row.gather(simd, x, 0));
-        (x[i], residual[i]) = (store(own), Vec3a::ZERO);
-        row.scatter(-own, residual, 0);
-        extra.scatter(-own, residual, 0);
-    }
-}
-
-/// [`relax_backward`] over all the rows of a matrix with couplings.
-#[inline(always)]
-pub fn relax_coupled_backward<S: Simd>(
-    simd: S,
-    (lower, inverses): (&CsrMatrix<Block>, &[Block]),
-    couplings: &Couplings,
-    [x, b]: [&mut [Vec3a]; 2],
-) {
-    let data = lower.csr_data();
-    for i in (0..b.len()).rev() {
-        let (row, extra) = (Row::of(data, i), Row::coupled(couplings, i));
-        let own = multiply(&inverses[i], load(simd, &b[i]) - extra.gather(simd, x, 0) - row.gather(simd, x, 0));
-        x[i] = store(own);
-        row.scatter(-own, b, 0);
-        extra.scatter(-own, b, 0);
-    }
-}
-
-/// Adds to each output the weighted sum of `source` that its row of `terms` names.
-#[inline(always)]
-pub fn add_vector_sums<S: Simd>(simd: S, terms: &Rows<Term>, rows: Range<usize>, source: &[Vec3a], out: &mut [Vec3a]) {
     for (row, out) in rows.zip(out) {
-        let mut sum = load(simd, out);
+        let mut sum = load(simd, if ADDS { out } else { &Vec3a::ZERO });
         for &(index, weight) in terms.row(row) {
             sum = load(simd, &source[index as usize]).mul_add(weight, sum);
         }

@@ -18,7 +18,8 @@ use crate::sim::threads;
 pub struct BlockMatrix {
     lower: CsrMatrix<Block>,
     inverse_diagonal: Vec<Block>,
-    /// While there are any the regions touch, and sweeps run on one thread.
+    /// They join regions, so a sweep takes them at the values that it starts with. Their norms are added to the
+    /// diagonal, which keeps it convergent (l1-Jacobi: Baker, Falgout, Kolev and Yang, 2011).
     pub(super) couplings: Couplings,
     regions: Region,
     /// The instruction set that the kernels run on.
@@ -130,9 +131,15 @@ impl BlockMatrix {
         self.regions.sweep(Direction::Forward, offsets, window, &|rows, window| work(rows, offsets, window))
     }
 
-    /// Adds multiples of the blocks in `source` between any rows, once after each assembly.
-    pub fn couple(&mut self, couplings: impl Iterator<Item = Coupling> + Clone, source: &[Block]) {
-        self.couplings.fill(self.lower.csr_data_mut(), couplings, source);
+    /// Notes a coupling for the next [`Self::couple`].
+    #[inline(always)]
+    pub fn add_coupling(&mut self, coupling: Coupling) {
+        self.couplings.pending.push(coupling);
+    }
+
+    /// Adds the couplings, which are multiples of the blocks in `source`, once after each assembly.
+    pub fn couple(&mut self, source: &[Block]) {
+        self.couplings.fill(self.lower.csr_data_mut(), source);
     }
 
     /// The row offsets, and all of `vector` and the matrix, for terms that belong to no region.
@@ -164,20 +171,28 @@ impl BlockMatrix {
         if self.couplings.is_empty() {
             return curvature;
         }
-        curvature + dispatch!(self.level, simd => kernels::add_coupled_product(simd, &self.couplings, x, y))
+        let coupled = threads::fill_and_sum([y], &|rows, [y]| {
+            let mut curvature = 0.0;
+            dispatch!(self.level, simd => for (row, y) in rows.zip(y) {
+                let sum = kernels::coupled_sum(simd, &self.couplings, row, x);
+                (*y, curvature) = (*y + sum, curvature + f64::from(sum.dot(x[row])));
+            });
+            curvature
+        });
+        curvature + coupled
     }
 
     /// Must follow any change of the blocks, before [`Self::jacobi`] or a Gauss-Seidel sweep.
     pub fn invert_diagonal(&mut self) {
-        let ((offsets, _, blocks), level) = (self.lower.csr_data(), self.level);
+        let ((offsets, _, blocks), level, couplings) = (self.lower.csr_data(), self.level, &self.couplings);
         threads::fill(&mut self.inverse_diagonal, &|rows, inverses| {
             dispatch!(level, _ => for (row, inverse) in rows.zip(inverses) {
-                *inverse = blocks[offsets[row + 1] - 1].inverse();
+                *inverse = (blocks[offsets[row + 1] - 1] + Block::identity(couplings.norm(row))).inverse();
             });
         });
     }
 
-    /// `x = D⁻¹ b`, where `D` is the block diagonal.
+    /// `x = D⁻¹ b`, where `D` is the block diagonal as a sweep takes it.
     pub fn jacobi(&self, b: &[Vec3a], x: &mut [Vec3a]) {
         for ((x, &b), &inverse) in x.iter_mut().zip(b).zip(&self.inverse_diagonal) {
             *x = inverse * b;
@@ -187,25 +202,34 @@ impl BlockMatrix {
     /// One Gauss-Seidel sweep on `A x = b` from `x = 0`, which also leaves the residual.
     pub fn relax_forward(&self, b: &[Vec3a], x: &mut [Vec3a], residual: &mut [Vec3a]) {
         let matrix = (&self.lower, &self.inverse_diagonal[..]);
-        if !self.couplings.is_empty() {
-            return dispatch!(self.level, simd => kernels::relax_coupled_forward(simd, matrix, &self.couplings, b, [x, residual]));
-        }
         self.sweep(Direction::Forward, [x, residual], &|rows, window| {
             dispatch!(self.level, simd => kernels::relax_forward(simd, matrix, rows, b, window));
             0.0
         });
+        if !self.couplings.is_empty() {
+            threads::fill(residual, &|rows, residual| self.add_unswept(rows, x, residual));
+        }
     }
 
     /// One Gauss-Seidel sweep in reverse, which keeps the pair of sweeps symmetric as CG needs.
     pub fn relax_backward(&self, b: &[Vec3a], x: &mut [Vec3a], scratch: &mut [Vec3a]) {
-        threads::fill(scratch, &|rows, scratch| scratch.copy_from_slice(&b[rows]));
+        threads::fill(scratch, &|rows, scratch| {
+            scratch.copy_from_slice(&b[rows.clone()]);
+            if !self.couplings.is_empty() {
+                self.add_unswept(rows, x, scratch);
+            }
+        });
         let matrix = (&self.lower, &self.inverse_diagonal[..]);
-        if !self.couplings.is_empty() {
-            return dispatch!(self.level, simd => kernels::relax_coupled_backward(simd, matrix, &self.couplings, [x, scratch]));
-        }
         self.sweep(Direction::Backward, [x, scratch], &|rows, window| {
             dispatch!(self.level, simd => kernels::relax_backward(simd, matrix, rows, window));
             0.0
+        });
+    }
+
+    /// Adds `(S − A) x` on `rows`, where `S` is the matrix as a sweep takes it.
+    fn add_unswept(&self, rows: Range<usize>, x: &[Vec3a], out: &mut [Vec3a]) {
+        dispatch!(self.level, simd => for (row, out) in rows.zip(out) {
+            *out += x[row] * self.couplings.norm(row) - kernels::coupled_sum(simd, &self.couplings, row, x);
         });
     }
 

@@ -5,7 +5,7 @@
 //! once, hands the rest down, and sweeps once more. With the interpolation `P`, the coarse matrix
 //! is `Pᵀ A P`.
 
-use fearless_simd::dispatch;
+use fearless_simd::{Level, dispatch};
 
 use super::dense::DenseSolver;
 use super::kernels::{self, Term};
@@ -85,7 +85,7 @@ impl Multigrid {
             threads::fill(matrix.blocks_mut(), &|slots, blocks| {
                 dispatch!(finer.level, simd => kernels::block_sums(simd, galerkin, slots, finer.blocks(), blocks));
             });
-            matrix.couple(coarse_couplings(finer, prolong), finer.couplings.blocks());
+            coarsen_couplings(finer, prolong, matrix);
             matrix.invert_diagonal();
             finer = matrix;
         }
@@ -113,24 +113,25 @@ fn cycle(
     below: &mut [CoarseLevel],
     direct: Option<&mut DenseSolver>,
 ) {
-    let add_sums = |terms: &Rows<Term>, source: &[Vec3a], out: &mut [Vec3a]| {
-        threads::fill(out, &|rows, out| {
-            dispatch!(matrix.level, simd => kernels::add_vector_sums(simd, terms, rows, source, out));
-        });
-    };
     match (below.split_first_mut(), direct) {
         (None, Some(direct)) => direct.solve(b, x),
         (coarse, direct) => {
             matrix.relax_forward(b, x, scratch);
             if let Some((coarse, below)) = coarse {
-                coarse.b.fill(Vec3a::ZERO);
-                add_sums(&coarse.restrict, scratch, &mut coarse.b);
+                transfer::<false>(matrix.level, &coarse.restrict, scratch, &mut coarse.b);
                 cycle(&coarse.matrix, &coarse.b, &mut coarse.x, &mut coarse.scratch, below, direct);
-                add_sums(&coarse.prolong, &coarse.x, x);
+                transfer::<true>(matrix.level, &coarse.prolong, &coarse.x, x);
             }
             matrix.relax_backward(b, x, scratch);
         }
     }
+}
+
+/// Between levels; see [`kernels::vector_sums`].
+fn transfer<const ADDS: bool>(level: Level, terms: &Rows<Term>, source: &[Vec3a], out: &mut [Vec3a]) {
+    threads::fill_weighted(out, source.len().div_ceil(out.len()), &|rows, out| {
+        dispatch!(level, simd => kernels::vector_sums::<_, ADDS>(simd, terms, rows, source, out));
+    });
 }
 
 impl CoarseLevel {
@@ -161,18 +162,15 @@ impl CoarseLevel {
 }
 
 /// `Pᵀ A P` for the part of `A` outside its fixed pattern.
-fn coarse_couplings<'a>(
-    finer: &'a BlockMatrix,
-    prolong: &'a Rows<Term>,
-) -> impl Iterator<Item = Coupling> + Clone + 'a {
-    finer.couplings.entries().enumerate().flat_map(move |(block, [i, j])| {
-        prolong.row(i).iter().flat_map(move |&(a, from_a)| {
-            prolong
-                .row(j)
-                .iter()
-                .map(move |&(b, from_b)| Coupling::new([a as usize, b as usize], block, from_a * from_b))
-        })
-    })
+fn coarsen_couplings(finer: &BlockMatrix, prolong: &Rows<Term>, coarse: &mut BlockMatrix) {
+    for (block, &[i, j]) in finer.couplings.entries.iter().enumerate() {
+        for &(a, from_a) in prolong.row(i as usize) {
+            for &(b, from_b) in prolong.row(j as usize) {
+                coarse.add_coupling(Coupling::new([a as usize, b as usize], block, from_a * from_b));
+            }
+        }
+    }
+    coarse.couple(&finer.couplings.blocks);
 }
 
 /// Every product `Pᵢₐ Aᵢⱼ Pⱼᵦ` from row `first` on: the coarse pair `[a, b]`, and the fine slot with its weight.

@@ -62,7 +62,7 @@ pub struct Node {
 impl Tree {
     /// `parts` names the connected part of each vertex. Also returns the features, with the triangles in the order of the leaves.
     pub fn new(mut triangles: Vec<[u32; 3]>, rest: &[Vec3a], parts: &[u32]) -> (Self, Features) {
-        let leaves = triangles.len().div_ceil(LEAF_TRIANGLES).next_power_of_two();
+        let leaves = triangles.len().div_ceil(crate::sim::knob('T', 6.0) as usize).next_power_of_two();
         let whole = 0..triangles.len() as u32;
         let root =
             Node { bounds: Bounds::EMPTY, normals: NO_NORMALS, triangles: whole, is_patch: false, has_moved: true };

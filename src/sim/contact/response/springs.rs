@@ -23,7 +23,6 @@ const UNSETTLED_FORCE: f32 = 0.25;
 #[derive(Clone, Default)]
 pub struct Scratch {
     blocks: Vec<Block>,
-    couplings: Vec<Coupling>,
     /// The pushes and the pulls on each row, N.
     loads: Vec<[f32; 2]>,
 }
@@ -65,9 +64,8 @@ impl Contacts {
     pub fn assemble(&mut self, system: &mut System, x: &[Vec3a], tau: f32) -> f64 {
         let weight = tau * tau;
         self.find_presses(&system.bodies);
-        let Self { sets, start, h, squeezed, presses, springs: Scratch { blocks, couplings, .. }, .. } = self;
+        let Self { sets, start, h, squeezed, presses, springs: Scratch { blocks, .. }, .. } = self;
         blocks.clear();
-        couplings.clear();
         let mut energy = 0.0;
         // All before any is added, since they read the cloth's own forces and blocks.
         for (bears_body, contacts) in sets.iter_mut().map(|set| (set.free_body().is_some(), &mut set.contacts)) {
@@ -93,13 +91,13 @@ impl Contacts {
                 system.force[row] += force * weight;
                 *system.matrix.diagonal_mut(row) += block * (weight * weight) + rolling;
                 let with = |(other, factor): (usize, f32)| Coupling::new([row, other], blocks.len(), weight * factor);
-                couplings.extend(free.clone().take(place).map(with));
+                free.clone().take(place).for_each(|other| system.matrix.add_coupling(with(other)));
             }
             if contact.count > 1 {
                 blocks.push(block);
             }
         }
-        system.matrix.couple(couplings.iter().copied(), blocks);
+        system.matrix.couple(blocks);
         self.tie_bodies(system, x, tau, |contact| rolling_block(contact, self.h, weight));
         energy
     }
