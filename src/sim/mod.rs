@@ -59,11 +59,13 @@ pub use integrators::stability::FastestMode;
 pub use model::{Blade, Model, ParticleOrigin};
 pub use nalgebra::{UnitQuaternion, Vector3};
 pub use oscillator::Oscillator;
+pub use rayon::{ThreadPool, ThreadPoolBuilder};
 pub use report::{Outcome, PhaseTimes, StepReport};
 pub use settings::{Integrator, MAX_SUBSTEPS, Preconditioner, SolverSettings, Substeps};
 pub use shape::{MAX_PARTICLES, Region, Repairs, Shape};
 pub use solver::{Seam, SeamGap, Solver, Tear};
 pub use surroundings::{Air, Surroundings, Target};
+pub use threads::set_thread_pool;
 pub(crate) use {
     contact::{Side, SphereLimit},
     error::check_range,

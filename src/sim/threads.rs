@@ -5,8 +5,8 @@
 
 use std::cell::Cell;
 use std::ops::{Add, Range};
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 use std::time::Duration;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -25,6 +25,8 @@ const LONGEST_STANDBY: Duration = Duration::from_micros(200);
 /// Not rayon's global pool: a waiting thread takes any job in its pool, and a game's long job would hold up the step.
 /// `None` if no threads could be started, as in a browser.
 static POOL: OnceLock<Option<ThreadPool>> = OnceLock::new();
+/// The pool that a game has supplied, which is used in its place.
+static SUPPLIED: RwLock<Option<Arc<ThreadPool>>> = RwLock::new(None);
 /// How many callers of [`enter`] are sharing out work.
 static SHARERS: AtomicUsize = AtomicUsize::new(0);
 
@@ -42,7 +44,8 @@ fn in_pool<R: Send>(work: impl FnOnce(bool) -> R + Send) -> R {
     if rayon::current_thread_index().is_some() {
         return work(rayon::current_num_threads() > 1);
     }
-    match POOL.get_or_init(|| builder().build().ok()) {
+    let supplied = SUPPLIED.read().unwrap_or_else(PoisonError::into_inner).clone();
+    match supplied.as_deref().or_else(|| POOL.get_or_init(|| builder().build().ok()).as_ref()) {
         Some(pool) if pool.current_num_threads() > 1 => pool.install(|| work(true)),
         _ => work(false),
     }
@@ -221,6 +224,21 @@ pub fn for_each<T: Send>(jobs: &mut [T], work: impl Fn(&mut T) + Send + Sync) {
         return jobs.iter_mut().for_each(work);
     }
     in_pool(|can_share| if can_share { jobs.par_iter_mut().for_each(work) } else { jobs.iter_mut().for_each(work) });
+}
+
+/// Makes all cloth in this process step on `pool` from now on. With one thread, it steps on the thread that asks.
+///
+/// Otherwise the first large step starts a pool with a thread for each core. Results do not depend on the pool.
+/// A thread that waits inside a step takes any job of its pool, so a long job of your own there can hold the step up.
+///
+/// ```
+/// use bevy_drape::sim::{ThreadPoolBuilder, set_thread_pool};
+///
+/// set_thread_pool(ThreadPoolBuilder::new().num_threads(4).build()?);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn set_thread_pool(pool: impl Into<Arc<ThreadPool>>) {
+    *SUPPLIED.write().unwrap_or_else(PoisonError::into_inner) = Some(pool.into());
 }
 
 /// Makes the pool that every later step uses, by default with a thread for each core. Call it before the first step.

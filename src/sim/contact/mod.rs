@@ -42,7 +42,7 @@ use shapes::body::Body;
 pub use shapes::mesh::ColliderMesh;
 pub use shapes::obstacle::{ColliderShape, Obstacle, Pose};
 use shapes::surface::CollisionSurface;
-use tolerances::LEAST_GAP;
+use tolerances::{COARSE_MESH_GAP, LEAST_GAP};
 
 /// All that an island knows of what it touches.
 #[derive(Clone, Default)]
@@ -165,6 +165,10 @@ impl Contacts {
         if count > 0 && self.surface.is_none() {
             self.surface = Some(CollisionSurface::new(pieces, &system.elements.faces, &self.stitches));
         }
+        if let Some(surface) = &self.surface {
+            let obstacles = self.sets.iter_mut().filter_map(|set| set.obstacle.as_mut());
+            obstacles.for_each(|obstacle| obstacle.coarsen(surface.mean_edge, COARSE_MESH_GAP * surface.thinnest));
+        }
     }
 
     /// Must follow any change of the pieces' fabrics.
@@ -283,7 +287,7 @@ impl Contacts {
 
     /// Finds the contacts on the way from the substep's start to `end`.
     pub fn detect(&mut self, system: &System, end: &[Vec3a]) {
-        self.search(system, end, crate::sim::knob('C', 0.0) > 0.0);
+        self.search(system, end, false);
     }
 
     /// Returns the greatest force of a contact with an obstacle that was not found again, N.

@@ -5,6 +5,8 @@
 pub const SIDELESS_GAP: f32 = 1e-4;
 /// Features that come this close during a sweep have hit.
 pub const HIT_GAP: f32 = 0.1;
+/// A coarser mesh that stands in for a fine one passes this near to each of its points.
+pub const COARSE_MESH_GAP: f32 = 0.125;
 /// The closest that sound contact comes: in a pinch, after a hit is mended, and where cloth sags between its vertices.
 pub const LEAST_GAP: f32 = 0.5;
 /// A vertex keeps this far from a mesh's edges, so that it slides over flat seams without a bump.

@@ -4,6 +4,7 @@
 //!
 //! There is no line search and no guard, as in the paper.
 
+use super::linear_solver::Aim;
 use super::newton::LEAST_LEEWAY;
 use super::{LinearSolver, Stepper, add_scaled, coupling};
 use crate::sim::forces::Weights;
@@ -41,7 +42,7 @@ pub fn step(stepper: &mut Stepper, h: f32) {
     linear.delta.copy_from_slice(&history.last_change);
     // The contacts' large right-hand side would hide the error in a body's motion.
     let leeway = if system.ties.is_empty() { 1.0 } else { LEAST_LEEWAY };
-    linear.solve(system, (settings, h), (leeway, 0.0), report);
+    linear.solve(system, (settings, h), Aim::Solve { leeway }, report);
     coupling::move_bodies(system, contacts, 1.0);
     coupling::aim_riders(system, &state.v, &mut linear.delta, 1.0);
     history.last_change.copy_from_slice(&linear.delta);

@@ -22,7 +22,7 @@ pub(super) fn step(stepper: &mut Stepper, part @ Part { h, .. }: Part) -> Result
     for row in system.pinned.iter().map(|&row| row as usize) {
         inertial.state.x[row] = state.x[row] + state.v[row] * (h / 3.0);
     }
-    newton::step(stepper, part, Scheme { tau: h * 2.0 / 3.0, least_iterations: crate::sim::knob('N', 2.0) as u32 })
+    newton::step(stepper, part, Scheme { tau: h * 2.0 / 3.0, least_iterations: NEWTON_ITERATIONS })
 }
 
 fn extrapolate<T>(out: &mut [T], now: &[T], before: &[T])

@@ -17,7 +17,6 @@ pub struct History {
     pub earlier: Snapshot,
     /// The length of the last step, while the next may build on it.
     pub last_step: Option<f32>,
-    pub last_h: f32,
     /// Its whole change of velocity: CG's guess at the next.
     pub last_change: Vec<Vec3a>,
     /// Energy that the guard lets a step gain, J.
@@ -46,7 +45,6 @@ impl History {
             start,
             earlier,
             last_step: None,
-            last_h: 1.0,
             last_change: vec![Vec3a::ZERO; rows],
             reserve: f64::INFINITY,
             parts: 1,

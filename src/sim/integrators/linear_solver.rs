@@ -7,6 +7,18 @@ use crate::sim::report::{Outcome, StepReport, timed};
 use crate::sim::settings::{Preconditioner, SolverSettings};
 use crate::sim::system::System;
 
+/// A solve that polishes stops at this many times the tolerance, which by default is after one iteration.
+const POLISH_LEEWAY: f32 = 5.0;
+
+/// How well a linear system is to be solved.
+#[derive(Clone, Copy)]
+pub enum Aim {
+    /// To `leeway` times the tolerance.
+    Solve { leeway: f32 },
+    /// Better than the last solve, which has solved the step already and gave this `scale`. It keeps that solve's coarse levels.
+    Polish { scale: f64 },
+}
+
 #[derive(Clone)]
 pub struct LinearSolver {
     pub rhs: Vec<Vec3a>,
@@ -27,18 +39,22 @@ impl LinearSolver {
         self.cg.resize(rows);
     }
 
-    /// Solves `matrix · delta = rhs` for a step of length `tau` with the pins held, starting from `delta`, to `leeway` times
-    /// the tolerance. The free bodies' `delta` is solved for as well.
+    /// Solves `matrix · delta = rhs` for a step of length `tau` with the pins held, starting from `delta`.
+    /// The free bodies' `delta` is solved for as well.
     ///
-    /// Takes and returns the square of the size that residuals are relative to: at least that of `rhs`.
+    /// Returns the square of the size that residuals are relative to: at least that of `rhs`.
     pub fn solve(
         &mut self,
         system: &mut System,
         (settings, tau): (&SolverSettings, f32),
-        (leeway, least_scale): (f32, f64),
+        aim: Aim,
         report: &mut StepReport,
     ) -> f64 {
         let Self { rhs, delta, cg, multigrid } = self;
+        let (leeway, least_scale, polishes) = match aim {
+            Aim::Solve { leeway } => (leeway, 0.0, false),
+            Aim::Polish { scale } => (POLISH_LEEWAY, scale, true),
+        };
         if system.pin_loads.is_on {
             system.keep_pinned_rows(rhs, tau);
         }
@@ -48,7 +64,7 @@ impl LinearSolver {
             if settings.preconditioner != Preconditioner::None {
                 system.matrix.invert_diagonal();
             }
-            if settings.preconditioner == Preconditioner::Multigrid {
+            if settings.preconditioner == Preconditioner::Multigrid && !polishes {
                 multigrid.update(&system.matrix);
             }
         });
@@ -75,7 +91,9 @@ impl LinearSolver {
         }
         report.solves += 1;
         report.cg_iterations += solved.iterations;
-        report.residual = report.residual.max(solved.residual);
+        if !polishes {
+            report.residual = report.residual.max(solved.residual);
+        }
         if !solved.converged {
             report.note(Outcome::NotConverged);
         }

@@ -4,6 +4,7 @@
 //! line search makes each iteration safe.
 
 use super::convergence::{Verdict, judge};
+use super::linear_solver::Aim;
 use super::objective::{line_search, linearise};
 use super::{Part, Stepper, coupling, guard};
 use crate::sim::contact::Contacts;
@@ -41,23 +42,8 @@ pub(super) fn step(stepper: &mut Stepper, part: Part, mut scheme: Scheme) -> Res
     // 1. Predict. BDF2 extrapolates from the last step, which across an impact would be a bounce.
     stepper.history.start.copy_from(&stepper.state, &stepper.lengths);
     timed(&mut stepper.report.times.assembly, || stepper.system.update_drag(&stepper.state));
-    if scheme.tau != part.h && crate::sim::knob('V', 0.0) != 0.0 {
-        let Stepper { system, state, history, .. } = stepper;
-        for row in (0..state.v.len()).filter(|&row| system.mobility[row] > 0.0) {
-            state.v[row] += history.last_change[row] * crate::sim::knob('V', 0.0);
-        }
-    }
     coast(stepper, scheme.tau);
-    let ahead = crate::sim::knob('A', 0.0) * scheme.tau * part.h / stepper.history.last_h;
-    if stepper.contacts.is_on() {
-        let Stepper { system, state, trial, history, contacts, report, .. } = stepper;
-        for row in 0..state.x.len() {
-            let change = history.last_change[row];
-            let cap = (crate::sim::knob('B', 1e3) * history.last_h / change.norm()).min(1.0);
-            trial.x[row] = state.x[row] + change * if system.mobility[row] > 0.0 { ahead * cap } else { 0.0 };
-        }
-        timed(&mut report.times.contact, || contacts.detect(system, &trial.x));
-    }
+    stepper.detect();
     let is_impact =
         stepper.touch(|contacts, _, state| contacts.impact(&state.x)) > IMPACT_SHARE * before.kinematics.kinetic;
     if is_impact && scheme.tau != part.h {
@@ -103,7 +89,6 @@ pub(super) fn step(stepper: &mut Stepper, part: Part, mut scheme: Scheme) -> Res
     // 5. Remember it.
     stepper.history.is_released &= verdict == Verdict::Recoiling;
     stepper.touch(|contacts, _, state| contacts.finish(&state.x));
-    stepper.history.last_h = part.h;
     stepper.history.record(&stepper.state, (!(was_cut || was_caught || is_impact)).then_some(part.h));
     Ok(())
 }
@@ -122,14 +107,15 @@ fn iterate(stepper: &mut Stepper, Scheme { tau, least_iterations }: Scheme, may_
     let (mut verdict, mut scale) = (Verdict::Unsettled, 0.0);
     for iteration in 1..=MOST_ITERATIONS {
         let (objective, [without_contacts, with_contacts]) = linearise(stepper, tau);
-        let accuracy = if with_contacts != without_contacts {
+        let aim = if with_contacts != without_contacts {
             // In an impact the contacts' part is hundreds of times the cloth's, and would hide all its error.
-            (((without_contacts / with_contacts).sqrt() as f32).clamp(LEAST_LEEWAY, 1.0), 0.0)
+            Aim::Solve { leeway: ((without_contacts / with_contacts).sqrt() as f32).clamp(LEAST_LEEWAY, 1.0) }
+        } else if verdict == Verdict::Solved {
+            Aim::Polish { scale }
         } else {
-            // An iteration that only polishes measures its residual against the first right-hand side.
-            (1.0, if verdict == Verdict::Solved { scale } else { 0.0 })
+            Aim::Solve { leeway: 1.0 }
         };
-        scale = stepper.linear.solve(&mut stepper.system, (&stepper.settings, tau), accuracy, &mut stepper.report);
+        scale = stepper.linear.solve(&mut stepper.system, (&stepper.settings, tau), aim, &mut stepper.report);
         let Some(share) = line_search(stepper, tau, objective) else {
             stepper.measure();
             stepper.detect();

@@ -19,7 +19,7 @@ pub(crate) use quads::{Quad, quads_of};
 pub(crate) use query::{cast_ray, vertex_normals};
 pub use region::Region;
 pub(crate) use region::{MAX_GRAIN, Tailoring};
-pub(crate) use simplify::simplify;
+pub(crate) use simplify::{Collapse, simplify, simplify_while};
 pub(crate) use solidified::mid_surface;
 pub use surface::Repairs;
 pub(crate) use surface::{Surface, edges_of, sorted};

@@ -17,6 +17,10 @@ use crate::sim::threads::{self, SHARES};
 
 /// The paths of a rigid obstacle are worked out beforehand if it has at most this many points for each of the cloth's.
 const MOST_POINTS_A_ROW: usize = 4;
+/// The cloth is searched against itself on one thread down to this many levels above the leaves.
+const SHARED_HEIGHT: u32 = 2;
+/// Searching a pair of nodes costs as much as this many cheap items.
+const NODE_COST: usize = 64;
 
 #[derive(Clone, Default)]
 pub struct Candidates {
@@ -50,7 +54,7 @@ impl Candidates {
     pub fn search_cloth(&mut self, level: Level, surface: &CollisionSurface) {
         let reach = REACH * surface.thickest + 2.0 * surface.slack;
         self.nodes.clear();
-        surface.tree.leaf_pairs([1, 1], reach, &mut |leaves| self.nodes.push(leaves));
+        surface.tree.pairs([1, 1], SHARED_HEIGHT, reach, &mut |nodes| self.nodes.push(nodes));
         let query = Query { surface, paths: Paths::of_cloth(&surface.paths), reach };
         search(level, &mut self.searches, query, &self.nodes);
     }
@@ -78,18 +82,18 @@ impl Candidates {
     }
 }
 
-/// Drops the candidates on leaves that have moved, and adds those on `leaves`.
-fn search(level: Level, searches: &mut [Search; SHARES], query: Query, leaves: &[[u32; 2]]) {
-    crate::sim::dbg(if query.paths.body.is_some() { "lv_b" } else { "lv_s" }, leaves.len()); //DBG
+/// Drops the candidates on leaves that have moved, and adds those under `nodes`.
+fn search(level: Level, searches: &mut [Search; SHARES], query: Query, nodes: &[[u32; 2]]) {
+    crate::sim::dbg(if query.paths.body.is_some() { "lv_b" } else { "lv_s" }, nodes.len()); //DBG
     let tree = &query.surface.tree;
-    if leaves.is_empty() && !tree.node(1).has_moved {
+    if nodes.is_empty() && !tree.node(1).has_moved {
         return;
     }
-    threads::share_out(leaves.len() * 8, searches, &|share, search| {
+    threads::share_out(nodes.len() * NODE_COST, searches, &|share, search| {
         let has_stayed =
             |&Candidate { leaves: [a, b], .. }: &Candidate| !(tree.node(a).has_moved | tree.node(b).has_moved);
         search.found.iter_mut().for_each(|found| found.retain(has_stayed));
-        let own = &leaves[threads::part_of(leaves.len(), share)];
+        let own = &nodes[threads::part_of(nodes.len(), share)];
         if !own.is_empty() {
             dispatch!(level, simd => search.run(simd, query, own));
         }

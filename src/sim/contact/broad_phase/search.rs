@@ -19,6 +19,7 @@ const ROUND: usize = 256;
 pub struct Search {
     /// By [`Pairing`], in no order.
     pub found: [Vec<Candidate>; 3],
+    leaves: Vec<[u32; 2]>,
     /// The features of the two sides in hand.
     boxes: [Boxes; 2],
     /// By [`Pairing`]: those whose boxes meet, and which have not been measured.
@@ -38,10 +39,18 @@ pub struct Query<'a> {
 }
 
 impl Search {
-    /// Adds the pairs on `leaves`: between the two of each, or between the first and the body.
+    /// Adds the pairs under `nodes`: between the two of each, or between the first, which is a leaf, and the body.
     #[inline(always)]
-    pub fn run<S: Simd>(&mut self, simd: S, query: Query, leaves: &[[u32; 2]]) {
-        for (done, &pair) in (1..).zip(leaves) {
+    pub fn run<S: Simd>(&mut self, simd: S, query: Query, nodes: &[[u32; 2]]) {
+        let mut leaves = std::mem::take(&mut self.leaves);
+        leaves.clear();
+        for &pair in nodes {
+            match query.paths.body {
+                Some(_) => leaves.push(pair),
+                None => query.surface.tree.pairs(pair, 0, query.reach, &mut |pair| leaves.push(pair)),
+            }
+        }
+        for (done, &pair) in (1..).zip(&leaves) {
             match query.paths.body {
                 Some(body) => self.box_with_body(simd, query, body, pair[0]),
                 None => self.box_within_cloth(simd, query, pair),
@@ -50,6 +59,7 @@ impl Search {
                 self.measure(simd, query);
             }
         }
+        self.leaves = leaves;
     }
 
     #[inline(always)]

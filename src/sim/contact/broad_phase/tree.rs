@@ -23,7 +23,7 @@ use crate::sim::shape::edges_of;
 use crate::sim::threads;
 use crate::sim::union_find::UnionFind;
 
-const LEAF_TRIANGLES: usize = 6;
+const LEAF_TRIANGLES: usize = 10;
 /// A patch is flat while the cosine between each normal and their middle is over this.
 const FLAT_COSINE: f32 = 0.5;
 /// The most that a patch's share of the border may turn inwards, in radians: a little under a right angle.
@@ -62,7 +62,7 @@ pub struct Node {
 impl Tree {
     /// `parts` names the connected part of each vertex. Also returns the features, with the triangles in the order of the leaves.
     pub fn new(mut triangles: Vec<[u32; 3]>, rest: &[Vec3a], parts: &[u32]) -> (Self, Features) {
-        let leaves = triangles.len().div_ceil(crate::sim::knob('T', 6.0) as usize).next_power_of_two();
+        let leaves = triangles.len().div_ceil(LEAF_TRIANGLES).next_power_of_two();
         let whole = 0..triangles.len() as u32;
         let root =
             Node { bounds: Bounds::EMPTY, normals: NO_NORMALS, triangles: whole, is_patch: false, has_moved: true };
@@ -144,9 +144,9 @@ impl Tree {
         self.leaves(2 * node + 1, is_wanted, visit);
     }
 
-    /// Visits once each pair of leaves under `a` and `b`, which may be the same, that may come
-    /// within `reach` and of which one has moved.
-    pub fn leaf_pairs(&self, [a, b]: [u32; 2], reach: f32, visit: &mut impl FnMut([u32; 2])) {
+    /// Visits once each pair of nodes under `a` and `b`, which may be the same, that may come
+    /// within `reach` and of which one has moved. They are `height` levels above the leaves, or are `a` and `b`.
+    pub fn pairs(&self, [a, b]: [u32; 2], height: u32, reach: f32, visit: &mut impl FnMut([u32; 2])) {
         let (first, second) = (self.node(a), self.node(b));
         if !((first.has_moved || second.has_moved) && first.bounds.comes_within(reach, &second.bounds)) {
             return;
@@ -155,11 +155,11 @@ impl Tree {
         if first.is_patch && second.is_patch && is_flat(both(first.normals, second.normals)) && is_joined() {
             return;
         }
-        if a as usize >= self.first_leaf() {
+        if (a as usize) << height >= self.first_leaf() {
             return visit([a, b]);
         }
         for [left, right] in [[0, 0], [0, 1], [1, 1], [1, 0]].into_iter().take(if a == b { 3 } else { 4 }) {
-            self.leaf_pairs([2 * a + left, 2 * b + right], reach, visit);
+            self.pairs([2 * a + left, 2 * b + right], height, reach, visit);
         }
     }
 }

@@ -83,7 +83,7 @@ impl Findings {
         let (mut lost_force, mut earlier) = (0.0f32, earlier.contacts.iter().peekable());
         let mut pass = |next: u64, contacts: &mut Vec<Contact>| {
             while let Some(lost) = earlier.next_if(|it| it.features.key() < next) {
-                if crate::sim::knob('D', 1.0) == 0.0 || !is_near[lost.main_row()] {
+                if !is_near[lost.main_row()] {
                     lost_force = lost_force.max(lost.force);
                 }
                 if keeps_pushing && lost.force > 0.0 && lost.rolling == 0.0 && lost.sweep != SweepResult::Buried {

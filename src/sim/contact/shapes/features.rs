@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::sim::linear::Vec3a;
 use crate::sim::shape::edges_of;
 
 /// Each vertex and edge belongs to the first triangle that has it, and is listed in that triangle's
@@ -35,6 +36,11 @@ impl Features {
             starts.push([vertices.len() as u32, edges as u32]);
         }
         Self { vertices, edges: owned_edges.into_iter().map(|(_, ends)| ends).collect(), triangles, border, starts }
+    }
+
+    pub fn mean_edge(&self, point: impl Fn(u32) -> Vec3a) -> f32 {
+        let lengths = self.edges.iter().map(|&[a, b]| f64::from((point(a) - point(b)).norm()));
+        (lengths.sum::<f64>() / self.edges.len().max(1) as f64) as f32
     }
 
     /// The places in `vertices` and in `edges` that `triangles` own.

@@ -184,6 +184,14 @@ impl Obstacle {
         Self { from, to, ..self.clone() }
     }
 
+    /// Swaps a mesh that is much finer than cloth with edges of this `length` for a coarser one, within `tolerance` of it.
+    pub(crate) fn coarsen(&mut self, length: f32, tolerance: f32) {
+        let scale = self.from.scale.amax().max(self.to.scale.amax());
+        if let Some(coarse) = self.shape.mesh().and_then(|mesh| mesh.coarsened(length / scale, tolerance / scale)) {
+            self.shape = ColliderShape::Mesh(coarse);
+        }
+    }
+
     /// Whether it is solid, and ends its step with all of `points` inside.
     pub(crate) fn holds_all(&self, points: &[Vector3<f32>]) -> bool {
         let body = Body::new(self, [1.0; 2]);

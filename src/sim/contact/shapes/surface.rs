@@ -64,9 +64,8 @@ impl CollisionSurface {
         }
         let parts: Vec<u32> = (0..rows as u32).map(|row| groups.root(row)).collect();
         let (tree, features) = Tree::new(faces.to_vec(), &rest, &parts);
-        let lengths = features.edges.iter().map(|&[a, b]| f64::from((rest[a as usize] - rest[b as usize]).norm()));
         let mut surface = Self {
-            mean_edge: (lengths.sum::<f64>() / features.edges.len().max(1) as f64) as f32,
+            mean_edge: features.mean_edge(|row| rest[row as usize]),
             thickness: vec![0.0; rows],
             friction: vec![0.0; rows],
             paths: vec![[Vec3a::ZERO; 2]; rows],
@@ -93,7 +92,7 @@ impl CollisionSurface {
         }
         self.thinnest = self.thickness.iter().copied().fold(f32::MAX, f32::min);
         self.thickest = self.thickness.iter().copied().fold(0.0, f32::max);
-        self.slack = (SLACK_THICKNESS * self.thickest).min(SLACK_EDGE * self.mean_edge) * crate::sim::knob('S', 1.0);
+        self.slack = (SLACK_THICKNESS * self.thickest).min(SLACK_EDGE * self.mean_edge);
         self.forget();
     }
 

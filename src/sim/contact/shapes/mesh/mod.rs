@@ -1,5 +1,6 @@
 //! A triangle mesh made ready to collide with.
 
+mod coarse;
 mod queries;
 mod tree;
 
@@ -16,6 +17,7 @@ use crate::sim::error::ClothError;
 use crate::sim::linear::Vec3a;
 use crate::sim::shape::{Shape, Surface, area_vector, bounds, edges_of};
 use crate::sim::union_find::UnionFind;
+use coarse::CoarseMeshes;
 use tree::Tree;
 
 /// Shares of a deformation that are this close are one moment.
@@ -64,6 +66,8 @@ struct Topology {
     vertex_count: usize,
     /// Each point's share of the surface.
     area_shares: Vec<f32>,
+    mean_edge: f32,
+    coarse: CoarseMeshes,
 }
 
 /// Connected edges that have only one triangle.
@@ -111,10 +115,15 @@ impl ColliderMesh {
             let [a, b, c] = triangle.map(|corner| Vec3a::from(points.all[corner as usize]) - middle);
             f64::from(a.cross(b).dot(c))
         };
+        let (is_wound_outwards, tree) =
+            (triangles.iter().map(volume).sum::<f64>() >= 0.0, Tree::new(&triangles, &points.all));
+        let features = Features::new(triangles, used);
         let topology = Topology {
-            is_wound_outwards: triangles.iter().map(volume).sum::<f64>() >= 0.0,
-            tree: Tree::new(&triangles, &points.all),
-            features: Features::new(triangles, used),
+            mean_edge: features.mean_edge(|point| points.all[point as usize].into()),
+            coarse: CoarseMeshes::default(),
+            is_wound_outwards,
+            tree,
+            features,
             rest: points.clone(),
             holes: holes(&rim, &points.all),
             vertices,
