@@ -14,6 +14,8 @@ use web_time::Instant;
 
 /// Below this many cheap items, handing half to another thread costs more than it saves.
 const CHUNK: usize = 2048;
+/// A query of a search tree costs as much as this many cheap items.
+pub const QUERY_COST: usize = 64;
 /// Uneven work is cut into this many shares, for threads to take as they come free.
 pub const SHARES: usize = 16;
 
@@ -159,10 +161,19 @@ pub fn fill<T: Send>(output: &mut [T], work: &(impl Fn(Range<usize>, &mut [T]) +
 
 /// The same for items that each cost as much as `weight` cheap ones.
 pub fn fill_weighted<T: Send>(output: &mut [T], weight: usize, work: &(impl Fn(Range<usize>, &mut [T]) + Sync)) {
-    fill_from(0, (CHUNK / weight.max(1)).max(1), [output], &|range, [piece]| {
+    fill_weighted_and_sum(output, weight, &|range, piece| {
         work(range, piece);
         0
     });
+}
+
+/// The same, and adds up what `work` returns.
+pub fn fill_weighted_and_sum<T: Send, R: Add<Output = R> + Send>(
+    output: &mut [T],
+    weight: usize,
+    work: &(impl Fn(Range<usize>, &mut [T]) -> R + Sync),
+) -> R {
+    fill_from(0, (CHUNK / weight.max(1)).max(1), [output], &|range, [piece]| work(range, piece))
 }
 
 /// What `work` gives for those of `items` that it gives anything for, in order. Each costs as much as `weight` cheap items.

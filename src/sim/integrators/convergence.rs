@@ -16,7 +16,7 @@ use crate::sim::report::timed;
 pub const USUAL_STRETCH_GOAL: f32 = 0.03;
 /// Contacts get this many iterations to agree with each other, before the step is judged.
 const CONTACT_ITERATIONS: u32 = 3;
-/// An iteration seldom leaves fewer than one in this many hits, so a step with more than that can mend is given up early.
+/// An iteration seldom leaves fewer than one in this many hits within the cloth. A step with more than it can mend is given up early.
 const HITS_MENDED: u32 = 16;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -32,19 +32,21 @@ pub enum Verdict {
 
 /// After an iteration of a step `τ`, which took this `share` of its move along `delta`.
 pub fn judge(stepper: &mut Stepper, tau: f32, iteration: u32, share: f32) -> Verdict {
-    let ContactFit { is_settled, has_hits, sliding_hits, starts_burial, false_stretch, follows_arcs } =
+    let ContactFit { is_settled, has_hits, has_sliding_hits, own_sliding_hits, false_stretch, follows_arcs } =
         stepper.touch(|contacts, system, state| contacts.update(system, &state.x, iteration));
     let goal = stepper.stretch_goal;
     crate::sim::dbg("v_false", usize::from(false_stretch > goal)); //DBG
     crate::sim::dbg("v_hits", usize::from(has_hits)); //DBG
     crate::sim::dbg("v_unset", usize::from(!has_hits && !is_settled)); //DBG
-    crate::sim::dbg("v_slide3", usize::from(sliding_hits > 0 && iteration >= 3)); //DBG
+    crate::sim::dbg("v_slide3", usize::from(has_sliding_hits && iteration >= 3)); //DBG
     let mendable_hits = HITS_MENDED.pow(CONTACT_ITERATIONS.saturating_sub(iteration));
-    if !follows_arcs || false_stretch > goal || sliding_hits >= mendable_hits {
+    if !follows_arcs || false_stretch > goal || own_sliding_hits >= mendable_hits {
         Verdict::TooLong
-    } else if iteration < CONTACT_ITERATIONS && (has_hits || !is_settled) {
+    } else if iteration < CONTACT_ITERATIONS
+        && (has_hits || !is_settled && iteration < crate::sim::knob('U', 3.0) as u32)
+    {
         Verdict::Unsettled
-    } else if starts_burial && crate::sim::knob('B', 1.0) > 0.0 {
+    } else if has_sliding_hits {
         Verdict::TooLong
     } else if turns_too_far(stepper, tau * share, goal) {
         if stepper.history.is_released { Verdict::Recoiling } else { Verdict::TooLong }

@@ -104,6 +104,9 @@ fn coast(Stepper { state, inertial, .. }: &mut Stepper, tau: f32) {
 /// Until the step is solved, or is found too long and `may_split`, or the iterations run out.
 fn iterate(stepper: &mut Stepper, Scheme { tau, least_iterations }: Scheme, may_split: bool) -> Verdict {
     stepper.linear.delta.copy_from_slice(&stepper.history.last_change);
+    if crate::sim::knob('G', 0.0) > 0.0 {
+        stepper.linear.delta.fill(Vec3a::ZERO);
+    } //DBG
     let (mut verdict, mut scale) = (Verdict::Unsettled, 0.0);
     for iteration in 1..=MOST_ITERATIONS {
         let (objective, [without_contacts, with_contacts]) = linearise(stepper, tau);

@@ -13,14 +13,12 @@ use crate::sim::contact::shapes::body::Body;
 use crate::sim::contact::shapes::surface::CollisionSurface;
 use crate::sim::contact::tolerances::REACH;
 use crate::sim::linear::Vec3a;
-use crate::sim::threads::{self, SHARES};
+use crate::sim::threads::{self, QUERY_COST, SHARES};
 
 /// The paths of a rigid obstacle are worked out beforehand if it has at most this many points for each of the cloth's.
 const MOST_POINTS_A_ROW: usize = 4;
 /// The cloth is searched against itself on one thread down to this many levels above the leaves.
 const SHARED_HEIGHT: u32 = 2;
-/// Searching a pair of nodes costs as much as this many cheap items.
-const NODE_COST: usize = 64;
 
 #[derive(Clone, Default)]
 pub struct Candidates {
@@ -89,7 +87,7 @@ fn search(level: Level, searches: &mut [Search; SHARES], query: Query, nodes: &[
     if nodes.is_empty() && !tree.node(1).has_moved {
         return;
     }
-    threads::share_out(nodes.len() * NODE_COST, searches, &|share, search| {
+    threads::share_out(nodes.len() * QUERY_COST, searches, &|share, search| {
         let has_stayed =
             |&Candidate { leaves: [a, b], .. }: &Candidate| !(tree.node(a).has_moved | tree.node(b).has_moved);
         search.found.iter_mut().for_each(|found| found.retain(has_stayed));

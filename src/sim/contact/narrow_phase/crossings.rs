@@ -6,6 +6,7 @@ use parry3d::partitioning::{Bvh, BvhBuildStrategy};
 
 use crate::sim::contact::shapes::surface::CollisionSurface;
 use crate::sim::linear::Vec3a;
+use crate::sim::threads::{self, QUERY_COST};
 
 /// An edge that goes through a triangle which has neither of its ends, nor a twin of one.
 #[derive(Clone, Copy)]
@@ -21,8 +22,7 @@ pub fn crossings(surface: &CollisionSurface, x: &[Vec3a]) -> Vec<Crossing> {
     let boxes: Vec<Aabb> = features.triangles.iter().map(|triangle| around(triangle)).collect();
     let tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes);
     let side = |nodes: [u32; 4]| side_of(nodes.map(|node| x[node as usize]));
-    let mut found = Vec::new();
-    for (edge, ends @ &[p, q]) in (0..).zip(&features.edges) {
+    let found = threads::filter_map((0..).zip(&features.edges), QUERY_COST, |(edge, ends @ &[p, q])| {
         let reach = around(ends);
         let is_pierced = |&triangle: &u32| {
             let corners @ [a, b, c] = features.triangles[triangle as usize];
@@ -31,9 +31,9 @@ pub fn crossings(surface: &CollisionSurface, x: &[Vec3a]) -> Vec<Crossing> {
                 && (side([p, q, a, b]) + side([p, q, b, c]) + side([p, q, c, a])).abs() == 3
         };
         let pierced = tree.leaves(|node| node.aabb().intersects(&reach)).filter(is_pierced);
-        found.extend(pierced.map(|triangle| Crossing { edge, triangle }));
-    }
-    found
+        Some(Vec::from_iter(pierced.map(|triangle| Crossing { edge, triangle }))).filter(|own| !own.is_empty())
+    });
+    found.concat()
 }
 
 /// The sign of a tetrahedron's volume, or 0 if rounding could have set it, as in cloth that lies flat.

@@ -13,10 +13,7 @@ use crate::sim::contact::shapes::body::Body;
 use crate::sim::contact::shapes::solid::Solid;
 use crate::sim::contact::shapes::surface::CollisionSurface;
 use crate::sim::linear::Vec3a;
-use crate::sim::threads;
-
-/// A query of a mesh's tree costs as much as this many cheap items.
-const QUERY_COST: usize = 64;
+use crate::sim::threads::{self, QUERY_COST};
 
 /// Where a vertex is.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,9 +1,8 @@
 //! How well the contacts that a solve was given agree with where it has put the cloth.
 
-use crate::sim::contact::Contacts;
 use crate::sim::contact::narrow_phase::closest::SweepResult;
-use crate::sim::contact::shapes::body::Body;
-use crate::sim::contact::tolerances::{ARC_GAP, HIT_GAP, MOST_OVERLAP};
+use crate::sim::contact::tolerances::{ARC_GAP, MOST_OVERLAP};
+use crate::sim::contact::{Contacts, Role};
 use crate::sim::linear::Vec3a;
 use crate::sim::system::System;
 
@@ -13,10 +12,10 @@ pub struct ContactFit {
     pub is_settled: bool,
     /// Whether anything is about to pass through.
     pub has_hits: bool,
-    /// How many such pairs also move by more than the thickness, so that a shorter step would give them a truer normal.
-    pub sliding_hits: u32,
-    /// Whether two limbs are about to press cloth into a body that has none in it. A shorter step may find it room.
-    pub starts_burial: bool,
+    /// Whether such a pair also moves by more than the thickness, so that a shorter step would give it a truer normal.
+    pub has_sliding_hits: bool,
+    /// How many of those are within the cloth, where turning one aside makes the next.
+    pub own_sliding_hits: u32,
     /// The stretch that was caused by an obstacle which the cloth turns out not to touch there.
     pub false_stretch: f32,
     /// Whether the straight paths are close enough to the arcs of turning obstacles.
@@ -29,8 +28,8 @@ impl Default for ContactFit {
         Self {
             is_settled: true,
             has_hits: false,
-            sliding_hits: 0,
-            starts_burial: false,
+            has_sliding_hits: false,
+            own_sliding_hits: 0,
             false_stretch: 0.0,
             follows_arcs: true,
         }
@@ -45,16 +44,14 @@ impl Contacts {
         let mut fit = ContactFit { is_settled: forces_agree, false_stretch, ..ContactFit::default() };
         for set in &self.sets {
             let least_gap = set.body.as_ref().map_or(surface.thinnest, |body| body.gap(surface.thinnest));
-            let is_clear_of_limbs = set.penetration.is_clear() && set.body.as_ref().is_some_and(Body::is_deformable);
             for contact in &set.contacts {
                 let (shift, thickness) = (contact.shift(&self.start, x), contact.thickness);
                 fit.is_settled &=
                     contact.sweep != SweepResult::Near || contact.overlap(shift) <= MOST_OVERLAP * thickness;
                 fit.has_hits |= contact.sweep == SweepResult::Hit;
-                fit.sliding_hits += u32::from(contact.sweep == SweepResult::Hit && shift.norm() > least_gap);
-                fit.starts_burial |= is_clear_of_limbs
-                    && contact.is_pinched
-                    && contact.start_gap + contact.normal.dot(shift) < HIT_GAP * thickness;
+                let is_sliding_hit = contact.sweep == SweepResult::Hit && shift.norm() > least_gap;
+                fit.has_sliding_hits |= is_sliding_hit;
+                fit.own_sliding_hits += u32::from(is_sliding_hit && set.role == Role::Itself);
                 if let Some(body) = set.body.as_ref().filter(|body| body.turns()) {
                     fit.follows_arcs &=
                         body.sagitta(contact.blend(|row| x[row]), contact.normal) <= ARC_GAP * thickness;

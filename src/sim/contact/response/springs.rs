@@ -10,6 +10,7 @@ use crate::sim::contact::tolerances::LOADED_OVERLAP;
 use crate::sim::contact::{Contact, ContactFit, Contacts, all_mut};
 use crate::sim::linear::{Block, Coupling, Vec3a};
 use crate::sim::system::System;
+use crate::sim::threads;
 
 /// `k h²/m`. Ten times this jitters, and a tenth lets cloth sink in.
 const STIFFNESS: f32 = 300.0;
@@ -19,6 +20,8 @@ const MOST_ROLLING: f32 = 0.02;
 const KEEPING_SOLVES: u32 = 2;
 /// Contacts have not settled while this share of all their force is wrong: pulling, or with the wrong friction.
 const UNSETTLED_FORCE: f32 = 0.25;
+/// Work on a contact costs as much as this many cheap items.
+const CONTACT_COST: usize = 4;
 
 #[derive(Clone, Default)]
 pub struct Scratch {
@@ -59,6 +62,13 @@ fn thread_stiffness(contact: &Contact, system: &System) -> f32 {
         .recip()
 }
 
+/// Adds up `work` on the active ones of `contacts`, over the threads.
+fn sum_active(contacts: &mut [Contact], work: impl Fn(&mut Contact) -> f64 + Sync) -> f64 {
+    threads::fill_weighted_and_sum(contacts, CONTACT_COST, &|_, contacts| {
+        contacts.iter_mut().filter(|contact| contact.is_active).map(&work).sum::<f64>()
+    })
+}
+
 impl Contacts {
     /// Adds the contacts' forces at `x` to `system`, and `tau²` times `−∂f/∂x` to its matrix. Returns their energy.
     pub fn assemble(&mut self, system: &mut System, x: &[Vec3a], tau: f32) -> f64 {
@@ -70,7 +80,7 @@ impl Contacts {
         // All before any is added, since they read the cloth's own forces and blocks.
         for (bears_body, contacts) in sets.iter_mut().map(|set| (set.free_body().is_some(), &mut set.contacts)) {
             let deepest = contacts.iter().map(|contact| -contact.start_gap).fold(0.0, f32::max);
-            for contact in contacts.iter_mut().filter(|contact| contact.is_active) {
+            energy += sum_active(contacts, |contact| {
                 let is_squeezed = contact.terms().any(|(row, _)| squeezed.get(row) == Some(&true));
                 let squeeze = if is_squeezed { thread_stiffness(contact, system) / weight } else { 0.0 };
                 contact.stiffness =
@@ -78,13 +88,11 @@ impl Contacts {
                 if !presses.is_empty() {
                     contact.stiffness += STIFFNESS * Press::mass_on(presses, contact) / (*h * *h);
                 }
-            }
+                contact.energy(contact.shift(start, x))
+            });
         }
         for contact in all_mut(sets).filter(|contact| contact.is_active) {
-            let shift = contact.shift(start, x);
-            energy += contact.energy(shift);
-
-            let (force, block) = (contact.total_force(shift), contact.block() * weight);
+            let (force, block) = (contact.total_force(contact.shift(start, x)), contact.block() * weight);
             let rolling = rolling_block(contact, *h, weight);
             let free = contact.terms().filter(|&(row, weight)| weight != 0.0 && system.mobility[row] > 0.0);
             for (place, (row, weight)) in free.clone().enumerate() {
@@ -146,15 +154,19 @@ impl Contacts {
             ); //DBG
             contact.force = force.max(0.0);
         }
-        // Where contacts outnumber the vertices, some push only against others that pull. That part is left out of the normal force that caps friction.
-        for contact in all_mut(sets).filter(|contact| contact.force > 0.0) {
-            let sum = |side: usize| contact.terms().map(|(row, weight)| loads[row][side] * weight.abs()).sum::<f32>();
-            contact.bearing = (1.0 - sum(1) / sum(0)).max(0.0);
-        }
-        for contact in all_mut(sets).filter(|contact| contact.is_active) {
-            let shift = contact.shift(start, x);
-            let applied = contact.friction_force(shift).norm();
-            wrong += (applied - contact.limit_friction(shift).norm()).max(0.0);
+        for set in sets {
+            wrong += sum_active(&mut set.contacts, |contact| {
+                // Where contacts outnumber the vertices, some push only against others that pull. That part is left out
+                // of the normal force that caps friction.
+                if contact.force > 0.0 {
+                    let sum =
+                        |side: usize| contact.terms().map(|(row, weight)| loads[row][side] * weight.abs()).sum::<f32>();
+                    contact.bearing = (1.0 - sum(1) / sum(0)).max(0.0);
+                }
+                let shift = contact.shift(start, x);
+                let applied = contact.friction_force(shift).norm();
+                (applied - contact.limit_friction(shift).norm()).max(0.0).into()
+            }) as f32;
         }
         crate::sim::dbg("w_wrong", (wrong * 1e3) as usize); //DBG
         crate::sim::dbg("u_force", usize::from(wrong > UNSETTLED_FORCE * total)); //DBG

@@ -44,13 +44,15 @@ impl Tree {
     /// The same tree round points that move from one of `ends` to the other.
     pub fn fitted(&self, triangles: &[[u32; 3]], ends: [&[Vector3<f32>]; 2]) -> Self {
         let (leaves, mut nodes) = (self.nodes.len() / 2, vec![Bounds::EMPTY; self.nodes.len()]);
-        for node in (1..nodes.len()).rev() {
-            nodes[node] = if node < leaves {
-                nodes[2 * node].with(&nodes[2 * node + 1])
-            } else {
-                let corners = self.triangles_of(node).iter().flat_map(|&triangle| triangles[triangle as usize]);
-                Bounds::around(corners.map(|corner| ends.map(|points| Vec3a::from(points[corner as usize]))))
-            };
+        for (node, bounds) in nodes.iter_mut().enumerate().skip(leaves) {
+            for &triangle in self.triangles_of(node) {
+                for corner in triangles[triangle as usize].map(|corner| corner as usize) {
+                    *bounds = bounds.with(&Bounds::of([ends[0][corner].into(), ends[1][corner].into()]));
+                }
+            }
+        }
+        for node in (1..leaves).rev() {
+            nodes[node] = nodes[2 * node].with(&nodes[2 * node + 1]);
         }
         Self { order: self.order.clone(), nodes }
     }
