@@ -71,6 +71,3 @@ pub(crate) use {
     error::check_range,
     integrators::{USUAL_STRETCH_GOAL, stability::growth},
 };
-#[rustfmt::skip] #[allow(missing_docs)] pub static DBG: std::sync::Mutex<std::collections::BTreeMap<&'static str, usize>> = std::sync::Mutex::new(std::collections::BTreeMap::new()); //DBG
-#[rustfmt::skip] #[allow(missing_docs)] pub fn dbg(k: &'static str, n: usize) { *DBG.lock().unwrap().entry(k).or_default() += n } //DBG
-#[rustfmt::skip] #[allow(missing_docs)] pub fn knob(k: char, d: f32) -> f32 { static K: std::sync::OnceLock<Vec<Option<f32>>> = std::sync::OnceLock::new(); K.get_or_init(|| ('A'..='Z').map(|c| std::env::var(format!("K{c}")).ok().map(|v| v.parse().unwrap())).collect())[k as usize - 65].unwrap_or(d) } //DBG

@@ -325,8 +325,6 @@ impl Contacts {
                 }
                 _ => detector.within_cloth(candidates, tangle, share, found),
             });
-            crate::sim::dbg(if body.is_some() { "cand_b" } else { "cand_s" }, candidates.count()); //DBG
-            crate::sim::dbg("detect", 1); //DBG
             let own_lost_force = findings.list(earlier, end.len(), keeps_pushing, contacts);
             findings.blocked_rows().for_each(|row| set.suspects.add_row(row));
             if let Some(body) = body {
@@ -336,7 +334,6 @@ impl Contacts {
                     penetration::leave_covered(contacts);
                 }
             }
-            crate::sim::dbg("listed", contacts.len()); //DBG
         }
         self.release_snags();
         self.relieve_pinches(end);
@@ -370,7 +367,6 @@ impl Contacts {
                 buried.clone().for_each(|contact| set.suspects.add(contact));
                 is_violated |= buried.any(|contact| is_fault(&contact.nodes[..contact.count.into()]));
                 if set.has_features && !set.suspects.is_empty() && !is_violated {
-                    crate::sim::dbg("survey1", 1); //DBG
                     set.penetration.survey(surface, &body, x, &set.suspects);
                     is_violated = set.penetration.sunk.iter().any(|sunk| is_fault(&sunk.nodes[..sunk.count]));
                 }

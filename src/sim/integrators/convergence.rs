@@ -35,16 +35,10 @@ pub fn judge(stepper: &mut Stepper, tau: f32, iteration: u32, share: f32) -> Ver
     let ContactFit { is_settled, has_hits, has_sliding_hits, own_sliding_hits, false_stretch, follows_arcs } =
         stepper.touch(|contacts, system, state| contacts.update(system, &state.x, iteration));
     let goal = stepper.stretch_goal;
-    crate::sim::dbg("v_false", usize::from(false_stretch > goal)); //DBG
-    crate::sim::dbg("v_hits", usize::from(has_hits)); //DBG
-    crate::sim::dbg("v_unset", usize::from(!has_hits && !is_settled)); //DBG
-    crate::sim::dbg("v_slide3", usize::from(has_sliding_hits && iteration >= 3)); //DBG
     let mendable_hits = HITS_MENDED.pow(CONTACT_ITERATIONS.saturating_sub(iteration));
     if !follows_arcs || false_stretch > goal || own_sliding_hits >= mendable_hits {
         Verdict::TooLong
-    } else if iteration < CONTACT_ITERATIONS
-        && (has_hits || !is_settled && iteration < crate::sim::knob('U', 3.0) as u32)
-    {
+    } else if iteration < CONTACT_ITERATIONS && (has_hits || !is_settled) {
         Verdict::Unsettled
     } else if has_sliding_hits {
         Verdict::TooLong

@@ -58,8 +58,6 @@ pub(super) fn step(stepper: &mut Stepper, part: Part, mut scheme: Scheme) -> Res
     // 3. Give up, if the halves can do better.
     let allowed = guard::allowed_energy(stepper, part.h, &before);
     if may_split && (verdict == Verdict::TooLong || stepper.gauges.energy() > allowed) {
-        crate::sim::dbg("split", 1); //DBG
-        crate::sim::dbg("split_energy", usize::from(verdict != Verdict::TooLong)); //DBG
         stepper.state.copy_from(&stepper.history.start.state);
         stepper.lengths.copy_from_slice(&stepper.history.start.lengths);
         (stepper.gauges, stepper.report.outcome, stepper.report.residual) =
@@ -83,9 +81,6 @@ pub(super) fn step(stepper: &mut Stepper, part: Part, mut scheme: Scheme) -> Res
         stepper.report.note(Outcome::Limited);
     }
 
-    crate::sim::dbg("l_verdict", usize::from(verdict != Verdict::Solved)); //DBG
-    crate::sim::dbg("l_caught", usize::from(was_caught)); //DBG
-    crate::sim::dbg("l_cut", usize::from(was_cut)); //DBG
     // 5. Remember it.
     stepper.history.is_released &= verdict == Verdict::Recoiling;
     stepper.touch(|contacts, _, state| contacts.finish(&state.x));
@@ -104,9 +99,6 @@ fn coast(Stepper { state, inertial, .. }: &mut Stepper, tau: f32) {
 /// Until the step is solved, or is found too long and `may_split`, or the iterations run out.
 fn iterate(stepper: &mut Stepper, Scheme { tau, least_iterations }: Scheme, may_split: bool) -> Verdict {
     stepper.linear.delta.copy_from_slice(&stepper.history.last_change);
-    if crate::sim::knob('G', 0.0) > 0.0 {
-        stepper.linear.delta.fill(Vec3a::ZERO);
-    } //DBG
     let (mut verdict, mut scale) = (Verdict::Unsettled, 0.0);
     for iteration in 1..=MOST_ITERATIONS {
         let (objective, [without_contacts, with_contacts]) = linearise(stepper, tau);

@@ -58,7 +58,6 @@ pub fn line_search(stepper: &mut Stepper, tau: f32, objective: f64) -> Option<f3
         let mut bodies_at = 0.0;
         for length in (0..MOST_HALVINGS).map(|halvings| 0.5f32.powi(halvings as i32)) {
             coupling::move_bodies(system, contacts, length - std::mem::replace(&mut bodies_at, length));
-            crate::sim::dbg("trial", 1); //DBG
             coupling::aim_riders(system, &state.v, &mut linear.delta, length);
             let particles = threads::fill_and_sum([&mut trial.x[..], &mut trial.v[..]], &|rows, [x, v]| {
                 let terms = rows.zip(x).zip(v).map(|((row, x), v)| {

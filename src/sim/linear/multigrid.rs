@@ -42,7 +42,7 @@ impl Multigrid {
     /// Builds the levels below `finest`, whose rows lie as `layout` says.
     pub fn new(finest: &BlockMatrix, mut layout: Layout) -> Self {
         let mut levels: Vec<CoarseLevel> = Vec::new();
-        while layout.points.len() > crate::sim::knob('D', 16.0) as usize {
+        while layout.points.len() > DIRECT_SIZE {
             let (coarse, prolong) = layout.coarsen();
             if coarse.points.len() * 10 > layout.points.len() * 9 {
                 break;
@@ -52,8 +52,7 @@ impl Multigrid {
             levels.push(level);
             layout = coarse;
         }
-        let direct = (layout.points.len() <= crate::sim::knob('D', 16.0) as usize)
-            .then(|| DenseSolver::new(layout.points.len()));
+        let direct = (layout.points.len() <= DIRECT_SIZE).then(|| DenseSolver::new(layout.points.len()));
         Self { levels, direct, scratch: vec![Vec3a::ZERO; finest.size()] }
     }
 

@@ -99,7 +99,7 @@ fn breadth_first(graph: &Graph, seeds: impl Iterator<Item = u32>) -> Vec<u32> {
 fn dissect(graph: &Graph, nodes: &[u32], depth: u32, marks: &mut [u32], order: &mut Vec<u32>) -> Region {
     let start = order.len();
     let (mut own, mut halves) = (nodes.to_vec(), None);
-    if nodes.len() >= SMALLEST_SPLIT && depth < crate::sim::knob('E', 4.0) as u32 {
+    if nodes.len() >= SMALLEST_SPLIT && depth < DEEPEST_SPLIT {
         let (low, rest) = nodes.split_at(nodes.len() / 2);
         low.iter().for_each(|&node| marks[node as usize] = 1);
         let touches_low = |&node: &u32| graph.row(node as usize).iter().any(|&other| marks[other as usize] > 0);

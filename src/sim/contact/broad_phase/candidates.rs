@@ -82,7 +82,6 @@ impl Candidates {
 
 /// Drops the candidates on leaves that have moved, and adds those under `nodes`.
 fn search(level: Level, searches: &mut [Search; SHARES], query: Query, nodes: &[[u32; 2]]) {
-    crate::sim::dbg(if query.paths.body.is_some() { "lv_b" } else { "lv_s" }, nodes.len()); //DBG
     let tree = &query.surface.tree;
     if nodes.is_empty() && !tree.node(1).has_moved {
         return;

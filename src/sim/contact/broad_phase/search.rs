@@ -136,7 +136,6 @@ impl Search {
                     }
                 }
             });
-            crate::sim::dbg(if paths.body.is_some() { "boxed_b" } else { "boxed_s" }, boxed.kept().len()); //DBG
             boxed.clear();
         }
     }

@@ -46,7 +46,6 @@ impl Contacts {
         if !self.has_hits() {
             return false;
         }
-        crate::sim::dbg("mend", 1); //DBG
         // Features that are pushed very close may slip past each other unseen.
         self.sets.iter_mut().filter(|set| set.role == Role::Itself).for_each(|set| set.suspects.add_all());
         for _ in 0..PUSH_ROUNDS {

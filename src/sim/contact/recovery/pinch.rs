@@ -104,7 +104,6 @@ impl Contacts {
                                 set.grazes.start(contact, winner.carry, start, *h);
                             }
                             contact.terms().for_each(|(row, _)| squeezed[row] |= contact.is_pinched);
-                            crate::sim::dbg("pinch_buried", usize::from(contact.sweep == SweepResult::Buried)); //DBG
                             if contact.sweep == SweepResult::Buried {
                                 set.suspects.add(contact);
                             }

@@ -142,16 +142,6 @@ impl Contacts {
             if force < 0.0 || (contact.force == 0.0 && contact.friction > 0.0) {
                 wrong += force.abs();
             }
-            crate::sim::dbg(
-                if force < 0.0 {
-                    "w_pull"
-                } else if contact.force == 0.0 {
-                    "w_new"
-                } else {
-                    "w_old"
-                },
-                (force.abs() * 1e3) as usize,
-            ); //DBG
             contact.force = force.max(0.0);
         }
         for set in sets {
@@ -168,8 +158,6 @@ impl Contacts {
                 (applied - contact.limit_friction(shift).norm()).max(0.0).into()
             }) as f32;
         }
-        crate::sim::dbg("w_wrong", (wrong * 1e3) as usize); //DBG
-        crate::sim::dbg("u_force", usize::from(wrong > UNSETTLED_FORCE * total)); //DBG
         let lost_force = self.search(system, x, solves >= KEEPING_SOLVES);
         self.fit(system, x, wrong <= UNSETTLED_FORCE * total, lost_force)
     }

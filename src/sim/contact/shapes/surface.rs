@@ -92,7 +92,7 @@ impl CollisionSurface {
         }
         self.thinnest = self.thickness.iter().copied().fold(f32::MAX, f32::min);
         self.thickest = self.thickness.iter().copied().fold(0.0, f32::max);
-        self.slack = (SLACK_THICKNESS * self.thickest).min(SLACK_EDGE * self.mean_edge) * crate::sim::knob('S', 1.0);
+        self.slack = (SLACK_THICKNESS * self.thickest).min(SLACK_EDGE * self.mean_edge);
         self.forget();
     }
 
