@@ -28,6 +28,7 @@ use broad_phase::candidates::Candidates;
 use narrow_phase::closest::SweepResult;
 use narrow_phase::detect::Detector;
 use narrow_phase::findings::{Earlier, Findings};
+use narrow_phase::ghosts::drop_far_sides;
 pub use narrow_phase::sphere_limits::{Side, SphereLimit};
 use recovery::graze::Grazes;
 use recovery::penetration::Penetration;
@@ -65,6 +66,8 @@ pub struct Contacts {
     /// The rows that stitches are drawing together.
     pub stitches: Vec<[u32; 2]>,
     findings: Findings,
+    /// Working memory of [`drop_far_sides`].
+    pushes: Vec<Vec3a>,
     springs: springs::Scratch,
     supports: Vec<Option<pinch::Support>>,
     /// By row; empty if none is.
@@ -292,7 +295,8 @@ impl Contacts {
 
     /// Returns the greatest force of a contact with an obstacle that was not found again, N.
     fn search(&mut self, system: &System, end: &[Vec3a], keeps_pushing: bool) -> f32 {
-        let Self { surface: Some(surface), sets, start, h, span, sphere_limits, tangle, findings, .. } = self else {
+        let Self { surface: Some(surface), sets, start, h, span, sphere_limits, tangle, findings, pushes, .. } = self
+        else {
             return 0.0;
         };
         // Every box would meet every other. The step is about to be reported as diverged.
@@ -317,7 +321,7 @@ impl Contacts {
                 _ => {}
             }
             let detector = Detector { level, surface, start, end, masses, mobility, h: *h, earlier };
-            findings.search(2 * (candidates.count() + end.len()), &|share, found| match (&*body, *role) {
+            findings.search(earlier, 2 * (candidates.count() + end.len()), &|share, found| match (&*body, *role) {
                 (Some(body), _) => detector.against((body, penetration), candidates, share, found),
                 (_, Role::Limits(side)) => {
                     let limits = &sphere_limits[side as usize];
@@ -325,11 +329,16 @@ impl Contacts {
                 }
                 _ => detector.within_cloth(candidates, tangle, share, found),
             });
-            let own_lost_force = findings.list(earlier, end.len(), keeps_pushing, contacts);
+            lost_force = lost_force.max(match body.as_ref().map(Body::mesh) {
+                Some(Some(_)) => findings.follow_slides(earlier, end.len()),
+                Some(None) => findings.lost_force(earlier),
+                None => 0.0,
+            });
+            findings.list(earlier, keeps_pushing, contacts);
+            drop_far_sides(contacts, end.len(), pushes);
             findings.blocked_rows().for_each(|row| set.suspects.add_row(row));
             if let Some(body) = body {
-                (set.is_pierced, lost_force) =
-                    (set.is_pierced || findings.blocked_rows().next().is_some(), lost_force.max(own_lost_force));
+                set.is_pierced |= findings.blocked_rows().next().is_some();
                 if body.is_deformable() && !penetration.is_clear() {
                     penetration::leave_covered(contacts);
                 }

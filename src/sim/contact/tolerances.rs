@@ -27,3 +27,6 @@ pub const ARC_GAP: f32 = 0.5 * MOST_OVERLAP;
 pub const RECOVERY: f32 = 0.3;
 /// Cloth that starts too close, or inside, is moved out at this speed, m/s.
 pub const EASING_SPEED: f32 = 0.1;
+
+/// Normals are opposed if the cosine between them is under minus this.
+pub const OPPOSED: f32 = 0.2;

@@ -16,8 +16,6 @@ use crate::sim::report::timed;
 pub const USUAL_STRETCH_GOAL: f32 = 0.03;
 /// Contacts get this many iterations to agree with each other, before the step is judged.
 const CONTACT_ITERATIONS: u32 = 3;
-/// An iteration seldom leaves fewer than one in this many hits within the cloth. A step with more than it can mend is given up early.
-const HITS_MENDED: u32 = 16;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Verdict {
@@ -32,11 +30,10 @@ pub enum Verdict {
 
 /// After an iteration of a step `τ`, which took this `share` of its move along `delta`.
 pub fn judge(stepper: &mut Stepper, tau: f32, iteration: u32, share: f32) -> Verdict {
-    let ContactFit { is_settled, has_hits, has_sliding_hits, own_sliding_hits, false_stretch, follows_arcs } =
+    let ContactFit { is_settled, has_hits, has_sliding_hits, false_stretch, follows_arcs } =
         stepper.touch(|contacts, system, state| contacts.update(system, &state.x, iteration));
     let goal = stepper.stretch_goal;
-    let mendable_hits = HITS_MENDED.pow(CONTACT_ITERATIONS.saturating_sub(iteration));
-    if !follows_arcs || false_stretch > goal || own_sliding_hits >= mendable_hits {
+    if !follows_arcs || false_stretch > goal {
         Verdict::TooLong
     } else if iteration < CONTACT_ITERATIONS && (has_hits || !is_settled) {
         Verdict::Unsettled

@@ -7,15 +7,12 @@ use crate::sim::report::{Outcome, StepReport, timed};
 use crate::sim::settings::{Preconditioner, SolverSettings};
 use crate::sim::system::System;
 
-/// A solve that polishes stops at this many times the tolerance, which by default is after one iteration.
-const POLISH_LEEWAY: f32 = 5.0;
-
 /// How well a linear system is to be solved.
 #[derive(Clone, Copy)]
 pub enum Aim {
     /// To `leeway` times the tolerance.
     Solve { leeway: f32 },
-    /// Better than the last solve, which has solved the step already and gave this `scale`. It keeps that solve's coarse levels.
+    /// After a solve that has solved the step already. Its coarse levels serve again, and the tolerance is relative to its `scale`.
     Polish { scale: f64 },
 }
 
@@ -53,7 +50,7 @@ impl LinearSolver {
         let Self { rhs, delta, cg, multigrid } = self;
         let (leeway, least_scale, polishes) = match aim {
             Aim::Solve { leeway } => (leeway, 0.0, false),
-            Aim::Polish { scale } => (POLISH_LEEWAY, scale, true),
+            Aim::Polish { scale } => (1.0, scale, true),
         };
         if system.pin_loads.is_on {
             system.keep_pinned_rows(rhs, tau);
@@ -91,9 +88,7 @@ impl LinearSolver {
         }
         report.solves += 1;
         report.cg_iterations += solved.iterations;
-        if !polishes {
-            report.residual = report.residual.max(solved.residual);
-        }
+        report.residual = report.residual.max(solved.residual);
         if !solved.converged {
             report.note(Outcome::NotConverged);
         }

@@ -7,13 +7,14 @@ use fearless_simd::{Level, Simd, SimdMask, dispatch};
 
 use super::closest::{Closest, Kind, Pair, SweepResult, between};
 use super::findings::{Earlier, Found};
+use super::ghosts;
 use crate::sim::contact::broad_phase::bounds::Bounds;
 use crate::sim::contact::broad_phase::candidates::Candidates;
 use crate::sim::contact::broad_phase::feature_pair::{FeaturePair, Pairing};
 use crate::sim::contact::broad_phase::pairs::{Candidate, Paths, Sides};
 use crate::sim::contact::recovery::penetration::{Penetration, Sunk};
 use crate::sim::contact::recovery::tangle::{Nudge, Tangle};
-use crate::sim::contact::response::constraint::{Contact, main_row};
+use crate::sim::contact::response::constraint::{Contact, main_push};
 use crate::sim::contact::shapes::body::Body;
 use crate::sim::contact::shapes::solid;
 use crate::sim::contact::shapes::surface::CollisionSurface;
@@ -87,15 +88,11 @@ fn sift<S: Simd>(
             let is_clear = is_missed & is_clear(kind, &last, gap, radius > 0.0);
             let (is_idle, last) = ((is_missed & gap.is_at_least(1.0)).to_bitmask(), last.by_lane());
             for lane in lanes_where(!is_clear, count) {
-                let candidate = &batch[lane];
-                if is_idle >> lane & 1 == 1 && earlier.find(pairing.of(candidate.features)).is_none() {
-                    let cloth = pairing.cloth();
-                    found.resting.push(main_row(
-                        &candidate.points[cloth.clone()],
-                        last(lane).weights[cloth].iter().copied(),
-                    ) as u32);
-                } else {
-                    visit(pairing, candidate, last(lane), found);
+                let (candidate, last, cloth) = (&batch[lane], last(lane), pairing.cloth());
+                if is_idle >> lane & 1 == 0 || earlier.find(pairing.of(candidate.features), last.normal).is_some() {
+                    visit(pairing, candidate, last, found);
+                } else if sides.0[1].body.is_some() {
+                    found.resting.push(main_push(&candidate.points[cloth.clone()], &last.weights[cloth], last.normal));
                 }
             }
         });
@@ -174,7 +171,13 @@ impl Detector<'_> {
         let sizes = [body.gap(self.surface.thickest), body.radii()[1]];
         self.sift((sides, candidates.share(share)), sizes, found, &|pairing, candidate, last, found| {
             let pair = sides.pair(pairing, candidate.points);
-            self.features_against((body, penetration), sizes[1] > 0.0, (pairing, candidate), (pair, last), found);
+            self.features_against(
+                (body, sides.0[1], penetration),
+                sizes[1] > 0.0,
+                (pairing, candidate),
+                (pair, last),
+                found,
+            );
         });
     }
 
@@ -226,7 +229,7 @@ impl Detector<'_> {
     #[inline(always)]
     fn features_against(
         &self,
-        (body, penetration): (&Body, &Penetration),
+        (body, paths, penetration): (&Body, Paths, &Penetration),
         is_round: bool,
         (pairing, &Candidate { points, features, .. }): (Pairing, &Candidate),
         (mut pair, last): (Pair, Closest),
@@ -260,6 +263,10 @@ impl Detector<'_> {
         // Turned so that the cloth's weights are positive.
         let sign = if cloth.start == 0 { 1.0 } else { -1.0 };
         let (weights, normal): ([f32; 4], _) = (from_fn(|point| sign * closest.weights[point]), closest.normal * sign);
+        let theirs = (0..4).filter(|point| !cloth.contains(point) && weights[*point] != 0.0).map(|point| points[point]);
+        if body.mesh().is_some_and(|mesh| ghosts::is_internal(mesh, paths, theirs, normal)) {
+            return;
+        }
         // Past the rim of its half of a sphere, a capsule's end is inside the rest of it.
         if body.corner_count() == 2
             && cloth.start == 1
@@ -286,7 +293,7 @@ impl Detector<'_> {
     #[inline(always)]
     pub fn add<'a>(&self, site: Site, found: &'a mut Found) -> Option<&'a mut Contact> {
         let Site { features, sweep, nodes, weights, normal, gap, carry, thickness, friction } = site;
-        let earlier = self.earlier.find(features);
+        let earlier = self.earlier.find(features, normal);
         let (force, grip, stiffness) =
             earlier.map_or((0.0, Vec3a::ZERO, 0.0), |earlier| (earlier.force, earlier.grip, earlier.stiffness));
         if sweep == SweepResult::Near && gap >= thickness && force == 0.0 {

@@ -5,14 +5,19 @@ use parry3d::utils::hashmap::HashMap;
 use super::closest::SweepResult;
 use crate::sim::contact::broad_phase::feature_pair::FeaturePair;
 use crate::sim::contact::response::constraint::Contact;
+use crate::sim::linear::Vec3a;
+use crate::sim::rows::Rows;
 use crate::sim::threads::{self, SHARES};
+
+/// A contact has slid to the next feature, and is not lost, if the cosine between their normals is over this.
+const SAME_SURFACE: f32 = 0.9;
 
 /// What one share of a search has found, in no order.
 #[derive(Clone, Default)]
 pub struct Found {
     pub contacts: Vec<Contact>,
-    /// Rows that lie near an obstacle, with no contact.
-    pub resting: Vec<u32>,
+    /// Rows that lie just clear of a mesh, and the normal there.
+    pub resting: Vec<(u32, Vec3a)>,
     /// The rows of features that a pin holds inside, or takes through.
     pub blocked: Vec<u32>,
 }
@@ -22,15 +27,22 @@ pub struct Findings {
     shares: [Found; SHARES],
     /// The key, the share and the place of each contact.
     order: Vec<(u64, u32, u32)>,
-    is_near: Vec<bool>,
+    /// By row: the normal at each place where it touches or all but touches, and the contact there, if any.
+    places: Rows<(Vec3a, Option<u32>)>,
+    /// Of the earlier contacts.
+    lost: Vec<u32>,
 }
 
 /// The contacts of the last search, in the order of their features.
 #[derive(Clone, Default)]
 pub struct Earlier {
     contacts: Vec<Contact>,
-    /// By key.
+    /// By key. The first contact of each vertex with a triangle is also under [`any_triangle`].
     places: HashMap<u64, u32>,
+}
+
+fn any_triangle(vertex: u32) -> u64 {
+    FeaturePair::VertexTriangle(vertex, (1 << 30) - 1).key()
 }
 
 impl Earlier {
@@ -39,64 +51,110 @@ impl Earlier {
         std::mem::swap(&mut self.contacts, contacts);
         contacts.clear();
         self.places.clear();
-        self.places.extend(self.contacts.iter().map(|contact| contact.features.key()).zip(0..));
+        for (place, Contact { features, .. }) in self.contacts.iter().enumerate().rev() {
+            self.places.insert(features.key(), place as u32);
+            if let FeaturePair::VertexTriangle(vertex, _) = *features {
+                self.places.insert(any_triangle(vertex), place as u32);
+            }
+        }
     }
 
+    /// The contact on the same features; or that of a vertex which has slid here from another triangle, and so keeps its load and grip.
     #[inline(always)]
-    pub fn find(&self, features: FeaturePair) -> Option<&Contact> {
-        self.places.get(&features.key()).map(|&place| &self.contacts[place as usize])
+    pub fn find(&self, features: FeaturePair, normal: Vec3a) -> Option<&Contact> {
+        let FeaturePair::VertexTriangle(vertex, _) = features else {
+            return self.places.get(&features.key()).map(|&place| &self.contacts[place as usize]);
+        };
+        let from_first = self.contacts[*self.places.get(&any_triangle(vertex))? as usize..].iter();
+        let mut own =
+            from_first.take_while(|it| matches!(it.features, FeaturePair::VertexTriangle(row, _) if row == vertex));
+        let same = own.clone().find(|contact| contact.features == features);
+        same.or_else(|| own.find(|contact| contact.force > 0.0 && contact.normal.dot(normal) > SAME_SURFACE))
     }
 }
 
 impl Findings {
     /// Runs `detect` on each share of a search that costs as much as `cost` cheap items.
-    pub fn search(&mut self, cost: usize, detect: &(impl Fn(usize, &mut Found) + Sync)) {
+    pub fn search(&mut self, earlier: &Earlier, cost: usize, detect: &(impl Fn(usize, &mut Found) + Sync)) {
         threads::share_out(cost, &mut self.shares, &|share, found| {
             found.contacts.clear();
             found.resting.clear();
             found.blocked.clear();
             detect(share, found);
         });
+        self.sort(earlier);
     }
 
     pub fn blocked_rows(&self) -> impl Iterator<Item = usize> {
         self.shares.iter().flat_map(|found| &found.blocked).map(|&row| row as usize)
     }
 
-    /// Lists them in `contacts`, in the order of their features. Returns the greatest force of an `earlier` one that was not found again, N.
+    /// Lists them in `contacts`, in the order of their features.
     ///
-    /// If it `keeps_pushing`, those that were pushing are listed too. A contact that has turned a hit aside is no
-    /// longer near, and without it the next solve would bring the hit back.
-    pub fn list(&mut self, earlier: &Earlier, rows: usize, keeps_pushing: bool, contacts: &mut Vec<Contact>) -> f32 {
-        let Self { shares, order, is_near } = self;
-        is_near.clear();
-        is_near.resize(rows, false);
-        for found in &*shares {
-            found.resting.iter().for_each(|&row| is_near[row as usize] = true);
-            found.contacts.iter().for_each(|it| is_near[it.main_row()] = true);
+    /// If it `keeps_pushing`, the `earlier` ones that were pushing are listed even if they are lost. A contact that has
+    /// turned a hit aside is no longer near, and without it the next solve would bring the hit back.
+    pub fn list(&self, earlier: &Earlier, keeps_pushing: bool, contacts: &mut Vec<Contact>) {
+        let Self { shares, order, lost, .. } = self;
+        let lost = lost.iter().map(|&index| &earlier.contacts[index as usize]);
+        let kept = lost.filter(|lost| keeps_pushing && lost.rolling == 0.0 && lost.sweep != SweepResult::Buried);
+        let mut kept = kept.map(|&lost| Contact { sweep: SweepResult::Near, is_active: true, ..lost }).peekable();
+        for &(key, share, place) in &*order {
+            contacts.extend(std::iter::from_fn(|| kept.next_if(|contact| contact.features.key() < key)));
+            contacts.push(shares[share as usize].contacts[place as usize]);
         }
+        contacts.extend(kept);
+    }
+
+    /// The greatest force of an `earlier` contact that was not found again, N.
+    pub fn lost_force(&self, earlier: &Earlier) -> f32 {
+        self.lost.iter().map(|&index| earlier.contacts[index as usize].force).fold(0.0, f32::max)
+    }
+
+    /// On a mesh, a lost contact may have only slid to the next feature. It hands its load to a new contact there.
+    ///
+    /// Returns the greatest force of one whose place has left the mesh, N. The cloth has this many `rows`.
+    pub fn follow_slides(&mut self, earlier: &Earlier, rows: usize) -> f32 {
+        let Self { shares, order, places, lost } = self;
+        if lost.is_empty() {
+            return 0.0;
+        }
+        let contact = |&(_, share, place): &(u64, u32, u32)| &shares[share as usize].contacts[place as usize];
+        let found = order.iter().zip(0..).map(|(entry, index)| (contact(entry).main_push(), Some(index)));
+        let resting = shares.iter().flat_map(|found| &found.resting).map(|&push| (push, None));
+        places.refill(rows, found.chain(resting).map(|((row, normal), index)| (row, (normal, index))));
+        let mut lost_force = 0.0f32;
+        lost.retain(|&index| {
+            let own = &earlier.contacts[index as usize];
+            let (row, push) = own.main_push();
+            let places = places.row(row as usize);
+            if !places.iter().any(|(normal, _)| normal.dot(push) > SAME_SURFACE) {
+                lost_force = lost_force.max(own.force);
+            }
+            let mut heirs = places
+                .iter()
+                .filter(|(normal, _)| normal.dot(push) > SAME_SURFACE)
+                .filter_map(|&(_, index)| Some(order[index? as usize]));
+            !heirs.any(|(_, share, place)| shares[share as usize].contacts[place as usize].inherit(own))
+        });
+        lost_force
+    }
+
+    /// Fills `order`, and lists as `lost` the `earlier` contacts that were pushing and are not in it.
+    fn sort(&mut self, earlier: &Earlier) {
+        let Self { shares, order, lost, .. } = self;
         order.clear();
         for (share, found) in (0..).zip(&*shares) {
             order.extend((0..).zip(&found.contacts).map(|(place, contact)| (contact.features.key(), share, place)));
         }
         order.sort_unstable_by_key(|&(key, ..)| key);
-        let (mut lost_force, mut earlier) = (0.0f32, earlier.contacts.iter().peekable());
-        let mut pass = |next: u64, contacts: &mut Vec<Contact>| {
-            while let Some(lost) = earlier.next_if(|it| it.features.key() < next) {
-                if !is_near[lost.main_row()] {
-                    lost_force = lost_force.max(lost.force);
-                }
-                if keeps_pushing && lost.force > 0.0 && lost.rolling == 0.0 && lost.sweep != SweepResult::Buried {
-                    contacts.push(Contact { sweep: SweepResult::Near, is_active: true, ..*lost });
-                }
+        lost.clear();
+        let mut keys = order.iter().map(|&(key, ..)| key).peekable();
+        for (index, contact) in (0..).zip(&earlier.contacts).filter(|(_, contact)| contact.force > 0.0) {
+            let own = contact.features.key();
+            while keys.next_if(|&key| key < own).is_some() {}
+            if keys.peek() != Some(&own) {
+                lost.push(index);
             }
-            earlier.next_if(|it| it.features.key() == next);
-        };
-        for &(key, share, place) in &*order {
-            pass(key, contacts);
-            contacts.push(shares[share as usize].contacts[place as usize]);
         }
-        pass(u64::MAX, contacts);
-        lost_force
     }
 }

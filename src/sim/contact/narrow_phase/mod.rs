@@ -4,4 +4,5 @@ pub mod closest;
 pub mod crossings;
 pub mod detect;
 pub mod findings;
+pub mod ghosts;
 pub mod sphere_limits;

@@ -13,12 +13,10 @@ use crate::sim::contact::broad_phase::feature_pair::FeaturePair;
 use crate::sim::contact::narrow_phase::closest::SweepResult;
 use crate::sim::contact::response::constraint::Contact;
 use crate::sim::contact::shapes::body::Body;
-use crate::sim::contact::tolerances::{LEAST_GAP, MOST_OVERLAP};
+use crate::sim::contact::tolerances::{LEAST_GAP, MOST_OVERLAP, OPPOSED};
 use crate::sim::contact::{ColliderShape, ContactSet, Contacts, Role};
 use crate::sim::linear::Vec3a;
 
-/// Normals are opposed if the cosine between them is under minus this.
-pub const OPPOSED: f32 = 0.2;
 /// A pin pulls an edge through an obstacle at this many times its rest length.
 const SNAGGED_RATIO: f32 = 2.0;
 

@@ -58,13 +58,14 @@ pub struct Contact {
     pub hold: f32,
 }
 
-/// The one of `nodes` that has the greatest weight.
+/// The one of `nodes` that has the greatest weight, and the way in which a contact with this `normal` pushes it.
 #[inline(always)]
-pub fn main_row(nodes: &[u32], weights: impl IntoIterator<Item = f32>) -> usize {
-    let heavier = |best: (u32, f32), (&node, weight): (&u32, f32)| {
-        if weight.abs() > best.1 { (node, weight.abs()) } else { best }
+pub fn main_push(nodes: &[u32], weights: &[f32], normal: Vec3a) -> (u32, Vec3a) {
+    let heavier = |best: (u32, f32), (&node, &weight): (&u32, &f32)| {
+        if weight.abs() > best.1.abs() { (node, weight) } else { best }
     };
-    nodes.iter().zip(weights).fold((nodes[0], 0.0), heavier).0 as usize
+    let (row, weight) = nodes.iter().zip(weights).fold((nodes[0], 0.0), heavier);
+    (row, normal * weight.signum())
 }
 
 impl Contact {
@@ -74,10 +75,20 @@ impl Contact {
         self.nodes.into_iter().map(|node| node as usize).zip(self.weights).take(self.count.into())
     }
 
-    /// The row that it acts on most.
+    /// See [`main_push`].
     #[inline(always)]
-    pub fn main_row(&self) -> usize {
-        main_row(&self.nodes, self.weights)
+    pub fn main_push(&self) -> (u32, Vec3a) {
+        main_push(&self.nodes, &self.weights, self.normal)
+    }
+
+    /// Takes over what an `earlier` contact on the same place had learnt, unless it has a load of its own. Returns whether it did.
+    pub fn inherit(&mut self, earlier: &Self) -> bool {
+        let is_new = self.force == 0.0 && self.sweep == SweepResult::Near;
+        if is_new {
+            let Self { force, stiffness, bearing, hold, grip, .. } = *earlier;
+            *self = Self { is_active: true, force, stiffness, bearing, hold, grip, ..*self };
+        }
+        is_new
     }
 
     /// `Σ wᵢ value(i)`

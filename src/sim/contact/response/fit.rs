@@ -1,8 +1,8 @@
 //! How well the contacts that a solve was given agree with where it has put the cloth.
 
+use crate::sim::contact::Contacts;
 use crate::sim::contact::narrow_phase::closest::SweepResult;
 use crate::sim::contact::tolerances::{ARC_GAP, MOST_OVERLAP};
-use crate::sim::contact::{Contacts, Role};
 use crate::sim::linear::Vec3a;
 use crate::sim::system::System;
 
@@ -14,8 +14,6 @@ pub struct ContactFit {
     pub has_hits: bool,
     /// Whether such a pair also moves by more than the thickness, so that a shorter step would give it a truer normal.
     pub has_sliding_hits: bool,
-    /// How many of those are within the cloth, where turning one aside makes the next.
-    pub own_sliding_hits: u32,
     /// The stretch that was caused by an obstacle which the cloth turns out not to touch there.
     pub false_stretch: f32,
     /// Whether the straight paths are close enough to the arcs of turning obstacles.
@@ -25,14 +23,7 @@ pub struct ContactFit {
 impl Default for ContactFit {
     /// That of no contacts.
     fn default() -> Self {
-        Self {
-            is_settled: true,
-            has_hits: false,
-            has_sliding_hits: false,
-            own_sliding_hits: 0,
-            false_stretch: 0.0,
-            follows_arcs: true,
-        }
+        Self { is_settled: true, has_hits: false, has_sliding_hits: false, false_stretch: 0.0, follows_arcs: true }
     }
 }
 
@@ -49,9 +40,7 @@ impl Contacts {
                 fit.is_settled &=
                     contact.sweep != SweepResult::Near || contact.overlap(shift) <= MOST_OVERLAP * thickness;
                 fit.has_hits |= contact.sweep == SweepResult::Hit;
-                let is_sliding_hit = contact.sweep == SweepResult::Hit && shift.norm() > least_gap;
-                fit.has_sliding_hits |= is_sliding_hit;
-                fit.own_sliding_hits += u32::from(is_sliding_hit && set.role == Role::Itself);
+                fit.has_sliding_hits |= contact.sweep == SweepResult::Hit && shift.norm() > least_gap;
                 if let Some(body) = set.body.as_ref().filter(|body| body.turns()) {
                     fit.follows_arcs &=
                         body.sagitta(contact.blend(|row| x[row]), contact.normal) <= ARC_GAP * thickness;
