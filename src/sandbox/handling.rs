@@ -201,8 +201,9 @@ pub fn steer_while_paused(
     }
 }
 
-/// A tick attaches new pins. While paused none comes, so a new pin would be neither drawn nor saved.
-pub fn catch_pins_while_paused(world: &mut World, loose: &mut QueryState<(), (With<HandPin>, Without<Anchors>)>) {
+/// A tick attaches new pins. None may come for long, in a pause, in slow motion or after a blow-up, and until then a new
+/// pin would be neither drawn nor saved.
+pub fn catch_pins(world: &mut World, loose: &mut QueryState<(), (With<HandPin>, Without<Anchors>)>) {
     if loose.iter(world).next().is_some() {
         scene::tick(world, std::time::Duration::ZERO);
     }

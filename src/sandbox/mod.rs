@@ -89,12 +89,13 @@ fn add_viewer<F: panel::FileButtons>(app: &mut App, scene: Scene, source: Source
         .add_systems(FixedPostUpdate, history::record.after(ClothSystems::Step))
         .add_systems(FixedLast, blow_up::detect)
         .add_observer(blow_up::follow_tear)
+        .add_observer(pin_edits::take_over)
         .add_systems(
             Update,
             (
                 (hover::find, scissors::cut, handling::handle, handling::steer_while_paused, handling::keys).chain(),
                 bodies::place_while_paused,
-                handling::catch_pins_while_paused.run_if(|session: Res<Session>| session.is_paused),
+                handling::catch_pins,
                 (opening::show_what_has_loaded, requests::carry_out, requests::apply_settings, pace::regulate).chain(),
                 (seams::announce, notices::expire).chain(),
                 (history::watch_modes, blow_up::remember_calm, blow_up::burst).chain(),

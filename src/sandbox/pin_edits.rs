@@ -16,6 +16,23 @@ pub struct PinEdits {
     pub added: Vec<Spot>,
 }
 
+/// A pin made by hand takes its particle from any other, as a later pin does in a scene file.
+///
+/// Pins on different particles come to share one when the cloth is mended or made coarser.
+pub fn take_over(
+    caught: On<Insert, Anchors>,
+    mut pins: Query<(Entity, &mut Anchors, &ChildOf)>,
+    hand_pins: Query<(), With<HandPin>>,
+) {
+    let Some((_, anchors, cloth)) = pins.get(caught.entity).ok().filter(|_| hand_pins.contains(caught.entity)) else {
+        return;
+    };
+    let (taken, cloth) = (Vec::from_iter(anchors.0.iter().map(|&(particle, _)| particle)), cloth.parent());
+    for (_, mut anchors, _) in pins.iter_mut().filter(|(pin, _, of)| *pin != caught.entity && of.parent() == cloth) {
+        anchors.0.retain(|(particle, _)| !taken.contains(particle));
+    }
+}
+
 /// A particle, where it is at rest, and the source vertices that follow it.
 pub struct Spot {
     particle: usize,
@@ -81,7 +98,11 @@ impl PinEdits {
             path: spot.travel(positions),
             follow: None,
         };
-        pins.extend(self.added.iter().map(by_hand));
+        // The lips of a slit are one vertex in the file.
+        let is_last = |&(index, spot): &(usize, &Spot)| {
+            self.added[index + 1..].iter().all(|later| later.vertices != spot.vertices)
+        };
+        pins.extend(self.added.iter().enumerate().filter(is_last).map(|(_, spot)| by_hand(spot)));
         entry.set_pins(pins);
     }
 

@@ -6,11 +6,9 @@ use bevy::prelude::*;
 use super::rig::{Rig, source};
 use crate::sandbox::desktop::exports::RECORDINGS;
 use crate::sandbox::desktop::recording::Recorder;
-use crate::sandbox::desktop::saving;
 use crate::sandbox::history::History;
 use crate::sandbox::session::Request;
 use crate::scene::weight::{BodyOf, Weight};
-use crate::scene::{self, Scene};
 
 fn hammock() -> Rig {
     Rig::new(source("hammock", &["cloth.0.grid.particles=[21,13]"]))
@@ -23,14 +21,6 @@ impl Rig {
         let mut places = Vec::from_iter(bodies.iter(self.app.world()).map(|body| body.translation));
         places.sort_by(|a, b| a.x.total_cmp(&b.x));
         places
-    }
-
-    fn saved_and_opened(&mut self) -> Scene {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("saved.toml");
-        self.session().requests.push(saving::request(path.clone()));
-        self.run(1);
-        scene::load(&path, &[]).unwrap()
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use bevy::prelude::*;
 
 use super::rig::{Rig, source};
-use crate::plugin::{Anchors, to_vec3};
+use crate::plugin::to_vec3;
 use crate::sandbox::desktop::exports::{RECORDINGS, SNAPSHOTS, would_replace};
 use crate::sandbox::desktop::recording::Recorder;
 use crate::sandbox::desktop::saving;
@@ -60,26 +60,12 @@ impl Rig {
         view.union(around) == view && around.size().max_element() > 250.0
     }
 
-    /// Each pinned particle of the first cloth, and where it is.
-    fn pins(&mut self) -> Vec<(usize, Vec3)> {
-        let (drawn, world) = (self.drawn(), self.world());
-        let mut pins: Vec<usize> =
-            world.query::<&Anchors>().iter(world).flat_map(|pin| &pin.0).map(|held| held.0).collect();
-        pins.sort_unstable();
-        pins.into_iter().map(|particle| (particle, drawn[particle])).collect()
-    }
-
     fn colliders(&mut self) -> Vec<Vec3> {
         let world = self.world();
         let mut colliders = world.query_filtered::<&Transform, With<SceneCollider>>();
         let mut places: Vec<Vec3> = colliders.iter(world).map(|collider| collider.translation).collect();
         places.sort_by(|a, b| a.z.total_cmp(&b.z));
         places
-    }
-
-    fn particle_on_screen(&mut self, particle: usize) -> Vec2 {
-        let place = self.drawn()[particle];
-        self.on_screen(place).unwrap()
     }
 
     fn export(&mut self, name: &str, path: PathBuf) {

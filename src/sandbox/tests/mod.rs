@@ -2,6 +2,7 @@
 
 mod bodies;
 mod files;
+mod pins;
 mod rig;
 mod soak;
 mod viewer;

@@ -13,8 +13,9 @@ use bevy::transform::helper::TransformHelper;
 use bevy::window::WindowEvent;
 use bevy_egui::EguiContext;
 
-use crate::plugin::DrawnMesh;
+use crate::plugin::{Anchors, DrawnMesh};
 use crate::sandbox::desktop::jobs::Jobs;
+use crate::sandbox::desktop::saving;
 use crate::sandbox::opening::{Opener, Source};
 use crate::sandbox::panel::widgets::take_landmarks;
 use crate::sandbox::session::Session;
@@ -176,6 +177,28 @@ impl Rig {
     pub fn on_screen(&mut self, place: Vec3) -> Option<Vec2> {
         let (camera, eye) = self.eye();
         camera.world_to_viewport(&eye, place).ok()
+    }
+
+    /// Each pinned particle of the first cloth, and where it is.
+    pub fn pins(&mut self) -> Vec<(usize, Vec3)> {
+        let (drawn, world) = (self.drawn(), self.world());
+        let mut pins: Vec<usize> =
+            world.query::<&Anchors>().iter(world).flat_map(|pin| &pin.0).map(|held| held.0).collect();
+        pins.sort_unstable();
+        pins.into_iter().map(|particle| (particle, drawn[particle])).collect()
+    }
+
+    pub fn particle_on_screen(&mut self, particle: usize) -> Vec2 {
+        let place = self.drawn()[particle];
+        self.on_screen(place).unwrap()
+    }
+
+    pub fn saved_and_opened(&mut self) -> Scene {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("saved.toml");
+        self.session().requests.push(saving::request(path.clone()));
+        self.run(1);
+        scene::load(&path, &[]).unwrap()
     }
 
     /// Every particle as drawn, cloth after cloth.

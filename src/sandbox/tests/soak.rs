@@ -123,7 +123,8 @@ impl Monkey {
         let in_file: usize = saved.cloths.iter().flat_map(|cloth| &cloth.pinned).map(Vec::len).sum();
         let held: usize = own.map(|(anchors, _)| anchors.0.len()).sum();
         // A pin holds both lips of a slit, and the file has no slits.
-        assert!(saved.spring.is_some() || in_file == held || (self.is_torn() && in_file < held));
+        let agree = in_file == held || (self.is_torn() && in_file < held);
+        assert!(saved.spring.is_some() || agree, "{in_file} pins in the file, and {held} held");
         self.count("saves", true);
     }
 
@@ -161,6 +162,15 @@ impl Monkey {
     fn is_torn(&mut self) -> bool {
         let world = self.rig.world();
         world.query::<&ClothBody>().iter(world).any(|body| !body.model().origins().is_empty())
+    }
+
+    fn assert_none_is_held_twice(&mut self) {
+        let (world, mut held) = (self.rig.world(), std::collections::BTreeSet::new());
+        for (anchors, cloth) in world.query::<(&Anchors, &ChildOf)>().iter(world) {
+            for &(particle, _) in &anchors.0 {
+                assert!(held.insert((cloth.parent(), particle)), "two pins hold particle {particle}");
+            }
+        }
     }
 
     fn assert_finite(&mut self) {
@@ -235,6 +245,7 @@ fn soak(minutes: f64) {
             while monkey.simulated_minutes() < start + minutes * round as f64 / ROUNDS as f64 {
                 monkey.act();
                 monkey.assert_finite();
+                monkey.assert_none_is_held_twice();
             }
             census = monkey.census();
         })
