@@ -6,15 +6,11 @@ use std::time::{Duration, Instant};
 
 use bevy_drape::sim::*;
 
-use crate::scenes::{Run, Scene};
+use crate::scenes::{Run, Scene, on_threads};
 use crate::table::Table;
 
 /// A grid's row has seven stored blocks of 32 bytes, each with an 8-byte column, and reads and writes one vector.
 const PRODUCT_BYTES: usize = 7 * 40 + 2 * 16;
-
-fn on_one_thread<R: Send>(work: impl FnOnce() -> R + Send) -> R {
-    rayon::ThreadPoolBuilder::new().num_threads(1).build().expect("a thread").install(work)
-}
 
 /// Bytes a second in summing a buffer of `size` bytes over and over.
 fn read_bandwidth(size: usize) -> f64 {
@@ -43,7 +39,7 @@ pub fn kernels(_: &Path) -> Table {
         let (scene, particles) = (Scene::swing(side), f64::from(side * side));
         let mut plain = Scene { frames: 10, ..scene.clone() };
         plain.settings.preconditioner = Preconditioner::None;
-        let [run, plain] = [scene, plain].map(|scene| on_one_thread(|| scene.best_run()));
+        let [run, plain] = [scene, plain].map(|scene| on_threads(1, || scene.best_run()));
         let each = |run: &Run, phase: fn(&PhaseTimes) -> Duration| {
             run.mean(|report| phase(&report.times).as_secs_f64()) / particles
         };
@@ -71,7 +67,7 @@ pub fn memory(_: &Path) -> Table {
     let mut table = Table::new(&["Particles", "Peak bytes a particle"]);
     for side in [64, 128, 256, 512] {
         let heap =
-            on_one_thread(|| allocation_counter::measure(|| _ = Scene { frames: 2, ..Scene::swing(side) }.run(false)));
+            on_threads(1, || allocation_counter::measure(|| _ = Scene { frames: 2, ..Scene::swing(side) }.run(false)));
         table.add([format!("{side}²"), (heap.bytes_max / u64::from(side * side)).to_string()]);
     }
     table

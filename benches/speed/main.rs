@@ -2,16 +2,20 @@
 //!
 //! Prints Markdown tables, and writes them and a plot to a folder that it names. Sleeping is off throughout.
 
+mod accuracy;
 mod capes;
+mod dress;
 mod game;
 mod kernels;
 mod peers;
 mod plot;
 mod races;
+mod scaling;
 mod scenes;
 mod sewing;
 mod table;
 mod tearing;
+mod threads;
 mod wearers;
 
 use std::path::Path;
@@ -20,10 +24,15 @@ use table::Table;
 
 type Group = (&'static str, fn(&Path) -> Table);
 
-const GROUPS: [Group; 11] = [
+const GROUPS: [Group; 16] = [
     ("swing", races::stretch_race),
-    ("accuracy", races::accuracy_race),
+    ("sphere", races::sphere_race),
+    ("accuracy", accuracy::race),
+    ("bdf2", scaling::bdf2),
     ("contact", races::contact),
+    ("dress", dress::on_a_body),
+    ("growth", scaling::growth),
+    ("threads", threads::speedups),
     ("mesh", races::irregular_mesh),
     ("tear", tearing::rips),
     ("sew", sewing::garments),

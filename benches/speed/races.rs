@@ -5,17 +5,13 @@ use std::path::Path;
 
 use bevy_drape::sim::*;
 
-use crate::scenes::{Run, Scene, Timing};
-use crate::table::{Table, ms, ratio};
-use crate::{peers, plot};
+use crate::peers::{self, Jolt};
+use crate::plot;
+use crate::scenes::{REPEATS, Scene, in_turns};
+use crate::table::{Table, ms, or_dash, ratio};
 
-/// The second race's limit on the distance from a fine-step run, m.
-const ACCURACY: f32 = 0.05;
-const CONTACT_ROUNDS: usize = 5;
-
-fn shown(timing: Option<Timing>) -> String {
-    timing.map_or("-".into(), |timing| timing.to_string())
-}
+/// The mean stretch that the races allow.
+const MOST_STRETCH: f64 = 0.0015;
 
 /// The time for a frame with mean stretch at or under 0.15%.
 pub fn stretch_race(folder: &Path) -> Table {
@@ -27,7 +23,10 @@ pub fn stretch_race(folder: &Path) -> Table {
         let (ours, peers) = (run.timing(), [peers::jolt_at_equal_stretch(side), peers::rapier_at_equal_stretch(side)]);
         let leads = peers.map(|peer| ratio(peer.map(|peer| peer.seconds / ours.seconds)));
         table.add(
-            [format!("{side}²"), ours.to_string(), ms(run.slowest())].into_iter().chain(peers.map(shown)).chain(leads),
+            [format!("{side}²"), ours.to_string(), ms(run.slowest())]
+                .into_iter()
+                .chain(peers.map(or_dash))
+                .chain(leads),
         );
         for ((_, points), timing) in curves.iter_mut().zip([Some(ours), peers[0], peers[1]]) {
             points.extend(timing.map(|timing| (f64::from(side * side), timing.seconds * 1e3)));
@@ -37,44 +36,25 @@ pub fn stretch_race(folder: &Path) -> Table {
     table
 }
 
-/// The time for a frame with every frame of the first second within 5 cm, as a root mean square, of a fine-step run.
-pub fn accuracy_race(folder: &Path) -> Table {
-    let (side, particles, file) = (64, 64 * 64, folder.join("jolt-frames"));
-    let ours = |integrator, substeps| {
-        let mut scene = Scene::swing(side);
-        (scene.settings.integrator, scene.settings.substeps) = (integrator, Substeps::Exactly(substeps));
-        scene
-    };
-    let truth = Scene { frames: 60, ..ours(Integrator::Bdf2, 32) }.run(true).frames;
-    let error = |frames: &[Vector3<f32>]| {
-        let squares = |(a, b): (&[Vector3<f32>], &[Vector3<f32>])| {
-            a.iter().zip(b).map(|(a, b)| (a - b).norm_squared()).sum::<f32>()
-        };
-        (truth.chunks(particles).zip(frames.chunks(particles)).map(squares).fold(0.0, f32::max) / particles as f32)
-            .sqrt()
-    };
-    let mut table = Table::new(&["Method", "Fewest substeps", "Distance", "Time, stretch"]);
-    let mut add = |name: &str, found: Option<(u32, f32, Timing)>| {
-        let cells = found.map(|(substeps, error, timing)| {
-            [substeps.to_string(), format!("{:.1} cm", error * 100.0), timing.to_string()]
-        });
-        table.add(std::iter::once(name.into()).chain(cells.unwrap_or_else(|| ["-"; 3].map(Into::into))));
-    };
-    for method in [Integrator::Bdf2, Integrator::ImplicitEuler] {
-        let mut errors = (1..=16)
-            .map(|substeps| (substeps, error(&Scene { frames: 60, ..ours(method, substeps) }.run(true).frames)));
-        let fewest = errors.find(|&(_, error)| error <= ACCURACY);
-        add(
-            &format!("Drape, `{method}`"),
-            fewest.map(|(substeps, error)| (substeps, error, ours(method, substeps).best_run().timing())),
-        );
-    }
-    for (name, mode) in [("Jolt, with tethers", "tethers"), ("Jolt, with the same springs", "elastic")] {
-        let attempts = [4, 6, 8, 10, 12, 14, 16, 20, 24, 28, 32, 40, 48, 64, 96].into_iter().map_while(|substeps| {
-            let timing = peers::jolt(side, substeps, mode, Some(&file))?;
-            Some((substeps, error(&bytemuck::pod_collect_to_vec(&std::fs::read(&file).ok()?)), timing))
-        });
-        add(name, attempts.into_iter().find(|&(_, error, _)| error <= ACCURACY));
+/// Two seconds of the drop in a vacuum, since Jolt has no air. Jolt is held to the swing's limit, and to Drape's own stretch.
+pub fn sphere_race(_: &Path) -> Table {
+    let mut table = Table::new(&["Particles", "Drape", "Jolt is held to", "Its substeps", "Jolt", "Lead on Jolt"]);
+    for side in [32, 64] {
+        let mut scene = Scene { frames: 120, ..Scene::on_sphere(side) };
+        scene.surroundings.air.density = 0.0;
+        let ours = scene.best_run().timing();
+        for (name, limit) in [("0.15%", MOST_STRETCH), ("Drape's stretch", ours.stretch)] {
+            let jolt = Jolt::on_sphere(side, limit);
+            let theirs = jolt.and_then(|jolt| jolt.best_timing());
+            table.add([
+                format!("{side}²"),
+                ours.to_string(),
+                name.into(),
+                or_dash(jolt.map(|jolt| jolt.substeps)),
+                or_dash(theirs),
+                ratio(theirs.map(|theirs| theirs.seconds / ours.seconds)),
+            ]);
+        }
     }
     table
 }
@@ -86,7 +66,7 @@ pub fn contact(_: &Path) -> Table {
     let mut apart = free.clone();
     apart.surroundings.self_collision = true;
     assert!(apart.run(false).reports.iter().all(|report| report.contacts == 0));
-    let on_sphere = Scene::drop_on(64, ColliderShape::Sphere { radius: 0.25 }, 0.25);
+    let on_sphere = Scene::on_sphere(64);
     let scenes = [
         ("No contact: the swing in air, 64²", free),
         ("The same with self-collision, and nothing touching", apart),
@@ -97,19 +77,14 @@ pub fn contact(_: &Path) -> Table {
         ("The pile, 64²", Scene::pile(64)),
     ];
     let jolt = peers::jolt_at_equal_stretch(64);
-    // In turns, so that a slow spell of the machine cannot fall on every run of one scene.
-    let mut runs: Vec<Run> = scenes.iter().map(|(_, scene)| scene.run(false)).collect();
-    for (index, (_, scene)) in (1..CONTACT_ROUNDS).flat_map(|_| scenes.iter().enumerate()) {
-        let run = scene.run(false);
-        if run.timing().seconds < runs[index].timing().seconds {
-            runs[index] = run;
-        }
-    }
+    let runs = in_turns(scenes.each_ref().map(|(_, scene)| scene), REPEATS);
     let bases = [Some(runs[0].timing().seconds), jolt.map(|jolt| jolt.seconds)];
-    let mut table = Table::new(&["Scene", "Time, stretch", "Slowest step", "Of no contact", "Of Jolt's swing"]);
+    let mut table =
+        Table::new(&["Scene", "Time, stretch", "Slowest step", "Of the median", "Of no contact", "Of Jolt's swing"]);
     for ((name, _), run) in scenes.iter().zip(runs) {
         let ratios = bases.map(|base| ratio(base.map(|base| run.timing().seconds / base)));
-        table.add([name.to_string(), run.timing().to_string(), ms(run.slowest())].into_iter().chain(ratios));
+        let slowest = [ms(run.slowest()), ratio(Some(run.slowest() / run.median()))];
+        table.add([name.to_string(), run.timing().to_string()].into_iter().chain(slowest).chain(ratios));
     }
     table
 }

@@ -9,12 +9,17 @@ use crate::table::ms;
 
 /// Each scene is run this often, and the quickest run counts.
 pub const REPEATS: usize = 3;
+/// Of the ball that sheets are dropped on, m.
+pub const BALL_RADIUS: f32 = 0.25;
 
 #[derive(Clone)]
 pub struct Scene {
     pub model: Arc<Model>,
+    pub fabric: Fabric,
     pub settings: SolverSettings,
     pub surroundings: Surroundings,
+    /// If the first obstacle deforms, its shape at the start and after each frame.
+    pub deformation: Vec<ColliderMesh>,
     pub frames: usize,
 }
 
@@ -29,6 +34,10 @@ pub struct Run {
     pub reports: Vec<StepReport>,
     /// The positions at every frame, if they were asked for.
     pub frames: Vec<Vector3<f32>>,
+    /// The positions after the last frame.
+    pub end: Vec<Vector3<f32>>,
+    /// Each step's least seconds in any repeat. Every repeat does the same work, so the rest was the machine's delay.
+    step_seconds: Vec<f64>,
 }
 
 impl fmt::Display for Timing {
@@ -47,12 +56,30 @@ pub fn square(side: u32) -> Shape {
     Shape::grid([1.0; 2], [side; 2]).expect("a valid grid")
 }
 
+pub fn core_count() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+pub fn on_threads<R: Send>(count: usize, work: impl FnOnce() -> R + Send) -> R {
+    rayon::ThreadPoolBuilder::new().num_threads(count).build().expect("threads").install(work)
+}
+
+/// The quickest run of each scene. They take turns, so that a slow spell of the machine cannot fall on one alone.
+pub fn in_turns<const N: usize>(scenes: [&Scene; N], rounds: usize) -> [Run; N] {
+    let mut runs = scenes.map(|scene| scene.run(false));
+    for _ in 1..rounds {
+        runs.iter_mut().zip(scenes).for_each(|(run, scene)| run.keep_quicker(scene.run(false)));
+    }
+    runs
+}
+
 impl Scene {
     /// Two seconds in still air.
     pub fn new(shape: &Shape) -> Self {
         let (model, mut settings) = (Arc::new(Model::new(shape).expect("a valid shape")), SolverSettings::default());
         settings.sleep = false;
-        Self { model, settings, surroundings: Surroundings::default(), frames: 120 }
+        let surroundings = Surroundings::default();
+        Self { model, fabric: fabric(), settings, surroundings, deformation: Vec::new(), frames: 120 }
     }
 
     /// In a vacuum, held by the particles whose rest positions are `is_pinned`.
@@ -76,6 +103,10 @@ impl Scene {
         scene
     }
 
+    pub fn on_sphere(side: u32) -> Self {
+        Self::drop_on(side, ColliderShape::Sphere { radius: BALL_RADIUS }, BALL_RADIUS)
+    }
+
     /// A square metre dropped edge first, which folds on the floor for six seconds.
     pub fn pile(side: u32) -> Self {
         let turn = UnitQuaternion::from_euler_angles(80f32.to_radians(), 0.0, 5f32.to_radians());
@@ -87,26 +118,36 @@ impl Scene {
     }
 
     pub fn run(&self, keeps_frames: bool) -> Run {
-        let mut solver = Solver::new(self.model.clone(), fabric()).expect("a valid fabric");
-        let mut x = self.model.rest_positions().to_vec();
-        let (mut v, mut run) = (vec![Vector3::zeros(); x.len()], Run { reports: Vec::new(), frames: Vec::new() });
-        for _ in 0..self.frames {
-            let report =
-                solver.step(&mut x, &mut v, 1.0 / 60.0, &self.settings, &self.surroundings).expect("a valid step");
+        let mut solver = Solver::new(self.model.clone(), self.fabric).expect("a valid fabric");
+        let (mut x, mut surroundings) = (self.model.rest_positions().to_vec(), self.surroundings.clone());
+        let (mut v, mut reports, mut frames) = (vec![Vector3::zeros(); x.len()], Vec::new(), Vec::new());
+        for frame in 0..self.frames {
+            if let Some([from, to]) = self.deformation.get(frame..frame + 2) {
+                surroundings.obstacles[0].shape = ColliderShape::Mesh(to.coming_from(from));
+            }
+            let report = solver.step(&mut x, &mut v, 1.0 / 60.0, &self.settings, &surroundings).expect("a valid step");
             assert_ne!(report.outcome, Outcome::Diverged);
-            run.reports.push(report);
-            run.frames.extend(x.iter().filter(|_| keeps_frames));
+            reports.push(report);
+            frames.extend(x.iter().filter(|_| keeps_frames));
         }
-        run
+        let step_seconds = reports.iter().map(|report| report.times.total.as_secs_f64()).collect();
+        Run { reports, frames, end: x, step_seconds }
     }
 
     pub fn best_run(&self) -> Run {
-        let runs = (0..REPEATS).map(|_| self.run(false));
-        runs.min_by(|a, b| a.timing().seconds.total_cmp(&b.timing().seconds)).expect("at least one run")
+        let [run] = in_turns([self], REPEATS);
+        run
     }
 }
 
 impl Run {
+    fn keep_quicker(&mut self, mut other: Self) {
+        if other.timing().seconds < self.timing().seconds {
+            std::mem::swap(self, &mut other);
+        }
+        self.step_seconds.iter_mut().zip(other.step_seconds).for_each(|(own, other)| *own = own.min(other));
+    }
+
     pub fn mean(&self, value: impl Fn(&StepReport) -> f64) -> f64 {
         self.reports.iter().map(value).sum::<f64>() / self.reports.len() as f64
     }
@@ -119,6 +160,12 @@ impl Run {
     }
 
     pub fn slowest(&self) -> f64 {
-        self.reports.iter().map(|report| report.times.total.as_secs_f64()).fold(0.0, f64::max)
+        self.step_seconds.iter().copied().fold(0.0, f64::max)
+    }
+
+    pub fn median(&self) -> f64 {
+        let mut seconds = self.step_seconds.clone();
+        seconds.sort_by(f64::total_cmp);
+        seconds[seconds.len() / 2]
     }
 }

@@ -24,7 +24,11 @@ pub fn ms(seconds: f64) -> String {
     format!("{:.*} ms", if seconds < 0.01 { 2 } else { 1 }, seconds * 1e3)
 }
 
-/// `-` if a peer is missing.
+/// `-` if there is none, as when a peer is missing.
+pub fn or_dash(value: Option<impl fmt::Display>) -> String {
+    value.map_or("-".into(), |value| value.to_string())
+}
+
 pub fn ratio(value: Option<f64>) -> String {
-    value.map_or("-".into(), |value| format!("{value:.1}×"))
+    or_dash(value.map(|value| format!("{value:.*}×", if value < 3.0 { 2 } else { 1 })))
 }
