@@ -93,14 +93,14 @@ fn dance(at: Vector3<f32>, seconds: f32) -> Vector3<f32> {
     UnitQuaternion::from_scaled_axis(Vector3::y() * turn) * at + shift * size
 }
 
-/// In cotton: standing for three seconds, and dancing for four.
+/// In cotton: standing for three seconds, and dancing for two, after which the dance repeats.
 pub fn standing_and_dancing() -> [Scene; 2] {
     let form = Form::new();
     let body = ColliderMesh::new(&Shape::new(form.vertices.clone(), &form.triangles)).expect("a valid mesh");
     let mut standing = Scene { fabric: Fabric::COTTON, frames: 180, ..Scene::new(&form.dress()) };
     standing.surroundings.obstacles.push(Obstacle::new(0, ColliderShape::Mesh(body.clone()), Pose::default()));
     standing.surroundings.self_collision = true;
-    let mut dancing = Scene { frames: 240, ..standing.clone() };
+    let mut dancing = Scene { frames: 120, ..standing.clone() };
     for frame in 0..=dancing.frames {
         let vertices = Vec::from_iter(form.vertices.iter().map(|&at| dance(at, frame as f32 / 60.0)));
         dancing.deformation.push(body.deformed(&vertices).expect("the form's vertices"));
