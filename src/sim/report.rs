@@ -51,6 +51,9 @@ pub struct StepReport {
 pub enum Outcome {
     /// The plugin's cloth has taken no step yet. It may be waiting for its mesh.
     Waiting,
+    /// The plugin's cloth is not being simulated, and only goes along with what holds it. Its level of detail has
+    /// frozen it, or it is picking up its wearer's speed after a time away.
+    Frozen,
     /// The cloth is at rest and nothing has changed, so nothing was computed.
     Asleep,
     /// The method took its step, and every solve reached the tolerance.
@@ -73,6 +76,7 @@ impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.pad(match self {
             Self::Waiting => "waiting",
+            Self::Frozen => "frozen",
             Self::Asleep => "asleep",
             Self::Converged => "converged",
             Self::Limited => "limited",

@@ -1,6 +1,6 @@
 //! Changes of fabric, which are made gradually.
 
-use super::Solver;
+use super::{Solver, masses_of};
 use crate::sim::elements::Elements;
 use crate::sim::error::{ClothError, check_range};
 use crate::sim::fabric::Fabric;
@@ -40,6 +40,7 @@ impl Solver {
     /// Takes up the pressure and the sewn pose of, and a change of fabric or a shrinking that was under way in, piece `old_piece` of `old`.
     pub(crate) fn go_on_from(&mut self, piece: usize, old: &Self, old_piece: usize) {
         let (from, blend) = (&old.pieces[old_piece], old.blends[old_piece]);
+        self.world_shift = old.world_shift;
         self.pieces[piece].inflation = from.inflation;
         self.pieces[piece].sewn_pose.clone_from(&from.sewn_pose);
         if blend.is_some() || from.shrunk < 1.0 {
@@ -71,6 +72,6 @@ impl Solver {
         system.elements = Elements::new(&self.pieces, &system.matrix);
         system.update_mobility();
         self.stepper.contacts.set_fabrics(&self.pieces);
-        self.is_measured = false;
+        (self.masses, self.is_measured) = (masses_of(&self.pieces), false);
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use nalgebra::Vector3;
 
-use super::{Solver, stepper_for};
+use super::{Solver, masses_of, stepper_for};
 use crate::sim::integrators::Stepper;
 use crate::sim::layout::{NO_ROW, Piece, all_rows};
 use crate::sim::linear::Vec3a;
@@ -41,7 +41,7 @@ impl Solver {
         } else {
             self.build_again();
         }
-        (self.rows, self.owners) = (all_rows(&self.pieces), None);
+        (self.rows, self.masses, self.owners) = (all_rows(&self.pieces), masses_of(&self.pieces), None);
         self.stepper.system.loads.chambers.clear();
         self.stepper.note_release();
         self.is_measured = false;

@@ -3,6 +3,7 @@
 mod blending;
 mod exchange;
 mod growth;
+mod origin;
 mod pressure;
 mod readings;
 mod sewing;
@@ -42,6 +43,8 @@ pub struct Solver {
     pub(super) pieces: Vec<Piece>,
     /// The matrix row of each particle, piece after piece.
     pub(super) rows: Vec<u32>,
+    /// Of each particle, kg. The particles of a weld share a row, so the rows' masses do not give these.
+    masses: Vec<f32>,
     pub(super) stepper: Stepper,
     /// For each piece that is changing fabric: from, to, and the share done.
     blends: Vec<Option<(Fabric, Fabric, f32)>>,
@@ -49,6 +52,8 @@ pub struct Solver {
     surroundings: Surroundings,
     /// Where in the world the stepper's positions are measured from.
     pub(super) origin: Vec3a,
+    /// How far the whole world has been shifted, gusts included.
+    world_shift: Vec3a,
     /// Seconds since the first step, which sets the phase of the gusts.
     pub(crate) time: f64,
     /// The false stretch that a solved step may have.
@@ -68,6 +73,10 @@ pub struct Solver {
 fn stepper_for(pieces: &mut [Piece], joins: &Joins) -> Stepper {
     let (matrix, layout) = lay_out(pieces, joins);
     Stepper::new(System::new(Elements::new(pieces, &matrix), matrix), layout)
+}
+
+fn masses_of(pieces: &[Piece]) -> Vec<f32> {
+    pieces.iter().flat_map(|piece| piece.model.masses(&piece.fabric)).collect()
 }
 
 impl Solver {
@@ -109,12 +118,14 @@ impl Solver {
         let stepper = stepper_for(&mut pieces, &Joins { links: links.into(), ..Joins::default() });
         Self {
             rows: all_rows(&pieces),
+            masses: masses_of(&pieces),
             stepper,
             blends: vec![None; pieces.len()],
             pieces,
             surroundings: Surroundings::default(),
             time: 0.0,
             origin: Vec3a::ZERO,
+            world_shift: Vec3a::ZERO,
             stretch_goal: USUAL_STRETCH_GOAL,
             last_dt: 0.0,
             sleep: Sleep::default(),
@@ -229,7 +240,8 @@ impl Solver {
 
     /// The same for the state last stepped or measured.
     pub(crate) fn latest_fastest_mode(&mut self) -> FastestMode {
-        self.stepper.system.blow(&self.surroundings.air, self.time, self.origin, &self.stepper.state.x);
+        let origin = self.origin - self.world_shift;
+        self.stepper.system.blow(&self.surroundings.air, self.time, origin, &self.stepper.state.x);
         self.stepper.fastest_mode()
     }
 
@@ -250,7 +262,7 @@ impl Solver {
         if !self.is_measured {
             stepper.measure();
         }
-        stepper.system.blow(&surroundings.air, self.time, *origin, &stepper.state.x);
+        stepper.system.blow(&surroundings.air, self.time, *origin - self.world_shift, &stepper.state.x);
         let method = stepper.settings.integrator;
         let (count, is_enough) = match stepper.settings.substeps {
             Substeps::Exactly(count) => (count, true),

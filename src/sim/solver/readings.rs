@@ -37,8 +37,7 @@ impl Solver {
 
     /// The mass of each particle, kg. One that belongs to no face has none.
     pub fn particle_masses(&self) -> impl ExactSizeIterator<Item = f32> + Clone {
-        // The particles of a weld share a row, and its mass.
-        Vec::from_iter(self.pieces.iter().flat_map(|piece| piece.model.masses(&piece.fabric))).into_iter()
+        self.masses.iter().copied()
     }
 
     /// The cloth's unit normal at each of `positions`, weighted by the areas of the faces there. Zero if there is none.
