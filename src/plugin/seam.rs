@@ -77,12 +77,15 @@ pub fn gather(
     cloths: Query<(&Membership, Ref<ClothBody>)>,
 ) {
     let leader = |cloth: Entity| cloths.get(cloth).ok().map(|(membership, _)| membership.leader);
+    let island_of = |(_, seam, child_of): &(Entity, Ref<ClothSeam>, &ChildOf)| {
+        let [first, second] = seam.cloths(child_of).map(leader);
+        first.filter(|_| first == second)
+    };
+    let mut by_island = Vec::from_iter(&seams);
+    by_island.sort_by_cached_key(|seam| (island_of(seam), seam.0.index_u32()));
     for (island, simulation) in &mut simulations {
-        let is_own = |(_, seam, child_of): &(_, Ref<ClothSeam>, &ChildOf)| {
-            seam.cloths(child_of).map(leader) == [Some(island); 2]
-        };
-        let mut own = Vec::from_iter(seams.iter().filter(is_own));
-        own.sort_by_key(|(entity, ..)| entity.index_u32());
+        let start = by_island.partition_point(|seam| island_of(seam) < Some(island));
+        let own = &by_island[start..by_island.partition_point(|seam| island_of(seam) <= Some(island))];
         let entities = own.iter().map(|(entity, ..)| *entity);
         let is_edited = own.iter().any(|(_, seam, _)| seam.is_changed());
         if entities.clone().eq(simulation.seams.iter().copied()) && !is_edited {
