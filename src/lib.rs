@@ -41,6 +41,8 @@
 //! | Sew or inflate it | `ClothSeam`, `ClothSeamGap`, `ClothPressure` |
 //! | Tear or cut it | `Fabric::strength`, `ClothBlade`, `ClothCut`, `ClothTorn` |
 //! | Choose how and when it is solved | `ClothSolver`, `ClothPlugin`, `ClothSystems` |
+//! | Afford a crowd | `ClothLod`, `ClothBudget`, `ClothViewer`, `Cloth::builds_in_background` |
+//! | Save, rewind or travel far | `ClothPlacement`, `ClothSnapshot`, `ClothOriginShift` |
 //! | See how it is doing | `ClothReport`, `ClothDiverged`, `ClothDebugPlugin`, `ClothDiagnosticsPlugin` |
 //!
 //! The guide in `docs/plugin.md` goes through these, and answers questions by symptom.

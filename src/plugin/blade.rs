@@ -83,7 +83,7 @@ pub enum Aim {
 }
 
 /// Where each blade's ends were in the last tick.
-#[derive(Resource, Default, Deref, DerefMut)]
+#[derive(Resource, Clone, Default, Deref, DerefMut)]
 pub struct EarlierBlades(EntityHashMap<[Vec3; 2]>);
 
 #[derive(SystemParam)]

@@ -13,6 +13,8 @@ use crate::sim::{ClothError, Model, Outcome, StepReport};
 ///
 /// This is the state itself: what a system writes here is where the next step starts.
 /// [`ClothBody::particle_of`] finds the particle of a source vertex.
+///
+/// A cloth that is spawned with saved positions, and [`Velocities`] if it has them, goes on from there.
 #[derive(Component, Clone, Debug, Default, Reflect)]
 #[type_path = "bevy_drape"]
 #[reflect(Component, Default)]
@@ -31,6 +33,12 @@ macro_rules! deref_to_slice {
             type Target = [Vec3];
             fn deref(&self) -> &[Vec3] {
                 &self.0
+            }
+        }
+
+        impl From<Vec<Vec3>> for $component {
+            fn from(saved: Vec<Vec3>) -> Self {
+                Self(saved)
             }
         }
 
@@ -73,6 +81,22 @@ pub struct ClothBody {
     pub(crate) span: f64,
     /// How far the cloth's time is ahead of the fixed clock's, s. Only a cloth with its own rate leads.
     pub(crate) lead: f64,
+    /// Where the plugin last left the first particle, which shows whether the game has moved the cloth since.
+    pub(super) landmark: Vec3,
+    /// Whether it started from saved positions, and whether it was built in the background.
+    pub(super) is_resumed: bool,
+    pub(super) is_late: bool,
+}
+
+/// What time changes in a [`ClothBody`].
+#[derive(Clone)]
+pub(super) struct BodyState {
+    whole: Arc<Model>,
+    model: Arc<Model>,
+    previous: Vec<Vec3>,
+    span: f64,
+    lead: f64,
+    landmark: Vec3,
 }
 
 impl ClothBody {
@@ -89,6 +113,9 @@ impl ClothBody {
             previous: Vec::new(),
             span: 0.0,
             lead: 0.0,
+            landmark: Vec3::ZERO,
+            is_resumed: false,
+            is_late: false,
         }
     }
 
@@ -107,6 +134,35 @@ impl ClothBody {
         }
         model.extend(&mut self.previous);
         self.model = model.clone();
+    }
+
+    pub(super) fn state(&self) -> BodyState {
+        let (whole, model, previous) = (self.whole.clone(), self.model.clone(), self.previous.clone());
+        BodyState { whole, model, previous, span: self.span, lead: self.lead, landmark: self.landmark }
+    }
+
+    /// Whether `state` is of this body, and not of an earlier build.
+    pub(super) fn has_had(&self, state: &BodyState) -> bool {
+        Arc::ptr_eq(&self.whole, &state.whole)
+    }
+
+    /// Goes back to a state that it [has had](Self::has_had), with the tears of that time.
+    pub(super) fn restore(&mut self, state: &BodyState) {
+        if !Arc::ptr_eq(&self.model, &state.model) {
+            let added = self.vertices.len() - self.whole.rest_positions().len();
+            self.vertices.truncate(self.vertices.len() - added);
+            self.particles.truncate(self.particles.len() - added);
+            self.previous.clear();
+            self.deformation = OnceLock::new();
+            self.follow(&state.model);
+        }
+        self.previous.clone_from(&state.previous);
+        (self.span, self.lead, self.landmark) = (state.span, state.lead, state.landmark);
+    }
+
+    /// Whether it is settled as it starts. One that has been seen already must go on from what was seen.
+    pub(super) fn settles(&self) -> bool {
+        !(self.is_resumed || self.is_late)
     }
 
     /// The index in [`Positions`] and [`Velocities`] of a source vertex. With a proxy, it is the nearest particle.
@@ -168,7 +224,11 @@ impl ClothBody {
 
     /// The deformation gradient at each particle, when the particles are at `points`.
     pub(super) fn gradients(&self, points: &[Vec3]) -> impl Iterator<Item = Mat3A> {
-        self.deformation.get_or_init(|| Deformation::new(&self.model)).gradients(points)
+        self.deformation().gradients(points)
+    }
+
+    pub(super) fn deformation(&self) -> &Deformation {
+        self.deformation.get_or_init(|| Deformation::new(&self.model))
     }
 
     /// Where the source vertices are when the particles are at `points`.

@@ -9,7 +9,7 @@ use bevy::prelude::*;
 /// A tick that has more than this many ticks' worth of motion to play back comes after a hitch.
 const HITCH_TICKS: f64 = 4.0;
 
-#[derive(Resource, Default)]
+#[derive(Resource, Clone, Default)]
 pub struct Tick {
     /// Its length; zero when cloth is only being built.
     pub seconds: f64,
@@ -41,6 +41,19 @@ impl Tick {
 
     pub fn last_frame_end(&self) -> f64 {
         self.frame_ends[1]
+    }
+
+    /// Goes back to how ticks and frames stood at `saved`. The app's clocks run on, so this gives the seconds since.
+    pub fn rewind_to(&mut self, saved: &Self) -> f64 {
+        let since = self.last_frame_end() - saved.last_frame_end();
+        *self = Self {
+            stamp: saved.stamp + since,
+            pose_times: saved.pose_times.map(|time| time + since),
+            frame_ends: [saved.frame_ends[0] + since, self.last_frame_end()],
+            is_in_fixed_loop: self.is_in_fixed_loop,
+            ..*saved
+        };
+        since
     }
 
     /// Starts the tick that the running schedule is in.

@@ -55,6 +55,12 @@ pub struct Cloth {
     /// It then starts as its mesh is, but is at rest as its panels are. Changing it builds the cloth again.
     #[reflect(default)]
     pub uv_scale: Option<f32>,
+    /// Whether it is built on Bevy's `AsyncComputeTaskPool`, so that no frame waits for it.
+    ///
+    /// Until then it reports `Waiting`, and its mesh is drawn as any other. It starts from that shape, with no
+    /// [settling](Self::settling).
+    #[reflect(default)]
+    pub builds_in_background: bool,
 }
 
 impl Cloth {
@@ -91,6 +97,12 @@ impl Cloth {
     #[must_use]
     pub fn with_uv_scale(self, metres: f32) -> Self {
         Self { uv_scale: Some(metres), ..self }
+    }
+
+    /// Turns on [`Self::builds_in_background`].
+    #[must_use]
+    pub fn with_background_build(self) -> Self {
+        Self { builds_in_background: true, ..self }
     }
 
     /// Adds to [`Self::regions`].

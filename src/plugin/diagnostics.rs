@@ -19,7 +19,7 @@ pub struct ClothDiagnosticsPlugin;
 impl ClothDiagnosticsPlugin {
     /// The solvers' times added up, ms. Several may run at once.
     pub const STEP_TIME: DiagnosticPath = DiagnosticPath::const_new("cloth/step_time");
-    /// The particles of the cloths that are awake.
+    /// The particles of the cloths that are neither asleep nor frozen.
     pub const AWAKE_PARTICLES: DiagnosticPath = DiagnosticPath::const_new("cloth/awake_particles");
     /// Over all solves.
     pub const CG_ITERATIONS: DiagnosticPath = DiagnosticPath::const_new("cloth/cg_iterations");
@@ -54,6 +54,7 @@ fn record(
         solvers.iter().map(|report| 100.0 * f64::from(report.max_stretch)).fold(0.0, f64::max)
     });
     diagnostics.add_measurement(&Paths::AWAKE_PARTICLES, || {
-        cloths.iter().filter(|(report, _)| report.outcome != Outcome::Asleep).map(|(_, all)| all.len() as f64).sum()
+        let awake = cloths.iter().filter(|(report, _)| !matches!(report.outcome, Outcome::Asleep | Outcome::Frozen));
+        awake.map(|(_, all)| all.len() as f64).sum()
     });
 }

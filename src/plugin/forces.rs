@@ -70,6 +70,9 @@ pub fn gather(
             forces.drain(..).map(|(vertex, force)| (vertex, force * tick.seconds as f32)).chain(impulses.drain(..));
         let Some((membership, body)) = built else { continue };
         let Ok(mut simulation) = simulations.get_mut(membership.leader) else { continue };
+        if simulation.is_frozen() {
+            continue;
+        }
         let (first, mut on_whole) = (membership.first_particle, Vec3::ZERO);
         for (vertex, impulse) in all {
             let particle = vertex.map(|vertex| body.find_particle(vertex)).transpose();

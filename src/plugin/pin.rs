@@ -86,14 +86,16 @@ impl Pin {
 }
 
 /// A pin's particles, each with its place in the frame that it follows.
-#[derive(Component)]
+#[derive(Component, Clone)]
+#[component(clone_behavior = Ignore)]
 pub struct Anchors(pub Vec<(usize, Vec3)>);
 
 /// What a pin's [`Anchors`] were caught for.
-#[derive(Component)]
+#[derive(Component, Clone)]
+#[component(clone_behavior = Ignore)]
 pub struct Hold {
-    pin: Pin,
-    cloth: Entity,
+    pub pin: Pin,
+    pub cloth: Entity,
     /// A cloth that is built again has another, and other particles.
     model: Weak<Model>,
     /// What they follow; `None` for the skin.
@@ -170,7 +172,7 @@ pub fn anchor(
         let place = |particle: usize| {
             // A cloth that has just been built has yet to take up its pose.
             let (blend, point) = (&skeleton.blends[particle], skeleton.shapes[usize::from(is_new)].points[particle]);
-            let is_unposed = is_new && (skeleton.is_skinned || skeleton.is_posed);
+            let is_unposed = is_new && !body.is_resumed && (skeleton.is_skinned || skeleton.is_posed);
             let place = if is_unposed { blend.place(&skin, point) } else { Vec3A::from(*positions.get(particle)?) };
             // An anchor that will follow the cloth's pose leaves out what that has added so far.
             let posing = if pin.leader.is_none() { point - Vec3A::from(body.rest()[particle]) } else { Vec3A::ZERO };

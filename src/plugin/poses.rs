@@ -27,6 +27,7 @@ pub struct Drift {
     pub angular: Vec3A,
 }
 
+#[derive(Clone)]
 struct Track {
     poses: Poses,
     /// The frame as the fixed loop left it, and the [`Tick::stamp`] then.
@@ -36,10 +37,28 @@ struct Track {
 }
 
 /// Kept here and not in components, since most of these entities are the game's own.
-#[derive(Resource, Default)]
+#[derive(Resource, Clone, Default)]
 pub struct Tracks(EntityHashMap<Track>);
 
 impl Tracks {
+    /// Each entity, as of the latest tick.
+    pub fn iter(&self) -> impl Iterator<Item = (Entity, &Poses)> + Clone {
+        self.0.iter().map(|(&entity, track)| (entity, &track.poses))
+    }
+
+    pub fn shift(&mut self, offset: Vec3A) {
+        for Track { poses, baseline, .. } in self.0.values_mut() {
+            for frame in [&mut poses.now, &mut poses.before, &mut baseline.0] {
+                frame.translation += offset;
+            }
+        }
+    }
+
+    /// Takes all to have happened this many seconds later.
+    pub fn postpone(&mut self, seconds: f64) {
+        self.0.values_mut().for_each(|track| track.baseline.1 += seconds);
+    }
+
     /// For entities that have been moved since their poses were taken in this tick.
     pub fn correct(&mut self, correction: impl Fn(Entity) -> Option<Affine3A>) {
         for (&entity, Track { poses, .. }) in &mut self.0 {
@@ -94,6 +113,10 @@ impl Drift {
 }
 
 impl Poses {
+    pub fn is_still(&self) -> bool {
+        self.now == self.before && self.drift == Drift::default()
+    }
+
     /// The pose that goes with a cloth's particles as they stand: the last tick's, unless it has only just been built.
     pub fn of_particles(&self, is_new: bool) -> Affine3A {
         if is_new { self.now } else { self.before }

@@ -10,9 +10,10 @@ use bevy::transform::helper::TransformHelper;
 use super::clock::{self, Tick};
 use super::coupling::{FreeBodies, systems as coupled};
 use super::island::{grouping, neighbours, step};
+use super::lod::{assessment, budget, pacing, visibility};
 use super::mesh::building::{self, Attempt};
-use super::mesh::drawing;
-use super::wearer::{Rig, Skeleton, limits, motion, pose, rigging};
+use super::mesh::{cloning, drawing};
+use super::wearer::{Rig, Skeleton, frozen, limits, motion, pose, rigging};
 use super::*;
 
 /// Steps every [`Cloth`], and updates its meshes in `PostUpdate`. It never changes the app's clocks.
@@ -82,6 +83,9 @@ impl Plugin for ClothPlugin {
             .add_observer(grouping::notice_enabling)
             .add_observer(seam::notice_removal)
             .add_observer(pin::notice_enabling)
+            .add_observer(motion::notice_enabling)
+            .add_observer(cloning::give_clone_the_original)
+            .add_observer(origin::follow)
             .add_schedule(preparation());
 
         let steps = (
@@ -92,6 +96,7 @@ impl Plugin for ClothPlugin {
             step::announce_divergence,
             seam::report,
             tearing::tear_and_cut,
+            saved::note_placements,
         );
         let sets = (ClothSystems::Prepare, ClothSystems::Step).chain();
         app.configure_sets(self.schedule, sets.after(TransformSystems::Propagate).before(ClothSystems::Draw))
@@ -102,14 +107,14 @@ impl Plugin for ClothPlugin {
             .configure_sets(PostUpdate, ClothSystems::Draw.after(TransformSystems::Propagate).before(AssetEventSystems))
             .add_systems(
                 PostUpdate,
-                (start_now.run_if(any_must_start), drawing::fit_submeshes, drawing::draw)
+                (origin::notice, start_now.run_if(any_must_start), drawing::fit_submeshes, drawing::draw)
                     .chain()
                     .in_set(ClothSystems::Draw),
             )
             .add_systems(FixedFirst, clock::enter_fixed_loop.before(ClothSystems::Prepare))
-            .add_systems(FixedPreUpdate, poses::measure_drift.before(ClothSystems::Prepare))
+            .add_systems(FixedPreUpdate, (origin::notice, poses::measure_drift).chain().before(ClothSystems::Prepare))
             .add_systems(FixedLast, (clock::leave_fixed_loop, poses::take_baselines).after(ClothSystems::Step))
-            .add_systems(Last, (clock::end_frame, forces::forget_in_pause));
+            .add_systems(Last, (clock::end_frame, forces::forget_in_pause, visibility::notice));
         #[cfg(feature = "avian")]
         app.configure_sets(self.schedule, ClothSystems::Prepare.after(avian3d::prelude::PhysicsSystems::Writeback));
         #[cfg(feature = "avian")]
@@ -119,6 +124,7 @@ impl Plugin for ClothPlugin {
 
 fn preparation() -> Schedule {
     let build = (
+        origin::notice,
         poses::forget_unused,
         building::notice_changes,
         building::build_bodies,
@@ -140,14 +146,16 @@ fn preparation() -> Schedule {
         motion::start,
         motion::follow,
     );
-    let gather =
-        (grouping::gather_settings, rigging::gather, limits::gather, grab::gather, forces::gather, solids::list);
+    let detail = (assessment::assess, budget::spend, pacing::set_paces, pacing::stagger, frozen::follow);
+    let gather = (rigging::gather, limits::gather, grab::gather, forces::gather, solids::list);
     let mut schedule = Schedule::new(Preparation);
     schedule.set_executor(SingleThreadedExecutor::new());
     schedule.add_systems(
         (
             build.chain(),
             hold.chain(),
+            grouping::gather_settings,
+            detail.chain(),
             gather.chain(),
             character::list,
             solids::sweep_deformations,
@@ -156,6 +164,7 @@ fn preparation() -> Schedule {
             solids::warn_of_cloth_inside,
             step::settle,
             step::take_starting_poses,
+            saved::note_placements,
         )
             .chain(),
     );
@@ -206,6 +215,7 @@ fn register_types(app: &mut App) {
     app.register_type::<(Cloth, Positions, Velocities, ClothReport, ClothForces, ClothProxy, ClothGroup)>()
         .register_type::<(ClothShape, Pin, Grab, ClothCollider, ClothBlade, ClothLayers, ClothLoad)>()
         .register_type::<(ClothWearer, ClothPose, ClothPull, MaxDistance, Backstop, ClothMotion, TeleportCloth, ResetCloth)>()
+        .register_type::<(ClothLod, ClothDetail, ClothViewer, ClothBudget, ClothPlacement)>()
         .register_type::<(ClothSeam, ClothSeamGap, ClothPressure)>()
         .register_type::<(Wind, ClothWind, ClothGravity, ClothSolver, DefaultClothSolver)>();
 }

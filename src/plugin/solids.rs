@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use bevy::math::Affine3A;
+use bevy::math::{Affine3A, Vec3A};
 use bevy::prelude::*;
 
 use super::clock::Tick;
@@ -16,9 +16,10 @@ use super::{
 use crate::sim::{ColliderMesh, ColliderShape, Obstacle, Pose};
 
 /// Every collider of this tick.
-#[derive(Resource, Default)]
+#[derive(Resource, Clone, Default)]
 pub struct Solids(pub Vec<Solid>);
 
+#[derive(Clone)]
 pub struct Solid {
     /// From where it was at the last tick.
     pub obstacle: Obstacle,
@@ -57,6 +58,13 @@ impl Solid {
 }
 
 impl Solids {
+    pub fn shift(&mut self, offset: Vec3) {
+        for Solid { obstacle, frame: (_, frame), .. } in &mut self.0 {
+            *obstacle = obstacle.seen_from(to_vector(-offset));
+            frame.translation += Vec3A::from(offset);
+        }
+    }
+
     /// Only after [`gather`], which sorts them.
     fn find(&self, id: u64) -> Option<&Solid> {
         self.0.binary_search_by_key(&Reverse(id), |solid| Reverse(solid.obstacle.id)).ok().map(|index| &self.0[index])
@@ -104,7 +112,7 @@ pub fn list(
 }
 
 /// The shapes of the last tick, by the colliders' ids.
-#[derive(Resource, Default, Deref, DerefMut)]
+#[derive(Resource, Clone, Default, Deref, DerefMut)]
 pub struct EarlierMeshes(HashMap<u64, ColliderMesh>);
 
 /// Makes each mesh come from the shape that it had in the last tick.
@@ -137,7 +145,7 @@ pub fn gather(
     for (simulation, layers, rig) in &mut simulations {
         let simulation = simulation.into_inner();
         simulation.inputs.goal.obstacles.clear();
-        if solids.0.is_empty() {
+        if solids.0.is_empty() || simulation.is_idle() {
             continue;
         }
         let (centre, reach) = simulation.reach(&cloths, tick.seconds as f32);

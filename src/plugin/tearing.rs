@@ -91,7 +91,8 @@ pub fn tear_and_cut(
                 rig.follow(&body.model);
                 drawn.follow(&body.model);
                 let own_pins = pins.iter_mut().filter(|(_, hold)| hold.is_on(entity, &body));
-                own_pins.for_each(|(anchors, _)| hold_new_particles(anchors, &tear));
+                // The rig goes by their number, which a snapshot keeps, as it cannot keep a mark of change.
+                own_pins.for_each(|(mut anchors, _)| hold_new_particles(anchors.bypass_change_detection(), &tear));
                 let later = inputs.impulses.iter_mut().filter(|(particle, _)| *particle >= first_particle);
                 later.for_each(|(particle, _)| *particle += tear.origins.len());
                 first_particle += tear.origins.len();
@@ -116,7 +117,7 @@ impl Particles<'_> {
 }
 
 /// A pin holds a new particle if it holds its parents.
-fn hold_new_particles(mut anchors: Mut<Anchors>, tear: &Tear) {
+fn hold_new_particles(anchors: &mut Anchors, tear: &Tear) {
     let mut held: HashMap<usize, Vec3> = anchors.0.iter().copied().collect();
     for (particle, origin) in (tear.first_particle..).zip(&tear.origins) {
         if let [Some(from), Some(to)] = origin.parents.map(|parent| held.get(&parent).copied()) {

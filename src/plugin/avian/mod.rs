@@ -39,7 +39,7 @@ pub fn list(
         0.0 => simulation.reach(&cloths, tracker.tick.seconds as f32),
         _ => (Vec3::ZERO, f32::INFINITY),
     };
-    let reaches: Vec<(Vec3, f32)> = simulations.iter_mut().map(reach).collect();
+    let reaches: Vec<(Vec3, f32)> = simulations.iter_mut().filter(|it| !it.is_idle()).map(reach).collect();
     // A level's colliders are often made from all of its meshes, a banner's among them.
     let parts: EntityHashSet = sources.iter().flat_map(|source| &source.parts).map(|part| part.entity).collect();
     for ((entity, collider, aabb, body, name), (own_layers, layers)) in &colliders {

@@ -17,11 +17,12 @@ const LEAST_THICKNESS: f32 = 0.2;
 const SECOND_CAPSULE_GAP: f32 = 0.7;
 
 /// A tapered capsule on a joint.
+#[derive(Clone)]
 pub struct Limb {
     pub joint: Entity,
     /// The centres of its caps, in the joint's frame.
     pub core: [Vec3; 2],
-    radii: [f32; 2],
+    pub radii: [f32; 2],
 }
 
 impl Limb {

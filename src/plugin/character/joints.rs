@@ -11,7 +11,7 @@ use crate::plugin::poses::{Poses, Tracker};
 const TOP_SPEED: f32 = 15.0;
 
 /// The joints whose colliders are behind the animation, each in the frame of the trunk.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Lagging(EntityHashMap<Affine3A>);
 
 #[derive(Clone, Copy, PartialEq)]

@@ -10,16 +10,18 @@ use super::skin::Skin;
 use super::{ClothWearer, Meshes, WearerColliders};
 use crate::plugin::poses::{Tracker, is_sound};
 use crate::plugin::solids::{Solid, Solids};
-use crate::plugin::{ClothBody, ClothCollider, ClothLayers, Membership, Positions, Simulation, label};
+use crate::plugin::{ClothBody, ClothCollider, ClothLayers, Membership, Positions, Simulation, Velocities, label};
 use crate::sim::ColliderShape;
 
 type Listed<'a> = (Entity, &'a ClothWearer, &'a mut WearerColliders, Option<&'a ClothLayers>, Option<&'a Name>);
 type Worn<'a> = (Entity, &'a ClothBody, &'a Positions, &'a Membership, Option<&'a ClothLayers>);
 
+/// One whose own cloths are frozen is left out, unless some other cloth is near.
 pub fn list(
     mut solids: ResMut<Solids>,
     mut wearers: Query<Listed>,
-    (cloths, simulations): (Query<Worn>, Query<&Simulation>),
+    (cloths, states): (Query<Worn>, Query<(&Positions, &Velocities)>),
+    mut simulations: Query<&mut Simulation>,
     (meshes, mut tracker): (Meshes, Tracker),
 ) {
     for (entity, wearer, colliders, layers, name) in wearers.iter_mut().filter(|_| !cloths.is_empty()) {
@@ -27,11 +29,24 @@ pub fn list(
         let Some(mut joints) = Joints::track(entity, colliders.joints(), &mut tracker) else { continue };
         joints.limit_speed(&colliders.limbs, &mut colliders.lagging);
 
+        let worn = cloths.iter().filter(|&(cloth, ..)| joints.tracker.lineage(cloth).any(|above| above == entity));
+        let (worn, tick) = (Vec::from_iter(worn), joints.tracker.tick.seconds as f32);
+        let is_idle = |(.., membership, _): &Worn| simulations.get(membership.leader).is_ok_and(Simulation::is_idle);
+        if !worn.is_empty()
+            && worn.iter().all(is_idle)
+            && let Some((centre, radius)) = bounding_ball(&colliders.limbs, &joints)
+            && simulations.iter_mut().filter(|it| !it.is_idle()).all(|mut simulation| {
+                let (other, reach) = simulation.reach(&states, tick);
+                centre.distance(other) > radius + reach
+            })
+        {
+            continue;
+        }
+
         let mut has_retracted = false;
-        for (cloth, body, positions, membership, its_layers) in &cloths {
+        for (_, body, positions, membership, its_layers) in worn {
             if let Some(when) = simulations.get(membership.leader).ok().and_then(moment_of)
                 && layers.meets(its_layers.copied().unwrap_or_default())
-                && joints.tracker.lineage(cloth).any(|above| above == entity)
                 && positions.len() == body.rest().len()
             {
                 let triangles = body.model.surface.triangles.iter().map(|it| it.map(|at| positions[at as usize]));
@@ -65,6 +80,17 @@ pub fn list(
             error!("wearer {} is left out: {error}", label(entity, name));
         }
     }
+}
+
+/// A centre and a radius that hold the wearer, with as much again to spare for what has no capsule.
+fn bounding_ball(limbs: &[Limb], joints: &Joints) -> Option<(Vec3, f32)> {
+    let ends = limbs.iter().flat_map(|limb| {
+        let frame = joints.frame(limb.joint, When::Now);
+        let radius = limb.radii[0].max(limb.radii[1]) * frame.matrix3.x_axis.length();
+        limb.core.map(|end| frame.transform_point3(end)).map(|end| (end - radius, end + radius))
+    });
+    let (low, high) = ends.reduce(|all, end| (all.0.min(end.0), all.1.max(end.1)))?;
+    Some((low.midpoint(high), low.distance(high)))
 }
 
 /// A collider's shape, and its place in the frame of a joint.

@@ -88,7 +88,8 @@ impl ClothWearer {
 }
 
 /// What has been made of a wearer's meshes.
-#[derive(Component, Default)]
+#[derive(Component, Clone, Default)]
+#[component(clone_behavior = Ignore)]
 pub struct WearerColliders {
     /// It is made again when these change.
     fit: Option<ClothFit>,

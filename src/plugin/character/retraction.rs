@@ -17,6 +17,7 @@ use crate::plugin::poses::Tracker;
 const GROWING_TIME: f32 = 0.25;
 
 /// A line through the inside of a limb.
+#[derive(Clone)]
 struct LimbAxis {
     joint: Entity,
     /// Where it starts: the joint of the limb that it hangs from, and a point in the frame of that.
@@ -27,7 +28,7 @@ struct LimbAxis {
     growth: f32,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct LimbAxes(Vec<LimbAxis>);
 
 impl LimbAxes {

@@ -1,5 +1,7 @@
 //! A character's meshes as one collider that deforms.
 
+use std::sync::Arc;
+
 use bevy::math::Affine3A;
 use bevy::mesh::skinning::{SkinnedMesh, SkinnedMeshInverseBindposes};
 use bevy::prelude::*;
@@ -36,8 +38,9 @@ impl Part {
     }
 }
 
+#[derive(Clone)]
 pub struct Skin {
-    parts: Vec<Part>,
+    parts: Arc<[Part]>,
     /// In the wearer's axes, as last posed.
     vertices: Vec<Vec3>,
     /// `None` until it has been posed with some area.
@@ -46,7 +49,7 @@ pub struct Skin {
 
 impl Skin {
     pub fn new(parts: Vec<Part>) -> Self {
-        Self { parts, vertices: Vec::new(), mesh: None }
+        Self { parts: parts.into(), vertices: Vec::new(), mesh: None }
     }
 
     /// The joints that move it.
@@ -61,7 +64,7 @@ impl Skin {
         weights: impl Fn(Entity) -> &'a [f32],
     ) -> Option<ColliderMesh> {
         let mut vertices = Vec::with_capacity(self.vertices.len());
-        for Part { entity, points, skinning, morphs, .. } in &self.parts {
+        for Part { entity, points, skinning, morphs, .. } in &*self.parts {
             let first = vertices.len();
             vertices.extend_from_slice(points);
             for (shifts, &weight) in morphs.chunks(points.len()).zip(weights(*entity)).filter(|it| *it.1 != 0.0) {
@@ -84,7 +87,7 @@ impl Skin {
 
     fn welded(&self) -> Option<ColliderMesh> {
         let (mut triangles, mut first) = (Vec::new(), 0);
-        for part in &self.parts {
+        for part in &*self.parts {
             triangles.extend(part.triangles.iter().map(|triangle| triangle.map(|corner| first + corner)));
             first += part.points.len() as u32;
         }

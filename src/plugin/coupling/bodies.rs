@@ -11,9 +11,10 @@ use crate::sim::{FreeBody, UnitQuaternion};
 pub type SpatialVector = [Vec3; 2];
 
 /// By the body's entity.
-#[derive(Resource, Default, Deref, DerefMut)]
+#[derive(Resource, Clone, Default, Deref, DerefMut)]
 pub struct FreeBodies(EntityHashMap<Coupled>);
 
+#[derive(Clone)]
 pub struct Coupled {
     /// Its mass, inertia, locked axes and spin. `None` unless it is free in this tick, as one that sleeps is not.
     pub free: Option<FreeBody>,
@@ -83,6 +84,13 @@ impl Coupled {
     pub fn at(placement: Isometry3d) -> Self {
         let (velocity_change, links, load) = default();
         Self { free: None, before: placement, uncorrected: placement, after: placement, velocity_change, links, load }
+    }
+
+    pub fn shift(&mut self, offset: Vec3A) {
+        let known = self.links.iter_mut().filter_map(|link| link.known.as_mut());
+        for placement in [&mut self.before, &mut self.uncorrected, &mut self.after].into_iter().chain(known) {
+            placement.translation += offset;
+        }
     }
 
     /// Takes what is on the body from where the engine left it to where the cloth has.

@@ -32,7 +32,7 @@ pub struct Exertion {
     pub load: SpatialVector,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Exchange {
     /// Of each of the goal's obstacles, and of its pins. Empty unless the goal measures reactions.
     pub obstacle_owners: Vec<Owner>,

@@ -18,6 +18,10 @@ use crate::sim::{Fabric, Outcome, Solver};
 #[derive(Component)]
 pub struct SoundFabric(Fabric);
 
+/// A solver for the cloth alone, which was built in the background.
+#[derive(Component)]
+pub struct PreparedSolver(pub Option<Solver>);
+
 pub fn notice_removal(_: On<Remove, (ClothBody, ClothGroup)>, mut needed: ResMut<NeedsRegrouping>) {
     needed.0 = true;
 }
@@ -70,7 +74,7 @@ pub fn regroup(
     cloths: Query<Candidate>,
     (memberships, names): (Query<&Membership>, Query<&Name>),
     seams: Query<(&ClothSeam, &ChildOf)>,
-    mut simulations: Query<&mut Simulation>,
+    (mut simulations, mut prepared): (Query<&mut Simulation>, Query<&mut PreparedSolver>),
     mut needed: ResMut<NeedsRegrouping>,
 ) -> Result {
     if !std::mem::take(&mut needed.0) {
@@ -105,7 +109,11 @@ pub fn regroup(
             continue;
         }
         let pieces = island.iter().map(|(_, _, fabric, body, _)| (body.model.clone(), fabric.0));
-        let mut simulation = Simulation::new(Solver::for_island(pieces.collect())?, members.clone());
+        let solver = match prepared.get_mut(members[0]).ok().and_then(|mut it| it.0.take()) {
+            Some(mut solver) if members.len() == 1 => solver.set_fabric(island[0].2.0).map(|()| solver)?,
+            _ => Solver::for_island(pieces.collect())?,
+        };
+        let mut simulation = Simulation::new(solver, members.clone());
         simulation.inputs.goal.self_collision = island[0].1.self_collision;
         simulation.solver.set_layers(layers);
         simulation.complaints.label =
@@ -118,7 +126,7 @@ pub fn regroup(
         simulation.inputs.colliders_have_jumped = false;
         let mut first_particle = 0;
         for (piece, (entity, .., body, _)) in island.iter().enumerate() {
-            if body.is_added() {
+            if body.is_added() && !body.is_resumed {
                 simulation.solver.start_afresh(piece);
             }
             // A cloth that meets or leaves another keeps its gusts, blends and sweeps. Its friction starts afresh.
@@ -132,7 +140,7 @@ pub fn regroup(
                 simulation.solver.go_on_from(piece, &old.solver, old_piece);
             }
             let membership = Membership { leader: members[0], first_particle };
-            commands.entity(*entity).try_remove::<Simulation>().try_insert(membership);
+            commands.entity(*entity).try_remove::<(Simulation, PreparedSolver)>().try_insert(membership);
             first_particle += body.model.rest_positions().len();
         }
         commands.entity(members[0]).try_insert(simulation);

@@ -6,6 +6,7 @@ use crate::plugin::coupling::Exchange;
 use crate::plugin::wearer::Carry;
 use crate::sim::{SphereLimit, Surroundings, Target, Vector3};
 
+#[derive(Clone)]
 pub struct Inputs {
     /// The surroundings at the end of this tick.
     pub goal: Surroundings,

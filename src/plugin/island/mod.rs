@@ -3,9 +3,12 @@
 pub mod grouping;
 mod inputs;
 pub mod neighbours;
+mod pace;
 mod simulation;
 pub mod step;
 
-pub use grouping::SoundFabric;
+pub use grouping::{PreparedSolver, SoundFabric};
 pub use neighbours::ClothGroup;
+pub use pace::ClothDetail;
+use pace::Pace;
 pub use simulation::{Membership, Simulation};

@@ -23,6 +23,7 @@ pub struct NeedsRegrouping(pub bool);
 
 /// The lowest entity in this cloth's connected set of near cloths.
 #[derive(Component, Clone, Copy, PartialEq)]
+#[component(clone_behavior = Ignore)]
 pub struct Neighbourhood(pub Entity);
 
 type Member<'a> = (Entity, &'a Cloth, &'a ClothGroup, (&'a Positions, &'a Velocities), Ref<'a, ClothBody>);
@@ -41,12 +42,13 @@ pub fn find(
     for ((entity, cloth, &group, state, body), old, membership) in
         cloths.iter().filter(|((_, cloth, ..), ..)| cloth.self_collision)
     {
-        let rate = membership.and_then(|own| simulations.get(own.leader).ok()?.choice.rate);
-        let step = rate.map_or(0.0, f32::recip).max(time.delta_secs());
+        let simulation = membership.and_then(|own| simulations.get(own.leader).ok());
+        let step = simulation.map_or(time.delta_secs(), |simulation| simulation.period(time.delta_secs()));
         // One that is about to settle or to jump may end up anywhere.
-        let is_loose = (body.is_added() && cloth.settling > 0.0) || about_to_jump.contains(entity);
+        let is_loose = (body.is_added() && body.settles() && cloth.settling > 0.0) || about_to_jump.contains(entity);
         let seconds = if is_loose { f32::INFINITY } else { step };
-        groups.entry(group).or_default().push((entity, old.copied(), state, seconds));
+        let is_frozen = simulation.is_some_and(Simulation::is_frozen) && !is_loose;
+        groups.entry(group).or_default().push((entity, old.copied(), is_frozen, state, seconds));
     }
     for mut members in groups.into_values() {
         members.sort_by_key(|(entity, ..)| entity.index_u32());
@@ -57,7 +59,9 @@ pub fn find(
             let were_together = members[a].1.is_some() && members[a].1 == members[b].1;
             let margin = (reaches[a].1 + reaches[b].1) * if were_together { 2.0 } else { 1.0 };
             let ([low, high], [other_low, other_high]) = (reaches[a].0, reaches[b].0);
-            if (low - other_high).max(other_low - high).max_element() <= margin {
+            let are_near = (low - other_high).max(other_low - high).max_element() <= margin;
+            // Two that are frozen cannot touch, so a crowd builds no solvers as it mills about.
+            if are_near && (were_together || !(members[a].2 && members[b].2)) {
                 neighbours.join(a as u32, b as u32);
             }
         }

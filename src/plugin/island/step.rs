@@ -176,6 +176,7 @@ impl Simulation {
         self.tally.begin_tick();
         match self.standstill.take() {
             Some(Standstill::ForOneTick) => return None,
+            _ if self.is_frozen() => return None,
             Some(Standstill::WhileUnder(choice)) if choice == self.choice && !was_edited => {
                 self.halt();
                 self.inputs.impulses.clear();
@@ -184,9 +185,8 @@ impl Simulation {
             }
             _ => {}
         }
-        let Some(dt) = self.rate().map(f64::recip) else {
-            return Some(Plan { steps: u32::from(tick > 0.0), dt: tick, lead_after: 0.0 });
-        };
+        let Some(rate) = self.rate() else { return Some(self.plan_in_ticks(tick, lead)) };
+        let dt = self.pace.short_step.take().map_or(f64::from(self.pace.interval) / rate, |it| f64::from(it) * tick);
         let steps = ((tick - lead) / dt - CLOCK_SLACK).ceil().max(0.0);
         let lead_after = lead - tick + steps * dt;
         Some(Plan {
@@ -194,6 +194,22 @@ impl Simulation {
             dt,
             lead_after: if lead_after.abs() < CLOCK_SLACK * dt { 0.0 } else { lead_after },
         })
+    }
+
+    /// With no rate of its own, a step spans a whole number of ticks.
+    fn plan_in_ticks(&mut self, tick: f64, lead: f64) -> Plan {
+        let pace = &mut self.pace;
+        if tick == 0.0 {
+            return Plan { steps: 0, dt: 0.0, lead_after: if pace.ticks_ahead > 0 { lead } else { 0.0 } };
+        }
+        let ticks = if pace.ticks_ahead > 0 { 0 } else { pace.short_step.take().unwrap_or(pace.interval) };
+        pace.ticks_ahead = pace.ticks_ahead + ticks - 1;
+        Plan { steps: ticks.min(1), dt: f64::from(ticks) * tick, lead_after: f64::from(pace.ticks_ahead) * tick }
+    }
+
+    /// How many ticks will pass with no step, from this one on. `lead` is its first cloth's.
+    pub fn ticks_until_step(&self, tick: f64, lead: f64) -> u32 {
+        if self.rate().is_some() { (lead / tick + CLOCK_SLACK) as u32 } else { self.pace.ticks_ahead }
     }
 
     /// The report of the last step, with the costs and the worst outcome of all of them.

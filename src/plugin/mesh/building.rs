@@ -1,30 +1,31 @@
 //! Builds a cloth from its entity's meshes, and gives them back when it stops being cloth.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::query::Allow;
-use bevy::math::{Affine3A, Vec3A};
-use bevy::mesh::VertexAttributeValues;
 use bevy::mesh::skinning::{SkinnedMesh, SkinnedMeshInverseBindposes};
 use bevy::prelude::*;
+use bevy::tasks::futures::check_ready;
+use bevy::tasks::{AsyncComputeTaskPool, Task, TaskPool};
 
+use super::cloning::Original;
 use super::hierarchy::Hierarchy;
+use super::order::{Made, Order, is_mirrored};
 use super::source::vertex_count;
-use super::submesh::Submesh;
-use super::{ClothProxy, ClothShape, DrawnMesh, Part, Source, proxy};
-use crate::plugin::island::{Membership, Simulation, SoundFabric};
+use super::{ClothProxy, ClothShape, DrawnMesh, Source};
+use crate::plugin::island::{Membership, PreparedSolver, Simulation, SoundFabric};
 use crate::plugin::pin::Hold;
 use crate::plugin::poses::{Tracker, is_sound};
+use crate::plugin::saved::{Saved, starting_state};
 use crate::plugin::wearer::limits::{Attachment, Limits};
 use crate::plugin::wearer::{Rig, Skeleton, Skinning};
 use crate::plugin::{
-    Cloth, ClothBody, ClothPressure, ClothRegion, ClothReport, Positions, ResetCloth, Velocities, label, to_vec3,
-    to_vector,
+    Cloth, ClothBody, ClothPlacement, ClothPressure, ClothRegion, ClothReport, Positions, ResetCloth, Velocities, label,
 };
-use crate::sim::shape::{Surface, mid_surface};
-use crate::sim::{Model, Outcome, Shape, StepReport};
+use crate::sim::{Outcome, StepReport};
+
+const UNPLACED: &str = "its transform, or a joint's, is missing, flat or not finite";
 
 /// What a cloth was built from, or refused for. It is tried again when this changes.
 #[derive(Component, PartialEq)]
@@ -48,13 +49,16 @@ impl Tailored {
     }
 }
 
+/// A cloth that is being made in the background. Dropping it gives up the work.
+#[derive(Component)]
+pub struct Building(Task<Result<Made, String>>);
+
 /// Everything that building a cloth adds.
 type Built = (
-    Attempt,
-    Tailored,
+    (Attempt, Tailored, Building, PreparedSolver),
     Source,
     DrawnMesh,
-    ClothBody,
+    (ClothBody, ClothPlacement),
     (Skeleton, Rig, Attachment, Limits),
     SoundFabric,
     Simulation,
@@ -62,14 +66,14 @@ type Built = (
 );
 /// A mesh is still part of its cloth while it is disabled.
 type Worn<'w, 's> = Query<'w, 's, &'static Mesh3d, Allow<Disabled>>;
-/// What takes the place of an entity's meshes: as the source, and in the simulation. With a pressure, a thin closed
-/// mesh is a bag, and no middle sheet takes its place.
+/// What takes the place of an entity's meshes: as the source, and in the simulation. A pressure has a say in that.
 type StandIns<'a> = (Option<&'a ClothShape>, Option<&'a ClothProxy>, Option<&'a ClothPressure>);
-type Unbuilt<'a> = (Entity, &'a Cloth, StandIns<'a>, Option<&'a Attempt>, Option<&'a Name>);
+type Unbuilt<'a> =
+    (Entity, &'a Cloth, StandIns<'a>, (Option<&'a Attempt>, Option<&'a mut Building>), Saved<'a>, Option<&'a Name>);
 
 pub fn build_bodies(
     mut commands: Commands,
-    cloths: Query<Unbuilt, Without<ClothBody>>,
+    mut cloths: Query<Unbuilt, Without<ClothBody>>,
     mut meshes: Option<ResMut<Assets<Mesh>>>,
     bind_poses: Option<Res<Assets<SkinnedMeshInverseBindposes>>>,
     hierarchy: Hierarchy,
@@ -77,7 +81,7 @@ pub fn build_bodies(
 ) {
     // An app with no assets can still have cloth that is made from a shape.
     let mut no_meshes = None;
-    for (entity, cloth, stand_ins @ (shape, proxy, _), refused, name) in &cloths {
+    for (entity, cloth, (shape, proxy, pressure), (tried, building), saved, name) in &mut cloths {
         let meshes = meshes.as_deref_mut().unwrap_or_else(|| no_meshes.get_or_insert_default());
         let parts = if shape.is_some() { Vec::new() } else { hierarchy.parts(entity) };
         let handles = parts.iter().map(|((_, mesh, _), _)| &mesh.0).chain(proxy.and_then(ClothProxy::mesh));
@@ -96,123 +100,72 @@ pub fn build_bodies(
             proxy: proxy.cloned(),
             is_placed,
         });
-        let Some(attempt) = attempt.filter(|attempt| is_ready && refused != Some(attempt)) else { continue };
+        let Some(attempt) = attempt.filter(|_| is_ready) else { continue };
 
-        let attempt = (attempt, Tailored(cloth.grain, cloth.uv_scale, cloth.regions.clone()));
-        let source = shape.map_or_else(|| hierarchy.read(entity, meshes), |given| Ok(Source::of_shape(&given.shape)));
-        let built = source.map_err(|error| error.to_string()).and_then(|mut source| {
-            let skinning = Skinning::read(entity, &source, bind_poses.as_deref())?;
-            let main = skinning.main_joint();
-            let poses =
-                tracker.poses(main.entity).ok_or("its transform, or a joint's, is missing, flat or not finite")?;
-            let placement = poses.now * main.bind;
-            let fine = tailor(cloth, shape, &mut source, &label(entity, name));
-            let body = body_of(fine, stand_ins, meshes, &placement)?;
-            let copies = source.parts.iter().map(|part| {
-                let copy = meshes.add(part.drawn_copy());
-                let drawn = (part.entity, copy.id(), part.submesh(&body, &placement));
-                commands.entity(part.entity).try_insert(Mesh3d(copy)).try_remove::<SkinnedMesh>();
-                drawn
+        let made = if tried == Some(&attempt) {
+            let Some(made) = building.and_then(|mut building| check_ready(&mut building.0)) else { continue };
+            made
+        } else {
+            commands.entity(entity).try_insert((attempt, Tailored(cloth.grain, cloth.uv_scale, cloth.regions.clone())));
+            let source = shape.map_or_else(|| hierarchy.read(entity, meshes), |it| Ok(Source::of_shape(&it.shape)));
+            let order = source.map_err(|error| error.to_string()).and_then(|source| {
+                let skinning = Skinning::read(entity, &source, bind_poses.as_deref())?;
+                let poses = tracker.poses(skinning.joints[skinning.main_joint()].entity).ok_or(UNPLACED)?;
+                Ok(Order {
+                    cloth: cloth.clone(),
+                    label: label(entity, name),
+                    source,
+                    skinning,
+                    pose: poses.now,
+                    shape: shape.cloned(),
+                    proxy: proxy.cloned(),
+                    proxy_mesh: proxy.and_then(ClothProxy::mesh).and_then(|mesh| meshes.get(mesh)).cloned(),
+                    is_inflated: is_inflated(pressure),
+                })
             });
-            let drawn = DrawnMesh::new(copies.collect(), is_mirrored(&placement));
-            let worn = (skinning.skeleton(&body, &placement), Attachment::default(), Limits::default());
-            Ok((body.at_rest(), drawn, source, worn, ClothReport::default()))
-        });
-        match built {
-            Ok(built) => _ = commands.entity(entity).try_insert((built, attempt)),
-            Err(cause) => {
-                error!("{} cannot be cloth: {cause}", label(entity, name));
-                let report = ClothReport(StepReport { outcome: Outcome::Refused, ..default() });
-                commands.entity(entity).try_insert((attempt, report));
+            match order {
+                Ok(order) if cloth.builds_in_background => {
+                    let task = AsyncComputeTaskPool::get_or_init(TaskPool::new).spawn(async move { order.make() });
+                    commands.entity(entity).try_insert((Building(task), ClothReport::default()));
+                    continue;
+                }
+                order => order.and_then(Order::make),
             }
+        };
+        commands.entity(entity).try_remove::<Building>();
+        let cloth = (entity, name, saved);
+        if let Err(cause) = made.and_then(|made| install(made, cloth, &mut commands, meshes, &mut tracker)) {
+            error!("{} cannot be cloth: {cause}", label(entity, name));
+            commands.entity(entity).try_insert(ClothReport(StepReport { outcome: Outcome::Refused, ..default() }));
         }
     }
+}
+
+/// Puts a cloth on its entity, and its own copies of the meshes on theirs.
+fn install(
+    Made { mut body, source, skeleton, pose, meshes: copies, solver }: Made,
+    (entity, name, saved): (Entity, Option<&Name>, Saved),
+    commands: &mut Commands,
+    meshes: &mut Assets<Mesh>,
+    tracker: &mut Tracker,
+) -> Result<(), String> {
+    let now = tracker.poses(skeleton.joints[skeleton.main_joint].entity).ok_or(UNPLACED)?.now;
+    let (positions, velocities, rig) = starting_state(&mut body, saved, [pose, now], &label(entity, name));
+    let copies = source.parts.iter().zip(copies).map(|(part, (mesh, submesh))| {
+        let copy = meshes.add(mesh);
+        let drawn = (part.entity, copy.id(), submesh);
+        commands.entity(part.entity).try_insert((Original::of(part), Mesh3d(copy))).try_remove::<SkinnedMesh>();
+        drawn
+    });
+    let drawn = DrawnMesh::new(copies.collect(), is_mirrored(&skeleton.placement));
+    let state = (body, positions, velocities, ClothPlacement(now), ClothReport::default());
+    let worn = (skeleton, rig, Attachment::default(), Limits::default());
+    commands.entity(entity).try_insert((state, worn, drawn, source, PreparedSolver(solver)));
+    Ok(())
 }
 
 fn is_inflated(pressure: Option<&ClothPressure>) -> bool {
     pressure.is_some_and(|pressure| pressure.pascals > 0.0)
-}
-
-fn is_mirrored(placement: &Affine3A) -> bool {
-    placement.matrix3.determinant() < 0.0
-}
-
-/// The source's shape, with the cloth's grain and regions. A given shape that they do not alter is borrowed.
-fn tailor<'a>(cloth: &Cloth, given: Option<&'a ClothShape>, source: &mut Source, label: &str) -> Cow<'a, Shape> {
-    let of_meshes = || Cow::Owned(source.shape().with_seams_closed());
-    let mut shape = given.map_or_else(of_meshes, |given| Cow::Borrowed(&*given.shape));
-    if cloth.grain != 0.0 && cloth.grain != shape.grain {
-        shape.to_mut().grain = cloth.grain;
-    }
-    if cloth.uv_scale.is_some() && shape.uv_scale.is_none() {
-        shape.to_mut().uv_scale = cloth.uv_scale;
-    }
-    for (index, region) in cloth.regions.iter().enumerate() {
-        if let Err(cause) = region.apply(shape.to_mut(), source) {
-            error!("region {index} of cloth {label} is left out: {cause}");
-        }
-    }
-    shape
-}
-
-fn body_of(
-    mut fine: Cow<Shape>,
-    (given, proxy, pressure): StandIns,
-    meshes: &Assets<Mesh>,
-    placement: &Affine3A,
-) -> Result<ClothBody, String> {
-    let place = |point: Vec3| placement.transform_point3(point);
-    if *placement != Affine3A::IDENTITY {
-        let turn = |axis| to_vector(placement.transform_vector3(to_vec3(axis)));
-        fine = Cow::Owned(fine.into_owned().placed(|point| to_vector(place(to_vec3(point))), turn));
-        fine.to_mut().uv_scale = fine.uv_scale.map(|metres| metres * placement.matrix3.determinant().abs().cbrt());
-    }
-    let built = given.filter(|_| matches!(fine, Cow::Borrowed(_))).map(|given| &given.model);
-    let surface = built.map_or_else(|| Surface::new(&fine).map(Cow::Owned), |model| Ok(Cow::Borrowed(&model.surface)));
-    let surface = surface.map_err(|error| error.to_string())?;
-    let sheet = if is_inflated(pressure) { None } else { mid_surface(&fine, &surface) };
-    let coarse = proxy.map_or(Ok(None), |proxy| proxy.shape(sheet.as_ref().unwrap_or(&fine), meshes, place));
-    let body = match (coarse.map_err(|cause| format!("for its proxy, {cause}"))?.or(sheet), built) {
-        (Some(coarse), _) => proxy::stand_in((&fine, &surface), &coarse),
-        (None, Some(model)) => Ok(ClothBody::new(model.clone())),
-        (None, None) => Model::on(surface.into_owned(), &fine).map(|model| ClothBody::new(Arc::new(model))),
-    };
-    body.map_err(|error| error.to_string())
-}
-
-impl Part {
-    /// The mesh that the cloth writes. The cloth does the skinning, so the GPU must not.
-    fn drawn_copy(&self) -> Mesh {
-        let mut copy = self.mesh.clone();
-        (copy.asset_usage, copy.final_aabb) = default();
-        copy.set_skinned_mesh_bounds(None);
-        copy.remove_attribute(Mesh::ATTRIBUTE_JOINT_INDEX);
-        copy.remove_attribute(Mesh::ATTRIBUTE_JOINT_WEIGHT);
-        if !copy.contains_attribute(Mesh::ATTRIBUTE_NORMAL) {
-            copy.insert_attribute(Mesh::ATTRIBUTE_NORMAL, vec![Vec3::Y; self.vertices.len()]);
-        }
-        copy
-    }
-
-    fn submesh(&self, body: &ClothBody, placement: &Affine3A) -> Submesh {
-        let to_world = (*placement * self.to_cloth).matrix3;
-        let normal_to_world = to_world.inverse().transpose();
-        let normals = self.mesh.attribute(Mesh::ATTRIBUTE_NORMAL).and_then(VertexAttributeValues::as_float3);
-        let tangents = match self.mesh.attribute(Mesh::ATTRIBUTE_TANGENT) {
-            Some(VertexAttributeValues::Float32x4(tangents)) => &tangents[..],
-            _ => &[],
-        };
-        let mut submesh = Submesh {
-            vertices: self.vertices.clone().map(|vertex| vertex as u32).collect(),
-            normals: normals.unwrap_or_default().iter().map(|&normal| normal_to_world * Vec3A::from(normal)).collect(),
-            tangents: tangents.iter().map(|tangent| to_world * Vec3A::from_slice(tangent)).collect(),
-            ..default()
-        };
-        if submesh.normals.is_empty() {
-            submesh.smooth_normals(body, is_mirrored(placement));
-        }
-        submesh
-    }
 }
 
 type Tried<'a> = (Entity, Ref<'a, Cloth>, &'a Tailored, &'a Attempt, Option<&'a DrawnMesh>, StandIns<'a>);
@@ -235,10 +188,10 @@ pub fn notice_changes(
         let is_solidified = proxy.is_none() && body.is_some_and(|(body, _)| !body.embeddings.is_empty());
         let needs_both_sides = is_solidified && is_inflated(pressure);
         if tailored.differs_from(&cloth) || needs_both_sides || drawn.is_some_and(is_outdated) {
-            commands.entity(entity).try_remove::<Built>();
+            take_apart(&mut commands, entity);
         } else if let Some((body, true)) = body.filter(|(body, _)| !Arc::ptr_eq(&body.model, &body.whole)) {
             holds.iter_mut().filter(|hold| hold.is_on(entity, body)).for_each(|mut hold| hold.awaits_mending = true);
-            commands.entity(entity).try_remove::<Built>();
+            take_apart(&mut commands, entity);
         }
     }
 }
@@ -248,8 +201,13 @@ fn wears(meshes: &Worn, part: Entity, mesh: AssetId<Mesh>) -> bool {
 }
 
 pub fn unbuild(removed: On<Remove, Cloth>, mut commands: Commands) {
+    take_apart(&mut commands, removed.entity);
+}
+
+/// Positions that were left would be taken for saved ones.
+fn take_apart(commands: &mut Commands, cloth: Entity) {
     let emptied = (Positions::default(), Velocities::default(), ClothReport::default());
-    commands.entity(removed.entity).try_remove::<Built>().try_insert(emptied);
+    commands.entity(cloth).try_remove::<Built>().try_insert(emptied);
 }
 
 pub fn give_meshes_back(
@@ -262,6 +220,7 @@ pub fn give_meshes_back(
     for (part, &(_, copy, _)) in source.parts.iter().zip(&drawn.copies).filter(|(part, _)| meshes.contains(part.entity))
     {
         let mut entity = commands.entity(part.entity);
+        entity.try_remove::<Original>();
         if wears(&meshes, part.entity, copy) {
             entity.try_insert(Mesh3d(part.original.clone()));
         }

@@ -15,6 +15,9 @@ use crate::plugin::wearer::Rig;
 use crate::plugin::{Cloth, ClothBody, Positions, label, vectors};
 use crate::sim::Model;
 
+/// A frozen cloth that has moved by less than this against its mesh is not written again, m.
+const REWRITE_SLACK: f32 = 5e-4;
+
 /// A cloth as it is drawn.
 #[derive(Component, Default)]
 #[require(Rig)]
@@ -30,6 +33,8 @@ pub struct DrawnMesh {
     gradients: Vec<Mat3A>,
     /// Where `shown` is put together.
     next: Vec<Vec3>,
+    /// While it is frozen: `shown` when its meshes were last written.
+    last_written: Vec<Vec3>,
 }
 
 impl DrawnMesh {
@@ -41,6 +46,18 @@ impl DrawnMesh {
     pub fn follow(&mut self, model: &Model) {
         model.extend(&mut self.shown);
         self.gradients.clear();
+    }
+
+    /// After a snapshot has been restored, which may have another number of particles.
+    pub fn start_again(&mut self, positions: &[Vec3]) {
+        positions.clone_into(&mut self.shown);
+        self.gradients.clear();
+        self.last_written.clear();
+    }
+
+    /// The entities of the cloth's own meshes.
+    pub fn parts(&self) -> impl Iterator<Item = Entity> {
+        self.copies.iter().map(|&(entity, ..)| entity)
     }
 
     /// Where a particle was last drawn.
@@ -95,16 +112,16 @@ pub fn draw(
         if positions.len() != body.rest().len() {
             continue;
         }
-        let DrawnMesh { copies, offset, shown, gradients, next, .. } = drawn.into_inner();
+        let DrawnMesh { copies, offset, shown, gradients, next, last_written, .. } = drawn.into_inner();
         next.clear();
         let is_carried = rig.catch_up(frame_of, positions, body.way_back(behind), next);
         if !is_carried {
             next.extend(body.before_tick_end(positions, behind));
         }
+        let simulated = simulated.and_then(|(cloth, own)| Some((cloth, simulations.get(own.leader).ok()?)));
+        let is_frozen = simulated.is_some_and(|(_, simulation)| simulation.is_frozen());
         // Colliders are drawn where they are now, and would show through cloth that is a step behind.
-        if let Some((cloth, membership)) = simulated
-            && let Ok(simulation) = simulations.get(membership.leader)
-        {
+        if let Some((cloth, simulation)) = simulated {
             rig.keeping_pins(next, |points| {
                 let (points, gap) = (bytemuck::cast_slice_mut(points), 0.5 * cloth.fabric.thickness);
                 for (obstacle, is_moving) in solids.since_step(&simulation.inputs.latest.obstacles, frame_of) {
@@ -114,12 +131,32 @@ pub fn draw(
                 }
             });
         }
+        // A mesh goes along with its entity, so a frozen cloth seldom needs writing, or sending to the GPU.
+        let is_in_place = |entity: Entity, mesh: AssetId<Mesh>, submesh: &Submesh| {
+            let Some(((written, to_local), frame)) = submesh.written.zip(frame_of(entity)) else { return false };
+            let carry = Affine3A::from_translation(-*offset) * frame * to_local;
+            let mut misses = last_written.iter().zip(&*next).map(|(&then, &now)| carry.transform_point3(then) - now);
+            written == mesh && misses.all(|miss| miss.length_squared() < REWRITE_SLACK * REWRITE_SLACK)
+        };
+        if is_frozen
+            && last_written.len() == next.len()
+            && copies.iter().all(|(entity, mesh, submesh)| is_in_place(*entity, *mesh, submesh))
+            && children.into_iter().flatten().all(|&child| {
+                submeshes.get(child).ok().is_none_or(|(mesh, own)| is_in_place(child, mesh.id(), &own.submesh))
+            })
+        {
+            std::mem::swap(shown, next);
+            gradients.clear();
+            continue;
+        }
         let has_moved = (next != shown || gradients.is_empty()) && next.iter().all(|point| point.is_finite());
         if has_moved {
             std::mem::swap(shown, next);
             gradients.clear();
             gradients.extend(body.gradients(shown));
         }
+        last_written.clear();
+        last_written.extend_from_slice(if is_frozen { shown } else { &[] });
         let mut write = |entity: Entity, mesh: AssetId<Mesh>, submesh: &mut Submesh| {
             let Some(frame) = frame_of(entity).filter(|_| !gradients.is_empty() && !submesh.normals.is_empty()) else {
                 return;

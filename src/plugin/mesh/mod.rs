@@ -1,10 +1,12 @@
 //! From an entity's meshes to a cloth, and from its particles back to the meshes.
 
 pub mod building;
+pub mod cloning;
 mod deformation;
 pub mod drawing;
 mod embedding;
 mod hierarchy;
+mod order;
 mod proxy;
 mod shape;
 mod source;

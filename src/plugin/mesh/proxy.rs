@@ -36,11 +36,12 @@ impl ClothProxy {
         if let Self::Mesh(mesh) = self { Some(mesh) } else { None }
     }
 
-    /// The shape to simulate in place of `fine`; `None` if that is coarse enough. `place` takes the cloth's axes to the world.
+    /// The shape to simulate in place of `fine`; `None` if that is coarse enough. `place` takes the cloth's axes to the world,
+    /// and `mesh` is the asset of [`Self::mesh`].
     pub(super) fn shape(
         &self,
         fine: &Shape,
-        meshes: &Assets<Mesh>,
+        mesh: Option<&Mesh>,
         place: impl Fn(Vec3) -> Vec3,
     ) -> Result<Option<Shape>, ClothError> {
         match self {
@@ -48,9 +49,8 @@ impl ClothProxy {
                 let surface = Surface::new(fine)?;
                 Ok((surface.used > *most).then(|| simplify(&surface, *most)))
             }
-            Self::Mesh(mesh) => {
-                let (points, triangles) =
-                    read_triangles(meshes.get(mesh).ok_or(ClothError::UnreadableMesh("is gone"))?)?;
+            Self::Mesh(_) => {
+                let (points, triangles) = read_triangles(mesh.ok_or(ClothError::UnreadableMesh("is gone"))?)?;
                 Ok(Some(Shape::new(points.iter().map(|&point| to_vector(place(point))).collect(), triangles)))
             }
             Self::Shape(given) => Ok(Some(Shape::clone(&given.shape).map(|point| to_vector(place(to_vec3(point)))))),

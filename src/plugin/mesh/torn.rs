@@ -3,6 +3,7 @@
 //! It is made afresh each time from the whole mesh, whose vertices stay first and keep their numbers.
 
 use std::collections::HashMap;
+use std::sync::{Arc, Weak};
 
 use bevy::math::Vec3A;
 use bevy::mesh::{Indices, PrimitiveTopology, VertexAttributeValues};
@@ -12,14 +13,15 @@ use super::read_triangles;
 use super::source::vertex_count;
 use super::submesh::Submesh;
 use crate::plugin::ClothBody;
+use crate::sim::Model;
 
 /// A mesh as it was before any damage.
 #[derive(Clone, Debug)]
 pub struct Whole {
     vertex_count: usize,
     triangles: Vec<[u32; 3]>,
-    /// How many particles the cloth had when the mesh was last made.
-    particles: usize,
+    /// The cloth's when the mesh was last made.
+    model: Weak<Model>,
 }
 
 /// A new vertex, as up to three of the whole mesh's with their weights.
@@ -28,13 +30,13 @@ type Mixture = [(usize, f32); 3];
 impl Submesh {
     /// Does nothing if `mesh` has the cloth's latest damage.
     pub fn follow_damage(&mut self, mesh: &mut Mesh, body: &ClothBody) {
-        let particles = body.rest().len();
-        if self.whole.as_ref().map_or(body.model.whole_count(), |whole| whole.particles) == particles {
+        let is_whole = body.model.whole_count() == body.rest().len();
+        if self.whole.as_ref().map_or(is_whole, |whole| whole.model.as_ptr() == Arc::as_ptr(&body.model)) {
             return;
         }
         self.mend(mesh);
-        let Ok((_, triangles)) = read_triangles(mesh) else { return };
-        let whole = Whole { vertex_count: self.vertices.len(), triangles, particles };
+        let Some((_, triangles)) = read_triangles(mesh).ok().filter(|_| !is_whole) else { return };
+        let whole = Whole { vertex_count: self.vertices.len(), triangles, model: Arc::downgrade(&body.model) };
         if whole.vertex_count != vertex_count(mesh) {
             return;
         }

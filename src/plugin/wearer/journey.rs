@@ -5,6 +5,9 @@ use bevy::prelude::*;
 use super::stride::{Carry, Stride};
 use crate::plugin::clock::Tick;
 
+/// A wearer's speed is known after this many ticks: one for its pose, one for its drift, and one for a whole stride.
+const CATCHING_UP_TICKS: u8 = 3;
+
 /// How a cloth answers to the motion of what it is pinned to, its *wearer*.
 ///
 /// Characters in games start, stop and turn faster than people do. With a share under 1 the cloth
@@ -53,12 +56,25 @@ pub struct Journey {
     slip: Vec3,
     /// A teleport is being played back until the poses reach this time, s.
     jumps_until: f64,
+    /// Whether the cloth has missed ticks, and does not know yet if the wearer has moved in them.
+    pub has_been_away: bool,
+    /// The cloth is frozen for this many more ticks, in which it picks up the wearer's speed.
+    catching_up: u8,
+}
+
+/// NaN counts as all.
+fn clamp_share(share: f32) -> f32 {
+    if share.is_nan() { 1.0 } else { share.clamp(0.0, 1.0) }
 }
 
 impl Journey {
     /// Adds a tick, after which the wearer has made `stride` since the last step and drifts at `drift`.
     /// Returns whether the cloth is to be taken along at once, as in a teleport.
     pub fn extend(&mut self, stride: Option<Stride>, drift: Vec3, is_teleported: bool, tick: &Tick) -> bool {
+        self.catching_up = self.catching_up.saturating_sub(1);
+        if std::mem::take(&mut self.has_been_away) && stride.is_some() {
+            self.catching_up = CATCHING_UP_TICKS;
+        }
         self.stride = stride;
         self.seconds += tick.seconds;
         self.slip += drift * tick.slip();
@@ -75,6 +91,29 @@ impl Journey {
         speed > settings.teleport_speed
             || stride.turn.to_scaled_axis().length() / seconds > settings.teleport_turn_rate
             || (drift != Vec3::ZERO && tick.is_after_hitch())
+    }
+
+    /// For a new cloth whose wearer may be on the move. Call it before this tick is [added](Self::extend).
+    pub fn start_catching_up(&mut self) {
+        self.catching_up = CATCHING_UP_TICKS + 1;
+    }
+
+    pub fn is_catching_up(&self) -> bool {
+        self.catching_up > 0
+    }
+
+    /// From how far the wearer has taken a particle since the last step to the velocity that the cloth feels there.
+    /// `None` just after a jump.
+    pub fn felt_velocity(&self) -> Option<impl Fn(Vec3) -> Vec3> {
+        let (shift, seconds) = (self.stride.map_or(Vec3::ZERO, |stride| stride.shift), self.seconds as f32);
+        let felt_shift = (shift - self.slip) * clamp_share(self.settings.linear_share);
+        let angular_share = clamp_share(self.settings.angular_share);
+        (seconds > 0.0).then_some(move |travel: Vec3| (felt_shift + (travel - shift) * angular_share) / seconds)
+    }
+
+    /// Takes all to have happened this many seconds later.
+    pub fn postpone(&mut self, seconds: f64) {
+        self.jumps_until += seconds;
     }
 
     pub fn restart(&mut self) {

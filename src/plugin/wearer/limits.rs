@@ -115,7 +115,8 @@ impl ClothPull {
 }
 
 /// What a cloth's [`MaxDistance`] and [`ClothPull`] mean for its [`Rig`]. Marked as changed only when that must be made again.
-#[derive(Component, Default, PartialEq)]
+#[derive(Component, Clone, Default, PartialEq)]
+#[component(clone_behavior = Ignore)]
 pub struct Attachment {
     pub pinned: Vec<usize>,
     /// Whether some particle that is not pinned is kept near its pose.
@@ -204,7 +205,7 @@ pub fn gather(
         simulation.inputs.goal.pulls.clear();
     }
     for (membership, body, skeleton, limits, mut rig) in &mut cloths {
-        let Ok(simulation) = simulations.get_mut(membership.leader) else { continue };
+        let Some(simulation) = simulations.get_mut(membership.leader).ok().filter(|it| !it.is_idle()) else { continue };
         let (goal, matrices) = (&mut simulation.into_inner().inputs.goal, rig.skin_matrices());
         // At the last step, or at the end of this tick.
         let place = |end: usize, particle: usize, behind: f32| {

@@ -1,5 +1,6 @@
 //! Cloth that something carries: its skin, its pins as one rig, and how much of their motion it feels.
 
+pub mod frozen;
 mod journey;
 pub mod limits;
 pub mod motion;

@@ -1,5 +1,7 @@
 //! Starts a cloth, takes it along in a teleport, and measures how its wearer moves in between.
 
+use bevy::ecs::entity_disabling::Disabled;
+use bevy::ecs::query::Allow;
 use bevy::prelude::*;
 
 use super::{ClothMotion, Rig, Skeleton};
@@ -35,7 +37,7 @@ pub fn start(
         if !is_reset && !body.is_added() {
             continue;
         }
-        if is_reset || skeleton.is_skinned || skeleton.is_posed {
+        if is_reset || (!body.is_resumed && (skeleton.is_skinned || skeleton.is_posed)) {
             (positions.0, velocities.0) = (body.rest().to_vec(), vec![Vec3::ZERO; body.rest().len()]);
             rig.pose(skeleton, &mut positions);
             rig.journey.restart();
@@ -43,12 +45,20 @@ pub fn start(
             commands.entity(entity).try_remove::<ResetCloth>();
         }
         if let Ok(mut simulation) = simulations.get_mut(membership.leader) {
-            simulation.settling = simulation.settling.max(cloth.settling);
+            if is_reset || body.settles() {
+                simulation.settling = simulation.settling.max(cloth.settling);
+            }
             simulation.inputs.colliders_have_jumped = true;
             if let Some(piece) = simulation.members.iter().position(|&member| is_reset && member == entity) {
                 simulation.solver.start_afresh(piece);
             }
         }
+    }
+}
+
+pub fn notice_enabling(enabled: On<Remove, Disabled>, mut rigs: Query<&mut Rig, Allow<Disabled>>) {
+    if let Ok(mut rig) = rigs.get_mut(enabled.entity) {
+        rig.journey.has_been_away = true;
     }
 }
 

@@ -1,5 +1,7 @@
 //! A cloth's pins and joints in one form: each pinned particle follows a weighted blend of entities, called frames.
 
+use std::ops::Range;
+
 use bevy::math::{Affine3A, Vec3A};
 use bevy::prelude::*;
 
@@ -11,7 +13,10 @@ use crate::sim::Model;
 
 /// The most pins that are asked how near they are to each particle.
 const MOST_SAMPLES: usize = 256;
+/// The most such questions in a tick, for a cloth that must not stall a frame. They take about half a millisecond.
+const QUESTIONS_IN_A_TICK: usize = 1 << 18;
 
+#[derive(Clone)]
 pub struct Frame {
     pub joint: Joint,
     /// Its part in the motion of the cloth as a whole. Those of a rig add up to one.
@@ -36,7 +41,8 @@ pub struct Held {
     pub pin: Option<Entity>,
 }
 
-#[derive(Component, Default)]
+#[derive(Component, Clone, Default)]
+#[component(clone_behavior = Ignore)]
 pub struct Rig {
     /// The skeleton's joints, then one for each pin that does not follow the skin.
     pub frames: Vec<Frame>,
@@ -45,14 +51,28 @@ pub struct Rig {
     pub first_pin: usize,
     /// How each particle goes along when the frames move and no step is taken.
     followers: Vec<Blend>,
+    /// The particles that follow the first pin until their own blends have been found.
+    unweighed: Range<usize>,
+    frozen: FrozenShape,
     /// Whether pins or limits tie the cloth to its frames. A loose one lives in the world.
     pub is_attached: bool,
     pub journey: Journey,
-    /// The pins that it was made from.
-    pub pins: Vec<Entity>,
+    /// The pins that it was made from, each with its number of particles.
+    pub pins: Vec<(Entity, usize)>,
     /// Working memory, by frame and by pinned particle.
     matrices: [Vec<Affine3A>; 3],
     kept: Vec<Vec3>,
+}
+
+/// What a frozen cloth keeps. Moving its particles on from tick to tick instead would add up the rounding.
+#[derive(Clone, Default)]
+struct FrozenShape {
+    /// In the space of the rest shape.
+    points: Vec<Vec3A>,
+    /// Where they were last put in the world. Particles that are elsewhere have been stepped or edited since.
+    placed: Vec<Vec3>,
+    /// How far it has blended to its pose, from 0 to 1.
+    progress: f32,
 }
 
 fn fill(matrices: &mut Vec<Affine3A>, values: impl Iterator<Item = Affine3A>) {
@@ -125,6 +145,48 @@ impl Rig {
         self.arrive(positions);
     }
 
+    /// Takes `positions` to the frames' goals in the shape that they were frozen in, and `progress` of the way to
+    /// the cloth's pose.
+    pub fn carry_frozen(&mut self, skeleton: &Skeleton, positions: &mut [Vec3], progress: f32) {
+        self.skin_matrices();
+        let Self { frozen, followers, held, matrices: [stepped, goal, _], .. } = self;
+        if frozen.placed != positions {
+            frozen.points.clear();
+            frozen.points.extend(positions.iter().zip(&*followers).zip(skeleton.points()).map(
+                |((&position, follower), &posed)| {
+                    Some(follower.unplace(stepped, position.into())).filter(|it| it.is_finite()).unwrap_or(posed)
+                },
+            ));
+            frozen.progress = frozen.progress.floor();
+        }
+        frozen.progress = (frozen.progress + progress).min(1.0);
+        let share = EaseFunction::SmoothStep.sample_clamped(frozen.progress);
+        let blends = if skeleton.is_skinned { &skeleton.blends } else { &*followers };
+        for (particle, position) in positions.iter_mut().enumerate() {
+            let kept = || followers[particle].place(goal, frozen.points[particle]);
+            let posed = || blends[particle].place(goal, skeleton.points()[particle]);
+            *position = Vec3::from(match share {
+                0.0 => kept(),
+                1.0 => posed(),
+                _ => kept().lerp(posed(), share),
+            });
+        }
+        place_held(held, goal, positions);
+        positions.clone_into(&mut frozen.placed);
+    }
+
+    /// For a cloth that is being simulated.
+    pub fn thaw(&mut self) {
+        self.frozen.placed.clear();
+        self.frozen.progress = 0.0;
+    }
+
+    pub fn shift(&mut self, offset: Vec3A) {
+        for Frame { earlier, stepped, goal, .. } in &mut self.frames {
+            [earlier, stepped, goal].into_iter().for_each(|frame| frame.translation += offset);
+        }
+    }
+
     /// Takes the particles to be where they belong already, for frames that are no longer at their goals.
     pub fn skip_to(&mut self, present: impl Fn(Entity) -> Option<Affine3A>) {
         for frame in &mut self.frames {
@@ -184,21 +246,25 @@ impl Rig {
     }
 
     /// Shares out the cloth's motion among the frames: by their pins, or with none by the skin.
-    pub fn weigh(&mut self, skeleton: &Skeleton, rest: &[Vec3]) {
+    pub fn weigh(&mut self, skeleton: &Skeleton, particles: usize) {
         let blends: Vec<Blend> = self.held.iter().map(|held| held.blend).collect();
         let blends = if blends.is_empty() { &skeleton.blends } else { &blends };
         for (frame, weight) in blends.iter().flat_map(Blend::terms) {
             self.frames[frame].share += weight / blends.len() as f32;
         }
-        self.followers = match blends[..] {
-            _ if self.held.is_empty() => blends.clone(),
-            [first, ..] if blends.iter().all(|blend| *blend == first) => vec![first; rest.len()],
-            _ => self.blends_of_nearest_pins(rest),
-        };
+        self.followers = if self.held.is_empty() { blends.clone() } else { vec![blends[0]; particles] };
+        if self.held.iter().any(|held| held.blend != blends[0]) {
+            self.unweighed = 0..particles;
+        }
     }
 
-    /// Shepard's interpolation, which is smooth between two pins and exact at each.
-    fn blends_of_nearest_pins(&self, rest: &[Vec3]) -> Vec<Blend> {
+    /// Blends the nearest pins for the particles that still lack that: for all `at_once`, or else for a tick's worth.
+    ///
+    /// It is Shepard's interpolation, which is smooth between two pins and exact at each.
+    pub fn find_followers(&mut self, rest: &[Vec3], at_once: bool) {
+        if self.unweighed.is_empty() {
+            return;
+        }
         let samples = self.held.iter().step_by(self.held.len().div_ceil(MOST_SAMPLES));
         let terms =
             samples.flat_map(|held| held.blend.terms().map(|(frame, weight)| (frame, weight, rest[held.particle])));
@@ -211,7 +277,11 @@ impl Rig {
             let weights = by_frame.iter().map(|terms| (terms[0].0, terms.iter().map(nearness).sum()));
             Blend::heaviest(weights).unwrap_or(self.held[0].blend)
         };
-        rest.iter().map(blend).collect()
+        let count = if at_once { usize::MAX } else { QUESTIONS_IN_A_TICK / terms.len() };
+        for particle in self.unweighed.by_ref().take(count) {
+            self.followers[particle] = blend(&rest[particle]);
+        }
+        self.frozen.placed.clear();
     }
 }
 

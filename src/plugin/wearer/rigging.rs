@@ -20,9 +20,10 @@ pub fn assemble(mut cloths: Query<Rigged>, pins: Query<(Ref<Anchors>, &Hold), Wi
         let candidates = std::iter::once(cloth).chain(children.into_iter().flatten().copied());
         let own =
             candidates.filter_map(|pin| Some((pin, pins.get(pin).ok().filter(|(_, hold)| hold.is_on(cloth, &body))?)));
-        let has_same_pins = own.clone().map(|(pin, _)| pin).eq(rig.pins.iter().copied())
+        let has_same_pins = own.clone().map(|(pin, (anchors, _))| (pin, anchors.0.len())).eq(rig.pins.iter().copied())
             && own.clone().all(|(_, (anchors, _))| !anchors.is_changed());
         if has_same_pins && !body.is_added() && !attachment.is_changed() {
+            rig.find_followers(body.rest(), !body.is_late);
             continue;
         }
         let (rest, old) = (body.rest(), std::mem::take(&mut *rig));
@@ -36,7 +37,7 @@ pub fn assemble(mut cloths: Query<Rigged>, pins: Query<(Ref<Anchors>, &Hold), Wi
         };
         rig.held.extend(attachment.pinned.iter().copied().map(on_skin));
         for (pin, (anchors, hold)) in own {
-            rig.pins.push(pin);
+            rig.pins.push((pin, anchors.0.len()));
             let Some(joint) = hold.joint else {
                 rig.held.extend(anchors.0.iter().map(|&(particle, _)| Held { pin: Some(pin), ..on_skin(particle) }));
                 continue;
@@ -68,7 +69,8 @@ pub fn assemble(mut cloths: Query<Rigged>, pins: Query<(Ref<Anchors>, &Hold), Wi
                 .unwrap_or_else(|| [tracker.poses(joint.entity).unwrap_or_default().of_particles(body.is_added()); 2]);
             rig.frames.push(Frame { joint, share: 0.0, earlier, stepped, goal: stepped, drift: default() });
         }
-        rig.weigh(skeleton, rest);
+        rig.weigh(skeleton, rest.len());
+        rig.find_followers(rest, !body.is_late);
         rig.is_attached = !rig.held.is_empty() || attachment.is_tied;
         rig.journey = old.journey;
     }

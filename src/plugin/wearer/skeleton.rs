@@ -51,6 +51,12 @@ impl Blend {
         skinned(point, self.terms(), matrices)
     }
 
+    /// The point that [`Self::place`] puts at `place`. It is not finite where the frames cancel each other.
+    pub fn unplace(&self, matrices: &[Affine3A], place: Vec3A) -> Vec3A {
+        let blended: Mat3A = self.terms().map(|(frame, weight)| matrices[frame].matrix3 * weight).sum();
+        blended.inverse() * (place - self.place(matrices, Vec3A::ZERO))
+    }
+
     pub fn turn(&self, matrices: &[Affine3A], direction: Vec3A) -> Vec3A {
         self.terms().map(|(frame, weight)| matrices[frame].matrix3 * direction * weight).sum()
     }
@@ -76,9 +82,12 @@ pub struct Skinning {
     is_skinned: bool,
 }
 
-#[derive(Component)]
+#[derive(Component, Clone)]
+#[component(clone_behavior = Ignore)]
 pub struct Skeleton {
     pub joints: Vec<Joint>,
+    /// The one that bears most of the mesh.
+    pub main_joint: usize,
     /// By particle.
     pub blends: Vec<Blend>,
     /// In the last tick and in this one. They are the rest shape, unless the cloth `is_posed`.
@@ -196,10 +205,10 @@ impl Skinning {
     }
 
     /// The joint that bears most of the mesh. The rest shape is the bind pose, placed by this one alone.
-    pub fn main_joint(&self) -> Joint {
+    pub fn main_joint(&self) -> usize {
         let mut totals = vec![0.0; self.joints.len()];
         self.blends.iter().flat_map(Blend::terms).for_each(|(joint, weight)| totals[joint] += weight);
-        self.joints[(0..totals.len()).max_by(|&a, &b| f32::total_cmp(&totals[a], &totals[b])).unwrap_or(0)]
+        (0..totals.len()).max_by(|&a, &b| f32::total_cmp(&totals[a], &totals[b])).unwrap_or(0)
     }
 
     /// For a `body` whose rest shape is the source moved by `placement`.
@@ -212,6 +221,7 @@ impl Skinning {
                 .iter()
                 .map(|&joint| Joint { bind: joint.bind * placement.inverse(), ..joint })
                 .collect(),
+            main_joint: self.main_joint(),
             blends: body.vertices.iter().map(|&vertex| self.blends[vertex as usize]).collect(),
             shapes: [rest.clone(), rest],
             placement: *placement,
