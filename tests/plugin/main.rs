@@ -3,10 +3,12 @@
 
 #[cfg(feature = "avian")]
 mod avian;
+mod background;
 mod basics;
 mod characters;
 #[cfg(feature = "avian")]
 mod coupling;
+mod crowds;
 #[cfg(feature = "debug-plugin")]
 mod debug;
 mod game;
@@ -18,9 +20,13 @@ mod neighbours;
 mod pins;
 mod proxy;
 mod regions;
+mod runner;
+mod saving;
 mod sewing;
 mod shapes;
 mod skins;
+mod snapshots;
 mod solidified;
 mod tearing;
+mod travel;
 mod wearers;
