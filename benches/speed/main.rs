@@ -4,6 +4,7 @@
 
 mod accuracy;
 mod capes;
+mod crowd;
 mod dress;
 mod game;
 mod kernels;
@@ -24,7 +25,7 @@ use table::Table;
 
 type Group = (&'static str, fn(&Path) -> Table);
 
-const GROUPS: [Group; 16] = [
+const GROUPS: [Group; 17] = [
     ("swing", races::stretch_race),
     ("sphere", races::sphere_race),
     ("accuracy", accuracy::race),
@@ -39,6 +40,7 @@ const GROUPS: [Group; 16] = [
     ("game", game::overheads),
     ("cape", capes::proxies),
     ("wearer", wearers::bodies),
+    ("crowd", crowd::crowds),
     ("memory", kernels::memory),
     ("kernels", kernels::kernels),
 ];

@@ -10,7 +10,8 @@ use crate::sim::rows::Rows;
 use crate::sim::threads::{self, SHARES};
 
 /// A contact has slid to the next feature, and is not lost, if the cosine between their normals is over this.
-const SAME_SURFACE: f32 = 0.9;
+/// A thread that follows such a turn is falsely stretched by under 3%.
+const SAME_SURFACE: f32 = 0.97;
 
 /// What one share of a search has found, in no order.
 #[derive(Clone, Default)]
