@@ -329,15 +329,14 @@ impl Contacts {
                 }
                 _ => detector.within_cloth(candidates, tangle, share, found),
             });
-            lost_force = lost_force.max(match body.as_ref().map(Body::mesh) {
-                Some(Some(_)) => findings.follow_slides(earlier, end.len()),
-                Some(None) => findings.lost_force(earlier),
-                None => 0.0,
-            });
+            if body.as_ref().is_some_and(|body| body.mesh().is_some()) {
+                findings.follow_slides(earlier, end.len());
+            }
             findings.list(earlier, keeps_pushing, contacts);
             drop_far_sides(contacts, end.len(), pushes);
             findings.blocked_rows().for_each(|row| set.suspects.add_row(row));
             if let Some(body) = body {
+                lost_force = lost_force.max(findings.lost_force(earlier));
                 set.is_pierced |= findings.blocked_rows().next().is_some();
                 if body.is_deformable() && !penetration.is_clear() {
                     penetration::leave_covered(contacts);

@@ -14,7 +14,7 @@ use crate::sim::contact::broad_phase::feature_pair::{FeaturePair, Pairing};
 use crate::sim::contact::broad_phase::pairs::{Candidate, Paths, Sides};
 use crate::sim::contact::recovery::penetration::{Penetration, Sunk};
 use crate::sim::contact::recovery::tangle::{Nudge, Tangle};
-use crate::sim::contact::response::constraint::{Contact, main_push};
+use crate::sim::contact::response::constraint::Contact;
 use crate::sim::contact::shapes::body::Body;
 use crate::sim::contact::shapes::solid;
 use crate::sim::contact::shapes::surface::CollisionSurface;
@@ -88,11 +88,9 @@ fn sift<S: Simd>(
             let is_clear = is_missed & is_clear(kind, &last, gap, radius > 0.0);
             let (is_idle, last) = ((is_missed & gap.is_at_least(1.0)).to_bitmask(), last.by_lane());
             for lane in lanes_where(!is_clear, count) {
-                let (candidate, last, cloth) = (&batch[lane], last(lane), pairing.cloth());
+                let (candidate, last) = (&batch[lane], last(lane));
                 if is_idle >> lane & 1 == 0 || earlier.find(pairing.of(candidate.features), last.normal).is_some() {
                     visit(pairing, candidate, last, found);
-                } else if sides.0[1].body.is_some() {
-                    found.resting.push(main_push(&candidate.points[cloth.clone()], &last.weights[cloth], last.normal));
                 }
             }
         });

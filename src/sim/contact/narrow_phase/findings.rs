@@ -17,8 +17,6 @@ const SAME_SURFACE: f32 = 0.97;
 #[derive(Clone, Default)]
 pub struct Found {
     pub contacts: Vec<Contact>,
-    /// Rows that lie just clear of a mesh, and the normal there.
-    pub resting: Vec<(u32, Vec3a)>,
     /// The rows of features that a pin holds inside, or takes through.
     pub blocked: Vec<u32>,
 }
@@ -28,8 +26,8 @@ pub struct Findings {
     shares: [Found; SHARES],
     /// The key, the share and the place of each contact.
     order: Vec<(u64, u32, u32)>,
-    /// By row: the normal at each place where it touches or all but touches, and the contact there, if any.
-    places: Rows<(Vec3a, Option<u32>)>,
+    /// By row: those of `order` that push it more than any other row.
+    by_row: Rows<u32>,
     /// Of the earlier contacts.
     lost: Vec<u32>,
 }
@@ -79,7 +77,6 @@ impl Findings {
     pub fn search(&mut self, earlier: &Earlier, cost: usize, detect: &(impl Fn(usize, &mut Found) + Sync)) {
         threads::share_out(cost, &mut self.shares, &|share, found| {
             found.contacts.clear();
-            found.resting.clear();
             found.blocked.clear();
             detect(share, found);
         });
@@ -111,33 +108,23 @@ impl Findings {
         self.lost.iter().map(|&index| earlier.contacts[index as usize].force).fold(0.0, f32::max)
     }
 
-    /// On a mesh, a lost contact may have only slid to the next feature. It hands its load to a new contact there.
-    ///
-    /// Returns the greatest force of one whose place has left the mesh, N. The cloth has this many `rows`.
-    pub fn follow_slides(&mut self, earlier: &Earlier, rows: usize) -> f32 {
-        let Self { shares, order, places, lost } = self;
+    /// On a mesh, a lost contact may have only slid to the next feature. It hands its load to a new contact there,
+    /// and is then not lost. The cloth has this many `rows`.
+    pub fn follow_slides(&mut self, earlier: &Earlier, rows: usize) {
+        let Self { shares, order, by_row, lost } = self;
         if lost.is_empty() {
-            return 0.0;
+            return;
         }
-        let contact = |&(_, share, place): &(u64, u32, u32)| &shares[share as usize].contacts[place as usize];
-        let found = order.iter().zip(0..).map(|(entry, index)| (contact(entry).main_push(), Some(index)));
-        let resting = shares.iter().flat_map(|found| &found.resting).map(|&push| (push, None));
-        places.refill(rows, found.chain(resting).map(|((row, normal), index)| (row, (normal, index))));
-        let mut lost_force = 0.0f32;
+        let row_of = |&(_, share, place): &(u64, u32, u32)| shares[share as usize].contacts[place as usize].main_row();
+        by_row.refill(rows, order.iter().map(row_of).zip(0..));
         lost.retain(|&index| {
             let own = &earlier.contacts[index as usize];
-            let (row, push) = own.main_push();
-            let places = places.row(row as usize);
-            if !places.iter().any(|(normal, _)| normal.dot(push) > SAME_SURFACE) {
-                lost_force = lost_force.max(own.force);
-            }
-            let mut heirs = places
-                .iter()
-                .filter(|(normal, _)| normal.dot(push) > SAME_SURFACE)
-                .filter_map(|&(_, index)| Some(order[index? as usize]));
-            !heirs.any(|(_, share, place)| shares[share as usize].contacts[place as usize].inherit(own))
+            let mut near = by_row.row(own.main_row() as usize).iter().map(|&index| order[index as usize]);
+            !near.any(|(_, share, place)| {
+                let heir = &mut shares[share as usize].contacts[place as usize];
+                heir.normal.dot(own.normal) > SAME_SURFACE && heir.inherit(own)
+            })
         });
-        lost_force
     }
 
     /// Fills `order`, and lists as `lost` the `earlier` contacts that were pushing and are not in it.

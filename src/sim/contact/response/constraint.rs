@@ -58,16 +58,6 @@ pub struct Contact {
     pub hold: f32,
 }
 
-/// The one of `nodes` that has the greatest weight, and the way in which a contact with this `normal` pushes it.
-#[inline(always)]
-pub fn main_push(nodes: &[u32], weights: &[f32], normal: Vec3a) -> (u32, Vec3a) {
-    let heavier = |best: (u32, f32), (&node, &weight): (&u32, &f32)| {
-        if weight.abs() > best.1.abs() { (node, weight) } else { best }
-    };
-    let (row, weight) = nodes.iter().zip(weights).fold((nodes[0], 0.0), heavier);
-    (row, normal * weight.signum())
-}
-
 impl Contact {
     /// Each row and its weight.
     #[inline(always)]
@@ -75,10 +65,9 @@ impl Contact {
         self.nodes.into_iter().map(|node| node as usize).zip(self.weights).take(self.count.into())
     }
 
-    /// See [`main_push`].
-    #[inline(always)]
-    pub fn main_push(&self) -> (u32, Vec3a) {
-        main_push(&self.nodes, &self.weights, self.normal)
+    /// The row that has the greatest weight.
+    pub fn main_row(&self) -> u32 {
+        self.terms().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(row, _)| row as u32)
     }
 
     /// Takes over what an `earlier` contact on the same place had learnt, unless it has a load of its own. Returns whether it did.
