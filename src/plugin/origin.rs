@@ -1,7 +1,7 @@
 //! Follows a game that shifts its origin, by shifting all that the plugin remembers of the world.
 
 use bevy::ecs::entity_disabling::Disabled;
-use bevy::ecs::query::Allow;
+use bevy::ecs::query::{Allow, QueryFilter};
 use bevy::ecs::system::SystemParam;
 use bevy::math::Vec3A;
 use bevy::prelude::*;
@@ -46,11 +46,11 @@ impl ClothOriginShift {
 
 type State<'a> = (&'a mut ClothBody, &'a mut Positions, &'a mut Rig, &'a mut DrawnMesh, &'a mut ClothPlacement);
 
-/// Everything of the plugin's that is in world space, and lasts from one tick to the next.
+/// Everything of the plugin's that is in world space, and lasts from one tick to the next. `F` chooses the cloths.
 #[derive(SystemParam)]
-pub struct InWorldSpace<'w, 's> {
-    cloths: Query<'w, 's, (State<'static>, Option<&'static Membership>), Allow<Disabled>>,
-    simulations: Query<'w, 's, &'static mut Simulation, Allow<Disabled>>,
+pub struct InWorldSpace<'w, 's, F: QueryFilter + 'static> {
+    cloths: Query<'w, 's, (State<'static>, Option<&'static Membership>), F>,
+    simulations: Query<'w, 's, &'static mut Simulation, F>,
     tracks: ResMut<'w, Tracks>,
     solids: ResMut<'w, Solids>,
     blades: ResMut<'w, EarlierBlades>,
@@ -67,7 +67,7 @@ fn is_about(travel: Vec3, offset: Vec3) -> bool {
     travel.distance(offset) < offset.length().min(LEAST_SHIFT) / 2.0
 }
 
-impl InWorldSpace<'_, '_> {
+impl<F: QueryFilter> InWorldSpace<'_, '_, F> {
     fn shift(&mut self, offset: Vec3) {
         self.tracks.shift(offset.into());
         self.solids.shift(offset);
@@ -75,6 +75,7 @@ impl InWorldSpace<'_, '_> {
         self.bodies.values_mut().for_each(|body| body.shift(offset.into()));
         for mut simulation in &mut self.simulations {
             simulation.solver.shift_origin(to_vector(offset));
+            simulation.inputs.exchange.exertions.iter_mut().for_each(|exertion| exertion.point += offset);
             for obstacle in &mut simulation.inputs.latest.obstacles {
                 *obstacle = obstacle.seen_from(to_vector(-offset));
             }
@@ -112,21 +113,23 @@ impl InWorldSpace<'_, '_> {
         jumps.all(|(_, travel, _)| is_about(travel, offset)).then_some(offset)
     }
 
-    /// A wearer that jumps by itself is teleported with its cloth, so one that the game has moved as well is put back.
-    fn undo_edits(&mut self, transforms: &TransformHelper) {
+    /// A wearer that jumps takes its cloth along. If the game has moved the cloth too, that is undone, or it would go
+    /// twice as far. `tick` is in seconds.
+    fn undo_edits(&mut self, transforms: &TransformHelper, tick: f32) {
         for ((body, mut positions, rig, ..), _) in &mut self.cloths {
             let edit = edit_of(&body, &positions);
             let mut travels = rig.frames.iter().filter(|frame| frame.share > 0.0).filter_map(|frame| {
                 Some(Vec3::from(present(transforms, frame.joint.entity)?.translation - frame.stepped.translation))
             });
-            if edit.length() > LEAST_SHIFT && rig.is_attached && travels.any(|travel| is_about(travel, edit)) {
+            let least = LEAST_SHIFT.max(rig.journey.settings.teleport_speed * tick);
+            if edit.length() > least && rig.is_attached && travels.any(|travel| is_about(travel, edit)) {
                 positions.iter_mut().for_each(|position| *position -= edit);
             }
         }
     }
 }
 
-pub fn follow(shift: On<ClothOriginShift>, mut state: InWorldSpace) {
+pub fn follow(shift: On<ClothOriginShift>, mut state: InWorldSpace<Allow<Disabled>>) {
     match shift.offset.is_finite() {
         true => state.shift(shift.offset),
         false => error!("a shift of the origin by {} is left out: it is not finite", shift.offset),
@@ -134,9 +137,17 @@ pub fn follow(shift: On<ClothOriginShift>, mut state: InWorldSpace) {
 }
 
 /// Before anything compares transforms with those of the last tick.
-pub fn notice(mut state: InWorldSpace, transforms: TransformHelper) {
-    match state.find_shift(&transforms) {
-        Some(offset) => state.shift(offset),
-        None => state.undo_edits(&transforms),
+///
+/// Disabled cloths are left alone: nothing tracks them, so a teleport of all the rest looks like a shift.
+pub fn notice(mut state: InWorldSpace<()>, transforms: TransformHelper, clock: Option<Res<Time<Fixed>>>) {
+    let Some(offset) = state.find_shift(&transforms) else {
+        return state.undo_edits(&transforms, clock.as_deref().copied().unwrap_or_default().timestep().as_secs_f32());
+    };
+    // A body that the engine has stepped since the shift started that step in its new place.
+    for body in state.bodies.values_mut() {
+        if is_about((body.before.translation - body.after.translation).into(), offset) {
+            body.before.translation -= Vec3A::from(offset);
+        }
     }
+    state.shift(offset);
 }

@@ -1,14 +1,15 @@
 //! Games that shift their origin.
 
+use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use bevy_drape::prelude::*;
 
 use crate::game::*;
 use crate::runner::*;
 
-const FAR: Vec3 = Vec3::new(2000.0, 0.0, -300.0);
+pub const FAR: Vec3 = Vec3::new(2000.0, 0.0, -300.0);
 
-fn shift(world: &mut World, offset: Vec3, moves_positions: bool, is_announced: bool) {
+pub fn shift(world: &mut World, offset: Vec3, moves_positions: bool, is_announced: bool) {
     for mut root in world.query_filtered::<&mut Transform, Without<ChildOf>>().iter_mut(world) {
         root.translation += offset;
     }
@@ -123,5 +124,38 @@ fn a_hung_sheet_and_a_cape_on_a_still_wearer_fall_asleep_near_and_far() {
         assert_eq!(hanging.map(|cloth| outcome(&app, cloth)), [Outcome::Asleep; 3], "{place}");
         run(&mut app, 64 * 2);
         assert_eq!(swinging.map(|cloth| outcome(&app, cloth)), [Outcome::Asleep; 2], "{place}");
+    }
+}
+
+#[test]
+fn a_disabled_cloth_stays_behind_when_the_only_wearer_teleports() {
+    let mut app = in_space(track(true));
+    let (wearer, _) = runner(&mut app, default(), Run(0.0, 0.0), ());
+    let mesh = add(&mut app, square());
+    let rug = app.world_mut().spawn((mesh, Cloth::default(), Transform::from_xyz(5.0, 0.0, 0.0))).id();
+    run(&mut app, 4);
+    let lying = positions(&app, rug);
+    app.world_mut().entity_mut(rug).insert(Disabled);
+    run(&mut app, 4);
+    move_by(&mut app, wearer, FAR);
+    run(&mut app, 4);
+    app.world_mut().entity_mut(rug).remove::<Disabled>();
+    run(&mut app, 4);
+    assert!(furthest(&positions(&app, rug), &lying) < 1e-3);
+}
+
+#[test]
+fn a_game_that_turns_teleports_off_may_move_the_particles_itself() {
+    let (mut app, mut motion) = (game(), ClothMotion::default());
+    motion.teleport_speed = f32::INFINITY;
+    let (cloth, offset) = (hang(&mut app, motion), Vec3::X * 100.0);
+    hang(&mut app, ());
+    run(&mut app, 10);
+    move_by(&mut app, cloth, offset);
+    app.world_mut().get_mut::<Positions>(cloth).unwrap().iter_mut().for_each(|position| *position += offset);
+    for _ in 0..4 {
+        let before = positions(&app, cloth);
+        app.update();
+        assert!(furthest(&before, &positions(&app, cloth)) < 0.1 && report(&app, cloth).max_stretch < 0.05);
     }
 }
