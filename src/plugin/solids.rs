@@ -7,6 +7,7 @@ use bevy::math::{Affine3A, Vec3A};
 use bevy::prelude::*;
 
 use super::clock::Tick;
+use super::coupling::FreeBodies;
 use super::island::{Membership, Simulation};
 use super::poses::{Poses, Tracker, moved};
 use super::wearer::Rig;
@@ -63,6 +64,11 @@ impl Solids {
             *obstacle = obstacle.seen_from(to_vector(-offset));
             frame.translation += Vec3A::from(offset);
         }
+    }
+
+    /// The ids of the obstacles, each with the entity that it moves with.
+    pub fn owners(&self) -> impl Iterator<Item = (u64, Entity)> {
+        self.0.iter().map(|solid| (solid.obstacle.id, solid.frame.0))
     }
 
     /// Only after [`gather`], which sorts them.
@@ -135,17 +141,23 @@ pub fn sweep_deformations(tick: Res<Tick>, mut solids: ResMut<Solids>, mut earli
 }
 
 /// Gives each simulation the colliders that are in its layers and within its reach.
+///
+/// A frozen one gets only those of coupled bodies, which make it thaw.
 pub fn gather(
     tick: Res<Tick>,
     mut solids: ResMut<Solids>,
     mut simulations: Query<(&mut Simulation, Option<&ClothLayers>, Option<&Rig>)>,
     cloths: Query<(&Positions, &Velocities)>,
+    (bodies, parents): (Res<FreeBodies>, Query<&ChildOf>),
 ) {
     solids.0.sort_unstable_by_key(|solid| Reverse(solid.obstacle.id));
+    let is_coupled = |solid: &Solid| !bodies.is_empty() && bodies.body_of(&parents, solid.frame.0).is_some();
+    let any_is_coupled = solids.0.iter().any(is_coupled);
     for (simulation, layers, rig) in &mut simulations {
         let simulation = simulation.into_inner();
         simulation.inputs.goal.obstacles.clear();
-        if solids.0.is_empty() || simulation.is_idle() {
+        let is_idle = simulation.is_idle();
+        if solids.0.is_empty() || (is_idle && !any_is_coupled) {
             continue;
         }
         let (centre, reach) = simulation.reach(&cloths, tick.seconds as f32);
@@ -157,7 +169,7 @@ pub fn gather(
                 simulation.inputs.latest.obstacles.retain(|known| known.id != obstacle.id);
                 obstacle = obstacle.during([1.0; 2]);
             }
-            if obstacle.is_near(to_vector(centre), reach) {
+            if obstacle.is_near(to_vector(centre), reach) && (!is_idle || is_coupled(solid)) {
                 simulation.inputs.goal.obstacles.push(obstacle);
             }
         }

@@ -44,8 +44,6 @@ pub struct ClothCoupling;
 pub struct CouplingState {
     /// Whether avian has stepped the body since the last tick.
     has_stepped: bool,
-    /// The cloth's load on it while it was last awake, smoothed.
-    usual_load: SpatialVector,
 }
 
 pub fn add_systems(app: &mut App, schedule: Interned<dyn ScheduleLabel>) {
@@ -135,17 +133,17 @@ pub fn list(
 
 type Moved<'a> =
     (&'a mut Position, &'a mut Rotation, &'a mut LinearVelocity, &'a mut AngularVelocity, &'a ComputedCenterOfMass);
-type Sleeper<'a> = (Massive<'a>, &'a mut CouplingState, &'a mut SleepTimer, &'a SleepThreshold, Has<Sleeping>);
+type Sleeper<'a> = (Massive<'a>, &'a mut SleepTimer, &'a SleepThreshold, Has<Sleeping>);
 
 fn write_back(
-    (tick, listed): (Res<Tick>, Res<FreeBodies>),
+    (tick, mut listed): (Res<Tick>, ResMut<FreeBodies>),
     clock: Option<Res<Time<Physics>>>,
     (time_to_sleep, unit): (Option<Res<TimeToSleep>>, Option<Res<PhysicsLengthUnit>>),
     (mut bodies, mut sleepers, parents): (Query<Moved>, Query<Sleeper>, Query<&ChildOf>),
     mut transforms: ParamSet<(TransformHelper, Query<&mut Transform>)>,
 ) {
     let pace = pace(clock.as_deref());
-    for (&entity, coupled) in listed.iter().filter(|_| tick.seconds > 0.0) {
+    for (&entity, coupled) in listed.iter_mut().filter(|_| tick.seconds > 0.0) {
         if let Ok((mut position, mut rotation, mut velocity, mut spin, centre)) = bodies.get_mut(entity)
             && coupled.free.is_some()
             && (coupled.correction().is_some() || coupled.velocity_change != SpatialVector::default())
@@ -164,15 +162,15 @@ fn write_back(
         }
 
         // A body stays awake, or wakes, if the change in its load would take it past avian's threshold of speed.
-        let Ok((massive, mut state, mut timer, threshold, is_asleep)) = sleepers.get_mut(entity) else { continue };
+        let Ok((massive, mut timer, threshold, is_asleep)) = sleepers.get_mut(entity) else { continue };
         let Some((body, wait)) = free_body(massive).zip(time_to_sleep.as_deref()) else { continue };
-        let change = add(coupled.load, state.usual_load, -1.0).map(|it| it * wait.0);
+        let change = add(coupled.load, coupled.usual_load, -1.0).map(|it| it * wait.0);
         let [speed, turning] = response(&body, coupled.after.rotation, change).map(Vec3::length);
         if speed > threshold.linear * unit.as_ref().map_or(1.0, |unit| unit.0) || turning > threshold.angular {
             timer.0 = 0.0;
         }
         if !is_asleep {
-            state.usual_load = steadied(state.usual_load, coupled.load, tick.seconds as f32);
+            coupled.usual_load = steadied(coupled.usual_load, coupled.load, tick.seconds as f32);
         }
     }
 }

@@ -10,6 +10,7 @@ use bevy::ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy::math::Affine3A;
 use bevy::prelude::*;
 
+use super::coupling::FreeBodies;
 use super::mesh::Source;
 use super::poses::Tracker;
 use super::solids::{Solid, Solids};
@@ -23,7 +24,7 @@ type Layers<'a> = (Option<&'a ClothLayers>, Option<&'a CollisionLayers>);
 type Solidity = (Without<Sensor>, Without<ColliderDisabled>, Without<ClothCollider>, Without<Cloth>);
 
 pub fn list(
-    mut solids: ResMut<Solids>,
+    (mut solids, coupled): (ResMut<Solids>, Res<FreeBodies>),
     colliders: Query<(Body, Layers), Solidity>,
     (frictions, default_friction, sources): (Query<&Friction>, Option<Res<DefaultFriction>>, Query<&Source>),
     (mut simulations, cloths): (Query<&mut Simulation>, Query<(&Positions, &Velocities)>),
@@ -43,7 +44,9 @@ pub fn list(
     // A level's colliders are often made from all of its meshes, a banner's among them.
     let parts: EntityHashSet = sources.iter().flat_map(|source| &source.parts).map(|part| part.entity).collect();
     for ((entity, collider, aabb, body, name), (own_layers, layers)) in &colliders {
-        if parts.contains(&entity) || aabb.is_some_and(|aabb| is_out_of_reach(aabb, &reaches)) {
+        // Frozen cloth looks out for coupled bodies.
+        let is_coupled = body.is_some_and(|body| coupled.contains_key(&body.body));
+        if parts.contains(&entity) || (!is_coupled && aabb.is_some_and(|aabb| is_out_of_reach(aabb, &reaches))) {
             continue;
         }
         let layers = layers.map(|layers| ClothLayers::new(layers.memberships.0, layers.filters.0));

@@ -27,6 +27,9 @@ pub struct Coupled {
     pub links: Vec<Link>,
     /// The whole of the cloth's force and torque on it in this tick.
     pub load: SpatialVector,
+    /// That load while it was last awake, smoothed.
+    #[cfg(feature = "avian")]
+    pub usual_load: SpatialVector,
 }
 
 /// What one island remembers of a body.
@@ -80,10 +83,26 @@ pub fn response(body: &FreeBody, rotation: Quat, impulse: SpatialVector) -> Spat
     [impulse[0] * slides / body.mass, inverse * (impulse[1] * turns) * turns]
 }
 
+impl FreeBodies {
+    /// The body that `entity` is, or is a descendant of.
+    pub fn body_of(&self, parents: &Query<&ChildOf>, entity: Entity) -> Option<Entity> {
+        std::iter::once(entity).chain(parents.iter_ancestors(entity)).find(|entity| self.contains_key(entity))
+    }
+}
+
 impl Coupled {
     pub fn at(placement: Isometry3d) -> Self {
-        let (velocity_change, links, load) = default();
-        Self { free: None, before: placement, uncorrected: placement, after: placement, velocity_change, links, load }
+        Self {
+            free: None,
+            before: placement,
+            uncorrected: placement,
+            after: placement,
+            velocity_change: default(),
+            links: Vec::new(),
+            load: default(),
+            #[cfg(feature = "avian")]
+            usual_load: default(),
+        }
     }
 
     pub fn shift(&mut self, offset: Vec3A) {

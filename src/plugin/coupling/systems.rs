@@ -16,10 +16,6 @@ fn lineage(parents: &Query<&ChildOf>, entity: Entity) -> impl Iterator<Item = En
     std::iter::once(entity).chain(parents.iter_ancestors(entity))
 }
 
-fn body_of(bodies: &FreeBodies, parents: &Query<&ChildOf>, entity: Entity) -> Option<Entity> {
-    lineage(parents, entity).find(|entity| bodies.contains_key(entity))
-}
-
 /// Once the goals have their pins and obstacles. With no coupled body and no [`ClothLoad`], nothing is measured.
 pub fn find_owners(
     (mut bodies, solids): (ResMut<FreeBodies>, Res<Solids>),
@@ -40,7 +36,7 @@ pub fn find_owners(
             continue;
         }
         let owner =
-            |carrier: Entity, pin: Option<Entity>| Owner { carrier, pin, body: body_of(&bodies, &parents, carrier) };
+            |carrier: Entity, pin: Option<Entity>| Owner { carrier, pin, body: bodies.body_of(&parents, carrier) };
         exchange
             .obstacle_owners
             .extend(goal.obstacles.iter().map(|it| owner(solids.entity_of(it.id).unwrap_or(island), None)));
@@ -78,7 +74,7 @@ pub fn settle_bodies(
             coupled.load = add(coupled.load, exertion.about(coupled.after.translation.into()), 1.0);
         }
     }
-    let correction = |entity: Entity| bodies[&body_of(&bodies, &parents, entity)?].correction().map(Affine3A::from);
+    let correction = |entity: Entity| bodies[&bodies.body_of(&parents, entity)?].correction().map(Affine3A::from);
     tracks.correct(correction);
     for frame in rigs.iter_mut().flat_map(|rig| &mut rig.into_inner().frames) {
         if let Some(correction) = correction(frame.joint.entity).filter(|_| frame.stepped == frame.goal) {

@@ -72,7 +72,7 @@ pub fn assess(
         let Simulation { members, complaints, inputs, .. } = simulation.into_inner();
         let is_sound = |lod: &ClothLod| lod.validate().map_err(|error| complaints.log(error)).is_ok();
         let own = || cloths.iter_many(&*members);
-        // A body that rests on a frozen cloth would fall.
+        // A coupled body that is held, or within reach, would fall through a frozen cloth.
         let bears_body = inputs.exchange.bodies().next().is_some();
         if own().map(|(lod, ..)| lod).map(is_sound).filter(|&it| it).count() < members.len() || bears_body {
             if known.is_some() {
