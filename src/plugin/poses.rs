@@ -59,6 +59,11 @@ impl Tracks {
         self.0.values_mut().for_each(|track| track.baseline.1 += seconds);
     }
 
+    /// Takes the tracks of the `chosen` entities from `other`.
+    pub fn take_from(&mut self, other: Self, chosen: impl Fn(Entity) -> bool) {
+        self.0.extend(other.0.into_iter().filter(|&(entity, _)| chosen(entity)));
+    }
+
     /// For entities that have been moved since their poses were taken in this tick.
     pub fn correct(&mut self, correction: impl Fn(Entity) -> Option<Affine3A>) {
         for (&entity, Track { poses, .. }) in &mut self.0 {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use bevy::ecs::component::Mutable;
+use bevy::ecs::entity::EntityHashSet;
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::query::Allow;
 use bevy::ecs::world::WorldId;
@@ -21,7 +22,8 @@ use super::solids::{EarlierMeshes, Solids};
 use super::wearer::limits::{Attachment, Limits};
 use super::wearer::{Rig, Skeleton};
 use super::{
-    ClothBody, ClothForces, ClothPlacement, ClothReport, DrawnMesh, Membership, Positions, Simulation, Velocities,
+    ClothBody, ClothForces, ClothPlacement, ClothReport, ClothSeamGap, DrawnMesh, Membership, Positions, Simulation,
+    Velocities,
 };
 
 /// The whole state of some cloths at one moment. Once it is restored, the same inputs give the same steps, bit for bit.
@@ -54,6 +56,9 @@ pub struct ClothSnapshot {
     islands: Vec<(Simulation, Option<Assessment>)>,
     pins: Vec<(Entity, Anchors, Hold)>,
     wearers: Vec<(Entity, WearerColliders)>,
+    gaps: Vec<(Entity, ClothSeamGap)>,
+    /// What its cloths were following or near.
+    involved: EntityHashSet,
     tick: Tick,
     tracks: Tracks,
     sweeps: (Solids, EarlierMeshes, EarlierBlades, FreeBodies),
@@ -85,6 +90,22 @@ struct ClothState {
 
 fn copy_of<R: Resource + Clone + Default>(world: &World) -> R {
     world.get_resource::<R>().cloned().unwrap_or_default()
+}
+
+fn lineage(world: &World, entity: Entity) -> impl Iterator<Item = Entity> {
+    std::iter::successors(Some(entity), |&entity| world.get::<ChildOf>(entity).map(ChildOf::parent))
+}
+
+/// The entities that these cloths follow or are near, with their ancestors.
+fn involved_with(world: &World, cloths: impl Iterator<Item = Entity>) -> EntityHashSet {
+    let (solids, mut involved) = (world.get_resource::<Solids>(), EntityHashSet::new());
+    for cloth in cloths {
+        let frames = world.get::<Rig>(cloth).into_iter().flat_map(|rig| &rig.frames);
+        let obstacles = world.get::<Simulation>(cloth).into_iter().flat_map(|it| &it.inputs.goal.obstacles);
+        let near = obstacles.filter_map(|obstacle| solids?.entity_of(obstacle.id));
+        involved.extend(frames.map(|frame| frame.joint.entity).chain(near).flat_map(|entity| lineage(world, entity)));
+    }
+    involved
 }
 
 /// With no mark of change, which the plugin would take for an edit by the game.
@@ -157,9 +178,12 @@ impl ClothSnapshot {
         let mut wearers = world.query_filtered::<(Entity, &WearerColliders), Allow<Disabled>>();
         let pins = pins.iter(world).filter(|(.., hold)| entities.contains(&hold.cloth));
         let island = |&leader: &Entity| Some((world.get(leader).cloned()?, world.get(leader).cloned()));
+        let seams = entities.iter().filter_map(|&leader| world.get::<Simulation>(leader)).flat_map(|it| &it.seams);
         Self {
             world: world.id(),
             cloths,
+            gaps: seams.filter_map(|&seam| Some((seam, *world.get(seam)?))).collect(),
+            involved: involved_with(world, entities.iter().copied()),
             islands: entities.iter().filter_map(island).collect(),
             pins: pins.map(|(pin, anchors, hold)| (pin, anchors.clone(), hold.clone())).collect(),
             wearers: wearers.iter(world).map(|(wearer, colliders)| (wearer, colliders.clone())).collect(),
@@ -174,17 +198,11 @@ impl ClothSnapshot {
         if world.id() != self.world {
             return Err(ClothSnapshotError::OtherWorld);
         }
-        let (since, mut tracks) = (world.get_resource_or_init::<Tick>().rewind_to(&self.tick), self.tracks.clone());
-        tracks.postpone(since);
-        let (solids, meshes, blades, bodies) = self.sweeps.clone();
-        world.insert_resource(tracks);
-        world.insert_resource(solids);
-        world.insert_resource(meshes);
-        world.insert_resource(blades);
-        world.insert_resource(bodies);
+        let since = world.get_resource_or_init::<Tick>().rewind_to(&self.tick);
+        self.restore_motion(world, since);
         world.insert_resource(NeedsRegrouping(true));
-        for (wearer, colliders) in &self.wearers {
-            world.get_mut::<WearerColliders>(*wearer).into_iter().for_each(|mut own| own.clone_from(colliders));
+        for &(seam, gap) in &self.gaps {
+            world.get_mut::<ClothSeamGap>(seam).into_iter().for_each(|mut own| _ = own.set_if_neq(gap));
         }
         let (restored, gone): (Vec<_>, Vec<_>) = self.cloths.iter().partition(|cloth| cloth.restore(world, since));
         let restored = BTreeSet::from_iter(restored.into_iter().map(|cloth| cloth.entity));
@@ -193,6 +211,36 @@ impl ClothSnapshot {
         match Vec::from_iter(gone.into_iter().map(|cloth| cloth.entity)) {
             gone if gone.is_empty() => Ok(()),
             gone => Err(ClothSnapshotError::Gone(gone)),
+        }
+    }
+
+    /// Puts back what the plugin remembers of how things moved, but for those that only other cloths follow or are near.
+    /// The game does not rewind those, so they would seem to have jumped.
+    fn restore_motion(&self, world: &mut World, since: f64) {
+        let own = EntityHashSet::from_iter(self.cloths.iter().map(|cloth| cloth.entity));
+        let mut built = world.query_filtered::<Entity, With<ClothBody>>();
+        let mut of_others = involved_with(world, built.iter(world).filter(|cloth| !own.contains(cloth)));
+        of_others.retain(|entity| !self.involved.contains(entity));
+        let carries_on =
+            |entity| !self.involved.contains(&entity) && lineage(world, entity).any(|it| of_others.contains(&it));
+
+        let (mut tracks, (solids, mut meshes, mut blades, mut bodies)) = (self.tracks.clone(), self.sweeps.clone());
+        tracks.postpone(since);
+        tracks.take_from(copy_of(world), carries_on);
+        blades.extend(copy_of::<EarlierBlades>(world).drain().filter(|&(blade, _)| carries_on(blade)));
+        bodies.extend(copy_of::<FreeBodies>(world).drain().filter(|&(body, _)| carries_on(body)));
+        let mut latest: EarlierMeshes = copy_of(world);
+        let owners = world.get_resource::<Solids>().into_iter().flat_map(Solids::owners);
+        meshes.extend(owners.filter(|&(_, owner)| carries_on(owner)).filter_map(|(id, _)| latest.remove_entry(&id)));
+        let wearers = Vec::from_iter(self.wearers.iter().filter(|&&(wearer, _)| !carries_on(wearer)));
+
+        world.insert_resource(tracks);
+        world.insert_resource(solids);
+        world.insert_resource(meshes);
+        world.insert_resource(blades);
+        world.insert_resource(bodies);
+        for (wearer, colliders) in wearers {
+            world.get_mut::<WearerColliders>(*wearer).into_iter().for_each(|mut own| own.clone_from(colliders));
         }
     }
 

@@ -6,6 +6,8 @@ use bevy::prelude::*;
 use bevy_drape::prelude::*;
 
 use crate::game::*;
+use crate::snapshots::{Checkpoint, film};
+use crate::travel::{FAR, shift};
 
 const G: f32 = 9.81;
 
@@ -195,4 +197,62 @@ fn a_body_that_is_put_elsewhere_or_paused_is_given_no_speed() {
     run(&mut app, 8);
     assert!(velocity(&app, ball).abs_diff_eq(Vec3::NEG_Y * G / 8.0, 0.05), "{}", velocity(&app, ball));
     assert!((place(&app, ball).x - 0.2).abs() < 0.01);
+}
+
+#[test]
+fn a_bouncing_ball_is_rewound_with_its_trampoline() {
+    let mut app = physics();
+    let cloth = trampoline(&mut app, ());
+    let ball = body(&mut app, 5.0, Vec3::new(0.1, 0.4, 0.0), Collider::sphere(0.15));
+    run(&mut app, 17);
+    assert!(borne(&app, ball) > 1.0);
+    let motion = app.world().entity(ball).components::<(&Position, &Rotation, &LinearVelocity, &AngularVelocity)>();
+    let (motion, checkpoint) = ((*motion.0, *motion.1, *motion.2, *motion.3), Checkpoint::take(&mut app));
+    let first = (film(&mut app, &[cloth], 40, |_, _| {}), place(&app, ball));
+    app.world_mut().entity_mut(ball).insert(motion);
+    checkpoint.restore(&mut app);
+    let again = film(&mut app, &[cloth], 40, |_, _| {});
+    assert_eq!((first.0.iter().zip(&again).position(|(a, b)| a != b), place(&app, ball)), (None, first.1));
+}
+
+#[test]
+fn a_ball_stays_on_its_trampoline_when_the_origin_shifts() {
+    for (is_announced, is_fixed, rate) in
+        [(true, false, None), (false, false, None), (true, true, None), (false, true, None), (true, false, Some(16.0))]
+    {
+        let mut app = physics();
+        let cloth = trampoline(&mut app, solver(Integrator::ImplicitEuler, rate));
+        let ball = body(&mut app, 5.0, Vec3::Y * 0.15, (Collider::sphere(0.15), SleepingDisabled));
+        run(&mut app, 129);
+        let before = place(&app, ball);
+        let once = (move |world: &mut World| shift(world, FAR, false, is_announced)).run_if(run_once);
+        match is_fixed {
+            true => app.add_systems(FixedUpdate, once),
+            false => app.add_systems(Update, once),
+        };
+        for tick in 0..16 {
+            app.update();
+            let torque = app.world().get::<ClothLoad>(cloth).unwrap().torque;
+            let case = (is_announced, is_fixed, rate, tick);
+            assert!(velocity(&app, ball).length() < 0.5 && (tick == 0 || torque.length() < 5.0), "{case:?}: {torque}");
+        }
+        assert!(place(&app, ball).distance(before + FAR) < 0.02, "{is_announced}, {is_fixed}, {rate:?}");
+    }
+}
+
+#[test]
+fn a_far_cloth_is_simulated_while_a_coupled_body_is_near() {
+    for height in [0.15, 3.0] {
+        let mut app = physics();
+        app.world_mut().spawn((ClothViewer, Transform::from_xyz(100.0, 0.0, 0.0)));
+        let cloth = trampoline(&mut app, ClothLod::default());
+        let ball = body(&mut app, 1.0, Vec3::Y * height, Collider::sphere(0.15));
+        run(&mut app, 4);
+        assert_eq!(outcome(&app, cloth) == Outcome::Frozen, height > 1.0);
+        run(&mut app, 128);
+        assert!(place(&app, ball).y > 0.0 && app.world().get(cloth) == Some(&ClothDetail::Full), "{height}");
+        app.world_mut().despawn(ball);
+        run(&mut app, 32);
+        assert_eq!(outcome(&app, cloth), Outcome::Frozen);
+    }
 }

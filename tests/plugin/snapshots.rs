@@ -7,23 +7,23 @@ use crate::game::*;
 use crate::runner::*;
 
 /// The game's own part of a rewind is its transforms.
-struct Checkpoint(ClothSnapshot, Vec<(Entity, Transform)>);
+pub struct Checkpoint(ClothSnapshot, Vec<(Entity, Transform)>);
 
 impl Checkpoint {
-    fn take(app: &mut App) -> Self {
+    pub fn take(app: &mut App) -> Self {
         let world = app.world_mut();
         let transforms = world.query::<(Entity, &Transform)>().iter(world).map(|(entity, at)| (entity, *at)).collect();
         Self(ClothSnapshot::of_all(world), transforms)
     }
 
-    fn restore(&self, app: &mut App) {
+    pub fn restore(&self, app: &mut App) {
         self.1.iter().for_each(|&(entity, at)| *app.world_mut().get_mut(entity).unwrap() = at);
         self.0.restore(app.world_mut()).unwrap();
     }
 }
 
 /// The bits of each cloth's positions and velocities after each tick. `script` is given the tick.
-fn film(app: &mut App, cloths: &[Entity], ticks: u32, script: impl Fn(&mut App, u32)) -> Vec<Vec<u32>> {
+pub fn film(app: &mut App, cloths: &[Entity], ticks: u32, script: impl Fn(&mut App, u32)) -> Vec<Vec<u32>> {
     let frame = |tick| {
         script(app, tick);
         app.update();
@@ -190,4 +190,40 @@ fn it_says_what_it_cannot_restore_and_restores_the_rest() {
     assert!(last > 80 && positions(&app, kept) == then && positions(&app, other) == later);
     run(&mut app, 5);
     assert!([kept, rebuilt, other].iter().all(|&cloth| outcome(&app, cloth) == Outcome::Converged));
+}
+
+#[test]
+fn while_a_seam_closes_and_after() {
+    let mut app = gusty(game());
+    let (upper, mesh) = (hang(&mut app, ()), add(&mut app, square()));
+    let lower = app.world_mut().spawn((mesh, Cloth::new(Fabric::COTTON), Transform::from_xyz(0.0, 0.0, 1.2))).id();
+    let seam = app.world_mut().spawn((ClothSeam::new((0..9).map(|at| [at, at + 72])).to(upper), ChildOf(lower))).id();
+    let gap = |app: &App| app.world().get::<ClothSeamGap>(seam).unwrap().width;
+    run(&mut app, 4);
+    let (open, width) = (Checkpoint::take(&mut app), gap(&app));
+    for _ in 0..4 {
+        assert_rewinds(&mut app, &[lower, upper], |_, _| {});
+    }
+    assert!(width > 0.1 && gap(&app) == 0.0);
+    open.restore(&mut app);
+    assert_eq!(gap(&app), width);
+}
+
+#[test]
+fn a_cape_that_is_not_in_the_snapshot_carries_on_undisturbed() {
+    for is_fixed in [true, false] {
+        let [rewound, plain] = [true, false].map(|rewinds| {
+            let mut app = track(is_fixed);
+            let flag = hang(&mut app, Transform::from_xyz(10.0, 0.0, 0.0));
+            let (_, cape) = runner(&mut app, default(), Run(4.0, 0.0), ());
+            run(&mut app, 10);
+            let snapshot = ClothSnapshot::of(app.world_mut(), [flag]).unwrap();
+            run(&mut app, 30);
+            if rewinds {
+                snapshot.restore(app.world_mut()).unwrap();
+            }
+            film(&mut app, &[cape], 10, |_, _| {})
+        });
+        assert!(rewound == plain, "{is_fixed}");
+    }
 }
