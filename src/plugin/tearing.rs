@@ -91,7 +91,7 @@ pub fn tear_and_cut(
                 rig.follow(&body.model);
                 drawn.follow(&body.model);
                 let own_pins = pins.iter_mut().filter(|(_, hold)| hold.is_on(entity, &body));
-                // The rig goes by their number, which a snapshot keeps, as it cannot keep a mark of change.
+                // The rig notices new anchors by their count, since a snapshot cannot restore change ticks.
                 own_pins.for_each(|(mut anchors, _)| hold_new_particles(anchors.bypass_change_detection(), &tear));
                 let later = inputs.impulses.iter_mut().filter(|(particle, _)| *particle >= first_particle);
                 later.for_each(|(particle, _)| *particle += tear.origins.len());

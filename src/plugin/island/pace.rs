@@ -27,7 +27,7 @@ pub struct Pace {
     pub ticks_ahead: u32,
     /// The ticks that its next step spans, if that is cut short so that the later ones fall on quiet ticks.
     pub short_step: Option<u32>,
-    /// The period that its turn was chosen for, in ticks.
+    /// The period, in ticks, at which its steps were last staggered against those of other islands.
     pub staggered_for: u32,
 }
 

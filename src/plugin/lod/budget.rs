@@ -89,7 +89,7 @@ pub fn spend(
         if let Some(latest) = latest.filter(|_| simulation.tally.has_news) {
             let guess = GUESSED_COST * particle_steps(simulation, tick) / simulation.period(tick);
             let cost = assessment.costs[index_of(simulation.pace.detail)].get_or_insert(guess);
-            // One step that was held up must not freeze a cloth, which would never be measured again.
+            // Outliers are capped, since a cloth that one slow step had frozen would never be measured again.
             *cost += SMOOTHING * (latest.min(3.0 * cost.max(guess)) - *cost);
         }
         queue.push((assessment.distance, entity));

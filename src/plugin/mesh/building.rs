@@ -66,7 +66,8 @@ type Built = (
 );
 /// A mesh is still part of its cloth while it is disabled.
 type Worn<'w, 's> = Query<'w, 's, &'static Mesh3d, Allow<Disabled>>;
-/// What takes the place of an entity's meshes: as the source, and in the simulation. A pressure has a say in that.
+/// What takes the place of an entity's meshes: as the source, and in the simulation.
+/// With a pressure, a thin closed mesh is not replaced by its middle sheet.
 type StandIns<'a> = (Option<&'a ClothShape>, Option<&'a ClothProxy>, Option<&'a ClothPressure>);
 type Unbuilt<'a> =
     (Entity, &'a Cloth, StandIns<'a>, (Option<&'a Attempt>, Option<&'a mut Building>), Saved<'a>, Option<&'a Name>);
@@ -204,7 +205,7 @@ pub fn unbuild(removed: On<Remove, Cloth>, mut commands: Commands) {
     take_apart(&mut commands, removed.entity);
 }
 
-/// Positions that were left would be taken for saved ones.
+/// Empties the particles too, or the next build would resume from them.
 fn take_apart(commands: &mut Commands, cloth: Entity) {
     let emptied = (Positions::default(), Velocities::default(), ClothReport::default());
     commands.entity(cloth).try_remove::<Built>().try_insert(emptied);

@@ -126,7 +126,7 @@ impl Journey {
         self.restart();
         let Stride { pivot, shift, turn } = stride?;
         // A cloth with its own rate may step for longer or shorter than the wearer took.
-        let felt = |share: f32| if share.is_nan() { 1.0 } else { share.clamp(0.0, 1.0) * (span / seconds) as f32 };
+        let felt = |share: f32| clamp_share(share) * (span / seconds) as f32;
         let felt_shift = (shift - slip) * felt(settings.linear_share);
         let spared_turn = turn.to_scaled_axis() * (1.0 - felt(settings.angular_share));
         let stride = Stride { pivot, shift: shift - felt_shift, turn: Quat::from_scaled_axis(spared_turn) };
