@@ -10,7 +10,6 @@ use nalgebra::Vector3;
 
 use crate::sim::contact::broad_phase::bounds::{Bounds, PackedBounds};
 use crate::sim::contact::broad_phase::sieve::Sieve;
-use crate::sim::linear::Vec3a;
 
 const LEAF_TRIANGLES: usize = 2;
 
