@@ -59,7 +59,6 @@ pub use integrators::stability::FastestMode;
 pub use model::{Blade, Model, ParticleOrigin};
 pub use nalgebra::{UnitQuaternion, Vector3};
 pub use oscillator::Oscillator;
-pub use rayon::{ThreadPool, ThreadPoolBuilder};
 pub use report::{Outcome, PhaseTimes, StepReport};
 pub use settings::{Integrator, MAX_SUBSTEPS, Preconditioner, SolverSettings, Substeps};
 pub use shape::{MAX_PARTICLES, Region, Repairs, Shape};

@@ -27,7 +27,7 @@ const LONGEST_STANDBY: Duration = Duration::from_micros(200);
 /// Not rayon's global pool: a waiting thread takes any job in its pool, and a game's long job would hold up the step.
 /// `None` if no threads could be started, as in a browser.
 static POOL: OnceLock<Option<ThreadPool>> = OnceLock::new();
-/// The pool that a game has supplied, which is used in its place.
+/// The pool that is used in its place, if one has been given.
 static SUPPLIED: RwLock<Option<Arc<ThreadPool>>> = RwLock::new(None);
 /// How many callers of [`enter`] are sharing out work.
 static SHARERS: AtomicUsize = AtomicUsize::new(0);
@@ -176,17 +176,6 @@ pub fn fill_weighted_and_sum<T: Send, R: Add<Output = R> + Send>(
     fill_from(0, (CHUNK / weight.max(1)).max(1), [output], &|range, [piece]| work(range, piece))
 }
 
-/// What `work` gives for those of `items` that it gives anything for, in order. Each costs as much as `weight` cheap items.
-pub fn filter_map<T: Copy + Send, R: Send>(
-    items: impl Iterator<Item = T>,
-    weight: usize,
-    work: impl Fn(T) -> Option<R> + Sync,
-) -> Vec<R> {
-    let mut jobs = Vec::from_iter(items.map(|item| (item, None)));
-    fill_weighted(&mut jobs, weight, &|_, jobs| jobs.iter_mut().for_each(|(item, result)| *result = work(*item)));
-    jobs.into_iter().filter_map(|(_, result)| result).collect()
-}
-
 /// Runs `work` on each of `shares`, with its number. All together cost as much as `cost` cheap items.
 pub fn share_out<W: Send>(cost: usize, shares: &mut [W; SHARES], work: &(impl Fn(usize, &mut W) + Sync)) {
     fill_weighted(shares, cost / SHARES, &|numbers, shares| {
@@ -237,16 +226,15 @@ pub fn for_each<T: Send>(jobs: &mut [T], work: impl Fn(&mut T) + Send + Sync) {
     in_pool(|can_share| if can_share { jobs.par_iter_mut().for_each(work) } else { jobs.iter_mut().for_each(work) });
 }
 
-/// Makes all cloth in this process step on `pool` from now on. With one thread, it steps on the thread that asks.
+/// Makes cloth step on a [`rayon`] `pool` from now on, in place of our own, which has a thread for each core.
 ///
-/// Otherwise the first large step starts a pool with a thread for each core. Results do not depend on the pool.
-/// A thread that waits inside a step takes any job of its pool, so a long job of your own there can hold the step up.
+/// If the pool has one thread, cloth steps on the thread that calls it. A call from inside any rayon pool stays in that one.
+/// Results do not depend on the pool. A thread that waits inside a step takes any job of its pool, so a long job of
+/// your own there can hold the step up.
 ///
 /// ```
-/// use bevy_drape::sim::{ThreadPoolBuilder, set_thread_pool};
-///
-/// set_thread_pool(ThreadPoolBuilder::new().num_threads(4).build()?);
-/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// bevy_drape::sim::set_thread_pool(rayon::ThreadPoolBuilder::new().num_threads(4).build()?);
+/// # Ok::<(), rayon::ThreadPoolBuildError>(())
 /// ```
 pub fn set_thread_pool(pool: impl Into<Arc<ThreadPool>>) {
     *SUPPLIED.write().unwrap_or_else(PoisonError::into_inner) = Some(pool.into());
@@ -258,6 +246,6 @@ pub fn set_thread_pool(pool: impl Into<Arc<ThreadPool>>) {
 pub fn start(count: Option<usize>, includes_this_thread: bool) -> Result<(), rayon::ThreadPoolBuildError> {
     let builder = builder().num_threads(count.unwrap_or(0));
     let pool = if includes_this_thread { builder.use_current_thread() } else { builder }.build()?;
-    _ = POOL.set(Some(pool));
+    set_thread_pool(pool);
     Ok(())
 }

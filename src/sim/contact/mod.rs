@@ -28,7 +28,7 @@ use broad_phase::candidates::Candidates;
 use narrow_phase::closest::SweepResult;
 use narrow_phase::detect::Detector;
 use narrow_phase::findings::{Earlier, Findings};
-use narrow_phase::ghosts::drop_far_sides;
+use narrow_phase::ghosts::drop_ghosts;
 pub use narrow_phase::sphere_limits::{Side, SphereLimit};
 use recovery::graze::Grazes;
 use recovery::penetration::Penetration;
@@ -66,7 +66,7 @@ pub struct Contacts {
     /// The rows that stitches are drawing together.
     pub stitches: Vec<[u32; 2]>,
     findings: Findings,
-    /// Working memory of [`drop_far_sides`].
+    /// Working memory of [`drop_ghosts`].
     pushes: Vec<Vec3a>,
     springs: springs::Scratch,
     supports: Vec<Option<pinch::Support>>,
@@ -329,14 +329,16 @@ impl Contacts {
                 }
                 _ => detector.within_cloth(candidates, tangle, share, found),
             });
-            if body.as_ref().is_some_and(|body| body.mesh().is_some()) {
-                findings.follow_slides(earlier, end.len());
-            }
-            findings.list(earlier, keeps_pushing, contacts);
-            drop_far_sides(contacts, end.len(), pushes);
-            findings.blocked_rows().for_each(|row| set.suspects.add_row(row));
             if let Some(body) = body {
                 lost_force = lost_force.max(findings.lost_force(earlier));
+                if body.mesh().is_some() {
+                    findings.follow_slides(earlier, end.len());
+                }
+            }
+            findings.list(earlier, keeps_pushing, contacts);
+            drop_ghosts(contacts, end.len(), pushes);
+            findings.blocked_rows().for_each(|row| set.suspects.add_row(row));
+            if let Some(body) = body {
                 set.is_pierced |= findings.blocked_rows().next().is_some();
                 if body.is_deformable() && !penetration.is_clear() {
                     penetration::leave_covered(contacts);

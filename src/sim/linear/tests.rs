@@ -6,7 +6,7 @@ use nalgebra_sparse::factorization::CscCholesky;
 use nalgebra_sparse::{CooMatrix, CscMatrix};
 use proptest::prelude::*;
 
-use super::{Block, BlockMatrix, Stop, Vec3a};
+use super::{Block, BlockMatrix, Coupling, Stop, Vec3a};
 use crate::sim::forces::Weights;
 use crate::sim::integrators::Stepper;
 use crate::sim::testing::{chain, dome, noise, seeded, solver_of};
@@ -112,6 +112,28 @@ fn multigrid_needs_few_iterations_at_any_size_and_on_any_mesh() {
             assert!(multigrid <= 20 && 3 * multigrid < jacobi, "{side}: {multigrid} against {jacobi}");
         }
     }
+}
+
+/// Stiff links between far rows, as layers that touch make.
+#[test]
+fn couplings_between_regions_solve_the_scalar_system() {
+    let mut stepper = assembled(square(34), 1.0 / 60.0, 5);
+    let (matrix, rows) = (&mut stepper.system.matrix, 34 * 34);
+    let blocks = Vec::from_iter(noise(400, 6).into_iter().map(|normal| Block::outer(normal) * 0.05));
+    let mut links = CooMatrix::new(3 * rows, 3 * rows);
+    let before = scalar(matrix);
+    for (index, &block) in blocks.iter().enumerate() {
+        let ends @ [a, b] = [index, rows - 1 - index * 7 % 500];
+        ends.iter().for_each(|&row| *matrix.diagonal_mut(row) += block);
+        matrix.add_coupling(Coupling::new(ends, index, -1.0));
+        for (row, column, sign) in [(a, a, 1.0), (b, b, 1.0), (a, b, -1.0), (b, a, -1.0)] {
+            links.push_matrix(3 * row, 3 * column, &(block.to_matrix().cast::<f64>() * sign));
+        }
+    }
+    matrix.couple(&blocks);
+    let (a, b) = (before + CscMatrix::from(&links), noise(rows, 7));
+    let (x, _) = solve(&mut stepper, &b, Preconditioner::Multigrid, 1e-4);
+    assert!((a * flat(&x) - flat(&b)).norm() < 1e-3 * flat(&b).norm());
 }
 
 /// CG is only valid if it is.

@@ -30,6 +30,8 @@ struct Simplifier<'a> {
 /// A point that is about to go.
 pub struct Collapse<'a> {
     pub from: u32,
+    /// The point that it is moved onto.
+    pub to: u32,
     /// The numbers of the triangles round it.
     pub old: &'a [usize],
     /// Those of them that stay, with their new corners.
@@ -114,7 +116,7 @@ impl<'a> Simplifier<'a> {
             old.retain(|&index| self.triangles[index].is_some());
             new.clear();
             new.extend(old.iter().filter_map(|&index| Some((index, moved(self.triangles[index]?, [from, to])?))));
-            if accepts(Collapse { from, old: &old, new: &new }) {
+            if accepts(Collapse { from, to, old: &old, new: &new }) {
                 self.collapse(from, to);
                 (is_changed[a as usize], is_changed[b as usize]) = (true, true);
             }

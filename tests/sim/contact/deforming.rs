@@ -33,6 +33,8 @@ fn a_belt_speeds_cloth_up_by_coulomb_s_law_until_it_keeps_pace() {
         );
         let acceleration = (speeds[41] - speeds[5]) / (36.0 * STEP);
         assert!((acceleration / (0.2 * 9.81) - 1.0).abs() < 0.05, "{method}: {acceleration} m/s²");
+        let hardest = speeds[5..42].windows(2).map(|pair| (pair[1] - pair[0]) / STEP).fold(0.0, f32::max);
+        assert!(hardest < 1.25 * 0.2 * 9.81, "{method}: the belt's inner edges caught the cloth at {hardest} m/s²");
         assert!((rig.v[14].z - 2.5).abs() < 0.005);
     }
 }

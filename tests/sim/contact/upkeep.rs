@@ -114,3 +114,44 @@ fn the_bits_are_the_same_at_any_thread_count() {
     });
     assert!(one == three);
 }
+
+#[test]
+fn a_pin_that_rests_inside_a_collider_allocates_nothing() {
+    for pole in boxes(v(0.05, 1.0, 0.05)) {
+        let mut rig =
+            Rig::new(&sheet(8, 0.5, v(0.25, 0.0, 0.25), [0.0; 3]), canvas(), NEWTON[0], [still(pole, V::zeros())]);
+        rig.settings.sleep = false;
+        rig.world.pins.push(Target::new(0, rig.x[0]));
+        rig.run(8.0, |_| {});
+        rig.reports.clear();
+        assert_eq!(allocation_counter::measure(|| rig.run(0.25, |_| {})).count_total, 0);
+    }
+}
+
+#[test]
+fn cloth_rests_at_its_thickness_on_a_ball_much_finer_than_itself() {
+    let ball = still(mesh(&globe(0.1, 60)), V::zeros());
+    let mut rig = Rig::new(&sheet(21, 0.4, v(0.0, 0.11, 0.0), [0.0; 3]), canvas(), NEWTON[0], [ball]);
+    rig.run(1.5, |_| {});
+    let gap = rig.x.iter().map(|point| point.norm() - 0.1).fold(f32::MAX, f32::min);
+    assert!((0.001..0.0025).contains(&gap), "{gap} m");
+    assert!(rig.reports.iter().all(|report| report.outcome != Outcome::Limited));
+    // The ball has 14,400 triangles, and the cloth 441 particles.
+    assert!(rig.step().contacts < 441);
+}
+
+#[test]
+fn steps_wait_for_the_pool_that_a_game_supplies() {
+    use std::sync::{Arc, Barrier};
+    let pool = Arc::new(rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap());
+    let (gate, mut rig) = (Arc::new(Barrier::new(3)), folding(32));
+    let held = gate.clone();
+    pool.spawn_broadcast(move |_| (0..2).for_each(|_| _ = held.wait()));
+    gate.wait();
+    set_thread_pool(pool);
+    let step = std::thread::spawn(move || rig.step());
+    std::thread::sleep(std::time::Duration::from_millis(200));
+    let has_waited = !step.is_finished();
+    gate.wait();
+    assert!(has_waited && step.join().unwrap().outcome == Outcome::Converged);
+}

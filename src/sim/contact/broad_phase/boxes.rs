@@ -58,18 +58,18 @@ impl Boxes {
         path: &impl Fn(u32) -> Path,
     ) {
         add(&mut self.triangles, &features.triangles, numbers.kept().iter().copied(), region, path);
-        self.list_owned(features, 0, numbers);
+        self.list_owned(features, |[vertices, _]| vertices, numbers);
         add(&mut self.vertices, features.vertices.as_chunks::<1>().0, numbers.kept().iter().copied(), region, path);
-        self.list_owned(features, 1, numbers);
+        self.list_owned(features, |[_, edges]| edges, numbers);
         add(&mut self.edges, &features.edges, numbers.kept().iter().copied(), region, path);
     }
 
     /// Lists one `kind` of what its triangles own: see [`Features::owned_by`].
     #[inline(always)]
-    fn list_owned(&self, features: &Features, kind: usize, numbers: &mut Sieve<u32>) {
+    fn list_owned(&self, features: &Features, kind: impl Fn([Range<u32>; 2]) -> Range<u32>, numbers: &mut Sieve<u32>) {
         numbers.clear();
         for &Boxed { feature, .. } in self.triangles.kept() {
-            let Range { start, end } = features.owned_by(&(feature..feature + 1))[kind];
+            let Range { start, end } = kind(features.owned_by(&(feature..feature + 1)));
             numbers.sift(3, |index| (start + index as u32, start + (index as u32) < end));
         }
     }

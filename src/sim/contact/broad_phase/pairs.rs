@@ -22,7 +22,7 @@ pub struct Candidate {
 /// Where the points of one side go.
 #[derive(Clone, Copy)]
 pub struct Paths<'a> {
-    /// All or none.
+    /// Those of all the points; or empty, and `body` works each out when it is asked for.
     pub known: &'a [Path],
     pub body: Option<&'a Body>,
 }

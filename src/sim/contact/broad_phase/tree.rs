@@ -77,8 +77,7 @@ impl Tree {
         mark_patches(&mut nodes, &features, &joined, rest);
         let ring_normals = vec![NO_NORMALS; rest.len()];
         let normals = vec![NO_NORMALS; features.triangles.len()];
-        let corners = (0..).zip(&features.triangles).flat_map(|(triangle, corners)| corners.map(|at| (at, triangle)));
-        let rings = Rows::collect(rest.len(), corners);
+        let rings = features.rings(rest.len());
         (Self { neighbours: neighbours(&nodes, &joined), normals, ring_normals, rings, nodes }, features)
     }
 

@@ -22,7 +22,8 @@ pub fn crossings(surface: &CollisionSurface, x: &[Vec3a]) -> Vec<Crossing> {
     let boxes: Vec<Aabb> = features.triangles.iter().map(|triangle| around(triangle)).collect();
     let tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes);
     let side = |nodes: [u32; 4]| side_of(nodes.map(|node| x[node as usize]));
-    let found = threads::filter_map((0..).zip(&features.edges), QUERY_COST, |(edge, ends @ &[p, q])| {
+    let crossings_of = |edge: u32| {
+        let ends @ &[p, q] = &features.edges[edge as usize];
         let reach = around(ends);
         let is_pierced = |&triangle: &u32| {
             let corners @ [a, b, c] = features.triangles[triangle as usize];
@@ -31,7 +32,11 @@ pub fn crossings(surface: &CollisionSurface, x: &[Vec3a]) -> Vec<Crossing> {
                 && (side([p, q, a, b]) + side([p, q, b, c]) + side([p, q, c, a])).abs() == 3
         };
         let pierced = tree.leaves(|node| node.aabb().intersects(&reach)).filter(is_pierced);
-        Some(Vec::from_iter(pierced.map(|triangle| Crossing { edge, triangle }))).filter(|own| !own.is_empty())
+        Vec::from_iter(pierced.map(|triangle| Crossing { edge, triangle }))
+    };
+    let mut found = vec![Vec::new(); features.edges.len()];
+    threads::fill_weighted(&mut found, QUERY_COST, &|edges, found| {
+        edges.zip(found).for_each(|(edge, found)| *found = crossings_of(edge as u32));
     });
     found.concat()
 }

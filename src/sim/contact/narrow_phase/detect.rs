@@ -71,7 +71,7 @@ fn is_clear<V: Vector>(kind: Kind, closest: &Closest<V>, gap: V::Real, is_round:
 
 /// Visits the `candidates` that might not be clear at up to this `thickness` and `radius`, with their nearest points at the end.
 #[inline(always)]
-fn sift<S: Simd>(
+fn visit_close<S: Simd>(
     simd: S,
     (sides, candidates): (Sides, &[Vec<Candidate>; 3]),
     [thickness, radius]: [f32; 2],
@@ -98,7 +98,7 @@ fn sift<S: Simd>(
 }
 
 impl Detector<'_> {
-    fn sift(
+    fn visit_close(
         &self,
         (sides, candidates): (Sides, &[Vec<Candidate>; 3]),
         sizes: [f32; 2],
@@ -106,14 +106,14 @@ impl Detector<'_> {
         visit: &dyn Fn(Pairing, &Candidate, Closest, &mut Found),
     ) {
         if !candidates.iter().all(Vec::is_empty) {
-            dispatch!(self.level, simd => sift(simd, (sides, candidates), sizes, self.earlier, found, visit));
+            dispatch!(self.level, simd => visit_close(simd, (sides, candidates), sizes, self.earlier, found, visit));
         }
     }
 
     pub fn within_cloth(&self, candidates: &Candidates, tangle: &Tangle, share: usize, found: &mut Found) {
         let (surface, sides) = (self.surface, Sides([Paths::of_cloth(&self.surface.true_paths); 2]));
         self.crossed_in(&tangle.nudges[threads::part_of(tangle.nudges.len(), share)], found);
-        self.sift(
+        self.visit_close(
             (sides, candidates.share(share)),
             [surface.thickest, 0.0],
             found,
@@ -166,12 +166,12 @@ impl Detector<'_> {
         self.vertices_against_solid(body, penetration, threads::part_of(self.start.len(), share), found);
         self.buried_in(body, &penetration.sunk[threads::part_of(penetration.sunk.len(), share)], found);
         let sides = Sides([Paths::of_cloth(&self.surface.true_paths), candidates.paths_of(body)]);
-        let sizes = [body.gap(self.surface.thickest), body.radii()[1]];
-        self.sift((sides, candidates.share(share)), sizes, found, &|pairing, candidate, last, found| {
+        let sizes @ [_, radius] = [body.gap(self.surface.thickest), body.radii()[1]];
+        self.visit_close((sides, candidates.share(share)), sizes, found, &|pairing, candidate, last, found| {
             let pair = sides.pair(pairing, candidate.points);
             self.features_against(
                 (body, sides.0[1], penetration),
-                sizes[1] > 0.0,
+                radius > 0.0,
                 (pairing, candidate),
                 (pair, last),
                 found,
@@ -234,7 +234,8 @@ impl Detector<'_> {
         found: &mut Found,
     ) {
         let Self { surface, start, end, .. } = *self;
-        let (share, limbs) = (if is_round { LEAST_GAP } else { 1.0 }, body.mesh().filter(|mesh| mesh.is_deformable()));
+        let (gap_scale, limbs) =
+            (if is_round { LEAST_GAP } else { 1.0 }, body.mesh().filter(|mesh| mesh.is_deformable()));
         let (kind, cloth, features) = (pairing.kind(), pairing.cloth(), pairing.of(features));
         let nodes = &points[cloth.clone()];
         let is_outside_this_limb = || match (features, limbs) {
@@ -247,7 +248,7 @@ impl Detector<'_> {
         if penetration.includes(nodes) && !is_outside_this_limb() {
             return;
         }
-        let thickness = share * body.gap(surface.thickness[nodes[0] as usize]);
+        let thickness = gap_scale * body.gap(surface.thickness[nodes[0] as usize]);
         let radius =
             if kind == Kind::EdgeEdge { body.girth_at(-last.weights[3]) } else { body.radius_at(points[0] as f32) };
         pair.radius = radius;
@@ -262,7 +263,8 @@ impl Detector<'_> {
         let sign = if cloth.start == 0 { 1.0 } else { -1.0 };
         let (weights, normal): ([f32; 4], _) = (from_fn(|point| sign * closest.weights[point]), closest.normal * sign);
         let theirs = (0..4).filter(|point| !cloth.contains(point) && weights[*point] != 0.0).map(|point| points[point]);
-        if body.mesh().is_some_and(|mesh| ghosts::is_internal(mesh, paths, theirs, normal)) {
+        let is_internal = body.mesh().is_some_and(|mesh| ghosts::is_internal(mesh, paths, theirs, normal));
+        if is_internal && sweep != SweepResult::Hit {
             return;
         }
         // Past the rim of its half of a sphere, a capsule's end is inside the rest of it.
@@ -281,7 +283,9 @@ impl Detector<'_> {
         }
         let (weights, friction) = (&weights[cloth], body.friction);
         let site = Site { features, sweep, nodes, weights, normal, gap, carry, thickness, friction };
-        if let Some(contact) = self.add(site, found).filter(|_| is_round) {
+        let Some(contact) = self.add(site, found) else { return };
+        contact.is_internal = is_internal;
+        if is_round {
             let side = end[nodes[0] as usize] - end[nodes[1] as usize];
             contact.rolling = ROLLING * radius[1] / side.norm_squared().max(thickness * thickness);
         }
@@ -320,6 +324,7 @@ impl Detector<'_> {
             count: nodes.len() as u8,
             is_active: gap < goal || force > 0.0,
             is_pinched: false,
+            is_internal: false,
             normal,
             carry,
             start_gap,

@@ -9,8 +9,7 @@ use crate::sim::linear::Vec3a;
 use crate::sim::rows::Rows;
 use crate::sim::threads::{self, SHARES};
 
-/// A contact has slid to the next feature, and is not lost, if the cosine between their normals is over this.
-/// A thread that follows such a turn is falsely stretched by under 3%.
+/// A contact has slid on to the next feature if the cosine between their normals is over this.
 const SAME_SURFACE: f32 = 0.97;
 
 /// What one share of a search has found, in no order.
@@ -109,7 +108,7 @@ impl Findings {
     }
 
     /// On a mesh, a lost contact may have only slid to the next feature. It hands its load to a new contact there,
-    /// and is then not lost. The cloth has this many `rows`.
+    /// and is then not kept. The cloth has this many `rows`.
     pub fn follow_slides(&mut self, earlier: &Earlier, rows: usize) {
         let Self { shares, order, by_row, lost } = self;
         if lost.is_empty() {

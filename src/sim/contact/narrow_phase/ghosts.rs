@@ -25,24 +25,25 @@ pub fn is_internal(mesh: &ColliderMesh, paths: Paths, mut points: impl Iterator<
             normal.dot(arm) > RISE * arm.norm()
         })
     };
-    let is_beside =
-        |neighbour: &&u32| second.is_none_or(|second| mesh.neighbours(second).binary_search(neighbour).is_ok());
-    mesh.neighbours(first).iter().filter(is_beside).any(rises_to)
+    let beside = mesh.triangles_on(first).filter(|corners| second.is_none_or(|second| corners.contains(&second)));
+    beside.flatten().filter(|&&corner| corner != first && Some(corner) != second).any(rises_to)
 }
 
-/// Drops the contacts that start behind their own planes, and oppose a hit that does not. `pushes` is working memory for this many `rows`.
-pub fn drop_far_sides(contacts: &mut Vec<Contact>, rows: usize, pushes: &mut Vec<Vec3a>) {
+/// Where there is a true hit, drops the hits on [internal](is_internal) features, and the contacts that oppose it from
+/// behind their own planes. `pushes` is working memory for this many `rows`.
+pub fn drop_ghosts(contacts: &mut Vec<Contact>, rows: usize, pushes: &mut Vec<Vec3a>) {
     pushes.clear();
-    for hit in contacts.iter().filter(|contact| contact.sweep == SweepResult::Hit && contact.start_gap > 0.0) {
+    let is_true_hit = |it: &&Contact| it.sweep == SweepResult::Hit && !it.is_internal && it.start_gap > 0.0;
+    for hit in contacts.iter().filter(is_true_hit) {
         pushes.resize(rows, Vec3a::ZERO);
         hit.terms().for_each(|(row, weight)| pushes[row] += hit.normal * weight);
     }
-    let is_opposed = |contact: &Contact| {
+    let is_ghost = |contact: &Contact| {
         let push = contact.blend(|row| pushes[row]);
-        contact.normal.dot(push) < -OPPOSED * push.norm()
+        let is_behind = contact.start_gap < 0.0 && contact.normal.dot(push) < -OPPOSED * push.norm();
+        contact.sweep != SweepResult::Buried && (is_behind || (contact.is_internal && push != Vec3a::ZERO))
     };
     if !pushes.is_empty() {
-        contacts
-            .retain(|contact| contact.sweep == SweepResult::Buried || contact.start_gap >= 0.0 || !is_opposed(contact));
+        contacts.retain(|contact| !is_ghost(contact));
     }
 }

@@ -10,6 +10,7 @@ use crate::sim::contact::broad_phase::feature_pair::FeaturePair;
 use crate::sim::contact::narrow_phase::closest::SweepResult;
 use crate::sim::contact::response::constraint::Contact;
 use crate::sim::contact::shapes::body::Body;
+use crate::sim::contact::shapes::features::Features;
 use crate::sim::contact::shapes::solid::Solid;
 use crate::sim::contact::shapes::surface::CollisionSurface;
 use crate::sim::linear::Vec3a;
@@ -46,6 +47,8 @@ pub struct Penetration {
     depths: Vec<Depth>,
     /// By row, for cloth that a pinch has pressed in: the way back out, along the obstacle's axes. Empty if there is none.
     ways: Vec<Option<Vec3a>>,
+    /// Working memory of [`Self::survey`]: each feature to look at, and what was found.
+    queries: Vec<(FeaturePair, Option<Sunk>)>,
 }
 
 impl Penetration {
@@ -109,34 +112,21 @@ impl Penetration {
             }
         } else {
             self.depths.resize(x.len(), Depth::Outside);
-            let rows = (0..x.len() as u32).filter(|&row| suspects.includes(&[row]));
-            let inside = threads::filter_map(rows, QUERY_COST, |row| contains(body, x[row as usize]).then_some(row));
-            inside.into_iter().for_each(|row| self.depths[row as usize] = Depth::Inside);
+            threads::fill_weighted(&mut self.depths, QUERY_COST, &|rows, depths| {
+                for (row, own) in rows.zip(depths).filter(|&(row, _)| suspects.includes(&[row as u32])) {
+                    *own = depth(contains(body, x[row]));
+                }
+            });
         }
-        let Self { depths, ways, .. } = &*self;
-        let is_inside = |&row: &u32| depths[row as usize] == Depth::Inside;
-        let inside = (0..x.len() as u32).filter(|row| body.mesh().is_some() && is_inside(row));
-        let vertices = threads::filter_map(inside, QUERY_COST, |row| {
-            Sunk::new(FeaturePair::Vertex(row), [row], [1.0]).way_out(body, x, ways)
+        self.list_queries(surface, body, x, suspects);
+        let (Self { queries, ways, .. }, features) = (&mut *self, &surface.features);
+        threads::fill_weighted(queries, QUERY_COST, &|_, queries| {
+            queries.iter_mut().for_each(|(feature, sunk)| *sunk = Sunk::find(*feature, features, body, x, ways));
         });
-        let whole = body.bounds().at_start();
-        let may_run_through = |nodes: &[u32]| {
-            suspects.includes(nodes)
-                && !nodes.iter().any(is_inside)
-                && Bounds::around(nodes.iter().map(|&node| [x[node as usize]; 2])).comes_within(0.0, &whole)
-        };
-        let edges = (0..).zip(&surface.features.edges).filter(|(_, ends)| may_run_through(*ends));
-        let edges = threads::filter_map(edges, QUERY_COST, |(edge, &ends)| {
-            let share = middle_of_chord(body, ends.map(|end| x[end as usize]))?;
-            Sunk::new(FeaturePair::Edge(edge), ends, [1.0 - share, share]).way_out(body, x, ways)
-        });
-        let triangles = (0..).zip(&surface.features.triangles).filter(|(_, corners)| may_run_through(*corners));
-        let triangles = threads::filter_map(triangles, QUERY_COST, |(triangle, &corners)| {
-            Sunk::over_corner(body, triangle, corners, x, self.way_of(corners[0]))
-        });
-        self.sunk.extend(vertices);
-        for sunk in edges.into_iter().chain(triangles) {
-            sunk.nodes[..sunk.count].iter().for_each(|&node| self.depths[node as usize] = Depth::Beside);
+        for sunk in self.queries.drain(..).filter_map(|(_, sunk)| sunk) {
+            for &node in &sunk.nodes[..sunk.count] {
+                self.depths[node as usize] = self.depths[node as usize].max(Depth::Beside);
+            }
             self.sunk.push(sunk);
         }
         if let Some(mesh) = body.mesh() {
@@ -146,9 +136,51 @@ impl Penetration {
             self.depths.clear();
         }
     }
+
+    /// Lists the vertices that are inside a mesh, and the suspect edges and triangles that may run through `body`.
+    fn list_queries(&mut self, surface: &CollisionSurface, body: &Body, x: &[Vec3a], suspects: &Suspects) {
+        let (Features { edges, triangles, .. }, whole) = (&surface.features, body.bounds().at_start());
+        let is_inside = |&row: &u32| self.depths[row as usize] == Depth::Inside;
+        let may_run_through = |nodes: &[u32]| {
+            suspects.includes(nodes)
+                && !nodes.iter().any(is_inside)
+                && Bounds::around(nodes.iter().map(|&node| [x[node as usize]; 2])).comes_within(0.0, &whole)
+        };
+        let vertices = (0..x.len() as u32).filter(|row| body.mesh().is_some() && is_inside(row));
+        let edges = (0..edges.len() as u32).filter(|&edge| may_run_through(&edges[edge as usize]));
+        let triangles = (0..triangles.len() as u32).filter(|&triangle| may_run_through(&triangles[triangle as usize]));
+        let all = vertices
+            .map(FeaturePair::Vertex)
+            .chain(edges.map(FeaturePair::Edge))
+            .chain(triangles.map(FeaturePair::Triangle));
+        self.queries.extend(all.map(|feature| (feature, None)));
+    }
 }
 
 impl Sunk {
+    /// The point of one of the cloth's `features` that is inside `body`, if any, with its way out.
+    fn find(
+        feature: FeaturePair,
+        features: &Features,
+        body: &Body,
+        x: &[Vec3a],
+        ways: &[Option<Vec3a>],
+    ) -> Option<Self> {
+        match feature {
+            FeaturePair::Vertex(row) => Self::new(feature, [row], [1.0]).way_out(body, x, ways),
+            FeaturePair::Edge(edge) => {
+                let ends = features.edges[edge as usize];
+                let share = middle_of_chord(body, ends.map(|end| x[end as usize]))?;
+                Self::new(feature, ends, [1.0 - share, share]).way_out(body, x, ways)
+            }
+            FeaturePair::Triangle(triangle) => {
+                let corners = features.triangles[triangle as usize];
+                Self::over_corner(body, triangle, corners, x, ways.get(corners[0] as usize).copied().flatten())
+            }
+            _ => None,
+        }
+    }
+
     fn new<const N: usize>(features: FeaturePair, nodes: [u32; N], weights: [f32; N]) -> Self {
         let [exit, drift, normal] = [Vec3a::ZERO; 3];
         let mut sunk = Self { features, nodes: [0; 3], weights: [0.0; 3], count: N, exit, drift, normal };

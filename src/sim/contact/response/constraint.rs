@@ -28,6 +28,8 @@ pub struct Contact {
     pub is_active: bool,
     /// Whether another obstacle leaves it no room.
     pub is_pinched: bool,
+    /// Whether it is on an edge or a vertex of a mesh that rises beyond it.
+    pub is_internal: bool,
     /// The way it pushes a node of positive weight.
     pub normal: Vec3a,
     pub carry: Vec3a,

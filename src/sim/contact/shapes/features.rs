@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::sim::linear::Vec3a;
+use crate::sim::rows::Rows;
 use crate::sim::shape::edges_of;
 
 /// Each vertex and edge belongs to the first triangle that has it, and is listed in that triangle's
@@ -36,6 +37,14 @@ impl Features {
             starts.push([vertices.len() as u32, edges as u32]);
         }
         Self { vertices, edges: owned_edges.into_iter().map(|(_, ends)| ends).collect(), triangles, border, starts }
+    }
+
+    /// The triangles on each of this many `points`.
+    pub fn rings(&self, points: usize) -> Rows<u32> {
+        Rows::collect(
+            points,
+            (0..).zip(&self.triangles).flat_map(|(triangle, corners)| corners.map(|at| (at, triangle))),
+        )
     }
 
     pub fn mean_edge(&self, point: impl Fn(u32) -> Vec3a) -> f32 {

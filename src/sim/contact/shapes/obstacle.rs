@@ -186,8 +186,12 @@ impl Obstacle {
 
     /// Swaps a mesh that is much finer than cloth with edges of this `length` for a coarser one, within `tolerance` of it.
     pub(crate) fn coarsen(&mut self, length: f32, tolerance: f32) {
-        let scale = self.from.scale.amax().max(self.to.scale.amax());
-        if let Some(coarse) = self.shape.mesh().and_then(|mesh| mesh.coarsened(length / scale, tolerance / scale)) {
+        // One that grows would be simplified again and again.
+        let (scale, mesh) = (
+            self.to.scale.amax(),
+            self.shape.mesh().filter(|_| (self.to.scale - self.from.scale).amax() <= 1e-4 * self.to.scale.amax()),
+        );
+        if let Some(coarse) = mesh.and_then(|mesh| mesh.coarsened(length / scale, tolerance / scale)) {
             self.shape = ColliderShape::Mesh(coarse);
         }
     }

@@ -19,7 +19,7 @@ pub struct CoarseMeshes(Mutex<BTreeMap<i32, Option<ColliderMesh>>>);
 
 impl ColliderMesh {
     /// If its edges are under half of `edge` on average and it never deforms: a mesh of at most half as many triangles,
-    /// which passes within `tolerance` of each of its points. That is made once, when it is first asked for.
+    /// which passes within `tolerance` of each of its points, and has its edges as near to it. That is made once, when it is first asked for.
     pub(crate) fn coarsened(&self, edge: f32, tolerance: f32) -> Option<Self> {
         let topology = &self.topology;
         if self.is_deformable() || self.triangles().len() < FEWEST_TRIANGLES || 2.0 * topology.mean_edge > edge {
@@ -34,8 +34,9 @@ impl ColliderMesh {
     fn simplified(&self, tolerance: f32) -> Option<Self> {
         let point = |point: u32| Vec3a::from(self.points()[point as usize]);
         // By triangle: the points that have gone, and which it stands for.
-        let (mut covered, mut moves) = (vec![Vec::new(); self.triangles().len()], Vec::new());
-        let shape = simplify_while(self.points(), self.triangles(), |Collapse { from, old, new }| {
+        let (mut covered, mut moves, mut ends) =
+            (vec![Vec::new(); self.triangles().len()], Vec::new(), Vec::<u32>::new());
+        let shape = simplify_while(self.points(), self.triangles(), |Collapse { from, to, old, new }| {
             moves.clear();
             let mut latest = 0;
             for gone in std::iter::once(from).chain(old.iter().flat_map(|&triangle| &covered[triangle]).copied()) {
@@ -46,6 +47,14 @@ impl ColliderMesh {
                 let Some(place) = (latest..new.len()).chain(0..latest).find(covers) else { return false };
                 latest = place;
                 moves.push((new[place].0, gone));
+            }
+            // And the other way, or a flat face could grow over a hole, or into what stands on it.
+            ends.clear();
+            ends.extend(new.iter().flat_map(|(_, corners)| corners).filter(|&&corner| corner != to));
+            ends.sort_unstable();
+            ends.dedup();
+            if !ends.iter().all(|&end| self.patch_near((point(to) + point(end)) * 0.5, tolerance).next().is_some()) {
+                return false;
             }
             old.iter().for_each(|&triangle| covered[triangle].clear());
             moves.iter().for_each(|&(triangle, gone)| covered[triangle].push(gone));
@@ -63,6 +72,17 @@ impl ColliderMesh {
 mod tests {
     use super::*;
     use crate::sim::{Shape, Vector3};
+
+    #[test]
+    fn a_round_hole_stays_open() {
+        let ring = Shape::grid([1.0; 2], [241, 41]).unwrap().map(|at| {
+            let ((sin, cos), radius) = ((at.x * std::f32::consts::TAU).sin_cos(), 0.15 + 0.1 * at.z);
+            Vector3::new(radius * cos, 0.0, radius * sin)
+        });
+        let fine = ColliderMesh::new(&ring).unwrap();
+        let coarse = fine.coarsened(0.02, 2.5e-4).unwrap();
+        assert!(coarse.distance(Vec3a::ZERO) > 0.1 - 3e-4, "{}", coarse.distance(Vec3a::ZERO));
+    }
 
     #[test]
     fn it_keeps_to_the_true_surface_and_keeps_a_spike() {

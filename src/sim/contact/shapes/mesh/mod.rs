@@ -15,7 +15,7 @@ use crate::sim::contact::broad_phase::bounds::{Bounds, Path};
 use crate::sim::contact::broad_phase::feature_pair::FeaturePair;
 use crate::sim::error::ClothError;
 use crate::sim::linear::Vec3a;
-use crate::sim::rows::Graph;
+use crate::sim::rows::Rows;
 use crate::sim::shape::{Shape, Surface, area_vector, bounds, edges_of};
 use crate::sim::union_find::UnionFind;
 use coarse::CoarseMeshes;
@@ -67,7 +67,8 @@ struct Topology {
     vertex_count: usize,
     /// Each point's share of the surface.
     area_shares: Vec<f32>,
-    neighbours: Graph,
+    /// The triangles on each point.
+    rings: Rows<u32>,
     mean_edge: f32,
     coarse: CoarseMeshes,
 }
@@ -122,7 +123,7 @@ impl ColliderMesh {
         let features = Features::new(triangles, used);
         let topology = Topology {
             mean_edge: features.mean_edge(|point| points.all[point as usize].into()),
-            neighbours: Graph::from_links(used, features.edges.iter().copied()),
+            rings: features.rings(used),
             coarse: CoarseMeshes::default(),
             is_wound_outwards,
             tree,
@@ -269,9 +270,8 @@ impl ColliderMesh {
         &self.topology.features.triangles
     }
 
-    /// The points that share an edge with `point`, ascending.
-    pub(crate) fn neighbours(&self, point: u32) -> &[u32] {
-        self.topology.neighbours.row(point as usize)
+    pub(crate) fn triangles_on(&self, point: u32) -> impl Iterator<Item = &[u32; 3]> {
+        self.topology.rings.row(point as usize).iter().map(|&triangle| &self.triangles()[triangle as usize])
     }
 
     pub(crate) fn features(&self) -> &Features {
