@@ -95,7 +95,7 @@ impl Findings {
         let lost = lost.iter().map(|&index| &earlier.contacts[index as usize]);
         let kept = lost.filter(|lost| keeps_pushing && lost.rolling == 0.0 && lost.sweep != SweepResult::Buried);
         let mut kept = kept.map(|&lost| Contact { sweep: SweepResult::Near, is_active: true, ..lost }).peekable();
-        for &(key, share, place) in &*order {
+        for &(key, share, place) in order {
             contacts.extend(std::iter::from_fn(|| kept.next_if(|contact| contact.features.key() < key)));
             contacts.push(shares[share as usize].contacts[place as usize]);
         }
