@@ -196,6 +196,19 @@ fn a_budget_serves_the_nearest_first() {
 }
 
 #[test]
+fn a_cloth_that_a_budget_of_time_has_lowered_does_not_rise_at_the_first_quiet_moment() {
+    let (mut app, _, [cloth]) = flags([2.0], (Cloth::default(), ClothLod::default()));
+    run(&mut app, 3);
+    run(app.insert_resource(ClothBudget::time(Duration::ZERO)), 3);
+    // As if the steps had become quick.
+    app.world_mut().resource_mut::<ClothBudget>().bypass_change_detection().time = Some(Duration::from_secs(100));
+    run(&mut app, 40);
+    assert_eq!(detail(&app, cloth), ClothDetail::Frozen);
+    run(&mut app, 40);
+    assert_eq!(detail(&app, cloth), ClothDetail::Full);
+}
+
+#[test]
 fn cloths_that_touch_get_the_most_that_either_needs() {
     let grouped = (Cloth::default().with_self_collision(), ClothGroup(0), ClothLod::default());
     let (mut app, _, cloths) = flags([2.0, 3.1], grouped);

@@ -167,7 +167,7 @@ impl Plan {
 
 impl Simulation {
     /// Its own rate, if that is one that it can keep.
-    fn rate(&self) -> Option<f64> {
+    pub fn rate(&self) -> Option<f64> {
         self.choice.rate.filter(|rate| (1.0..=MAX_RATE).contains(rate)).map(f64::from)
     }
 

@@ -27,6 +27,8 @@ pub struct Assessment {
     pub reduced_interval: u32,
     /// The solver's seconds for each second of motion, when reduced and at full detail. `None` until measured.
     pub costs: [Option<f32>; 2],
+    /// For how much longer the budget keeps it from rising, s.
+    pub held_for: f32,
     /// By distance and visibility alone, and for how much longer that lasts if it is not needed again, s.
     deserved: ClothDetail,
     lingers_for: f32,
@@ -35,7 +37,7 @@ pub struct Assessment {
 impl Default for Assessment {
     fn default() -> Self {
         let (detail, deserved) = (ClothDetail::Full, ClothDetail::Frozen);
-        Self { detail, distance: 0.0, reduced_interval: 1, costs: [None; 2], deserved, lingers_for: 0.0 }
+        Self { detail, distance: 0.0, reduced_interval: 1, costs: [None; 2], held_for: 0.0, deserved, lingers_for: 0.0 }
     }
 }
 

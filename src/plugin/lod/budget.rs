@@ -14,6 +14,8 @@ const GUESSED_COST: f32 = 1.5e-6;
 const SMOOTHING: f32 = 0.1;
 /// A cloth gains detail only if it would fit at this many times its time, since times are noisy.
 const HEADROOM: f32 = 1.25;
+/// A cloth that a budget of time has lowered stays so for at least this long, or it would flicker with the noise, s.
+const HOLD_TIME: f32 = 1.0;
 
 /// The most that cloth may cost. Insert it as a resource.
 ///
@@ -64,8 +66,7 @@ fn latest_cost(body: &ClothBody, report: &ClothReport) -> Option<f32> {
 
 /// The particles that an island steps in a tick at full detail.
 fn particle_steps(simulation: &Simulation, tick: f32) -> f32 {
-    let steps = simulation.choice.rate.map_or(1.0, |rate| rate * tick);
-    simulation.solver.particle_masses().len() as f32 * if steps > 0.0 { steps } else { 1.0 }
+    simulation.solver.particle_masses().len() as f32 * simulation.rate().map_or(1.0, |rate| rate as f32 * tick)
 }
 
 pub fn spend(
@@ -97,17 +98,23 @@ pub fn spend(
     queue.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
     for &(_, entity) in &*queue {
         let Ok((_, simulation, .., Some(mut assessment))) = islands.get_mut(entity) else { continue };
+        assessment.held_for = if budget.is_changed() { 0.0 } else { assessment.held_for - tick };
         let price = |(detail, interval): (ClothDetail, u32)| {
             let particles = particle_steps(simulation, tick) / interval as f32;
             let guess = assessment.costs[1].map_or(GUESSED_COST * particles / tick, |full| full / interval as f32);
             (detail, assessment.costs[index_of(detail)].unwrap_or(guess), particles)
         };
         let fits = |&(detail, time, particles): &(ClothDetail, f32, f32)| {
-            let headroom = if detail > simulation.pace.detail { HEADROOM } else { 1.0 };
-            detail <= assessment.detail && time * headroom <= time_left && particles <= particles_left
+            let is_rise = detail > simulation.pace.detail;
+            let has_time =
+                if is_rise { assessment.held_for <= 0.0 && time * HEADROOM <= time_left } else { time <= time_left };
+            detail <= assessment.detail && has_time && particles <= particles_left
         };
         let offers = [(ClothDetail::Full, 1), (ClothDetail::Reduced, assessment.reduced_interval)].map(price);
         let (detail, time, particles) = offers.into_iter().find(fits).unwrap_or((ClothDetail::Frozen, 0.0, 0.0));
+        if budget.time.is_some() && detail < assessment.detail.min(simulation.pace.detail) {
+            assessment.held_for = HOLD_TIME;
+        }
         (assessment.detail, time_left, particles_left) = (detail, time_left - time, particles_left - particles);
     }
 }

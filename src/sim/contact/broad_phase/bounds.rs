@@ -4,6 +4,7 @@ use bytemuck::cast;
 use fearless_simd::{f32x8, prelude::*};
 
 use crate::sim::linear::Vec3a;
+use crate::sim::linear::lanes::{LANES, Vectors};
 
 /// Where a point is at the start of a step and at its end.
 pub type Path = [Vec3a; 2];
@@ -143,6 +144,15 @@ impl<S: Simd> PackedBounds<S> {
 fn blend<S: Simd>(path: f32x8<S>, left: f32x8<S>) -> f32x8<S> {
     let (start, end) = path.split();
     (start - end).combine(start - end).mul_add(left, end.combine(end))
+}
+
+/// The starts and the ends.
+#[inline(always)]
+pub fn gather_paths<S: Simd>(simd: S, [a, b, c, d, e, f, g, h]: [&Path; LANES]) -> [Vectors<S>; 2] {
+    [
+        Vectors::gather(simd, [a[0], b[0], c[0], d[0], e[0], f[0], g[0], h[0]]),
+        Vectors::gather(simd, [a[1], b[1], c[1], d[1], e[1], f[1], g[1], h[1]]),
+    ]
 }
 
 /// The part of `origin + s · direction` that is inside a box, for `s` from 0 to `most`.

@@ -2,7 +2,7 @@
 
 use fearless_simd::Simd;
 
-use super::bounds::Path;
+use super::bounds::{Path, gather_paths};
 use super::feature_pair::Pairing;
 use crate::sim::contact::narrow_phase::closest::Pair;
 use crate::sim::contact::shapes::body::Body;
@@ -92,13 +92,4 @@ impl<'a> Sides<'a> {
         }
         Pair { kind: pairing.kind(), start, end, radius: [zero.0[0].constant(radius); 2] }
     }
-}
-
-/// The starts and the ends.
-#[inline(always)]
-pub fn gather_paths<S: Simd>(simd: S, [a, b, c, d, e, f, g, h]: [&Path; LANES]) -> [Vectors<S>; 2] {
-    [
-        Vectors::gather(simd, [a[0], b[0], c[0], d[0], e[0], f[0], g[0], h[0]]),
-        Vectors::gather(simd, [a[1], b[1], c[1], d[1], e[1], f[1], g[1], h[1]]),
-    ]
 }

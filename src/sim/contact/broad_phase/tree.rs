@@ -13,8 +13,7 @@ use std::ops::Range;
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::bounds::{Bounds, PackedBounds, Path};
-use super::pairs::gather_paths;
+use super::bounds::{Bounds, PackedBounds, Path, gather_paths};
 use crate::sim::contact::shapes::features::Features;
 use crate::sim::linear::Vec3a;
 use crate::sim::linear::lanes::{Real, Vector, batches, each_lane};
