@@ -31,7 +31,8 @@ fn scene(is_fixed: bool) -> (App, [Entity; 3]) {
     let (flag, mesh) = (hang(&mut app, Transform::from_xyz(-3.0, 0.0, 0.0)), add(&mut app, square()));
     app.world_mut().spawn((ClothCollider::sphere(0.3), Transform::from_xyz(0.0, -0.35, 0.0)));
     let loose = app.world_mut().spawn((mesh, Cloth::default(), ClothWind::default())).id();
-    let (_, cape) = runner(&mut app, Vec3::X * 3.0, Run(-1.0, 0.0), ());
+    // Blown onto its wearer it would buckle, which magnifies any rounding.
+    let (_, cape) = runner(&mut app, Vec3::X * 3.0, Run(1.0, 0.0), ClothWind::default());
     app.add_systems(Update, |world: &mut World| {
         if let Some(Due(offset, moves_positions, is_announced)) = world.remove_resource() {
             shift(world, offset, moves_positions, is_announced);
@@ -59,9 +60,7 @@ fn nothing_visible_happens_when_the_origin_shifts() {
                 for (index, (cloth, same)) in cloths.into_iter().zip(same).enumerate() {
                     let gap = furthest(&shape(&app, cloth), &shape(&plain, same));
                     let case = (is_fixed, frames, offset, moves_positions, is_announced);
-                    // The wind buckles the cape on its wearer, which soon magnifies how its pins are rounded 2 km out.
-                    let has_parted = index == 2 && offset == FAR && frame > frames as u32 / 2 + 1;
-                    assert!(gap < 0.001 || has_parted, "{case:?}, cloth {index}, frame {frame}: {gap}");
+                    assert!(gap < 0.001, "{case:?}, cloth {index}, frame {frame}: {gap}");
                 }
             }
             let moved = Vec::from_iter(positions(&plain, same[1]).into_iter().map(|position| position + offset));
