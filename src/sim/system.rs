@@ -31,8 +31,8 @@ impl State {
     }
 
     pub fn copy_from(&mut self, other: &Self) {
-        self.x.copy_from_slice(&other.x);
-        self.v.copy_from_slice(&other.v);
+        threads::copy(&mut self.x, &other.x);
+        threads::copy(&mut self.v, &other.v);
     }
 
     /// The state as the forces take it, with dashpots that read the velocities.

@@ -159,7 +159,12 @@ pub fn fill<T: Send>(output: &mut [T], work: &(impl Fn(Range<usize>, &mut [T]) +
     fill_weighted(output, 1, work);
 }
 
-/// The same for items that each cost as much as `weight` cheap ones.
+/// Each thread copies the part that it works on, which then stays in its own cache.
+pub fn copy<T: Copy + Send + Sync>(to: &mut [T], from: &[T]) {
+    fill(to, &|range, to| to.copy_from_slice(&from[range]));
+}
+
+/// Like [`fill`], for items that each cost as much as `weight` cheap ones.
 pub fn fill_weighted<T: Send>(output: &mut [T], weight: usize, work: &(impl Fn(Range<usize>, &mut [T]) + Sync)) {
     fill_weighted_and_sum(output, weight, &|range, piece| {
         work(range, piece);

@@ -2,6 +2,7 @@
 
 use crate::sim::linear::Vec3a;
 use crate::sim::system::State;
+use crate::sim::threads;
 
 /// A state, with the length of each spring and the angle of each bend.
 #[derive(Clone)]
@@ -59,9 +60,9 @@ impl History {
 
     /// After a step that ended in `state`. `step` is its length, if the next may build on it.
     pub fn record(&mut self, state: &State, step: Option<f32>) {
-        for ((change, &v), &old) in self.last_change.iter_mut().zip(&state.v).zip(&self.start.state.v) {
-            *change = v - old;
-        }
+        threads::fill(&mut self.last_change, &|rows, changes| {
+            rows.zip(changes).for_each(|(row, change)| *change = state.v[row] - self.start.state.v[row]);
+        });
         std::mem::swap(&mut self.start, &mut self.earlier);
         self.last_step = step;
     }

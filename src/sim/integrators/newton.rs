@@ -10,6 +10,7 @@ use super::{Part, Stepper, coupling, guard};
 use crate::sim::contact::Contacts;
 use crate::sim::linear::Vec3a;
 use crate::sim::report::{Outcome, timed};
+use crate::sim::threads;
 
 const MOST_ITERATIONS: u32 = 8;
 /// A rip gets only this many, so that it costs no frame. The next steps finish its recoil.
@@ -91,14 +92,14 @@ pub(super) fn step(stepper: &mut Stepper, part: Part, mut scheme: Scheme) -> Res
 /// Goes where the cloth would coast to. Linearising there, and not at the old positions, is what lets one iteration
 /// follow a turning sheet without damping it.
 fn coast(Stepper { state, inertial, .. }: &mut Stepper, tau: f32) {
-    for ((x, &origin), &v) in state.x.iter_mut().zip(&inertial.state.x).zip(&state.v) {
-        *x = origin + v * tau;
-    }
+    threads::fill(&mut state.x, &|rows, x| {
+        rows.zip(x).for_each(|(row, x)| *x = inertial.state.x[row] + state.v[row] * tau);
+    });
 }
 
 /// Until the step is solved, or is found too long and `may_split`, or the iterations run out.
 fn iterate(stepper: &mut Stepper, Scheme { tau, least_iterations }: Scheme, may_split: bool) -> Verdict {
-    stepper.linear.delta.copy_from_slice(&stepper.history.last_change);
+    threads::copy(&mut stepper.linear.delta, &stepper.history.last_change);
     let (mut verdict, mut scale) = (Verdict::Unsettled, 0.0);
     for iteration in 1..=MOST_ITERATIONS {
         let (objective, [without_contacts, with_contacts]) = linearise(stepper, tau);

@@ -92,9 +92,9 @@ impl ConjugateGradient {
         let relative = |r_squared: f64| (r_squared / scale).sqrt() as f32;
 
         // The guess is taken as a search direction, so a stale one cannot be worse than zero.
-        p.copy_from_slice(x);
-        x.fill(Vec3a::ZERO);
-        r.copy_from_slice(b);
+        threads::copy(p, x);
+        threads::fill(x, &|_, x| x.fill(Vec3a::ZERO));
+        threads::copy(r, b);
         let curvature = if p.iter().all(|&p| p == Vec3a::ZERO) { 0.0 } else { a.apply(p, ap) };
         let mut residual = relative(if curvature > 0.0 {
             advance(level, dot(level, b, p) / curvature, p, ap, x, r)
