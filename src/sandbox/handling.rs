@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use bevy_egui::EguiContexts;
 
 use super::pointer::{Hand, HandPin, HasDialog, Hold, Hover, Thing, hand_pin};
-use super::session::{Request, Session};
+use super::session::{Request, Session, Tool};
 use super::spring_view::metres_per_unit;
 use crate::plugin::{Anchors, ClothBody, ClothReport, Grab, Pin, Positions, skip_sweeps};
 use crate::scene::{self, Motion, Part, SceneClock, SceneEntity};
@@ -116,10 +116,14 @@ pub fn handle(
     let has_modifier = keys.any_pressed(modifiers) || keys.any_just_released(modifiers);
     let at_depth = |depth: f32| hover.ray.map(|ray| ray.get_point(depth / ray.direction.dot(*eye.forward())));
 
+    if hand.is_arranging {
+        hand.frees_camera = false;
+        return;
+    }
     if buttons.get_just_pressed().next().is_some() && hand.hold.is_none() {
-        let thing = hover.thing.filter(|_| buttons.just_pressed(MouseButton::Left));
+        let thing = hover.thing.filter(|_| buttons.just_pressed(MouseButton::Left) && session.tool != Tool::Arrange);
         hand.is_orbiting = hover.is_in_view && thing.is_none() && hand.stroke.is_empty();
-        if hover.is_in_view {
+        if hover.is_in_view && session.tool != Tool::Arrange {
             session.selected_collider =
                 thing.and_then(|(thing, _)| if let Thing::Collider(entity) = thing { Some(entity) } else { None });
         }
@@ -224,8 +228,8 @@ pub fn keys(
             KeyCode::Space => session.is_paused ^= true,
             KeyCode::Period => session.step_once(),
             KeyCode::KeyB => session.requests.push(super::bodies::throw(true)),
-            KeyCode::KeyC => session.has_scissors ^= session.scene.spring.is_none(),
-            KeyCode::Escape => session.has_scissors = false,
+            KeyCode::KeyC => session.toggle_tool(Tool::Cut),
+            KeyCode::Escape => session.tool = Tool::Drag,
             KeyCode::KeyF => session.wants_framing = true,
             KeyCode::Delete | KeyCode::Backspace => {
                 _ = session.selected_collider.take().map(|entity| commands.entity(entity).try_despawn())

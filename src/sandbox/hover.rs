@@ -5,7 +5,7 @@ use bevy_egui::{EguiContexts, egui};
 
 use super::colliders::Likeness;
 use super::pointer::{Hand, HasDialog, Hover, Thing};
-use super::session::Session;
+use super::session::{Session, Tool};
 use super::spring_view::{BOB_RADIUS, Bob};
 use crate::plugin::{Anchors, ClothBody, DrawnMesh, to_vector, vectors};
 use crate::scene::Part;
@@ -34,7 +34,7 @@ pub fn find(
         !is_covered && camera.logical_viewport_rect().is_some_and(|view| view.contains(cursor))
     });
     let (Some(ray), Some(cursor), true) =
-        (hover.ray, cursor, hover.is_in_view && hand.hold.is_none() && !session.has_scissors)
+        (hover.ray, cursor, hover.is_in_view && hand.hold.is_none() && session.tool != Tool::Cut)
     else {
         hover.thing = None;
         return;

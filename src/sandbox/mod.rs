@@ -4,6 +4,7 @@
 //! Systems stand on it, and `panel` on those. That much is the viewer, which writes no files and needs no threads.
 //! `desktop` and `film` are on top, and the viewer imports neither.
 
+mod arranging;
 mod blow_up;
 mod bodies;
 mod camera;
@@ -16,11 +17,14 @@ pub mod film;
 mod handling;
 mod history;
 mod hover;
+mod lesson;
+mod looks;
 mod notices;
 mod opening;
 mod overlays;
 mod pace;
 mod panel;
+mod picking;
 mod pin_edits;
 mod pointer;
 mod rebuilding;
@@ -30,9 +34,11 @@ mod seams;
 mod session;
 mod spring_view;
 mod stage;
+mod stages;
 #[cfg(all(test, feature = "sandbox"))]
 mod tests;
 mod textures;
+mod tools;
 mod unsaved;
 
 use bevy::prelude::*;
@@ -43,26 +49,12 @@ use crate::scene::weight::WeightPlugin;
 use crate::scene::{Scene, ScenePlugin};
 pub use opening::Source;
 use session::Session;
+use stages::Stage;
 use unsaved::{Original, Unsaved};
-
-/// The systems that give the scene's entities their looks, and put those in place.
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct Dressing;
 
 /// The [`Session`]'s scene on the lit stage, for the window and for a film alike.
 fn scenery(app: &mut App) {
-    let dress = (
-        dressing::dress_cloths,
-        colliders::dress,
-        colliders::place,
-        colliders::reshape,
-        spring_view::dress,
-        spring_view::place,
-    );
-    app.add_plugins(ScenePlugin)
-        .init_resource::<notices::Notices>()
-        .add_systems(Startup, (stage::light, textures::create))
-        .add_systems(Update, dress.chain().in_set(Dressing));
+    app.add_plugins((ScenePlugin, looks::plugin)).init_resource::<notices::Notices>();
 }
 
 fn main_window() -> Window {
@@ -74,36 +66,41 @@ fn add_viewer<F: panel::FileButtons>(app: &mut App, scene: Scene, source: Source
     let mut notices = notices::Notices::default();
     notices.warn_of(&scene.warnings);
     app.add_plugins((scenery, WeightPlugin, PanOrbitCameraPlugin, panel::plugin::<F>))
+        .add_plugins((tools::plugin, arranging::plugin, lesson::plugin))
         .insert_resource(Unsaved { original: Original::read(source.clone(), &scene), put_aside: Vec::new() })
         .insert_resource(opening::Opener::new(source))
         .insert_resource(Session::new(scene))
         .insert_resource(notices)
         .init_resource::<history::History>()
-        .init_resource::<pointer::Hover>()
-        .init_resource::<pointer::Hand>()
         .init_resource::<pointer::HasDialog>()
         .init_resource::<overlays::Overlays>()
         .init_resource::<pace::Pace>()
         .add_systems(Startup, (camera::spawn, stage::spare_software_renderer).chain())
-        .add_systems(FixedUpdate, (handling::steer, bodies::drag))
         .add_systems(FixedPostUpdate, history::record.after(ClothSystems::Step))
         .add_systems(FixedLast, blow_up::detect)
         .add_observer(blow_up::follow_tear)
         .add_observer(pin_edits::take_over)
+        .configure_sets(
+            Update,
+            (Stage::Pointing, Stage::Arranging, Stage::Handling, Stage::Applying, Stage::Watching, Stage::Dressing)
+                .chain(),
+        )
+        .configure_sets(Update, Stage::Watching.before(PanOrbitCameraSystemSet))
+        .add_systems(
+            Update,
+            (opening::show_what_has_loaded, requests::carry_out, requests::apply_settings, pace::regulate)
+                .chain()
+                .in_set(Stage::Applying),
+        )
         .add_systems(
             Update,
             (
-                (hover::find, scissors::cut, handling::handle, handling::steer_while_paused, handling::keys).chain(),
-                bodies::place_while_paused,
-                handling::catch_pins,
-                (opening::show_what_has_loaded, requests::carry_out, requests::apply_settings, pace::regulate).chain(),
                 (seams::announce, notices::expire).chain(),
                 (history::watch_modes, blow_up::remember_calm, blow_up::burst).chain(),
                 (camera::frame, camera::yield_to_hand, stage::fit_to_view).chain(),
             )
                 .chain()
-                .before(Dressing)
-                .before(PanOrbitCameraSystemSet),
+                .in_set(Stage::Watching),
         )
         .add_systems(
             PostUpdate,

@@ -32,6 +32,8 @@ pub struct Hover {
 pub struct Hand {
     pub hold: Option<Hold>,
     pub frees_camera: bool,
+    /// Whether the drag now under way moves, turns or resizes the selected cloth or collider.
+    pub is_arranging: bool,
     /// Whether the buttons now down were pressed on empty space.
     pub is_orbiting: bool,
     /// The places that the scissors have passed in this drag.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use bevy::prelude::*;
 
 use super::pointer::{Hand, Hover};
-use super::session::Session;
+use super::session::{Session, Tool};
 use crate::plugin::ClothBlade;
 use crate::scene::{self, SceneEntity};
 
@@ -27,7 +27,7 @@ pub fn cut(
         ClothBlade::new(ray.origin - offset, ray.get_point(length) - offset)
     };
     let starts =
-        session.has_scissors && hover.is_in_view && buttons.just_pressed(MouseButton::Left) && blades.is_empty();
+        session.tool == Tool::Cut && hover.is_in_view && buttons.just_pressed(MouseButton::Left) && blades.is_empty();
     if !starts && blades.is_empty() {
         return hand.stroke.clear();
     }
@@ -39,7 +39,7 @@ pub fn cut(
         hand.stroke.push(ray.get_point(ray.origin.distance(low.midpoint(high))));
     }
     // No tick need come between two frames, and both ends of a stroke must count.
-    let goes_on = session.has_scissors && buttons.pressed(MouseButton::Left);
+    let goes_on = session.tool == Tool::Cut && buttons.pressed(MouseButton::Left);
     let ends = !(starts || goes_on);
     if starts || ends || session.is_paused {
         commands.queue(|world: &mut World| scene::tick(world, Duration::ZERO));

@@ -33,6 +33,19 @@ pub enum Request {
     Run(Task),
 }
 
+/// What a drag in the view does.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Tool {
+    #[default]
+    Drag,
+    Pin,
+    Cut,
+    Throw,
+    Fan,
+    /// Selects a cloth or a collider, and moves, turns or resizes it.
+    Arrange,
+}
+
 #[derive(Resource)]
 pub struct Session {
     /// Settings written here apply at the next frame.
@@ -40,11 +53,12 @@ pub struct Session {
     /// The copy that the panel shows and edits.
     pub selected: usize,
     pub selected_collider: Option<Entity>,
+    /// Its place in the scene's list.
+    pub selected_cloth: Option<usize>,
     /// The method that the Implicit button goes back to.
     pub last_implicit: Integrator,
     pub is_paused: bool,
-    /// Whether a drag cuts the cloth.
-    pub has_scissors: bool,
+    pub tool: Tool,
     /// Simulated seconds for each real one.
     pub speed: f32,
     pub requests: Vec<Request>,
@@ -58,9 +72,10 @@ impl Session {
             scene,
             selected: 0,
             selected_collider: None,
+            selected_cloth: None,
             last_implicit: Integrator::default(),
             is_paused: false,
-            has_scissors: false,
+            tool: Tool::default(),
             speed: 1.0,
             requests: vec![Request::Reset],
             wants_framing: true,
@@ -103,6 +118,11 @@ impl Session {
         } else {
             *self = Self { requests: Vec::new(), ..Self::new(scene) };
         }
+    }
+
+    /// Takes `tool`, or puts it down if it is in hand. The spring can only be dragged.
+    pub fn toggle_tool(&mut self, tool: Tool) {
+        self.tool = if self.tool == tool || self.scene.spring.is_some() { Tool::Drag } else { tool };
     }
 
     /// Pauses, and takes one step.

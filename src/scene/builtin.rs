@@ -31,7 +31,8 @@ pub const BUILT_IN: &[BuiltIn] = embed![
     "tear",
     "hammock",
     "shirt",
-    "pillow"
+    "pillow",
+    "empty"
 ];
 
 pub const DRESS_FORM: &str = "built-in:form.obj";

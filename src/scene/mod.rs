@@ -3,10 +3,12 @@
 //! `load` finds the file and `document` parses it. `schema` declares its keys, `read` makes a [`Scene`] of them, and
 //! `write` goes the other way.
 
+pub mod additions;
 mod builtin;
 mod cloth;
 mod deformation;
 mod document;
+pub mod fans;
 mod field;
 mod files;
 mod following;
@@ -49,7 +51,7 @@ use crate::methods::describe;
 use crate::plugin::{ClothBlade, ClothCollider, Wind};
 use crate::sim::{ColliderMesh, FastestMode, Oscillator, Shape, SolverSettings, Substeps};
 pub use builtin::{BUILT_IN, built_in};
-pub use cloth::{ClothEntry, ClothSource, PinEntry};
+pub use cloth::{ClothEntry, ClothRecipe, ClothSource, PinEntry};
 pub use headless::Headless;
 #[cfg(test)]
 pub use load::load;
@@ -103,6 +105,7 @@ pub struct Scene {
     pub spring: Option<Spring>,
     pub colliders: Vec<ColliderEntry>,
     pub blades: Vec<BladeEntry>,
+    pub fans: Vec<fans::FanEntry>,
     /// Only in a scene that an output is written from: the cloths of every copy as a run has torn them.
     pub torn: Vec<ClothEntry>,
     pub warnings: Vec<String>,

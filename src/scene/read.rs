@@ -11,7 +11,7 @@ use super::read_bodies::Bodies;
 use super::schema::{BladeKeys, CameraKeys, Ends, LARGEST, SceneKeys, SolverKeys, Vector, deserialize};
 use super::warnings::Warnings;
 use super::{
-    Admit, BladeEntry, InputError, KeyedPath, Outline, Scene, SolverChoice, Spring, Variant, Viewpoint, seams,
+    Admit, BladeEntry, InputError, KeyedPath, Outline, Scene, SolverChoice, Spring, Variant, Viewpoint, fans, seams,
 };
 use crate::plugin::ClothBlade;
 use crate::sim::{ClothError, Pressure};
@@ -44,6 +44,7 @@ pub fn scene<E: From<InputError>>(
     (0..recipes.len()).zip(top.at("cloth").items()).try_for_each(|(own, table)| seams::check(&recipes, own, &table))?;
     scene.colliders = top.each("collider", keys.collider, |keys, table| bodies.collider(keys, table, &recipes))?;
     scene.blades = top.each("blade", keys.blade, blade)?;
+    scene.fans = top.each("fan", keys.fan, fans::read)?;
     if let Some(spring) = scene.spring {
         spring.oscillator.validate().map_err(|error| top.at("spring").refusal(error))?;
         if !recipes.is_empty() || !scene.colliders.is_empty() || !scene.blades.is_empty() {

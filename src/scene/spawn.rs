@@ -8,7 +8,7 @@ use super::cloth::{Painted, Proxy};
 use super::motion::{StartingVelocity, go_to};
 use super::posing::{Carried, Deforming};
 use super::weight::{Bodies, CopyCount, layers_of_cloth, set_weight};
-use super::{BladeEntry, ClothEntry, ColliderEntry, Motion, Scene, SceneClock, SolverChoice, seams};
+use super::{BladeEntry, ClothEntry, ColliderEntry, Motion, Scene, SceneClock, SolverChoice, fans, seams};
 use crate::plugin::{
     ClothGravity, ClothGroup, ClothMotion, ClothPressure, ClothProxy, ClothPull, ClothShape, ClothSolver, MaxDistance,
     Paint, Pin, Simulation, spawn_oscillator,
@@ -55,6 +55,7 @@ pub fn spawn(world: &mut World, scene: &Scene) -> Vec<Entity> {
     for BladeEntry { blade, path } in &scene.blades {
         world.spawn((SceneEntity, *blade, Motion { path: path.clone(), ..default() }));
     }
+    fans::spawn(world, scene);
     let shape = |entry: &ClothEntry| ClothShape::with_model(entry.mesh.shape.clone(), entry.model.clone());
     let (shapes, mut parts) = (Vec::from_iter(scene.cloths.iter().map(shape)), Vec::new());
     for (copy, variant) in scene.copies().iter().enumerate() {

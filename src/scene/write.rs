@@ -10,7 +10,7 @@ use super::files::written_from;
 use super::mesh::{LabelKind, MeshFile, Up};
 use super::motion::rotation_of;
 use super::schema::*;
-use super::{BladeEntry, ColliderEntry, Scene, Selector, Variant};
+use super::{BladeEntry, ColliderEntry, Scene, Selector, Variant, fans};
 use crate::plugin::to_vec3;
 use crate::sim::{ColliderShape, Fabric, Region};
 
@@ -37,6 +37,7 @@ pub fn to_toml(scene: &Scene, folder: &Path) -> String {
         cloth: list(scene.cloths.iter().map(|cloth| writer.cloth(cloth))),
         collider: list(scene.colliders.iter().filter_map(|entry| writer.collider(entry))),
         blade: list(scene.blades.iter().map(blade)),
+        fan: list(scene.fans.iter().map(fans::write)),
         ..changed
     })
 }

@@ -1,8 +1,13 @@
 //! The real window, with real mouse and key events. Run these under a display with `--ignored`.
 
+mod arranging;
 mod bodies;
 mod files;
+mod looks;
+mod moments;
 mod sewing;
+mod tools;
+mod tour;
 
 use bevy::math::Vec2;
 use serde_json::Value;

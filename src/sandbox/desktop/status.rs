@@ -18,7 +18,7 @@ use crate::sandbox::pointer::{Hand, Hover, Thing};
 use crate::sandbox::session::Session;
 use crate::sandbox::spring_view::Bob;
 use crate::scene::weight::BodyOf;
-use crate::scene::{Part, SceneClock, SceneCollider};
+use crate::scene::{Part, SceneClock, SceneCollider, to_toml};
 
 #[derive(Resource)]
 pub struct StatusFile(pub PathBuf);
@@ -58,8 +58,10 @@ pub fn write(
     let status = json!({
         "frame": frame.0,
         "scene": session.scene.name,
+        "scene_text": to_toml(&session.scene, "".as_ref()),
         "time": clock.time,
         "paused": session.is_paused,
+        "tool": format!("{:?}", session.tool),
         "eye": camera.1.translation().to_array(),
         "hovers_vertex": matches!(hover.thing, Some((Thing::Vertex { .. }, _))),
         "hand": hand.hold.as_ref().map(|hold| hold.target.to_array()),

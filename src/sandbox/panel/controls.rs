@@ -18,10 +18,9 @@ pub fn show(ui: &mut Ui, session: &mut Session, history: &History) {
     choose_method(ui, session);
     ui.separator();
 
-    let (has_cloth, has_scissors) = (session.scene.spring.is_none(), session.has_scissors);
-    ui.columns(3 + usize::from(has_cloth), |columns| {
+    ui.columns(3, |columns| {
         let mut button = |column: usize, name: &str, label: &str, tip: &str| {
-            let (ui, button) = (&mut columns[column], Button::new(label).selected(column == 3 && has_scissors));
+            let (ui, button) = (&mut columns[column], Button::new(label));
             ui.spacing_mut().button_padding.x = 2.0;
             ui.add_sized([ui.available_width(), 24.0], button).explained(name, tip).clicked()
         };
@@ -33,8 +32,6 @@ pub fn show(ui: &mut Ui, session: &mut Session, history: &History) {
         if button(2, "Reset", "⟲ Reset", "Back to the start, keeping the settings (R)") {
             session.requests.push(Request::Reset);
         }
-        session.has_scissors ^=
-            has_cloth && button(3, "Cut", "✂ Cut", "Take the scissors, and drag across the cloth (C)");
     });
     Dial::logarithmic("Speed", "×", "Slow motion: simulated seconds for each real one").show(
         ui,

@@ -2,13 +2,16 @@
 
 mod colliders;
 mod controls;
+mod hint;
 mod hud;
 mod inside;
+pub mod layout;
 pub mod marks;
 mod material;
 mod mesh;
 mod notices;
 mod plots;
+mod pointer_marks;
 mod readout;
 mod scenes;
 mod solver;
@@ -30,6 +33,7 @@ use super::session::Session;
 use super::unsaved::Unsaved;
 use crate::plugin::ClothSystems;
 use crate::scene::SceneClock;
+use layout::{Layout, Page};
 use widgets::Marked;
 
 const CONTROLS_WIDTH: f32 = 300.0;
@@ -58,25 +62,11 @@ pub fn egui_plugin(app: &mut App) {
 pub fn plugin<F: FileButtons>(app: &mut App) {
     app.add_plugins(egui_plugin)
         .init_resource::<Layout>()
-        .add_systems(EguiPrimaryContextPass, (show_panels::<F>, hud::show, hud::hint).chain().in_set(PanelSystems))
+        .add_systems(
+            EguiPrimaryContextPass,
+            (show_panels::<F>, pointer_marks::show, hud::show, hint::show).chain().in_set(PanelSystems),
+        )
         .add_systems(Update, fit_viewport);
-}
-
-/// The pages of the lab.
-#[derive(Clone, Copy, PartialEq)]
-enum Page {
-    Plots,
-    Stability,
-    Inside,
-}
-
-#[derive(Resource, Default)]
-struct Layout {
-    page: Option<Page>,
-    /// What the panels leave for the scene.
-    view: Option<egui::Rect>,
-    /// The scene that `page` was last chosen for.
-    scene: String,
 }
 
 fn show_panels<F: FileButtons>(

@@ -23,6 +23,7 @@ use serde::{Deserialize, Serialize};
 
 use super::cloth::{ClothRecipe, ClothSource, PinEntry, StitchEntry};
 use super::document::Value;
+use super::fans::FanEntry;
 use super::look::Looks;
 use super::weight::MASS_RANGE;
 use super::{ColliderEntry, KeyedPath, Motion, Scene, SolverChoice, Spring};
@@ -52,6 +53,7 @@ table! {
         cloth: Vec<ClothKeys>,
         collider: Vec<ColliderKeys>,
         blade: Vec<BladeKeys>,
+        fan: Vec<FanKeys>,
     }
 
     SolverKeys for SolverChoice {
@@ -210,6 +212,13 @@ table! {
         path: Waypoints,
     }
 
+    FanKeys for FanEntry {
+        position: Vector => position,
+        direction: Vector => direction,
+        speed: within!(0, 100) => speed,
+        radius: within!(1e-3, 1e3) => radius,
+    }
+
     /// A collider has exactly one of these.
     ShapeKeys {
         plane: PlaneKeys,
@@ -234,7 +243,7 @@ table! {
 pub fn list_limit(key: &str) -> Option<usize> {
     match key {
         "variant" => Some(7),
-        "cloth" | "collider" | "blade" | "regions" => Some(1000),
+        "cloth" | "collider" | "blade" | "fan" | "regions" => Some(1000),
         "pins" | "stitches" => Some(10_000),
         _ => None,
     }
@@ -274,6 +283,7 @@ fn homes_of(key: &str) -> Vec<&'static str> {
         (RegionKeys::names(), "in one of a cloth's `regions`"),
         (ColliderKeys::names(), "in a [[collider]]"),
         (BladeKeys::names(), "in a [[blade]]"),
+        (FanKeys::names(), "in a [[fan]]"),
     ];
     homes.into_iter().filter(|(names, _)| names.contains(&key)).map(|(_, home)| home).collect()
 }
@@ -294,6 +304,7 @@ impl Default for Scene {
             spring: None,
             colliders: Vec::new(),
             blades: Vec::new(),
+            fans: Vec::new(),
             torn: Vec::new(),
             warnings: Vec::new(),
             files: Vec::new(),

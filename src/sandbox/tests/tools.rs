@@ -1,0 +1,1 @@
+//! With no window.
