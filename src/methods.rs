@@ -7,65 +7,102 @@ use crate::units::duration;
 /// The colour of an exact solution or a reference run. No method has a blue.
 pub const EXACT_COLOUR: [u8; 3] = [66, 135, 245];
 
+/// As it is written in an equation, and what it means.
+type Symbol = (&'static str, &'static str);
+
+const STATE: Symbol = ("x, v", "Every position and velocity");
+const NOW: Symbol = ("n", "Now; n+1 is one step later");
+const STEP: Symbol = ("h", "The length of the step, or of a substep");
+const ACCELERATION: Symbol = ("a", "Acceleration: force over mass");
+const BOTH: Symbol = ("y", "Positions x and velocities v together");
+const SLOPE: Symbol = ("F", "How fast y changes: velocity, acceleration");
+
 pub struct Method {
     pub title: &'static str,
     /// sRGB, readable on white and on the dark panel.
     pub colour: [u8; 3],
     pub order: u32,
-    pub formula: &'static str,
+    /// The equations of one step. `x_{n}` has a subscript.
+    pub update: &'static [&'static str],
+    pub symbols: &'static [Symbol],
     pub stability: &'static str,
 }
 
 pub fn describe(integrator: Integrator) -> Method {
-    let method = |title, colour, order, formula, stability| Method { title, colour, order, formula, stability };
+    let method =
+        |title, colour, order, update, symbols, stability| Method { title, colour, order, update, symbols, stability };
     match integrator {
         Integrator::ExplicitEuler => method(
             "Explicit Euler",
             [235, 72, 62],
             1,
-            "x' = x + h v\nv' = v + h a(x, v)",
+            &["x_{n+1} = x_{n} + h v_{n}", "v_{n+1} = v_{n} + h a(x_{n}, v_{n})"],
+            &[STATE, NOW, STEP, ACCELERATION],
             "Gains energy at every step size, unless damping removes it faster.",
         ),
         Integrator::EulerCromer => method(
             "Euler-Cromer",
             [245, 142, 40],
             1,
-            "v' = v + h a(x, v)\nx' = x + h v'",
+            &["v_{n+1} = v_{n} + h a(x_{n}, v_{n})", "x_{n+1} = x_{n} + h v_{n+1}"],
+            &[STATE, NOW, STEP, ACCELERATION],
             "Energy stays bounded while hω < 2; the phase drifts.",
         ),
         Integrator::Verlet => method(
             "Verlet",
             [205, 185, 35],
             2,
-            "x' = x + h v + h² a/2\nv' = v + h (a + a')/2",
+            &["x_{n+1} = x_{n} + h v_{n} + h² a_{n} / 2", "v_{n+1} = v_{n} + h (a_{n} + a_{n+1}) / 2"],
+            &[STATE, NOW, STEP, ACCELERATION, ("a_{n+1}", "At x_{n+1} and the velocity v_{n} + h a_{n}")],
             "Energy stays bounded while hω < 2.",
         ),
         Integrator::Rk4 => method(
             "Runge-Kutta 4",
             [236, 110, 185],
             4,
-            "y' = y + h (k1 + 2 k2 + 2 k3 + k4)/6",
+            &["y_{n+1} = y_{n} + h (k_{1} + 2 k_{2} + 2 k_{3} + k_{4}) / 6"],
+            &[
+                BOTH,
+                NOW,
+                STEP,
+                SLOPE,
+                ("k_{1}", "F(y_{n}), at the start"),
+                ("k_{2}", "F(y_{n} + h k_{1} / 2), in the middle"),
+                ("k_{3}", "F(y_{n} + h k_{2} / 2), in the middle again"),
+                ("k_{4}", "F(y_{n} + h k_{3}), at the end"),
+            ],
             "Stable while hω < 2.83, at four force evaluations a step.",
         ),
         Integrator::BaraffWitkin => method(
             "Baraff-Witkin",
             [165, 125, 240],
             1,
-            "(M - h df/dv - h² df/dx) Δv\n    = h (f + h df/dx v)",
+            &["(M − h ∂f/∂v − h² ∂f/∂x) Δv = h (f + h ∂f/∂x v_{n})", "x_{n+1} = x_{n} + h (v_{n} + Δv)"],
+            &[
+                STATE,
+                NOW,
+                STEP,
+                ("Δv", "v_{n+1} − v_{n}, which is solved for"),
+                ("M, f", "The masses, and the forces now"),
+                ("∂f/∂x", "A Jacobian: how force changes with x"),
+                ("∂f/∂v", "How force changes with v"),
+            ],
             "Stable at any step on a linear spring. On cloth it damps turning and can jitter.",
         ),
         Integrator::ImplicitEuler => method(
             "Implicit Euler",
             [76, 185, 90],
             1,
-            "v' = v + h a(x', v')\nx' = x + h v'",
+            &["v_{n+1} = v_{n} + h a(x_{n+1}, v_{n+1})", "x_{n+1} = x_{n} + h v_{n+1}"],
+            &[STATE, NOW, STEP, ACCELERATION],
             "Stable at any step. Loses energy, and more at longer steps.",
         ),
         Integrator::Bdf2 => method(
             "BDF2",
             [30, 190, 195],
             2,
-            "y' = (4 y - y_before)/3 + 2h/3 dy'/dt",
+            &["y_{n+1} = (4 y_{n} − y_{n−1} + 2 h F(y_{n+1})) / 3"],
+            &[BOTH, NOW, STEP, SLOPE, ("y_{n−1}", "One step ago. With none, the step is implicit Euler's.")],
             "Stable at any step. Damps what is too fast for the step and little else.",
         ),
     }

@@ -2,7 +2,7 @@
 
 use bevy_egui::egui::{self, Button, RichText, Ui};
 
-use super::widgets::{self, Dial, Marked, colour_of, menu, rgb, row, section};
+use super::widgets::{self, Dial, Marked, colour_of, equation, menu, rgb, row, section};
 use crate::methods::describe;
 use crate::sandbox::history::History;
 use crate::sandbox::overlays::{self, Overlays};
@@ -114,7 +114,7 @@ fn choose_method(ui: &mut Ui, session: &mut Session) {
         }
     });
     let title = |method: Integrator| RichText::new(describe(method).title).color(colour_of(method));
-    menu(ui, "Method", "The integrator. Point at one in the list for its formula.", title(current), |ui| {
+    menu(ui, "Method", "The integrator. Point at one in the list for its equation.", title(current), |ui| {
         for method in Integrator::ALL.into_iter().filter(|method| method.is_implicit() == current.is_implicit()) {
             let line = ui.selectable_label(method == current, title(method)).marked(describe(method).title);
             if line.on_hover_ui(|ui| explain(ui, method)).clicked() {
@@ -128,10 +128,7 @@ fn choose_method(ui: &mut Ui, session: &mut Session) {
 }
 
 fn explain(ui: &mut Ui, method: Integrator) {
-    let about = describe(method);
-    ui.label(RichText::new(format!("{}: order {}", about.title, about.order)).color(colour_of(method)).strong());
-    ui.monospace(about.formula);
-    ui.label(about.stability);
+    equation::describe_in_full(ui, method);
     ui.weak(format!("Names: {}", method.names().join(", ")));
 }
 

@@ -1,12 +1,13 @@
-//! What is drawn over the view: names, the legend, and the card after a blow-up.
+//! What is drawn over the view: names, the equation, the legend, and the card after a blow-up.
 
 use bevy::prelude::*;
 use bevy_egui::EguiContexts;
+use bevy_egui::egui::text::{LayoutJob, TextFormat};
 use bevy_egui::egui::{self, Align2, FontId, LayerId, Painter, Pos2, RichText, vec2};
 
 use super::layout::Layout;
-use super::marks::{BLEW_UP, Canvas, step_text};
-use super::widgets::{ALARM, Marked, PANEL, TEXT, colour_of, rgb};
+use super::marks::{BLEW_UP, Canvas, Uncovered, step_text};
+use super::widgets::{ALARM, FAINT, Marked, PANEL, Prose, TEXT, colour_of, equation, rgb};
 use crate::methods::describe;
 use crate::sandbox::blow_up::BURST_TIME;
 use crate::sandbox::history::{History, Log};
@@ -17,13 +18,16 @@ use crate::scene::Variant;
 use crate::sim::{Integrator, Substeps};
 use crate::units::count;
 
+/// With its margin. The heading leaves this much at each side of the view.
+const LEGEND_WIDTH: f32 = 90.0;
+
 pub fn show(
     (mut egui, layout, mut session): (EguiContexts, Res<Layout>, ResMut<Session>),
-    (history, overlays): (Res<History>, Res<Overlays>),
+    (history, overlays, uncovered): (Res<History>, Res<Overlays>, Res<Uncovered>),
     camera: Single<(&Camera, &GlobalTransform), With<Camera3d>>,
     bobs: Query<(&Bob, &Transform)>,
 ) -> Result {
-    let (context, Some(view)) = (egui.ctx_mut()?, layout.view) else { return Ok(()) };
+    let (context, Some(view)) = (egui.ctx_mut()?, uncovered.0.or(layout.view)) else { return Ok(()) };
     let canvas = Canvas { painter: Painter::new(context.clone(), LayerId::background(), view), camera: *camera };
 
     let copies = session.scene.copies();
@@ -32,16 +36,43 @@ pub fn show(
     };
     let details: Vec<String> = copies.iter().zip(&history.copies).map(detail).collect();
     canvas.names_of_copies(&session.scene, &details, &bobs);
-    if let ([only], [detail]) = (&copies[..], &details[..]) {
-        let colour = colour_of(only.solver.settings.integrator);
-        canvas.name(view.center_top() + vec2(0.0, 38.0), only.title(), detail, colour, 24.0);
-    }
+    let Some((chosen, detail)) = copies.iter().zip(&details).nth(session.selected) else { return Ok(()) };
+    let heading = heading(context, view, chosen, detail);
     if overlays.stretch && session.scene.spring.is_none() {
-        stretch_legend(&canvas.painter, view);
+        let is_crowded = heading.right() > view.right() - LEGEND_WIDTH;
+        stretch_legend(&canvas.painter, view.with_min_y(if is_crowded { heading.bottom() } else { view.top() }));
     }
 
     blow_up_card(context, view, &mut session, &history);
     Ok(())
+}
+
+/// The method's name and step, over its equation.
+fn heading(context: &egui::Context, view: egui::Rect, variant: &Variant, detail: &str) -> egui::Rect {
+    let method = variant.solver.settings.integrator;
+    let painter = context.layer_painter(LayerId::background());
+    let mut name = LayoutJob::default();
+    name.append(variant.title(), 0.0, TextFormat::simple(FontId::proportional(22.0), colour_of(method)));
+    // The taller line lifts it to the title's baseline.
+    let small = TextFormat { line_height: Some(16.0), ..TextFormat::simple(FontId::proportional(12.0), FAINT) };
+    name.append(detail, 10.0, small);
+    let (name, equation) =
+        (painter.layout_job(name), equation::set(&painter, method, view.width() - 2.0 * LEGEND_WIDTH));
+    let width = name.size().x.max(equation.size().x);
+    let area =
+        egui::Area::new("heading".into()).pivot(Align2::CENTER_TOP).fixed_pos(view.center_top() + vec2(0.0, 6.0));
+    let ground = egui::Frame::new().fill(PANEL.gamma_multiply(0.7)).corner_radius(8).inner_margin(vec2(12.0, 4.0));
+    let shown = area.fade_in(false).show(context, |ui| {
+        ground.show(ui, |ui| {
+            ui.set_width(width);
+            ui.spacing_mut().item_spacing.y = 1.0;
+            ui.vertical_centered(|ui| {
+                ui.label(name);
+                equation::show(ui, method, equation);
+            });
+        });
+    });
+    shown.response.rect
 }
 
 fn stretch_legend(painter: &Painter, view: egui::Rect) {
@@ -79,12 +110,12 @@ fn blow_up_card(context: &egui::Context, view: egui::Rect, session: &mut Session
         .fixed_pos(view.center_bottom() - vec2(0.0, 46.0));
     card.show(context, |ui| {
         egui::Frame::popup(ui.style()).inner_margin(14).show(ui, |ui| {
-            ui.set_width(500.0);
+            ui.set_width((view.width() - 48.0).clamp(100.0, 500.0));
             let title = describe(blow_up.solver.settings.integrator).title;
             ui.label(RichText::new(format!("{title} blew up")).size(18.0).color(ALARM));
-            ui.label(&blow_up.reason);
+            Prose::new(&blow_up.reason).show(ui);
             ui.add_space(4.0);
-            ui.horizontal(|ui| {
+            ui.horizontal_wrapped(|ui| {
                 let tip = "Go on from the last calm state";
                 let implicit = Some(session.last_implicit)
                     .filter(|&method| method != blow_up.solver.settings.integrator)

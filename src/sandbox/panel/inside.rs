@@ -8,7 +8,7 @@ use bevy_egui::egui::{self, Color32, ColorImage, Rect, RichText, Sense, Stroke, 
 use egui_plot::{HLine, Line, LineStyle, PlotPoints, Points};
 
 use super::solver::preconditioner_title;
-use super::widgets::{FAINT, TEXT, colour_of, decade_label, decade_marks, plot, rgb};
+use super::widgets::{FAINT, Prose, TEXT, colour_of, decade_label, decade_marks, plot, rgb};
 use crate::plugin::{Membership, Simulation};
 use crate::sandbox::history::{History, Log};
 use crate::sandbox::overlays::colour_map;
@@ -88,7 +88,7 @@ impl MatrixPicture {
         let row =
             row.filter(|&row| row < self.size).unwrap_or(self.size / 2 + self.size.isqrt() / 2).min(self.size - 1);
         let tip = "M − h ∂f/∂v − h² ∂f/∂x, a pixel for each group of 3×3 blocks. Brighter is larger. Point at the cloth to pick a row.";
-        ui.label(RichText::new(format!("Matrix: {0} × {0} blocks", self.size)).strong()).on_hover_text(tip);
+        Prose::heading(&format!("Matrix: {0} × {0} blocks, from the Jacobians", self.size)).tip(tip).show(ui);
         ui.horizontal_top(|ui| {
             let (square, response) = ui.allocate_exact_size(egui::Vec2::splat(PICTURE_SIZE as f32), Sense::hover());
             response.on_hover_text(tip);
@@ -170,7 +170,7 @@ pub fn show(ui: &mut Ui, session: &Session, history: &History, inside: &mut Insi
             });
         } else {
             descent.label(RichText::new("No solve").strong());
-            descent.label("An explicit method never forms this matrix. It only adds up the forces, which is why a substep is cheap, and why it needs so many.");
+            Prose::new("An explicit method never forms this matrix. It only adds up the forces, which is why a substep is cheap, and why it needs so many.").show(descent);
         }
         show_phases(phases, log, &simulation.solver.level_sizes(), colour_of(solver.settings.integrator));
     });
@@ -195,7 +195,7 @@ fn show_phases(ui: &mut Ui, log: &Log, levels: &[usize], colour: Color32) {
     egui::Grid::new("phases").show(ui, |ui| {
         for (name, tip, time) in phases {
             let seconds = log.recent_mean(|sample| time(&sample.report.times).as_secs_f64());
-            ui.colored_label(FAINT, name).on_hover_text(tip);
+            Prose::new(name).colour(FAINT).tip(tip).show(ui);
             let (bar, _) = ui.allocate_exact_size(vec2(110.0, 10.0), Sense::hover());
             ui.painter().rect_filled(bar, 2.0, GROUND);
             ui.painter().rect_filled(
@@ -208,5 +208,6 @@ fn show_phases(ui: &mut Ui, log: &Log, levels: &[usize], colour: Color32) {
         }
     });
     let levels: Vec<String> = levels.iter().map(usize::to_string).collect();
-    ui.weak(format!("Multigrid levels: {}", levels.join(" → "))).on_hover_text("The number of particles on each level");
+    let levels = format!("Multigrid levels: {}", levels.join(" → "));
+    Prose::new(&levels).colour(FAINT).tip("The number of particles on each level").show(ui);
 }

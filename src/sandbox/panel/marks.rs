@@ -6,11 +6,16 @@ use bevy_egui::egui::{self, Align2, Color32, FontId, Painter, Pos2, Stroke, vec2
 use super::widgets::{FAINT, PANEL, colour_of, rgb};
 use crate::methods::EXACT_COLOUR;
 use crate::plugin::DrawnMesh;
-use crate::sandbox::spring_view::Bob;
+use crate::sandbox::spring_view::{BOB_RADIUS, Bob, rest_length};
 use crate::scene::{Scene, SolverChoice};
 use crate::sim::FastestMode;
+use crate::units::figure;
 
 pub const BLEW_UP: &str = "blew up";
+
+/// The part of the view that the tour's card leaves, while that is open.
+#[derive(Resource, Default)]
+pub struct Uncovered(pub Option<egui::Rect>);
 
 /// A clear canvas over a camera's view.
 pub struct Canvas<'a> {
@@ -47,24 +52,43 @@ impl Canvas<'_> {
     /// Names the copies if there are several: each over its cloth with its line of `details`, or level with its bob.
     pub fn names_of_copies(&self, scene: &Scene, details: &[String], bobs: &Query<(&Bob, &Transform)>) {
         let copies = scene.copies();
-        if copies.len() < 2 {
+        for (bob, transform) in bobs {
+            let variant = bob.copy.and_then(|copy| copies.get(copy));
+            let (title, colour) = variant.map_or(("Exact", rgb(EXACT_COLOUR)), |variant| {
+                (variant.title(), colour_of(variant.solver.settings.integrator))
+            });
+            self.true_position(bob, transform.translation, colour);
+            if copies.len() > 1 {
+                self.beside_swing(transform.translation.with_x(rest_length(scene) - 2.0 * BOB_RADIUS), title, colour);
+            }
+        }
+        if copies.len() < 2 || scene.spring.is_some() {
             return;
         }
-        let beside_bob = |copy: Option<usize>, title: &str, colour: Color32| {
-            let bob = bobs.iter().find(|(bob, _)| bob.copy == copy);
-            if let Some(at) = bob.and_then(|(_, bob)| self.on_screen(bob.translation.with_x(0.0))) {
-                let at = Pos2::new(self.painter.clip_rect().left() + 16.0, at.y);
-                self.painter.text(at, Align2::LEFT_CENTER, title, FontId::proportional(16.0), colour);
-            }
-        };
-        beside_bob(None, "Exact", rgb(EXACT_COLOUR));
         for (copy, (variant, detail)) in copies.iter().zip(details).enumerate() {
-            let colour = colour_of(variant.solver.settings.integrator);
-            if scene.spring.is_some() {
-                beside_bob(Some(copy), variant.title(), colour);
-            } else if let Some(above) = self.on_screen(name_anchor(scene, copy)) {
-                self.name(above, variant.title(), detail, colour, 17.0);
+            if let Some(above) = self.on_screen(name_anchor(scene, copy)) {
+                self.name(above, variant.title(), detail, colour_of(variant.solver.settings.integrator), 17.0);
             }
+        }
+    }
+
+    /// Text that starts at `place`, or further left if it would leave the view.
+    fn beside_swing(&self, place: Vec3, text: &str, colour: Color32) {
+        let Some(at) = self.on_screen(place) else { return };
+        let text = self.painter.layout_no_wrap(text.into(), FontId::proportional(15.0), colour);
+        let left = at.x.min(self.painter.clip_rect().right() - text.size().x - 8.0);
+        self.painter.galley(Pos2::new(left, at.y - text.size().y / 2.0), text, colour);
+    }
+
+    /// Says where a bob is, if the post has stopped its picture or it has left the view.
+    fn true_position(&self, bob: &Bob, drawn: Vec3, colour: Color32) {
+        let has_left = || self.on_screen(drawn).is_none_or(|at| at.x > self.painter.clip_rect().right());
+        if bob.is_stopped {
+            let text = format!("← really at x = {} m", figure(bob.x.into()));
+            self.beside_swing(drawn + Vec3::X * 1.5 * BOB_RADIUS, &text, colour);
+        } else if bob.x > 0.0 && has_left() {
+            let text = format!("x = {} m →", figure(bob.x.into()));
+            self.beside_swing(drawn.with_x(2.0 * BOB_RADIUS) + Vec3::Y * BOB_RADIUS, &text, colour);
         }
     }
 

@@ -167,9 +167,8 @@ fn show_spring(ui: &mut Ui, curves: &Curves, spring: Spring) {
             );
         });
         column(0.21, &mut |ui| {
-            let tip =
-                "Undamped, the exact motion is a closed loop. Spiralling out is gaining energy, and in is losing it.";
-            plot(ui, "Phase: v (m/s) against x (m)", tip).show(ui, |plot| {
+            let tip = "Here, v in m/s is up and x in m is across";
+            plot(ui, "Phase portrait: v against x", tip).show(ui, |plot| {
                 plot.set_plot_bounds_x(-reach..=reach);
                 plot.set_plot_bounds_y(-top_speed..=top_speed);
                 with_exact(&|_, (x, v)| [x, v]).into_iter().for_each(|line| plot.line(line.width(1.1)));

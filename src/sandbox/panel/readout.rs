@@ -1,8 +1,8 @@
 //! The figures of the latest steps.
 
-use bevy_egui::egui::{RichText, Ui};
+use bevy_egui::egui::Ui;
 
-use super::widgets::{ALARM, TEXT, row};
+use super::widgets::{ALARM, Prose, TEXT, row};
 use crate::sandbox::history::History;
 use crate::sandbox::pace::{Pace, sliced};
 use crate::sandbox::session::Session;
@@ -22,7 +22,7 @@ pub fn show(ui: &mut Ui, session: &Session, history: &History, pace: &Pace, time
     ui.scope(|ui| {
         (ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) = (2.0, 16.0);
         let mut line = |name: &str, tip: &str, text: String, is_alarming: bool| {
-            row(ui, name, tip, |ui| ui.label(RichText::new(text).color(if is_alarming { ALARM } else { TEXT })).on_hover_text(tip));
+            row(ui, name, tip, |ui| Prose::new(&text).colour(if is_alarming { ALARM } else { TEXT }).tip(tip).show(ui));
         };
         let is_stopped = pace.is_stopped;
         let speed = if is_stopped { "stopped".into() } else { format!("{:.2}× real time", pace.real_time_ratio) };
@@ -39,7 +39,7 @@ pub fn show(ui: &mut Ui, session: &Session, history: &History, pace: &Pace, time
             true => format!("{:.0} iter., residual {:.0e}", log.recent_mean(|s| s.report.cg_iterations.into()) * slices, report.residual),
             false => "nothing to solve".into(),
         };
-        line("CG", "Conjugate gradient in one step; the residual is relative to the right-hand side", solve, outcome == Outcome::NotConverged);
+        line("CG", "The iterations in one step, and the largest residual that they left", solve, outcome == Outcome::NotConverged);
         let cost = duration(log.recent_mean(|sample| sample.report.times.total.as_secs_f64()) * slices);
         let most_parts = log.recent().filter(|sample| sample.split_steps > 0).map(|sample| sample.report.parts).max();
         let cost = match (outcome, most_parts) {

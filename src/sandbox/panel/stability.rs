@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use bevy_egui::egui::{self, Color32, ColorImage, RichText, TextureHandle, Ui};
+use bevy_egui::egui::{self, Color32, ColorImage, TextureHandle, Ui};
 use egui_plot::{HLine, Line, MarkerShape, PlotImage, PlotPoint, PlotPoints, Points, VLine};
 use nalgebra::Complex;
 
-use super::widgets::{ALARM, FAINT, TEXT, colour_of, decade_label, decade_marks, legend, plot};
+use super::widgets::{ALARM, FAINT, Prose, TEXT, colour_of, decade_label, decade_marks, legend, plot};
 use crate::methods::describe;
 use crate::sandbox::history::History;
 use crate::sandbox::session::Session;
@@ -61,8 +61,7 @@ pub fn show(ui: &mut Ui, session: &Session, history: &History, regions: &mut Reg
         };
         let textures: Vec<_> = marks.iter().enumerate().map(texture).collect();
         regions.0.retain(|_, texture| textures.contains(&texture.id()));
-        let tip = "A mode that goes as exp(λt) is stable where hλ is in the shaded region. \
-            The mark is this scene's fastest mode; a triangle means that it lies beyond the plot.";
+        let tip = "The region is shaded. The mark is this scene's fastest mode; a triangle means that it lies beyond the plot.";
         let region = plot(plane, "Stable region in the hλ plane", tip);
         region.show(plane, |plot| {
             plot.set_plot_bounds_y(-3.7..=3.7);
@@ -118,20 +117,18 @@ pub fn show(ui: &mut Ui, session: &Session, history: &History, regions: &mut Reg
         });
 
         let mode = history.copies.get(session.selected).map(|log| log.mode).unwrap_or_default();
-        words.label(
-            RichText::new(format!("Fastest mode, with its damping: ω = {} rad/s", figure(mode.frequency))).strong(),
-        );
+        Prose::heading(&format!("Fastest mode, with its damping: ω = {} rad/s", figure(mode.frequency))).show(words);
         egui::ScrollArea::vertical().show(words, |ui| {
             for (&(method, h, z), log) in marks.iter().zip(&history.copies) {
                 let is_stable = h <= log.mode.stable_step(method);
                 let verdict = if is_stable { "stable" } else { "unstable" };
-                ui.colored_label(colour_of(method), format!("{}, h = {}", describe(method).title, duration(h)));
+                Prose::new(&format!("{}, h = {}", describe(method).title, duration(h))).colour(colour_of(method)).show(ui);
                 let facts = format!(
                     "hω = {}: × {} a step, {verdict}",
                     figure(h * log.mode.frequency),
                     figure(growth(method, z))
                 );
-                ui.colored_label(if is_stable { TEXT } else { ALARM }, facts);
+                Prose::new(&facts).colour(if is_stable { TEXT } else { ALARM }).show(ui);
             }
         });
     });

@@ -1,21 +1,27 @@
 //! The panel's look, and the few kinds of row that it is made of.
 
-use std::collections::BTreeMap;
+pub mod equation;
+pub mod glossary;
+mod landmarks;
+mod prose;
+
 use std::ops::RangeInclusive;
 
 use bevy_egui::egui::emath::Numeric;
-use bevy_egui::egui::{
-    self, Color32, Context, FontFamily, Id, Pos2, Response, RichText, Slider, TextStyle, Ui, WidgetText,
-};
+use bevy_egui::egui::{self, Color32, Context, FontFamily, Id, Response, RichText, Slider, TextStyle, Ui, WidgetText};
 
 use crate::methods::describe;
 use crate::sim::Integrator;
 use crate::units::brief;
+pub use landmarks::{Marked, Route, point_along, take_landmarks};
+pub use prose::Prose;
 
 pub const PANEL: Color32 = Color32::from_rgb(24, 26, 32);
 pub const TEXT: Color32 = Color32::from_rgb(222, 225, 232);
 pub const FAINT: Color32 = Color32::from_rgb(150, 156, 168);
 pub const ALARM: Color32 = Color32::from_rgb(255, 150, 90);
+/// What the tour asks for, and the ring round it.
+pub const POINTER: Color32 = Color32::from_rgb(255, 214, 90);
 pub const RECORDING: Color32 = Color32::from_rgb(150, 45, 45);
 const LABEL_WIDTH: f32 = 84.0;
 const SLIDER_WIDTH: f32 = 88.0;
@@ -60,39 +66,11 @@ pub fn colour_of(method: Integrator) -> Color32 {
     rgb(describe(method).colour)
 }
 
-type Landmarks = BTreeMap<String, Pos2>;
-
-/// Where each named control was drawn since the last call.
-pub fn take_landmarks(context: &Context) -> Landmarks {
-    context.data_mut(|data| std::mem::take(data.get_temp_mut_or_default::<Landmarks>(Id::NULL)))
-}
-
-pub trait Marked {
-    /// Notes where the control is, for the status file.
-    fn marked(self, name: &str) -> Self;
-    /// Also gives it a tooltip.
-    fn explained(self, name: &str, tip: &str) -> Self;
-}
-
-impl Marked for Response {
-    fn marked(self, name: &str) -> Self {
-        if self.interact_rect.is_positive() {
-            let centre = self.interact_rect.center();
-            self.ctx.data_mut(|data| data.get_temp_mut_or_default::<Landmarks>(Id::NULL).insert(name.into(), centre));
-        }
-        self
-    }
-
-    fn explained(self, name: &str, tip: &str) -> Self {
-        self.marked(name).on_hover_text(tip).on_disabled_hover_text(tip)
-    }
-}
-
 /// A name in the left column, and `contents` beside it.
 pub fn row<R>(ui: &mut Ui, name: &str, tip: &str, contents: impl FnOnce(&mut Ui) -> R) -> R {
     let line = ui.horizontal(|ui| {
         let start = ui.cursor().left();
-        ui.label(RichText::new(name).color(FAINT)).on_hover_text(tip);
+        Prose::new(name).colour(FAINT).tip(tip).show(ui);
         ui.add_space((start + LABEL_WIDTH - ui.cursor().left()).max(0.0));
         contents(ui)
     });
@@ -166,12 +144,13 @@ pub fn item(ui: &mut Ui, name: &str, tip: &str, is_chosen: bool) -> bool {
 /// A group of controls that opens on request.
 pub fn section(ui: &mut Ui, name: &str, is_open_at_first: bool, contents: impl FnOnce(&mut Ui)) {
     let header = egui::CollapsingHeader::new(RichText::new(name).strong()).default_open(is_open_at_first);
+    let header = header.open((landmarks::route_to_reveal(ui.ctx()).section == name).then_some(true));
     header.show_unindented(ui, contents).header_response.marked(name);
 }
 
 /// A plot under its title that fills its column, and that the mouse only reads.
 pub fn plot<'a>(ui: &mut Ui, title: &str, tip: &str) -> egui_plot::Plot<'a> {
-    ui.add(egui::Label::new(RichText::new(title).strong()).truncate()).on_hover_text(tip);
+    Prose::heading(title).tip(tip).show(ui);
     let fixed =
         egui_plot::Plot::new(title).allow_zoom(false).allow_scroll(false).allow_drag(false).allow_boxed_zoom(false);
     let ruled = fixed.x_grid_spacer(round_marks).y_grid_spacer(round_marks).grid_color(Color32::from_gray(52));
