@@ -19,6 +19,7 @@ mod island;
 mod layers;
 mod lod;
 mod mesh;
+mod moment;
 mod origin;
 mod oscillator;
 mod paint;
@@ -74,6 +75,7 @@ pub(crate) use {
     convert::{to_pose, to_vec3, to_vector, vectors},
     island::{Membership, Simulation, step::MAX_RATE},
     mesh::DrawnMesh,
+    moment::ClothMoment,
     oscillator::spawn_oscillator,
     pin::Anchors,
     schedule::{restart_sweeps, skip_sweeps},

@@ -155,6 +155,11 @@ pub fn recover(world: &mut World, copy: usize) {
     }
 }
 
+/// For a part that is given another state altogether.
+pub fn forget(world: &mut World, part: Entity) {
+    world.entity_mut(part).remove::<(Calm, Burst)>();
+}
+
 /// The positions and velocities of a copy's cloths in order: as they are, or as they last were calm.
 pub fn sound_states(world: &mut World, copy: usize) -> Vec<[Vec<Vec3>; 2]> {
     let mut parts = world.query::<(&Part, &Positions, &Velocities, Option<&Calm>, Has<Burst>)>();

@@ -23,7 +23,7 @@ const DRAGGING_LAG: f32 = 0.08;
 const DRAGGING_ACCELERATION: f32 = 50.0;
 
 /// Marks a ball that is no part of the scene: it is not saved, and a reset removes it. The number says which came later.
-#[derive(Component)]
+#[derive(Component, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Thrown(u64);
 
 /// How a body was moving when its copy was last calm.

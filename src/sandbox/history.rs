@@ -28,6 +28,8 @@ pub struct History {
 #[derive(Default)]
 pub struct Log {
     pub samples: VecDeque<Sample>,
+    /// Those after the moment that the timeline shows.
+    ahead: VecDeque<Sample>,
     pub mode: FastestMode,
     pub blow_up: Option<BlowUp>,
 }
@@ -51,6 +53,15 @@ impl History {
             Sample::take(own, clock, self.spring.as_ref().map(|&(spring, _)| spring))
         };
         (0..self.copies.len()).map(sample).collect()
+    }
+
+    /// For a scene that has been taken to a calm moment at `time`.
+    pub fn go_to(&mut self, time: f64) {
+        for Log { samples, ahead, blow_up, .. } in &mut self.copies {
+            samples.append(ahead);
+            *ahead = samples.split_off(samples.partition_point(|sample| sample.time <= time));
+            *blow_up = None;
+        }
     }
 
     /// Whether there is nothing left to run.
@@ -86,7 +97,10 @@ pub fn record(clock: Res<SceneClock>, mut history: ResMut<History>, islands: Que
             _ if sample.report.outcome >= Outcome::Diverged => {}
             // The sample is dropped, but a bad outcome is noted on the one before.
             Some(last) if sample.time - last.time < LEAST_GAP => last.report.note(sample.report.outcome),
-            _ => log.samples.push_back(sample),
+            _ => {
+                log.ahead.clear();
+                log.samples.push_back(sample);
+            }
         }
         while log.samples.pop_front_if(|oldest| oldest.time < sample.time - SPAN).is_some() {}
     }

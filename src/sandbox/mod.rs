@@ -29,6 +29,8 @@ mod pin_edits;
 mod pointer;
 mod rebuilding;
 mod requests;
+mod rewind;
+mod saving;
 mod scissors;
 mod seams;
 mod session;
@@ -57,6 +59,11 @@ fn scenery(app: &mut App) {
     app.add_plugins((ScenePlugin, looks::plugin)).init_resource::<notices::Notices>();
 }
 
+/// The window stays when it is asked to close, so that the user can be asked about unsaved work.
+fn window_plugin(window: Window) -> WindowPlugin {
+    WindowPlugin { primary_window: Some(window), close_when_requested: false, ..default() }
+}
+
 fn main_window() -> Window {
     Window { title: "Drape".into(), resolution: (1280, 720).into(), ..default() }
 }
@@ -66,7 +73,7 @@ fn add_viewer<F: panel::FileButtons>(app: &mut App, scene: Scene, source: Source
     let mut notices = notices::Notices::default();
     notices.warn_of(&scene.warnings);
     app.add_plugins((scenery, WeightPlugin, PanOrbitCameraPlugin, panel::plugin::<F>))
-        .add_plugins((tools::plugin, arranging::plugin, lesson::plugin))
+        .add_plugins((tools::plugin, arranging::plugin, lesson::plugin, rewind::plugin))
         .insert_resource(Unsaved { original: Original::read(source.clone(), &scene), put_aside: Vec::new() })
         .insert_resource(opening::Opener::new(source))
         .insert_resource(Session::new(scene))

@@ -25,6 +25,12 @@ impl Source {
         Self { path: path.into(), overrides: Vec::new(), has_choices: false }
     }
 
+    /// The one to open of files that came together: a mesh often comes with its material and its pictures, and a scene with its meshes.
+    pub fn chief_of(paths: impl Iterator<Item = PathBuf>) -> Option<Self> {
+        let is_scene = |path: &Path| path.extension().is_some_and(|own| own.eq_ignore_ascii_case("toml"));
+        paths.map(Self::new).max_by_key(|source| (is_scene(&source.path), source.is_mesh()))
+    }
+
     pub fn is_mesh(&self) -> bool {
         self.path
             .extension()

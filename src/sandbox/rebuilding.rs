@@ -11,13 +11,40 @@ use super::{blow_up, bodies, camera};
 use crate::plugin::{ClothBody, ClothCollider, Positions, Velocities, skip_sweeps};
 use crate::scene::{self, ClothEntry, ClothSource, ColliderEntry, ColliderNumber, Motion, Part, Scene, SceneClock};
 
+/// Triggered when the scene starts again, or has other cloths or copies than before.
+#[derive(Event)]
+pub struct Respawned;
+
 /// Spawns the scene in its starting state. Returns the parts, copy after copy.
 pub fn respawn(world: &mut World, session: &mut Session) -> Vec<Entity> {
+    start_afresh(world, session);
+    spawn(world, session)
+}
+
+/// The same, for cloth that will go on from a state.
+pub fn respawn_unsettled(world: &mut World, session: &mut Session) -> Vec<Entity> {
+    start_afresh(world, session);
+    spawn_unsettled(world, session)
+}
+
+fn start_afresh(world: &mut World, session: &mut Session) {
     session.selected = session.selected.min(session.scene.copies().len() - 1);
-    session.selected_collider = None;
     world.insert_resource(History::new(session.scene.copies().len(), session.spring()));
+    world.trigger(Respawned);
+}
+
+fn spawn(world: &mut World, session: &mut Session) -> Vec<Entity> {
+    session.selected_collider = None;
     world.resource_mut::<Hand>().let_go_of_scene();
     scene::spawn(world, &session.scene)
+}
+
+/// New entities for the same scene, which keeps its history.
+pub fn spawn_unsettled(world: &mut World, session: &mut Session) -> Vec<Entity> {
+    let settle = std::mem::take(&mut session.scene.settle);
+    let parts = spawn(world, session);
+    session.scene.settle = settle;
+    parts
 }
 
 /// Back to the start, with the colliders where the user has put them.
@@ -95,11 +122,7 @@ pub fn rebuild(world: &mut World, session: &mut Session, from: usize, longer_sid
     let is_proxied_grid = |cloth: &ClothEntry| cloth.proxy.is_some() && cloth.source.loaded().is_none();
     let is_torn = world.query::<&ClothBody>().iter(world).any(|body| !body.model.origins().is_empty());
     let restarts = is_torn || (longer_side.is_some() && old_cloths.iter().any(is_proxied_grid));
-    // Cloth that goes on from a state need not settle.
-    let settle = session.scene.settle;
-    session.scene.settle = if restarts { settle } else { 0.0 };
-    let parts = respawn(world, session);
-    session.scene.settle = settle;
+    let parts = if restarts { respawn(world, session) } else { respawn_unsettled(world, session) };
     if old_cloths.is_empty() || states.len() != old_cloths.len() {
         return;
     }

@@ -17,6 +17,10 @@ use crate::scene::{self, Part, Scene, SolverChoice};
 #[derive(Event)]
 pub struct ClothsChanging;
 
+/// Triggered when the running scene gives way to another, or to a later version of its file.
+#[derive(Event)]
+pub struct SceneReplaced;
+
 pub fn carry_out(world: &mut World) {
     world.resource_scope(|world, mut session: Mut<Session>| {
         // The exact solution holds only from the start, so any change to the spring starts it again.
@@ -73,6 +77,10 @@ pub fn carry_out(world: &mut World) {
 }
 
 fn show(world: &mut World, session: &mut Session, scene: Scene, original: Original, is_reload: bool) {
+    // A new choice of units, node or axis for the same mesh is an edit like any other.
+    if !(original.source.has_choices && scene.name == session.scene.name) || is_reload {
+        world.trigger(SceneReplaced);
+    }
     unsaved::make_way(world, session, original);
     world.resource_mut::<Notices>().warn_of(&scene.warnings);
     session.replace_scene(scene, is_reload);

@@ -64,6 +64,8 @@ pub struct Session {
     pub requests: Vec<Request>,
     /// Set when the camera should frame the scene afresh.
     pub wants_framing: bool,
+    /// Whether the tour's card is open. Opening another scene closes it.
+    pub is_touring: bool,
 }
 
 impl Session {
@@ -79,6 +81,7 @@ impl Session {
             speed: 1.0,
             requests: vec![Request::Reset],
             wants_framing: true,
+            is_touring: false,
         }
     }
 

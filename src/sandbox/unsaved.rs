@@ -44,12 +44,22 @@ impl Original {
 
 /// The scene's TOML tables, without the camera, since moving that is not an edit.
 /// The colliders have no order, and are sorted.
-fn contents(scene: &Scene) -> Vec<String> {
+pub fn contents(scene: &Scene) -> Vec<String> {
     let text = scene::to_toml(&Scene { camera: None, ..scene.clone() }, Path::new(""));
     let mut tables: Vec<String> = text.trim_end().split("\n\n").map(Into::into).collect();
     let first_collider = tables.len().saturating_sub(scene.colliders.len());
     tables[first_collider..].sort_unstable();
     tables
+}
+
+/// Whether the running scene differs from what was read or last saved.
+pub fn is_changed(world: &mut World, session: &Session) -> bool {
+    contents(&as_arranged(world, session)) != world.resource::<Unsaved>().original.contents
+}
+
+/// Whether closing would lose work.
+pub fn has_changes(world: &mut World, session: &Session) -> bool {
+    !world.resource::<Unsaved>().put_aside.is_empty() || is_changed(world, session)
 }
 
 /// Call before the running scene is replaced by the one that `next` describes.

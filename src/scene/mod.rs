@@ -10,7 +10,7 @@ mod deformation;
 mod document;
 pub mod fans;
 mod field;
-mod files;
+pub mod files;
 mod following;
 mod hang;
 mod headless;

@@ -69,4 +69,5 @@ pub(crate) use {
     contact::{Side, SphereLimit},
     error::check_range,
     integrators::{USUAL_STRETCH_GOAL, stability::growth},
+    solver::progress::Progress,
 };

@@ -47,6 +47,7 @@ impl Folder {
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_drape"));
         command.args(arguments.split_whitespace()).current_dir(&self.0).env_remove("DISPLAY");
+        command.env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
         command
     }
 

@@ -39,6 +39,8 @@ impl Window {
         let (turn, folder) = (DISPLAY.lock().unwrap_or_else(PoisonError::into_inner), Folder::new());
         let mut command = Command::new(env!("CARGO_BIN_EXE_drape"));
         command.args(arguments.split_whitespace()).arg("--status-file").arg(folder.path("status.json"));
+        // xdotool reaches only X11 windows.
+        command.env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
         let mut window = Self { process: command.current_dir(folder.path("")).spawn().unwrap(), folder, _turn: turn };
         window
             .until("the panel is up", |status| status["widgets"]["Reset"].is_array() && number(&status["frame"]) > 5.0);

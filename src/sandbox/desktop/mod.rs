@@ -2,6 +2,7 @@
 
 mod buttons;
 mod capture;
+mod closing;
 mod dialog;
 mod dropping;
 pub mod exports;
@@ -26,6 +27,7 @@ pub fn furnish(app: &mut App, scene: Scene, source: Source) {
     app.insert_resource(watch::Watch::of(&scene.files));
     super::add_viewer::<buttons::Files>(app, scene, source);
     app.init_resource::<dialog::Dialog>()
+        .init_resource::<closing::Closing>()
         .init_resource::<jobs::Jobs>()
         .init_resource::<recording::Recorder>()
         .add_observer(watch::follow_scene)
@@ -35,6 +37,7 @@ pub fn furnish(app: &mut App, scene: Scene, source: Source) {
             Update,
             (
                 (dropping::open_dropped_file, watch::reload_edited_files).chain().before(opening::show_what_has_loaded),
+                closing::notice.before(requests::carry_out),
                 recording::set_pace.after(requests::carry_out).before(pace::regulate),
                 (recording::record_view, recording::finish_stopped, jobs::collect)
                     .chain()
@@ -42,7 +45,7 @@ pub fn furnish(app: &mut App, scene: Scene, source: Source) {
                     .before(notices::expire),
             ),
         )
-        .add_systems(EguiPrimaryContextPass, dialog::show.after(panel::PanelSystems))
+        .add_systems(EguiPrimaryContextPass, (dialog::show, closing::ask).chain().after(panel::PanelSystems))
         // After egui, or the dialog would take the letter as the start of a search.
         .add_systems(Last, (buttons::shortcuts, dialog::tell_viewer).chain());
 }

@@ -9,8 +9,8 @@ use bevy::render::RenderPlugin;
 
 use super::{furnish, status};
 use crate::sandbox::film::what_adapter_is_missing;
-use crate::sandbox::main_window;
 use crate::sandbox::opening::Source;
+use crate::sandbox::{main_window, window_plugin};
 use crate::scene::Scene;
 
 /// The panel tells of a cloth that diverges. A picture still on its way back from the renderer when the window closes is no error.
@@ -51,7 +51,7 @@ pub fn open(
                 .disable::<TerminalCtrlCHandlerPlugin>()
                 // Or the scene would run, and be recorded, while the view is still blank.
                 .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() })
-                .set(WindowPlugin { primary_window: Some(main_window()), ..default() })
+                .set(window_plugin(main_window()))
                 .set(LogPlugin { level: Level::ERROR, filter: LOG_FILTER.into(), ..default() }),
         );
     }));

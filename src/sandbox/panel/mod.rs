@@ -16,6 +16,7 @@ mod readout;
 mod scenes;
 mod solver;
 mod stability;
+mod timeline;
 pub mod widgets;
 
 use bevy::camera::Viewport;
@@ -64,7 +65,7 @@ pub fn plugin<F: FileButtons>(app: &mut App) {
         .init_resource::<Layout>()
         .add_systems(
             EguiPrimaryContextPass,
-            (show_panels::<F>, pointer_marks::show, hud::show, hint::show).chain().in_set(PanelSystems),
+            (show_panels::<F>, timeline::show, pointer_marks::show, hud::show, hint::show).chain().in_set(PanelSystems),
         )
         .add_systems(Update, fit_viewport);
 }

@@ -19,7 +19,7 @@ use crate::sandbox::desktop::saving;
 use crate::sandbox::opening::{Opener, Source};
 use crate::sandbox::panel::widgets::take_landmarks;
 use crate::sandbox::session::Session;
-use crate::sandbox::{desktop, main_window};
+use crate::sandbox::{desktop, main_window, window_plugin};
 use crate::scene::{self, Part, Scene};
 
 pub const FRAME: Duration = Duration::from_millis(50);
@@ -49,7 +49,7 @@ impl Rig {
 
     pub fn furnished(source: Source, furnish: fn(&mut App, Scene, Source)) -> Self {
         let mut app = App::new();
-        let windows = WindowPlugin { primary_window: Some(main_window()), ..default() };
+        let windows = window_plugin(main_window());
         app.add_plugins((TimePlugin, InputPlugin, windows, AssetPlugin::default(), bevy::mesh::MeshPlugin))
             .init_asset::<Image>()
             .init_asset::<Shader>()

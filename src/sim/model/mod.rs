@@ -50,6 +50,18 @@ impl Model {
         Self::on(Surface::new(shape)?, shape)
     }
 
+    /// Its memory, but for a few short lists.
+    pub(crate) fn heap_bytes(&self) -> usize {
+        fn of<T>(list: &Vec<T>) -> usize {
+            list.capacity() * size_of::<T>()
+        }
+        let Surface { points, particle_of, triangles, sources, .. } = &self.surface;
+        let weave = self.weave.get().map_or(0, |weave| of(&weave.edges) + of(&weave.triangles));
+        let bends = self.bends.get().map_or(0, |bends| of(&bends.creases) + of(&bends.flats) + of(&bends.straights));
+        let surface = of(points) + of(particle_of) + of(triangles) + of(sources);
+        surface + of(&self.cells) + of(&self.cell_of) + of(&self.areas) + weave + bends
+    }
+
     /// The same, for one who has made the shape's surface already.
     pub(crate) fn on(surface: Surface, shape: &Shape) -> Result<Self, ClothError> {
         let plan = CuttingPlan::of(shape, &surface);

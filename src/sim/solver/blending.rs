@@ -67,7 +67,7 @@ impl Solver {
         true
     }
 
-    fn rebuild_elements(&mut self) {
+    pub(super) fn rebuild_elements(&mut self) {
         let system = &mut self.stepper.system;
         system.elements = Elements::new(&self.pieces, &system.matrix);
         system.update_mobility();

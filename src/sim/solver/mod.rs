@@ -5,6 +5,7 @@ mod exchange;
 mod growth;
 mod origin;
 mod pressure;
+pub mod progress;
 mod readings;
 mod sewing;
 mod tearing;

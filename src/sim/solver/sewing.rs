@@ -83,6 +83,18 @@ pub struct Sewing {
     progress: Option<(f32, f32)>,
 }
 
+/// How far seams that are still open have come.
+#[derive(Clone, Copy)]
+pub struct Closing {
+    pull: f32,
+    progress: (f32, f32),
+}
+
+impl Closing {
+    /// The next step welds what has closed, and gives up on the rest.
+    const DONE: Self = Self { pull: PULLS[1], progress: (0.0, f32::INFINITY) };
+}
+
 impl Thread {
     /// A weld may take up a gap that stretches the threads as much as the stitch's own `pull` does.
     fn is_closed(&self, pull: f32) -> bool {
@@ -93,6 +105,10 @@ impl Thread {
 impl Sewing {
     pub fn is_closing(&self) -> bool {
         self.progress.is_some()
+    }
+
+    pub fn closing(&self) -> Option<Closing> {
+        self.progress.map(|progress| Closing { pull: self.pull, progress })
     }
 
     /// The share of its velocity that the cloth keeps over `dt`, if that is not all.
@@ -147,9 +163,17 @@ impl Solver {
         let poses = Vec::from_iter(self.pieces.iter_mut().map(|piece| piece.sewn_pose.take()));
         self.sew(seams)?;
         self.pieces.iter_mut().zip(poses).for_each(|(piece, pose)| piece.sewn_pose = pose);
-        self.sewing.pull = PULLS[1];
-        self.sewing.progress = self.sewing.progress.map(|_| (0.0, f32::INFINITY));
+        self.resume_seams(None);
         Ok(())
+    }
+
+    /// Takes the seams to where they were: closing, or with `None` closed.
+    pub(super) fn resume_seams(&mut self, closing: Option<Closing>) {
+        if closing.is_some() && !self.sewing.is_closing() {
+            self.open_seams();
+        }
+        let Closing { pull, progress } = closing.unwrap_or(Closing::DONE);
+        (self.sewing.pull, self.sewing.progress) = (pull, self.sewing.progress.and(Some(progress)));
     }
 
     /// Gives each particle a row of its own, and starts to close the seams.

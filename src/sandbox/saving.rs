@@ -1,0 +1,1 @@
+//! The part of saving that a desktop and a browser share.
