@@ -10,6 +10,7 @@ pub mod marks;
 mod material;
 mod mesh;
 mod notices;
+mod objects;
 mod plots;
 mod pointer_marks;
 mod readout;
@@ -124,6 +125,7 @@ fn show_panels<F: FileButtons>(
             ui.horizontal(|ui| choose_page(ui, &mut layout.page));
             ui.separator();
             material::show_spring(ui, &mut session);
+            objects::show(ui, &mut session, &mut colliders);
             solver::show(ui, &mut session, &history);
             if session.scene.spring.is_none() {
                 material::show_cloth(ui, &mut session);

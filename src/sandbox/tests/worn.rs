@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use super::rig::{Rig, source};
-use crate::plugin::{ClothSubmesh, Positions};
+use crate::plugin::{ClothBody, Positions};
 use crate::sandbox::pointer::hand_pin;
 use crate::sandbox::rebuilding::as_arranged;
 use crate::sandbox::session::{Request, Session};
@@ -39,7 +39,7 @@ fn a_cloth_with_a_proxy_goes_on_when_it_is_copied_and_starts_again_on_another_gr
     assert!(restarted.len() == 40 && restarted.iter().all(|particle| particle.y == 0.0));
     let world = rig.world();
     assert_eq!(world.resource::<SceneClock>().time, 0.0);
-    assert_eq!(world.query::<&ClothSubmesh>().single(world).unwrap().vertices().len(), 20 * 20);
+    assert_eq!(world.query::<&ClothBody>().single(world).unwrap().particles.len(), 20 * 20);
 }
 
 #[test]
