@@ -73,6 +73,11 @@ mod units;
 #[doc(hidden)]
 pub use cli::main as drape_main;
 
+/// The entry point of the web page, and no part of the library's interface.
+#[cfg(feature = "web")]
+#[doc(hidden)]
+pub use sandbox::web::browser::main as drape_web_main;
+
 /// What a game needs. [`sim::Substeps`] is left out, because avian's prelude has that name.
 pub mod prelude {
     #[cfg(feature = "plugin")]

@@ -35,11 +35,14 @@ mod session;
 mod spring_view;
 mod stage;
 mod stages;
+mod status;
 #[cfg(all(test, feature = "sandbox"))]
 mod tests;
 mod textures;
 mod tools;
 mod unsaved;
+#[cfg(any(feature = "web", test))]
+pub mod web;
 
 use bevy::prelude::*;
 use bevy_panorbit_camera::{PanOrbitCameraPlugin, PanOrbitCameraSystemSet};

@@ -1,5 +1,7 @@
 //! Finds files by the names that people write, and reads them within a limit.
 
+pub mod picked;
+
 use std::cell::RefCell;
 use std::collections::HashSet;
 use std::io::{self, Read};
@@ -21,9 +23,18 @@ impl Files {
         }
         self.0.borrow_mut().push(path.into());
         let fail = |cause: &str| InputError::new(path.display(), cause);
-        let unreadable = |error: io::Error| fail(&why_unreadable(path, &error));
         let too_large = || fail(&format!("the file is over the limit of {limit_mb} MB"));
-        let (limit, metadata) = (limit_mb * 1_000_000, std::fs::metadata(path).map_err(unreadable)?);
+        let limit = limit_mb * 1_000_000;
+        match picked::find(path) {
+            Some(bytes) if bytes.len() as u64 > limit => return Err(too_large()),
+            Some(bytes) => return Ok(bytes.to_vec()),
+            None if picked::ARE_ALL => {
+                return Err(fail("it was not picked; pick it together with the file that names it"));
+            }
+            None => {}
+        }
+        let unreadable = |error: io::Error| fail(&why_unreadable(path, &error));
+        let metadata = std::fs::metadata(path).map_err(unreadable)?;
         // Before it is opened, since opening a pipe may wait for ever.
         if metadata.is_dir() {
             return Err(fail("this is a folder, not a file"));
@@ -70,6 +81,11 @@ fn why_unreadable(path: &Path, error: &io::Error) -> String {
     format!("cannot be read: no such file{hint}")
 }
 
+/// On the disk, or among the files that were picked in a browser.
+pub fn exists(path: &Path) -> bool {
+    picked::find(path).is_some() || path.exists()
+}
+
 fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     Path::new(".").join(folder).read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name().into())
 }
@@ -90,7 +106,7 @@ pub fn locate(folder: &Path, written: &str) -> PathBuf {
         return written.into();
     }
     let literal = folder.join(written);
-    if literal.exists() {
+    if exists(&literal) {
         return literal;
     }
     let plain = with_forward_slashes(written);
@@ -126,7 +142,7 @@ fn on_disk(folder: &Path, path: &str) -> Option<PathBuf> {
     let mut parts = Path::new(path).components().filter(|part| *part != Component::CurDir).peekable();
     parts.peek()?;
     parts.try_fold(folder.to_owned(), |here, part| {
-        if here.join(part).exists() {
+        if exists(&here.join(part)) {
             return Some(here.join(part));
         }
         let wanted = folded(&part.as_os_str().to_string_lossy());

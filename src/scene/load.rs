@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::document::Node;
-use super::files::{extension, folder_of, locate};
+use super::files::{exists, extension, folder_of, locate};
 use super::library::Library;
 use super::text::{excerpt, lines};
 use super::{Admit, InputError, Scene, built_in, hang, mesh, read};
@@ -38,10 +38,10 @@ fn find<E: From<InputError>>(
     admit: Admit<E>,
 ) -> Result<(Node, PathBuf), E> {
     let name = source.to_string_lossy();
-    let path = if source.exists() { source.into() } else { locate(Path::new(""), &name) };
+    let path = if exists(source) { source.into() } else { locate(Path::new(""), &name) };
     let document = match (built_in(&name), extension(&path).as_str()) {
         (Ok(scene), _) if !source.is_file() => Node::parse(&name, scene.text)?,
-        (Err(hint), "") if !path.exists() => {
+        (Err(hint), "") if !exists(&path) => {
             let mut fuller = ["toml"].iter().chain(&mesh::EXTENSIONS).map(|kind| path.with_extension(kind));
             let cause = match fuller.find(|file| file.is_file()) {
                 Some(file) => format!("no such file; did you mean `{}`?", file.display()),

@@ -1,4 +1,6 @@
 //! Everything drawn with egui: the controls on the left, the lab below, and the marks over the view.
+//!
+//! In a narrow window the controls fold away behind a row of tabs, and take turns with the lab under the view.
 
 mod colliders;
 mod controls;
@@ -39,6 +41,12 @@ use widgets::Marked;
 const CONTROLS_WIDTH: f32 = 300.0;
 const GUTTER: i8 = 10;
 const LAB_HEIGHT: f32 = 250.0;
+/// The lab's three columns need this much. In less, it scrolls sideways.
+const LAB_WIDTH: f32 = 840.0;
+/// The controls fold away if they would leave the view less than this.
+const NARROWEST_VIEW: f32 = 360.0;
+/// What opens under the view takes at most this share of the window's height.
+const TALLEST_SHARE: f32 = 0.45;
 
 /// The part of the panel that depends on how files are reached. It stands under the menu of scenes.
 pub trait FileButtons: SystemParam + 'static {
@@ -81,7 +89,7 @@ fn show_panels<F: FileButtons>(
     ),
     mut colliders: colliders::Colliders,
     mut inside: inside::Inside,
-    mut regions: Local<stability::Regions>,
+    (mut regions, mut is_unfolded): (Local<stability::Regions>, Local<bool>),
 ) -> Result {
     let context = egui.ctx_mut()?;
     if layout.view.is_none() {
@@ -97,16 +105,33 @@ fn show_panels<F: FileButtons>(
         UiBuilder::new().layer_id(LayerId::background()).max_rect(context.viewport_rect()),
     );
     let frame = egui::Frame::new().fill(widgets::PANEL).inner_margin(12);
-    // The scroll bar runs in the right margin, and covers no control.
-    let column = frame.inner_margin(egui::Margin { right: 12 - GUTTER, ..frame.inner_margin });
-
-    egui::Panel::left("controls").resizable(false).exact_size(CONTROLS_WIDTH).frame(column).show(&mut root, |ui| {
-        let reading = opener.file_being_read().map(|path| format!("Reading {}", file_name(path)));
-        let busy: Vec<String> = reading.into_iter().chain(F::work_in_progress(&files)).collect();
+    let is_narrow = root.available_width() < CONTROLS_WIDTH + NARROWEST_VIEW;
+    let tallest = (TALLEST_SHARE * root.available_height()).round();
+    let reading = opener.file_being_read().map(|path| format!("Reading {}", file_name(path)));
+    let busy: Vec<String> = reading.into_iter().chain(F::work_in_progress(&files)).collect();
+    let folder = opener.folder();
+    let mut show_notices = |ui: &mut Ui, frame: egui::Frame| {
         if !busy.is_empty() || !notices.0.is_empty() {
             let foot = egui::Panel::bottom("notices").resizable(false).show_separator_line(false);
-            let frame = egui::Frame::new().inner_margin(egui::Margin { top: 8, right: GUTTER, ..default() });
-            foot.frame(frame).show(ui, |ui| notices::show(ui, &mut notices, &busy, &opener.folder()));
+            foot.frame(frame).show(ui, |ui| notices::show(ui, &mut notices, &busy, &folder));
+        }
+    };
+    let controls = if is_narrow {
+        let bar = frame.inner_margin(6);
+        let tabs = egui::Panel::bottom("tabs").resizable(false).frame(bar);
+        tabs.show(&mut root, |ui| choose_tab(ui, &mut is_unfolded, &mut layout.page));
+        show_notices(&mut root, bar);
+        is_unfolded.then(|| egui::Panel::bottom("folding controls").exact_size(tallest))
+    } else {
+        *is_unfolded = false;
+        Some(egui::Panel::left("controls").exact_size(CONTROLS_WIDTH))
+    };
+
+    // The scroll bar runs in the right margin, and covers no control.
+    let column = frame.inner_margin(egui::Margin { right: 12 - GUTTER, ..frame.inner_margin });
+    let show_controls = |ui: &mut Ui| {
+        if !is_narrow {
+            show_notices(ui, egui::Frame::new().inner_margin(egui::Margin { top: 8, right: GUTTER, ..default() }));
         }
         // With an id of its own, or a notice that comes or goes would close its menus and end its drags.
         let mut ui = ui.new_child(UiBuilder::new().id("column".into()));
@@ -120,7 +145,9 @@ fn show_panels<F: FileButtons>(
             ui.separator();
             controls::show(ui, &mut session, &history);
             readout::show(ui, &session, &history, &pace, clock.time);
-            ui.horizontal(|ui| choose_page(ui, &mut layout.page));
+            if !is_narrow {
+                ui.horizontal(|ui| choose_page(ui, &mut layout.page));
+            }
             ui.separator();
             material::show_spring(ui, &mut session);
             solver::show(ui, &mut session, &history);
@@ -130,19 +157,53 @@ fn show_panels<F: FileButtons>(
                 controls::show_overlays(ui, &mut overlays);
             }
         });
-    });
-    if let Some(page) = layout.page {
-        egui::Panel::bottom("lab").resizable(false).exact_size(LAB_HEIGHT).frame(frame).show(
-            &mut root,
-            |ui| match page {
+    };
+    if let Some(controls) = controls {
+        controls.resizable(false).frame(column).show(&mut root, show_controls);
+    }
+    if let Some(page) = layout.page.filter(|_| !*is_unfolded) {
+        let lab = egui::Panel::bottom("lab").resizable(false).exact_size(LAB_HEIGHT.min(tallest));
+        lab.frame(frame).show(&mut root, |ui| {
+            at_least_as_wide(ui, LAB_WIDTH, |ui| match page {
                 Page::Plots => plots::show(ui, &session, &history),
                 Page::Stability => stability::show(ui, &session, &history, &mut regions),
                 Page::Inside => inside::show(ui, &session, &history, &mut inside),
-            },
-        );
+            });
+        });
     }
     layout.view = Some(root.available_rect_before_wrap());
     Ok(())
+}
+
+/// Scrolls sideways if there is less room than `width`.
+fn at_least_as_wide(ui: &mut Ui, width: f32, contents: impl FnOnce(&mut Ui)) {
+    if ui.available_width() >= width {
+        return contents(ui);
+    }
+    // A finger has no hover to bring out a floating bar.
+    ui.spacing_mut().scroll = egui::style::ScrollStyle::solid();
+    egui::ScrollArea::horizontal().auto_shrink(false).show(ui, |ui| {
+        ui.set_width(width);
+        contents(ui);
+    });
+}
+
+/// Opens the controls or a page of the lab, and closes the other.
+fn choose_tab(ui: &mut Ui, is_unfolded: &mut bool, page: &mut Option<Page>) {
+    // High enough for a finger.
+    ui.spacing_mut().interact_size.y = 32.0;
+    ui.horizontal(|ui| {
+        let button = egui::Button::new("☰ Controls").selected(*is_unfolded);
+        if ui.add(button).explained("Controls", "Scenes, files, the method and every setting").clicked() {
+            (*is_unfolded, *page) = (!*is_unfolded, None);
+        }
+        // A scene may have opened a page behind the controls.
+        let mut shown = page.filter(|_| !*is_unfolded);
+        choose_page(ui, &mut shown);
+        if shown.is_some() || !*is_unfolded {
+            (*is_unfolded, *page) = (false, shown);
+        }
+    });
 }
 
 fn choose_page(ui: &mut Ui, shown: &mut Option<Page>) {

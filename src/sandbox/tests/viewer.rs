@@ -1,5 +1,7 @@
 //! The viewer by itself, with none of the desktop's resources or systems.
 
+mod web;
+
 use bevy::ecs::system::SystemParamItem;
 use bevy_egui::egui::Ui;
 

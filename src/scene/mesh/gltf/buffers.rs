@@ -8,7 +8,7 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use percent_encoding::percent_decode_str;
 
 use super::document::{Blob, Document, entry};
-use crate::scene::files::{Files, companion};
+use crate::scene::files::{Files, companion, exists};
 use crate::scene::mesh::LIMIT_MB;
 
 pub struct Buffers<'a> {
@@ -68,7 +68,7 @@ impl<'a> Buffers<'a> {
         let written = local.map_or(uri, |path| if path.get(2..3) == Some(":") { &path[1..] } else { path });
         let decoded = companion(self.path, &percent_decode_str(written).decode_utf8_lossy())?;
         // Some exporters do not encode, and a name such as `50%25.bin` may be meant as it stands.
-        let literal = companion(self.path, written).ok().filter(|literal| !decoded.exists() && literal.exists());
+        let literal = companion(self.path, written).ok().filter(|literal| !exists(&decoded) && exists(literal));
         Ok(literal.unwrap_or(decoded))
     }
 }
