@@ -8,8 +8,8 @@ use bevy::render::error_handler::{RenderErrorHandler, RenderErrorPolicy};
 use wasm_bindgen::prelude::wasm_bindgen;
 
 use super::page::{Delivery, Page};
-use crate::sandbox::main_window;
 use crate::sandbox::picking::Addition;
+use crate::sandbox::{main_window, window_plugin};
 
 /// The panel tells of a cloth that diverges.
 const LOG_FILTER: &str = "bevy_drape=warn,bevy_drape::plugin::island=error";
@@ -93,13 +93,11 @@ pub fn main() {
     std::panic::set_hook(Box::new(|panic| crash(&panic.to_string())));
     let window = Window { canvas: Some("#view".into()), fit_canvas_to_parent: true, ..main_window() };
     let mut app = App::new();
-    app.add_plugins(
-        DefaultPlugins
-            .build()
-            .disable::<PanicHandlerPlugin>()
-            .set(WindowPlugin { primary_window: Some(window), ..default() })
-            .set(LogPlugin { level: Level::ERROR, filter: LOG_FILTER.into(), ..default() }),
-    );
+    app.add_plugins(DefaultPlugins.build().disable::<PanicHandlerPlugin>().set(window_plugin(window)).set(LogPlugin {
+        level: Level::ERROR,
+        filter: LOG_FILTER.into(),
+        ..default()
+    }));
     app.insert_resource(RenderErrorHandler(|error, world, _| {
         crash(&format!("The graphics adapter failed ({:?}). {}", error.ty, error.description));
         world.write_message(AppExit::error());

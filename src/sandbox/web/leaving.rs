@@ -31,5 +31,5 @@ pub fn may_have_changed(
 
 pub fn guard(world: &mut World) {
     let has_changes = world.resource_scope(|world, session: Mut<Session>| unsaved::has_changes(world, &session));
-    world.resource::<Host>().ask_before_leaving(has_changes || !world.resource::<Unsaved>().put_aside.is_empty());
+    world.resource::<Host>().ask_before_leaving(has_changes);
 }
