@@ -1,6 +1,8 @@
 //! Reads scenes and meshes while the running scene goes on.
 
+use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::thread::JoinHandle;
 
 use bevy::prelude::*;
@@ -51,11 +53,37 @@ pub struct SceneFiles {
     pub is_reload: bool,
 }
 
+/// Work on another thread. Where none can be started, as in a browser, it is done within the frame that wants its result.
+enum Background<T> {
+    Running(JoinHandle<T>),
+    Waiting(Arc<dyn Fn() -> T + Send + Sync>),
+}
+
+impl<T: Send + 'static> Background<T> {
+    fn start(work: impl Fn() -> T + Send + Sync + 'static) -> Self {
+        let work = Arc::new(work);
+        let shared = work.clone();
+        std::thread::Builder::new().spawn(move || shared()).map_or(Self::Waiting(work), Self::Running)
+    }
+
+    fn is_ready(&self) -> bool {
+        if let Self::Running(thread) = self { thread.is_finished() } else { true }
+    }
+
+    fn finish(self, name: &str) -> Result<T, InputError> {
+        match self {
+            Self::Running(thread) => {
+                thread.join().map_err(|_| InputError::new(name, "the reader stopped unexpectedly"))
+            }
+            Self::Waiting(work) => Ok(work()),
+        }
+    }
+}
+
 struct Loading {
     source: Source,
     is_reload: bool,
-    /// `None` where no thread can be started, as in a browser. The scene is then read within a frame.
-    thread: Option<JoinHandle<Attempt<InputError>>>,
+    work: Background<Attempt<InputError>>,
 }
 
 #[derive(Resource)]
@@ -63,16 +91,24 @@ pub struct Opener {
     /// Where the running scene came from.
     pub source: Source,
     loading: Option<Loading>,
+    /// Files that are being read for the running scene, each with the request that will put it there.
+    additions: VecDeque<(PathBuf, Background<Request>)>,
 }
 
 impl Opener {
     pub fn new(source: Source) -> Self {
-        Self { source, loading: None }
+        Self { source, loading: None, additions: VecDeque::new() }
     }
 
     /// Abandons anything that is still being read.
     pub fn open(&mut self, source: Source) {
+        self.cancel();
         self.start(source, false);
+    }
+
+    /// Reads `path` for the running scene. The request that `read` makes is carried out after those of earlier calls.
+    pub fn read_addition(&mut self, path: PathBuf, read: impl Fn() -> Request + Send + Sync + 'static) {
+        self.additions.push_back((path, Background::start(read)));
     }
 
     pub fn reload(&mut self) {
@@ -81,10 +117,12 @@ impl Opener {
 
     pub fn cancel(&mut self) {
         self.loading = None;
+        self.additions.clear();
     }
 
     pub fn file_being_read(&self) -> Option<&Path> {
-        self.loading.as_ref().map(|loading| &*loading.source.path)
+        let addition = self.additions.front().map(|(path, _)| &**path);
+        self.loading.as_ref().map(|loading| &*loading.source.path).or(addition)
     }
 
     /// The folder of the scene's file; for a built-in scene, the working folder.
@@ -95,8 +133,7 @@ impl Opener {
 
     fn start(&mut self, source: Source, is_reload: bool) {
         let own = source.clone();
-        let thread = std::thread::Builder::new().spawn(move || own.read()).ok();
-        self.loading = Some(Loading { source, is_reload, thread });
+        self.loading = Some(Loading { source, is_reload, work: Background::start(move || own.read()) });
     }
 }
 
@@ -114,15 +151,19 @@ pub fn show_what_has_loaded(
     mut session: ResMut<Session>,
     mut notices: ResMut<Notices>,
 ) {
+    if let Some((path, work)) = opener.additions.pop_front_if(|(_, work)| work.is_ready()) {
+        let name = file_name(&path);
+        match work.finish(&name) {
+            Ok(request) => session.requests.push(request),
+            Err(error) => notices.post(Topic::Opening, Tone::Error, format!("{name} was not read"), error),
+        }
+    }
     // A request that is waiting is about the running scene, and needs its source.
-    let is_ready = |loading: &mut Loading| {
-        loading.thread.as_ref().is_none_or(JoinHandle::is_finished) && session.requests.is_empty()
-    };
-    let Some(Loading { source, is_reload, thread }) = opener.loading.take_if(is_ready) else { return };
+    let is_ready = |loading: &mut Loading| loading.work.is_ready() && session.requests.is_empty();
+    let Some(Loading { source, is_reload, work }) = opener.loading.take_if(is_ready) else { return };
     let name = file_name(&source.path);
-    let lost = || Attempt { scene: Err(InputError::new(&name, "the reader stopped unexpectedly")), sought: Vec::new() };
     let Attempt { scene, sought } =
-        thread.map_or_else(|| source.read(), |thread| thread.join().unwrap_or_else(|_| lost()));
+        work.finish(&name).unwrap_or_else(|error| Attempt { scene: Err(error), sought: Vec::new() });
     match scene {
         Ok(scene) => {
             notices.withdraw(Topic::Opening);

@@ -11,6 +11,7 @@ use super::exports::{Export, with_extension, would_replace};
 use super::saving;
 use crate::sandbox::opening::{Opener, Source, file_name};
 use crate::sandbox::panel::widgets::Marked;
+use crate::sandbox::picking::{Addition, MeshPicked, MeshWanted};
 use crate::sandbox::pointer::HasDialog;
 use crate::sandbox::session::Session;
 use crate::scene::MESH_EXTENSIONS;
@@ -20,6 +21,7 @@ const SIZE: egui::Vec2 = egui::vec2(720.0, 430.0);
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
     Open,
+    Add(Addition),
     Save,
     Export(&'static Export),
 }
@@ -35,12 +37,18 @@ pub struct Dialog {
     open: Option<(Purpose, Stage)>,
     /// Where the last file was written, which is where the next is likely to go.
     written_to: Option<PathBuf>,
+    /// Where the last mesh was added from.
+    added_from: Option<PathBuf>,
 }
 
 impl Purpose {
+    fn reads(self) -> bool {
+        matches!(self, Self::Open | Self::Add(_))
+    }
+
     fn path_for(self, typed: &Path) -> PathBuf {
         match self {
-            Self::Open => typed.into(),
+            Self::Open | Self::Add(_) => typed.into(),
             Self::Save => with_extension(typed, "toml"),
             Self::Export(export) => export.path_for(typed),
         }
@@ -55,6 +63,10 @@ impl Dialog {
     pub fn ask(&mut self, purpose: Purpose, opener: &Opener) {
         let (title, folder, extensions) = match purpose {
             Purpose::Open => ("Open a scene or a mesh".into(), None, [&["toml"][..], &MESH_EXTENSIONS].concat()),
+            Purpose::Add(addition) => {
+                let title = if addition == Addition::Cloth { "Add a cloth" } else { "Add a collider" };
+                (title.into(), self.added_from.clone(), vec!["obj", "gltf", "glb"])
+            }
             Purpose::Save => ("Save the scene".into(), None, vec!["toml"]),
             Purpose::Export(export) => {
                 (format!("{} (.{})", export.name, export.extension), self.written_to.clone(), vec![export.extension])
@@ -68,12 +80,13 @@ impl Dialog {
             .show_devices(cfg!(windows))
             .show_pinned_folders(false)
             .allow_path_edit_to_save_file_without_extension(false);
-        if purpose == Purpose::Open {
+        if purpose.reads() {
             let filter = Filter::new(move |path: &Path| {
                 path.extension()
                     .is_some_and(|own| extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension)))
             });
-            dialog = dialog.add_file_filter("Scenes and meshes", filter).default_file_filter("Scenes and meshes");
+            let kinds = if purpose == Purpose::Open { "Scenes and meshes" } else { "Meshes" };
+            dialog = dialog.add_file_filter(kinds, filter).default_file_filter(kinds);
             dialog.pick_file();
         } else {
             let stem = opener.source.path.file_stem().unwrap_or_default().to_string_lossy();
@@ -86,11 +99,16 @@ impl Dialog {
     }
 }
 
+pub fn ask_for_mesh(wanted: On<MeshWanted>, mut dialog: ResMut<Dialog>, opener: Res<Opener>) {
+    dialog.ask(Purpose::Add(wanted.0), &opener);
+}
+
 pub fn tell_viewer(dialog: Res<Dialog>, mut has_dialog: ResMut<HasDialog>) {
     has_dialog.0 = dialog.is_open();
 }
 
 pub fn show(
+    mut commands: Commands,
     mut egui: EguiContexts,
     mut dialog: ResMut<Dialog>,
     mut opener: ResMut<Opener>,
@@ -103,7 +121,7 @@ pub fn show(
             DialogState::Picked(typed) => {
                 let path = purpose.path_for(&typed);
                 // The chooser has asked about the name as it was typed, but it knows nothing of any other.
-                let is_settled = *purpose == Purpose::Open || path == typed && path.exists();
+                let is_settled = purpose.reads() || path == typed && path.exists();
                 if let Some(existing) = would_replace(&path).filter(|_| !is_settled) {
                     *stage = Stage::Confirming(path, existing);
                     return Ok(());
@@ -121,6 +139,10 @@ pub fn show(
     match (purpose, chosen) {
         (_, None) => {}
         (Purpose::Open, Some(path)) => opener.open(Source::new(path)),
+        (Purpose::Add(addition), Some(path)) => {
+            dialog.added_from = path.parent().map(Into::into);
+            commands.trigger(MeshPicked { addition, path });
+        }
         (Purpose::Save, Some(path)) => session.requests.push(saving::request(path)),
         (Purpose::Export(export), Some(path)) => {
             dialog.written_to = path.parent().map(Into::into);

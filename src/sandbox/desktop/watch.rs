@@ -5,7 +5,9 @@ use std::time::SystemTime;
 
 use bevy::prelude::*;
 
+use crate::sandbox::arranging::importing;
 use crate::sandbox::opening::{Opener, SceneFiles};
+use crate::sandbox::session::Session;
 
 /// The files are looked at this often, in real seconds.
 const INTERVAL: f64 = 0.2;
@@ -17,6 +19,8 @@ struct Watched {
     path: PathBuf,
     when_read: Stamp,
     latest: Stamp,
+    /// Whether it was added in the window, so that the scene's own file knows nothing of it.
+    is_added: bool,
 }
 
 #[derive(Resource, Default)]
@@ -39,9 +43,19 @@ impl Watch {
         let watched = paths.iter().cloned().map(|path| {
             let when_read =
                 self.0.iter().find(|old| old.path == path).map_or_else(|| stamp(&path), |old| old.when_read);
-            Watched { path, when_read, latest: when_read }
+            Watched { path, when_read, latest: when_read, is_added: false }
         });
         self.0 = watched.collect();
+    }
+
+    /// Also watches those of `paths` that are new.
+    fn add(&mut self, paths: &[PathBuf]) {
+        for path in paths {
+            if self.0.iter().all(|file| file.path != *path) {
+                let when_read = stamp(path);
+                self.0.push(Watched { path: path.clone(), when_read, latest: when_read, is_added: true });
+            }
+        }
     }
 
     pub fn reload(&mut self, opener: &mut Opener) {
@@ -78,12 +92,21 @@ pub fn follow_scene(files: On<SceneFiles>, mut watch: ResMut<Watch>) {
 pub fn reload_edited_files(
     real: Res<Time<Real>>,
     mut watch: ResMut<Watch>,
-    mut opener: ResMut<Opener>,
+    (mut opener, mut session): (ResMut<Opener>, ResMut<Session>),
     mut looked_at: Local<f64>,
 ) {
     if opener.file_being_read().is_none() && real.elapsed_secs_f64() - *looked_at >= INTERVAL {
         *looked_at = real.elapsed_secs_f64();
-        if watch.has_settled_on_an_edit() {
+        watch.add(&session.scene.files);
+        if !watch.has_settled_on_an_edit() {
+            return;
+        }
+        // To read the scene's own file again would lose what has been added to it.
+        if watch.0.iter().all(|file| file.is_added || file.latest == file.when_read) {
+            watch.catch_up();
+            let added = watch.0.iter().filter(|file| file.is_added).map(|file| file.path.clone());
+            session.requests.push(importing::refresh(added.collect()));
+        } else {
             watch.reload(&mut opener);
         }
     }

@@ -1,15 +1,27 @@
 //! What is simulated: the fabric, its resolution and its surroundings, or the spring's constants.
 
-use bevy::prelude::{Vec3, Vec3Swizzles};
-use bevy_egui::egui::Ui;
+use bevy::prelude::{ColorToPacked, Srgba, Vec3, Vec3Swizzles};
+use bevy_egui::egui::{Button, Color32, Stroke, Ui};
 
-use super::widgets::{Dial, Marked, item, menu, row, section};
+use super::widgets::{Dial, Marked, item, menu, rgb, row, section};
+use crate::sandbox::arranging::names::cloth_names;
 use crate::sandbox::session::{Request, Session};
-use crate::scene::{ClothSource, Scene};
+use crate::scene::{ClothEntry, ClothSource, Scene};
 use crate::sim::Fabric;
 
 /// When tearing is turned on, threads break at this stretch, which a hard drag reaches.
 const FIRST_TEARING_STRETCH: f32 = 0.1;
+const ALL_CLOTHS: &str = "All cloths";
+/// sRGB
+const SWATCHES: [(&str, [u8; 3]); 7] = [
+    ("Red", [190, 58, 52]),
+    ("Gold", [222, 165, 52]),
+    ("Green", [78, 138, 84]),
+    ("Blue", [56, 98, 168]),
+    ("Violet", [122, 88, 184]),
+    ("Cream", [232, 222, 200]),
+    ("Charcoal", [66, 68, 76]),
+];
 
 pub fn show_spring(ui: &mut Ui, session: &mut Session) {
     let Some(spring) = &mut session.scene.spring else { return };
@@ -37,28 +49,94 @@ pub fn show_spring(ui: &mut Ui, session: &mut Session) {
 
 pub fn show_cloth(ui: &mut Ui, session: &mut Session) {
     section(ui, "Fabric", false, |ui| {
-        fabric(ui, session);
+        choose_cloth(ui, session);
+        preset(ui, edited(session));
+        colour(ui, edited(session));
+        constants(ui, edited(session));
         resolution(ui, session);
     });
     pressure(ui, &mut session.scene);
     section(ui, "Gravity and wind", false, |ui| surroundings(ui, session));
 }
 
-/// Shows the first cloth's fabric, and an edit gives it to all. Regions keep their own.
-fn fabric(ui: &mut Ui, session: &mut Session) {
-    let Some(before) = session.scene.cloths.first().map(|entry| entry.cloth.fabric) else { return };
-    let mut fabric = before;
-    let as_strong = |preset: Fabric| Fabric { strength: before.strength, ..preset };
-    let preset =
-        Fabric::PRESETS.iter().find(|(_, preset)| as_strong(*preset) == fabric).map_or("custom", |(name, _)| name);
-    menu(ui, "Preset", "A named fabric", preset, |ui| {
-        for (name, preset) in Fabric::PRESETS {
-            if item(ui, name, &format!("{} kg/m², {} N/m", preset.density, preset.stretch), as_strong(preset) == fabric)
-            {
-                fabric = as_strong(preset);
+/// The cloths that an edit goes to: the selected one, or else all.
+fn edited(session: &mut Session) -> &mut [ClothEntry] {
+    let cloths = &mut session.scene.cloths;
+    let range = session.selected_cloth.filter(|&index| index < cloths.len()).map_or(0..cloths.len(), |at| at..at + 1);
+    &mut cloths[range]
+}
+
+fn choose_cloth(ui: &mut Ui, session: &mut Session) {
+    let names = cloth_names(&session.scene);
+    if names.len() < 2 {
+        return;
+    }
+    let chosen = session.selected_cloth.filter(|&index| index < names.len());
+    let tip = "The cloth that these controls change. For all of them, they show the first one's values.";
+    menu(ui, "Applies to", tip, chosen.map_or(ALL_CLOTHS, |index| &names[index]), |ui| {
+        if item(ui, ALL_CLOTHS, "A change goes to every cloth", chosen.is_none()) {
+            session.selected_cloth = None;
+        }
+        for (index, name) in names.iter().enumerate() {
+            if item(ui, name, "A change goes to this cloth alone", chosen == Some(index)) {
+                (session.selected_cloth, session.selected_collider) = (Some(index), None);
             }
         }
     });
+}
+
+fn colour(ui: &mut Ui, cloths: &mut [ClothEntry]) {
+    let Some(first) = cloths.first() else { return };
+    let current = first.looks.materials.first().and_then(|material| material.colour);
+    let (current, mut chosen) = (current.map(|colour| colour.to_u8_array_no_alpha()), None);
+    let tip = "It tints a picture. Side by side, each copy wears its method's colour.";
+    row(ui, "Colour", tip, |ui| {
+        ui.spacing_mut().item_spacing.x = 3.0;
+        for (name, swatch) in SWATCHES {
+            let edge = Stroke::new(if current == Some(swatch) { 2.0 } else { 0.0 }, Color32::WHITE);
+            let button = Button::new("").fill(rgb(swatch)).stroke(edge).corner_radius(9).small();
+            if ui.add_sized([18.0, 18.0], button).explained(name, name).clicked() {
+                chosen = Some(swatch);
+            }
+        }
+        ui.add_space(3.0);
+        let mut mixed = current.unwrap_or([128; 3]);
+        if ui.color_edit_button_srgb(&mut mixed).explained("Mix a colour", "Mix any colour").changed() {
+            chosen = Some(mixed);
+        }
+    });
+    if let Some(colour) = chosen.map(Srgba::from_u8_array_no_alpha) {
+        for cloth in cloths {
+            cloth.colour = Some(colour);
+            cloth.looks.materials.iter_mut().for_each(|material| material.colour = Some(colour));
+        }
+    }
+}
+
+/// Each cloth keeps its own strength.
+fn preset(ui: &mut Ui, cloths: &mut [ClothEntry]) {
+    let Some(shown) = cloths.first().map(|entry| entry.cloth.fabric) else { return };
+    let is_shown = |preset: Fabric| Fabric { strength: shown.strength, thickness: shown.thickness, ..preset } == shown;
+    let name = Fabric::PRESETS.iter().find(|(_, preset)| is_shown(*preset)).map_or("custom", |(name, _)| name);
+    menu(ui, "Preset", "A named fabric", name, |ui| {
+        for (name, preset) in Fabric::PRESETS {
+            if item(ui, name, &format!("{} kg/m², {} N/m", preset.density, preset.stretch), is_shown(preset)) {
+                for entry in cloths.iter_mut() {
+                    entry.cloth.fabric = Fabric { strength: entry.cloth.fabric.strength, ..preset };
+                }
+            }
+        }
+    });
+}
+
+/// Shows the first cloth's constants, and gives each one that is changed to all. Regions keep their own.
+fn constants(ui: &mut Ui, cloths: &mut [ClothEntry]) {
+    let Some(before) = cloths.first().map(|entry| entry.cloth.fabric) else { return };
+    let (mut fabric, mut millimetres) = (before, before.thickness * 1e3);
+    let tip = "The gap that it keeps from colliders and from other cloth";
+    if Dial::logarithmic("Thickness", "mm", tip).show(ui, &mut millimetres, 0.2..=20.0).changed() {
+        fabric.thickness = millimetres / 1e3;
+    }
     Dial::logarithmic("Density", "kg/m²", "Mass for each square metre").show(ui, &mut fabric.density, 0.02..=2.0);
     let tip = "Tension for each unit of strain along the warp. Four times as stiff halves the stable explicit step.";
     Dial::logarithmic("Stretch", "N/m", tip).show(ui, &mut fabric.stretch, 5.0..=50_000.0);
@@ -76,8 +154,21 @@ fn fabric(ui: &mut Ui, session: &mut Session) {
         0.0..=0.1,
     );
     strength(ui, &mut fabric);
-    if fabric != before {
-        session.scene.cloths.iter_mut().for_each(|entry| entry.cloth.fabric = fabric);
+    for own in cloths.iter_mut().map(|entry| &mut entry.cloth.fabric) {
+        take_change(&mut own.thickness, before.thickness, fabric.thickness);
+        take_change(&mut own.density, before.density, fabric.density);
+        take_change(&mut own.stretch, before.stretch, fabric.stretch);
+        take_change(&mut own.weft, before.weft, fabric.weft);
+        take_change(&mut own.shear, before.shear, fabric.shear);
+        take_change(&mut own.bending, before.bending, fabric.bending);
+        take_change(&mut own.damping, before.damping, fabric.damping);
+        take_change(&mut own.strength, before.strength, fabric.strength);
+    }
+}
+
+fn take_change<T: PartialEq>(own: &mut T, before: T, after: T) {
+    if after != before {
+        *own = after;
     }
 }
 

@@ -104,7 +104,7 @@ fn a_dropped_mesh_is_framed_and_its_units_and_up_axis_can_be_chosen() {
     assert_eq!(rig.size(), chosen);
 
     // Work that a choice has put aside outlasts the choice.
-    ["Contact", "Ball", "mm"].into_iter().for_each(|widget| rig.click(widget));
+    ["Objects", "Ball", "mm"].into_iter().for_each(|widget| rig.click(widget));
     rig.settle();
     rig.drop_files(&[folder.path("sheet.toml")]);
     ["Scene", "Back to my Tent.OBJ"].into_iter().for_each(|widget| rig.click(widget));
@@ -179,7 +179,7 @@ fn a_saved_scene_opens_with_the_pins_colliders_settings_and_camera_as_they_were(
     rig.shift_click_at(released);
     let corner = rig.particle_on_screen(5);
     rig.drag(corner, &[corner + Vec2::new(-25.0, 10.0)]);
-    for widget in ["Contact", "Ball", "Method", "BDF2"] {
+    for widget in ["Objects", "Ball", "Method", "BDF2"] {
         rig.click(widget);
     }
     rig.run(3);
@@ -221,7 +221,7 @@ fn unsaved_changes_can_be_had_back_after_an_edit_of_the_file_or_another_scene() 
     let mut rig = Rig::new(source(folder.write("scene.toml", SHEET), &[]));
     let released = rig.particle_on_screen(2);
     rig.shift_click_at(released);
-    ["Contact", "Ball", "Method", "BDF2"].into_iter().for_each(|widget| rig.click(widget));
+    ["Objects", "Ball", "Method", "BDF2"].into_iter().for_each(|widget| rig.click(widget));
     let arranged = |rig: &mut Rig| {
         (rig.pins().len(), rig.colliders().len(), rig.session().scene.solver.settings.integrator == Integrator::Bdf2)
     };
