@@ -10,12 +10,14 @@ pub mod marks;
 mod material;
 mod mesh;
 mod notices;
+mod objects;
 mod plots;
 mod pointer_marks;
 mod readout;
 mod scenes;
 mod solver;
 mod stability;
+mod timeline;
 pub mod widgets;
 
 use bevy::camera::Viewport;
@@ -64,7 +66,7 @@ pub fn plugin<F: FileButtons>(app: &mut App) {
         .init_resource::<Layout>()
         .add_systems(
             EguiPrimaryContextPass,
-            (show_panels::<F>, pointer_marks::show, hud::show, hint::show).chain().in_set(PanelSystems),
+            (show_panels::<F>, timeline::show, pointer_marks::show, hud::show, hint::show).chain().in_set(PanelSystems),
         )
         .add_systems(Update, fit_viewport);
 }
@@ -123,6 +125,7 @@ fn show_panels<F: FileButtons>(
             ui.horizontal(|ui| choose_page(ui, &mut layout.page));
             ui.separator();
             material::show_spring(ui, &mut session);
+            objects::show(ui, &mut session, &mut colliders);
             solver::show(ui, &mut session, &history);
             if session.scene.spring.is_none() {
                 material::show_cloth(ui, &mut session);
