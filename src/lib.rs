@@ -37,7 +37,7 @@
 //! | Dress a character | `ClothWearer`, `ClothPull`, `ClothPose`, `MaxDistance`, `Backstop`, `ClothMotion`, `TeleportCloth`, `ResetCloth` |
 //! | Make it touch things | `ClothCollider`, `ClothLayers`, `ClothGroup` |
 //! | Make it push back, or read its forces | `ClothCoupling`, `ClothLoad`, `ClothParticles` |
-//! | Blow or push it | `Wind`, `ClothWind`, `ClothForces`, `Positions`, `Velocities` |
+//! | Blow or push it | `Wind`, `ClothWind`, `ClothFan`, `ClothForces`, `Positions`, `Velocities` |
 //! | Sew or inflate it | `ClothSeam`, `ClothSeamGap`, `ClothPressure` |
 //! | Tear or cut it | `Fabric::strength`, `ClothBlade`, `ClothCut`, `ClothTorn` |
 //! | Choose how and when it is solved | `ClothSolver`, `ClothPlugin`, `ClothSystems` |

@@ -29,6 +29,38 @@ impl Grab {
     }
 }
 
+/// Spreads the strength of the [`Grab`] beside it over the cloth round its vertex.
+#[derive(Component)]
+pub struct Handful(pub Vec<Strand>);
+
+/// One particle of a [`Handful`].
+pub struct Strand {
+    pub particle: usize,
+    /// From the grab's target to its own, m.
+    offset: Vec3,
+    /// How firmly it is held: 1 in the middle, and 0 at the rim.
+    pub firmness: f32,
+    /// Of the grab's strength.
+    share: f32,
+}
+
+impl Handful {
+    /// The cloth within `radius` of particle `middle`, measured along the cloth, in the shape that it now has.
+    pub fn new(body: &ClothBody, positions: &[Vec3], middle: usize, radius: f32) -> Self {
+        let strand = |(particle, distance): (usize, f32)| {
+            // Wendland's kernel. A grab is so stiff that a broader one would hold a flat plate of cloth.
+            let out = distance / radius.max(f32::MIN_POSITIVE);
+            let firmness = (1.0 - out).powi(4) * (1.0 + 4.0 * out);
+            let offset = positions.get(particle)? - positions.get(middle)?;
+            Some(Strand { particle, offset, firmness, share: firmness * body.model.areas[particle] })
+        };
+        let mut strands = Vec::from_iter(body.model.within(&[middle], radius).into_iter().filter_map(strand));
+        let total: f32 = strands.iter().map(|strand| strand.share).sum();
+        strands.iter_mut().for_each(|strand| strand.share /= total.max(f32::MIN_POSITIVE));
+        Self(strands)
+    }
+}
+
 /// Casts rays at cloth, from either side, as it was last drawn. With a [`ClothProxy`](super::ClothProxy), they meet that.
 ///
 /// ```
@@ -86,19 +118,29 @@ impl DrawnMesh {
     }
 }
 
-pub fn gather(mut simulations: Query<&mut Simulation>, grabs: Query<&Grab>, cloths: Query<(&Membership, &ClothBody)>) {
+pub fn gather(
+    mut simulations: Query<&mut Simulation>,
+    grabs: Query<(&Grab, Option<&Handful>)>,
+    cloths: Query<(&Membership, &ClothBody)>,
+) {
     simulations.iter_mut().for_each(|mut simulation| simulation.inputs.goal.grabs.clear());
-    for grab in &grabs {
+    for (grab, handful) in &grabs {
         if let Ok((membership, body)) = cloths.get(grab.cloth)
             && let Ok(mut simulation) = simulations.get_mut(membership.leader)
         {
             match check_range("a grab's target", grab.target.length(), 0.0, 1e7).and(body.find_particle(grab.vertex)) {
                 Ok(particle) => {
-                    simulation
-                        .inputs
-                        .goal
-                        .grabs
-                        .push(Target::new(membership.first_particle + particle, to_vector(grab.target)));
+                    let alone = [Strand { particle, offset: Vec3::ZERO, firmness: 1.0, share: 1.0 }];
+                    // A cloth that has been mended since has fewer particles.
+                    let strands = handful.map_or(&alone[..], |handful| &handful.0).iter();
+                    let targets = strands.filter(|strand| strand.particle < body.rest().len()).map(|strand| Target {
+                        share: strand.share,
+                        ..Target::new(
+                            membership.first_particle + strand.particle,
+                            to_vector(grab.target + strand.offset),
+                        )
+                    });
+                    simulation.inputs.goal.grabs.extend(targets);
                 }
                 Err(error) => simulation.complaints.log(error),
             }

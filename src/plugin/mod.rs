@@ -13,6 +13,7 @@ mod coupling;
 #[cfg(feature = "debug-plugin")]
 mod debug;
 mod diagnostics;
+mod fan;
 mod forces;
 mod grab;
 mod island;
@@ -50,6 +51,7 @@ pub use coupling::ClothLoad;
 #[cfg(feature = "debug-plugin")]
 pub use debug::{ClothDebugPlugin, ClothGizmos};
 pub use diagnostics::ClothDiagnosticsPlugin;
+pub use fan::ClothFan;
 pub use forces::ClothForces;
 pub use grab::{ClothHit, ClothRayCast, Grab};
 pub use island::{ClothDetail, ClothGroup};
@@ -72,6 +74,7 @@ pub use wearer::{Backstop, ClothMotion, ClothPose, ClothPull, MaxDistance, Reset
 pub use world::{ClothGravity, ClothSolver, ClothWind, DefaultClothSolver, Wind};
 pub(crate) use {
     convert::{to_pose, to_vec3, to_vector, vectors},
+    grab::Handful,
     island::{Membership, Simulation, step::MAX_RATE},
     mesh::DrawnMesh,
     oscillator::spawn_oscillator,

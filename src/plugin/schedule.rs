@@ -147,7 +147,7 @@ fn preparation() -> Schedule {
         motion::follow,
     );
     let detail = (assessment::assess, budget::spend, pacing::set_paces, pacing::stagger, frozen::follow);
-    let gather = (rigging::gather, limits::gather, grab::gather, forces::gather, solids::list);
+    let gather = (rigging::gather, limits::gather, grab::gather, forces::gather, solids::list, fan::gather);
     let mut schedule = Schedule::new(Preparation);
     schedule.set_executor(SingleThreadedExecutor::new());
     schedule.add_systems(
@@ -217,5 +217,5 @@ fn register_types(app: &mut App) {
         .register_type::<(ClothWearer, ClothPose, ClothPull, MaxDistance, Backstop, ClothMotion, TeleportCloth, ResetCloth)>()
         .register_type::<(ClothLod, ClothDetail, ClothViewer, ClothBudget, ClothPlacement)>()
         .register_type::<(ClothSeam, ClothSeamGap, ClothPressure)>()
-        .register_type::<(Wind, ClothWind, ClothGravity, ClothSolver, DefaultClothSolver)>();
+        .register_type::<(Wind, ClothWind, ClothFan, ClothGravity, ClothSolver, DefaultClothSolver)>();
 }

@@ -3,16 +3,19 @@
 use avian3d::prelude::LinearVelocity;
 use bevy::prelude::*;
 
-use super::pointer::{Hand, Hover, Thing};
-use super::session::{Request, Session};
-use crate::plugin::{ClothCollider, Positions, skip_sweeps};
+use super::pointer::{Hand, Thing};
+use super::session::{Request, Session, Tool};
+use super::tools::aim::Aim;
+use super::tools::options::size_of;
+use super::tools::pins::is_pinning;
+use crate::plugin::{ClothCollider, skip_sweeps};
 use crate::scene::weight::{Bodies, BodyOf, BodyState, MASS_RANGE, Weight};
-use crate::scene::{self, ColliderEntry, Motion, Part, Scene};
+use crate::scene::{self, ColliderEntry, Motion, Scene};
 
 /// A thrown ball's radius as a share of the scene's size, and its mass as a multiple of the cloth's.
 const BALL_SIZE: f32 = 0.05;
 const BALL_MASS: f32 = 2.0;
-/// It starts this many times the scene's size short of what it is aimed at, but no more than halfway to the eye.
+/// It starts this many times the scene's size short of what it is aimed at.
 const THROWING_DISTANCE: f32 = 1.0;
 /// It takes this long to arrive in a scene of one metre, s. Falling takes the square root of a size.
 const FLIGHT_TIME: f32 = 0.2;
@@ -39,11 +42,9 @@ pub fn usual_mass(scene: &Scene) -> f32 {
 /// Throws a ball from the eye's side: at what the pointer is over if it `is_aimed`, and otherwise at the cloth's middle.
 pub fn throw(is_aimed: bool) -> Request {
     Request::Run(Box::new(move |world, session| {
-        let Some((ray, distance)) = aim(world, session, is_aimed) else { return };
-        let (scene, (low, high)) = (&session.scene, session.scene.bounds());
-        let (size, target) = (low.distance(high).max(0.01), ray.get_point(distance));
-        let (start, seconds) =
-            (ray.get_point((distance - THROWING_DISTANCE * size).max(distance / 2.0)), FLIGHT_TIME * size.sqrt());
+        let Some(aim) = Aim::take(world, session, is_aimed) else { return };
+        let (scene, size, target) = (&session.scene, size_of(&session.scene), aim.target());
+        let (start, seconds) = (aim.short_by(THROWING_DISTANCE * size), FLIGHT_TIME * size.sqrt());
         let weight =
             Weight { mass: usual_mass(scene), velocity: (target - start) / seconds - scene.gravity * seconds / 2.0 };
         let motion = Motion { start: Transform::from_translation(start), ..default() };
@@ -57,29 +58,10 @@ pub fn throw(is_aimed: bool) -> Request {
     }))
 }
 
-/// A ray from the eye in the space that is simulated, and how far along it the target is. `None` if there is no cloth.
-fn aim(world: &mut World, session: &Session, is_aimed: bool) -> Option<(Ray3d, f32)> {
-    let scene = Some(&session.scene).filter(|scene| !scene.cloths.is_empty())?;
-    let eye = world.query_filtered::<&GlobalTransform, With<Camera3d>>().single(world).ok()?.translation();
-    let mut cloths = world.query::<(&Part, &Positions)>();
-    let (_, points) = cloths.iter(world).find(|(part, _)| part.copy == session.selected)?;
-    let middle = points.iter().sum::<Vec3>() / points.len() as f32;
-    let hover = world.resource::<Hover>();
-    let (shown, direction) = match hover.ray.filter(|_| is_aimed && hover.is_in_view) {
-        Some(ray) => {
-            let level_with_cloth = ray.get_point((middle - ray.origin).dot(*ray.direction).max(0.0));
-            (hover.thing.map_or(level_with_cloth, |(_, point)| point), ray.direction)
-        }
-        None => {
-            let shown = middle + scene.copy_offset(session.selected);
-            (shown, Dir3::new(shown - eye).ok()?)
-        }
-    };
-    // Every copy gets the ball that was thrown at the nearest.
-    let offsets = (0..scene.copies().len()).map(|copy| scene.copy_offset(copy));
-    let offset = offsets.min_by(|a, b| shown.distance(middle + a).total_cmp(&shown.distance(middle + b)))?;
-    let distance = (shown - eye).dot(*direction);
-    Some((Ray3d::new(shown - offset - direction * distance, direction), distance)).filter(|_| distance.is_finite())
+pub fn throw_on_click(hand: Res<Hand>, mut session: ResMut<Session>) {
+    if session.tool == Tool::Throw && hand.press.is_some_and(|it| it.is_click() && !is_pinning(&it, Tool::Throw)) {
+        session.requests.push(throw(true));
+    }
 }
 
 /// The held collider's bodies, each with where the hand is taking it.

@@ -1,14 +1,15 @@
-//! What the mouse and keys do. A drag stays with the thing that it started on.
+//! Taking hold of things with the mouse. A drag stays with the thing that it started on.
 
 use bevy::ecs::system::SystemParam;
 use bevy::input::mouse::{AccumulatedMouseScroll, MouseScrollUnit};
 use bevy::prelude::*;
-use bevy_egui::EguiContexts;
 
-use super::pointer::{Hand, HandPin, HasDialog, Hold, Hover, Thing, hand_pin};
+use super::pointer::{Hand, Hold, Hover, Thing, has_modifier};
 use super::session::{Request, Session, Tool};
 use super::spring_view::metres_per_unit;
-use crate::plugin::{Anchors, ClothBody, ClothReport, Grab, Pin, Positions, skip_sweeps};
+use super::tools::options::{ToolOptions, size_of};
+use super::tools::pins::{Pins, is_pinning};
+use crate::plugin::{ClothBody, ClothReport, Grab, Handful, Pin, Positions, skip_sweeps};
 use crate::scene::{self, Motion, Part, SceneClock, SceneEntity};
 
 /// Dragged pins and colliders cover at most this many times the scene's size in a second.
@@ -31,57 +32,33 @@ pub struct Steer {
 pub struct Things<'w, 's> {
     commands: Commands<'w, 's>,
     cloths: Query<'w, 's, (Entity, &'static Part, &'static ClothBody, &'static Positions)>,
-    pins: Query<'w, 's, (&'static mut Anchors, &'static ChildOf)>,
+    pins: Pins<'w, 's>,
     grabs: Query<'w, 's, &'static mut Grab>,
     motions: Query<'w, 's, &'static mut Motion>,
     weighted: Query<'w, 's, (), With<scene::weight::Weight>>,
 }
 
 impl Things<'_, '_> {
-    /// That particle in every copy: its cloth, a source vertex of it, and where it is.
-    fn twins(&self, of: Part, particle: usize) -> Vec<(Entity, usize, Vec3)> {
-        let twins = self.cloths.iter().filter(|(_, part, ..)| part.cloth == of.cloth).filter_map(
-            |(cloth, _, body, positions)| Some((cloth, body.vertex_of(particle)?, *positions.get(particle)?)),
-        );
-        twins.collect()
-    }
-
-    fn unpin(&mut self, cloth: Entity, particle: usize) {
-        for (mut anchors, _) in self.pins.iter_mut().filter(|(_, child_of)| child_of.parent() == cloth) {
-            anchors.0.retain(|&(held, _)| held != particle);
-        }
-    }
-
-    fn pin(&mut self, cloth: Entity, vertex: usize) -> Entity {
-        self.commands.spawn(hand_pin(cloth, vertex)).id()
-    }
-
-    fn toggle_pin(&mut self, part: Part, particle: usize, is_pinned: bool) {
-        for (cloth, vertex, _) in self.twins(part, particle) {
-            if is_pinned { self.unpin(cloth, particle) } else { _ = self.pin(cloth, vertex) }
-        }
-    }
-
-    /// Returns the followers.
-    fn pick_up(&mut self, thing: Thing) -> Vec<(Entity, Vec3)> {
+    /// Returns the followers. Free cloth is taken within `radius` of the vertex, m.
+    fn pick_up(&mut self, thing: Thing, radius: f32) -> Vec<(Entity, Vec3)> {
         match thing {
-            Thing::Bob => Vec::new(),
+            Thing::Bob | Thing::Fan { .. } => Vec::new(),
             // Its bodies are taken up by `bodies::drag`.
             Thing::Collider(entity) if self.weighted.contains(entity) => Vec::new(),
             Thing::Collider(entity) => {
                 self.motions.get(entity).map(|motion| (entity, motion.start.translation)).into_iter().collect()
             }
-            Thing::Vertex { part, particle, is_pinned } => {
-                let twins = self.twins(part, particle).into_iter().map(|(cloth, vertex, position)| {
-                    if is_pinned {
-                        // It leaves whatever pin held it, so that it can move alone.
-                        self.unpin(cloth, particle);
-                        (self.pin(cloth, vertex), Vec3::ZERO)
-                    } else {
-                        (self.commands.spawn((SceneEntity, Grab::new(cloth, vertex, position))).id(), position)
-                    }
+            Thing::Vertex { part, particle, is_pinned: true } => {
+                self.pins.single_out(part.cloth, particle).into_iter().map(|pin| (pin, Vec3::ZERO)).collect()
+            }
+            Thing::Vertex { part, particle, is_pinned: false } => {
+                let twins = self.cloths.iter().filter(|(_, twin, ..)| twin.cloth == part.cloth);
+                let grabs = twins.filter_map(|(cloth, _, body, positions)| {
+                    let grab = Grab::new(cloth, body.vertex_of(particle)?, *positions.get(particle)?);
+                    let handful = Handful::new(body, positions, particle, radius);
+                    Some((self.commands.spawn((SceneEntity, grab, handful)).id(), grab.target))
                 });
-                twins.collect()
+                grabs.collect()
             }
         }
     }
@@ -104,16 +81,17 @@ impl Things<'_, '_> {
     }
 }
 
+fn takes_hold(tool: Tool, thing: Thing) -> bool {
+    matches!((tool, thing), (Tool::Drag, _) | (Tool::Fan | Tool::Arrange, Thing::Fan { .. }))
+}
+
 pub fn handle(
-    (mut hand, mut session, hover): (ResMut<Hand>, ResMut<Session>, Res<Hover>),
+    (mut hand, mut session, hover, options): (ResMut<Hand>, ResMut<Session>, Res<Hover>, Res<ToolOptions>),
     (buttons, keys, scroll): (Res<ButtonInput<MouseButton>>, Res<ButtonInput<KeyCode>>, Res<AccumulatedMouseScroll>),
     eye: Single<&GlobalTransform, With<Camera3d>>,
     mut things: Things,
 ) {
     let notches = scroll.delta.y / if scroll.unit == MouseScrollUnit::Pixel { 40.0 } else { 1.0 };
-    let modifiers = [KeyCode::ShiftLeft, KeyCode::ShiftRight, KeyCode::ControlLeft, KeyCode::ControlRight];
-    // On a slow frame the key can be down and up again before the click is seen.
-    let has_modifier = keys.any_pressed(modifiers) || keys.any_just_released(modifiers);
     let at_depth = |depth: f32| hover.ray.map(|ray| ray.get_point(depth / ray.direction.dot(*eye.forward())));
 
     if hand.is_arranging {
@@ -121,23 +99,19 @@ pub fn handle(
         return;
     }
     if buttons.get_just_pressed().next().is_some() && hand.hold.is_none() {
-        let thing = hover.thing.filter(|_| buttons.just_pressed(MouseButton::Left) && session.tool != Tool::Arrange);
-        hand.is_orbiting = hover.is_in_view && thing.is_none() && hand.stroke.is_empty();
-        if hover.is_in_view && session.tool != Tool::Arrange {
-            session.selected_collider =
-                thing.and_then(|(thing, _)| if let Thing::Collider(entity) = thing { Some(entity) } else { None });
+        let press = hand.press.filter(|_| buttons.just_pressed(MouseButton::Left));
+        let is_pinning = press.is_some_and(|press| is_pinning(&press, session.tool));
+        let taken = hover.thing.filter(|&(thing, _)| press.is_some() && !is_pinning && takes_hold(session.tool, thing));
+        hand.is_orbiting = hover.is_in_view && taken.is_none() && !is_pinning && hand.stroke.is_empty();
+        // Only Arrange selects. A collider that has just been added stays selected while it is dragged into place.
+        if let Some(press) = press.filter(|_| session.tool != Tool::Arrange) {
+            session.selected_collider.take_if(|&mut selected| press.thing != Some(Thing::Collider(selected)));
         }
-        match thing {
-            Some((Thing::Vertex { part, particle, is_pinned }, _)) if has_modifier => {
-                things.toggle_pin(part, particle, is_pinned)
-            }
-            Some((Thing::Collider(entity), _)) if has_modifier => things.commands.entity(entity).try_despawn(),
-            Some((thing, origin)) => {
-                let depth = (origin - eye.translation()).dot(*eye.forward());
-                let grip = origin - at_depth(depth).unwrap_or(origin);
-                hand.hold = Some(Hold { thing, target: origin, origin, grip, depth, followers: things.pick_up(thing) });
-            }
-            None => {}
+        if let Some((thing, origin)) = taken {
+            let depth = (origin - eye.translation()).dot(*eye.forward());
+            let grip = origin - at_depth(depth).unwrap_or(origin);
+            let followers = things.pick_up(thing, options.drag_radius * size_of(&session.scene));
+            hand.hold = Some(Hold { thing, target: origin, origin, grip, depth, followers });
         }
     } else if let Some(hold) = hand.hold.take_if(|_| !buttons.pressed(MouseButton::Left)) {
         things.let_go(&hold);
@@ -157,7 +131,7 @@ pub fn handle(
         }
     }
     let resized = hover.thing.and_then(|(thing, _)| match thing {
-        Thing::Collider(entity) if has_modifier && hand.hold.is_none() => things.motions.get_mut(entity).ok(),
+        Thing::Collider(entity) if has_modifier(&keys) && hand.hold.is_none() => things.motions.get_mut(entity).ok(),
         _ => None,
     });
     let is_pressed = buttons.get_pressed().next().is_some();
@@ -201,40 +175,6 @@ pub fn steer_while_paused(
         motion.start.translation = steer.map_or(motion.start.translation, |steer| steer.to);
         if transform.set_if_neq(motion.at(clock.time)) {
             commands.queue(skip_sweeps);
-        }
-    }
-}
-
-/// A tick attaches new pins. None may come for long, in a pause, in slow motion or after a blow-up, and until then a new
-/// pin would be neither drawn nor saved.
-pub fn catch_pins(world: &mut World, loose: &mut QueryState<(), (With<HandPin>, Without<Anchors>)>) {
-    if loose.iter(world).next().is_some() {
-        scene::tick(world, std::time::Duration::ZERO);
-    }
-}
-
-pub fn keys(
-    mut commands: Commands,
-    keys: Res<ButtonInput<KeyCode>>,
-    (mut egui, has_dialog): (EguiContexts, Res<HasDialog>),
-    mut session: ResMut<Session>,
-) {
-    if has_dialog.0 || egui.ctx_mut().is_ok_and(|egui| egui.text_edit_focused()) {
-        return;
-    }
-    for key in keys.get_just_pressed() {
-        match key {
-            KeyCode::KeyR => session.requests.push(Request::Reset),
-            KeyCode::Space => session.is_paused ^= true,
-            KeyCode::Period => session.step_once(),
-            KeyCode::KeyB => session.requests.push(super::bodies::throw(true)),
-            KeyCode::KeyC => session.toggle_tool(Tool::Cut),
-            KeyCode::Escape => session.tool = Tool::Drag,
-            KeyCode::KeyF => session.wants_framing = true,
-            KeyCode::Delete | KeyCode::Backspace => {
-                _ = session.selected_collider.take().map(|entity| commands.entity(entity).try_despawn())
-            }
-            _ => {}
         }
     }
 }

@@ -11,9 +11,18 @@ pub struct HasDialog(pub bool);
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Thing {
-    Vertex { part: Part, particle: usize, is_pinned: bool },
+    Vertex {
+        part: Part,
+        particle: usize,
+        is_pinned: bool,
+    },
     Collider(Entity),
     Bob,
+    /// The fan at this place in the scene's list, or the handle that aims it.
+    Fan {
+        number: usize,
+        is_aim: bool,
+    },
 }
 
 #[derive(Resource, Default)]
@@ -31,6 +40,7 @@ pub struct Hover {
 #[derive(Resource, Default)]
 pub struct Hand {
     pub hold: Option<Hold>,
+    pub press: Option<Press>,
     pub frees_camera: bool,
     /// Whether the drag now under way moves, turns or resizes the selected cloth or collider.
     pub is_arranging: bool,
@@ -38,6 +48,38 @@ pub struct Hand {
     pub is_orbiting: bool,
     /// The places that the scissors have passed in this drag.
     pub stroke: Vec<Vec3>,
+}
+
+/// A press of the left button that began in the view. It lasts through the frame in which the button comes up.
+#[derive(Clone, Copy)]
+pub struct Press {
+    /// What it began on.
+    pub thing: Option<Thing>,
+    pub has_modifier: bool,
+    /// The pointer's way in this frame, in pixels. Until it has moved, that starts where it was pressed.
+    pub sweep: [Vec2; 2],
+    pub has_moved: bool,
+    pub is_over: bool,
+}
+
+impl Press {
+    /// True in the one frame that ends a click.
+    pub fn is_click(&self) -> bool {
+        self.is_over && !self.has_moved
+    }
+}
+
+pub const CONTROL: [KeyCode; 4] =
+    [KeyCode::ControlLeft, KeyCode::ControlRight, KeyCode::SuperLeft, KeyCode::SuperRight];
+
+/// On a slow frame a key can be down and up again before the click or the letter that went with it is seen.
+pub fn is_held(keys: &ButtonInput<KeyCode>, any_of: [KeyCode; 4]) -> bool {
+    keys.any_pressed(any_of) || keys.any_just_released(any_of)
+}
+
+/// Shift or Ctrl.
+pub fn has_modifier(keys: &ButtonInput<KeyCode>) -> bool {
+    is_held(keys, [KeyCode::ShiftLeft, KeyCode::ShiftRight, KeyCode::ControlLeft, KeyCode::ControlRight])
 }
 
 pub struct Hold {
@@ -59,12 +101,17 @@ pub struct Hold {
 pub struct HandPin;
 
 pub fn hand_pin(cloth: Entity, vertex: usize) -> impl Bundle {
-    (HandPin, Pin::vertices([vertex]), Motion::default(), ChildOf(cloth))
+    hand_pins(cloth, vec![vertex])
+}
+
+pub fn hand_pins(cloth: Entity, vertices: Vec<usize>) -> impl Bundle {
+    (HandPin, Pin::vertices(vertices), Motion::default(), ChildOf(cloth))
 }
 
 impl Hand {
     /// Call before the scene's entities are despawned. The spring restarts on every frame of a drag, so its bob stays held.
     pub fn let_go_of_scene(&mut self) {
         self.hold.take_if(|hold| hold.thing != Thing::Bob);
+        self.press = None;
     }
 }

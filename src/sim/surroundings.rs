@@ -5,6 +5,7 @@ use nalgebra::Vector3;
 use super::bodies::free_body::FreeBody;
 use super::contact::{Obstacle, SphereLimit};
 use super::error::{ClothError, check_range};
+use super::fan::Fan;
 
 /// The air around a cloth.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,12 +44,14 @@ pub struct Target {
     pub position: Vector3<f32>,
     /// For a pin: the one of [`Surroundings::bodies`] that it rides on and pulls. A grab takes no notice of it.
     pub body: Option<usize>,
+    /// For a grab: its share of a grab's full strength.
+    pub(crate) share: f32,
 }
 
 impl Target {
     /// A target for one particle.
     pub fn new(particle: usize, position: Vector3<f32>) -> Self {
-        Self { particle, position, body: None }
+        Self { particle, position, body: None, share: 1.0 }
     }
 
     /// Sets [`Self::body`].
@@ -58,7 +61,7 @@ impl Target {
     }
 }
 
-/// Gravity, air, pins, grabs, colliders and bodies.
+/// Gravity, air, fans, pins, grabs, colliders and bodies.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Surroundings {
@@ -66,6 +69,8 @@ pub struct Surroundings {
     pub gravity: Vector3<f32>,
     /// Drag, lift and wind.
     pub air: Air,
+    /// Jets that add to the wind.
+    pub fans: Vec<Fan>,
     /// Particles that reach their targets exactly, at a steady speed through the step.
     pub pins: Vec<Target>,
     /// Particles pulled towards their targets by a spring whose force is capped.
@@ -92,6 +97,7 @@ impl Default for Surroundings {
         Self {
             gravity: Vector3::new(0.0, -9.81, 0.0),
             air: Air::default(),
+            fans: Vec::new(),
             pins: Vec::new(),
             grabs: Vec::new(),
             obstacles: Vec::new(),
@@ -123,6 +129,7 @@ impl Surroundings {
         }
         self.bodies.iter().try_for_each(FreeBody::validate)?;
         self.obstacles.iter().try_for_each(Obstacle::validate)?;
+        self.fans.iter().try_for_each(Fan::validate)?;
         self.air.validate()
     }
 
@@ -139,6 +146,7 @@ impl Surroundings {
         let Self {
             gravity,
             air,
+            fans,
             pins,
             grabs,
             obstacles,
@@ -151,6 +159,7 @@ impl Surroundings {
         } = other;
         (self.gravity, self.air, self.self_collision) = (*gravity, *air, *self_collision);
         self.measures_reactions = *measures_reactions;
+        self.fans.clone_from(fans);
         self.bodies.clone_from(bodies);
         self.pins.clone_from(pins);
         self.grabs.clone_from(grabs);

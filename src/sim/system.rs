@@ -7,6 +7,7 @@ use fearless_simd::{Simd, dispatch};
 use super::bodies::motion::Bodies;
 use super::bodies::schur::Ties;
 use super::elements::Elements;
+use super::fan::Fan;
 use super::forces::air::Airflow;
 use super::forces::gas::Chamber;
 use super::forces::pushes::Push;
@@ -145,6 +146,12 @@ impl System {
         if self.loads.airflow.is_present {
             dispatch!(self.matrix.level, _ => self.loads.airflow.blow(air, time, origin, x));
         }
+    }
+
+    /// Adds their jets to the wind that [`Self::blow`] has sampled.
+    pub fn add_jets(&mut self, fans: &[Fan], origin: Vec3a, x: &[Vec3a]) {
+        let airflow = &mut self.loads.airflow;
+        fans.iter().filter(|_| airflow.is_present).for_each(|fan| fan.blow(origin, x, &mut airflow.wind));
     }
 
     /// Fixes the air's drag at its value in `state`.

@@ -182,6 +182,8 @@ fn the_panel_changes_the_running_cloth_and_a_ball_pushes_it() {
         "{pushed}"
     );
     window.send("mouseup 1");
+    assert_eq!(window.send("key Delete")["colliders"].as_array().unwrap().len(), 3, "only Arrange deletes");
+    window.send("key a");
     assert_eq!(window.send("key Delete")["colliders"].as_array().unwrap().len(), 2);
 }
 

@@ -11,6 +11,7 @@ mod coupling;
 mod crowds;
 #[cfg(feature = "debug-plugin")]
 mod debug;
+mod fans;
 mod game;
 mod guest;
 mod lifetimes;

@@ -72,6 +72,15 @@ fn in_gusts_by_any_method_and_at_its_own_rate() {
 }
 
 #[test]
+fn in_the_jet_of_a_fan() {
+    let mut app = gusty(game());
+    let cloth = hang(&mut app, ());
+    app.world_mut().spawn((ClothFan::new(9.0, 0.3), Transform::from_xyz(0.0, -0.5, 0.5)));
+    run(&mut app, 31);
+    assert_rewinds(&mut app, &[cloth], |_, _| {});
+}
+
+#[test]
 fn in_contact_and_in_a_group_that_meets_and_parts() {
     let mut app = gusty(game());
     app.world_mut().spawn((ClothCollider::sphere(0.25), Transform::from_xyz(0.0, -0.35, 0.0)));

@@ -202,7 +202,8 @@ fn a_change_of_method_rate_or_state_restarts_the_history() {
 
 #[test]
 fn cloth_at_rest_sleeps_until_anything_changes() {
-    let changes: [fn(&mut Sheet); 7] = [
+    let changes: [fn(&mut Sheet); 8] = [
+        |sheet| sheet.surroundings.fans.push(Fan::new(-Vector3::y(), Vector3::y(), 5.0, 0.3)),
         |sheet| sheet.surroundings.air.wind.y = 1.0,
         |sheet| sheet.surroundings.gravity.x = 1.0,
         |sheet| sheet.surroundings.pins[0].position.y += 0.01,
@@ -244,6 +245,7 @@ fn a_step_allocates_nothing() {
             (sheet.settings.integrator, sheet.settings.substeps, sheet.surroundings.air.density) =
                 (method, Substeps::Auto, 1.2);
             sheet.surroundings.grabs.push(Target::new(30, Vector3::zeros()));
+            sheet.surroundings.fans.push(Fan::new(-Vector3::y(), Vector3::y(), 5.0, 0.3));
             sheet.run(0.05);
             assert_eq!(allocation_counter::measure(|| _ = sheet.run(0.2)).count_total, 0, "{method}");
         }
@@ -253,7 +255,9 @@ fn a_step_allocates_nothing() {
 #[test]
 fn bad_arguments_are_refused_by_name() {
     type Fault = fn(&mut Sheet);
-    let faults: [(&str, Fault); 6] = [
+    let faults: [(&str, Fault); 8] = [
+        ("direction", |sheet| sheet.surroundings.fans.push(Fan::new(Vector3::y(), Vector3::zeros(), 5.0, 0.3))),
+        ("radius", |sheet| sheet.surroundings.fans.push(Fan::new(Vector3::y(), Vector3::y(), 5.0, f32::NAN))),
         ("dt", |sheet| sheet.dt = f32::NAN),
         ("tolerance", |sheet| sheet.settings.tolerance = 0.0),
         ("substeps", |sheet| sheet.settings.substeps = Substeps::Exactly(0)),

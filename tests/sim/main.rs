@@ -5,6 +5,7 @@ mod closed_forms;
 mod contact;
 mod drape_test;
 mod extremes;
+mod fans;
 mod irregular;
 mod meshes;
 mod sewing;

@@ -58,6 +58,7 @@ impl Inputs {
         (surroundings.gravity, surroundings.air, surroundings.self_collision) =
             (goal.gravity, goal.air, goal.self_collision);
         surroundings.measures_reactions = goal.measures_reactions;
+        surroundings.fans.clone_from(&goal.fans);
         surroundings.grabs.clone_from(&goal.grabs);
         surroundings.pulls.clone_from(&goal.pulls);
         surroundings.pins.clear();

@@ -138,6 +138,12 @@ impl Rig {
         self.key(key, ButtonState::Released);
     }
 
+    pub fn press_with_control(&mut self, key: KeyCode) {
+        self.key(KeyCode::ControlLeft, ButtonState::Pressed);
+        self.press(key);
+        self.key(KeyCode::ControlLeft, ButtonState::Released);
+    }
+
     pub fn click_at(&mut self, place: Vec2) {
         self.drag(place, &[]);
     }

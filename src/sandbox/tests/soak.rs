@@ -6,15 +6,17 @@ use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
 use super::rig::{Rig, source};
-use crate::plugin::{Anchors, ClothBody, Positions, Velocities};
+use crate::plugin::{Anchors, ClothBody, ClothFan, Handful, Positions, Velocities};
 use crate::sandbox::bodies::Thrown;
 use crate::sandbox::colliders::Likeness;
 use crate::sandbox::desktop::saving;
 use crate::sandbox::history::History;
 use crate::sandbox::overlays::Overlays;
-use crate::sandbox::pointer::Hand;
-use crate::sandbox::session::Request;
+use crate::sandbox::pointer::{Hand, Thing};
+use crate::sandbox::session::{Request, Tool};
 use crate::sandbox::spring_view::Bob;
+use crate::sandbox::tools::keys::TOOL_KEYS;
+use crate::sandbox::tools::options::ToolOptions;
 use crate::scene::{self, BUILT_IN, Part, SceneCollider};
 
 const ROUNDS: usize = 12;
@@ -47,10 +49,10 @@ impl Monkey {
         Vec2::new(self.random.random_range(310.0..1275.0), self.random.random_range(5.0..715.0))
     }
 
-    /// Usually on a particle, a pin, a collider or a bob.
+    /// Usually on a particle, a pin, a collider, a fan or a bob.
     fn on_something(&mut self) -> Vec2 {
         let (drawn, world) = (self.rig.drawn(), self.rig.world());
-        let mut solids = world.query_filtered::<&Transform, Or<(With<Likeness>, With<Bob>)>>();
+        let mut solids = world.query_filtered::<&Transform, Or<(With<Likeness>, With<Bob>, With<ClothFan>)>>();
         let solids: Vec<Vec3> = solids.iter(world).map(|solid| solid.translation).collect();
         let mut pins = world.query::<&Anchors>();
         let pins =
@@ -74,6 +76,11 @@ impl Monkey {
         self.rig.button(button, ButtonState::Pressed);
         let is_holding = self.rig.world().resource::<Hand>().hold.is_some();
         self.count("things dragged", is_holding);
+        let world = self.rig.world();
+        let is_soft = world.query::<&Handful>().iter(world).any(|handful| handful.0.len() > 1);
+        let is_fan = world.resource::<Hand>().hold.as_ref().is_some_and(|hold| matches!(hold.thing, Thing::Fan { .. }));
+        self.count("soft drags", is_soft);
+        self.count("fans dragged", is_fan);
         let frames = self.random.random_range(1..25);
         for frame in 1..=frames {
             self.rig.point_at(from.lerp(to, frame as f32 / frames as f32));
@@ -96,11 +103,51 @@ impl Monkey {
                 KeyCode::KeyF,
                 KeyCode::KeyB,
                 KeyCode::KeyC,
+                KeyCode::KeyA,
+                KeyCode::Escape,
                 KeyCode::Delete,
             ])
             .unwrap();
         self.rig.press(key);
         self.count("resets", key == KeyCode::KeyR);
+    }
+
+    /// Ctrl+Z or Ctrl+Y, up to three times.
+    fn undo_or_redo(&mut self) {
+        let key = self.pick(&[KeyCode::KeyZ, KeyCode::KeyZ, KeyCode::KeyY]).unwrap();
+        (0..self.random.random_range(1..=3)).for_each(|_| self.rig.press_with_control(key));
+    }
+
+    /// Pinned particles, thrown balls and fans.
+    fn belongings(&mut self) -> [usize; 3] {
+        let world = self.rig.world();
+        let pins = world.query::<&Anchors>().iter(world).map(|anchors| anchors.0.len()).sum();
+        [pins, world.query::<&Thrown>().iter(world).count(), world.query::<&ClothFan>().iter(world).count()]
+    }
+
+    /// Takes a tool with any options, clicks and drags with it, and usually puts it down.
+    fn use_tool(&mut self, tool: Tool, key: KeyCode) {
+        self.rig.press(KeyCode::Escape);
+        self.rig.press(key);
+        let (drag_radius, brush_radius) = (self.random.random_range(0.0..0.5), self.random.random_range(0.0..0.2));
+        let (fan_speed, fan_radius) = (self.random.random_range(0.0..40.0), self.random.random_range(0.01..0.4));
+        let brush_unpins = self.random.random_bool(0.3);
+        *self.rig.world().resource_mut() =
+            ToolOptions { drag_radius, brush_radius, brush_unpins, fan_speed, fan_radius, selected_fan: None };
+        let (place, before) = (self.on_something(), self.belongings());
+        self.rig.click_at(place);
+        let clicked = self.belongings();
+        self.drag();
+        let dragged = self.belongings();
+        self.count("brush strokes", tool == Tool::Pin && dragged[0].abs_diff(clicked[0]) > 1);
+        self.count("balls thrown by a click", clicked[1] > before[1]);
+        self.count("fans placed", clicked[2] > before[2]);
+        if self.random.random_bool(0.3) {
+            self.rig.press(KeyCode::Delete);
+        }
+        if self.random.random_bool(0.7) {
+            self.rig.press(KeyCode::Escape);
+        }
     }
 
     fn change_scene(&mut self) {
@@ -109,7 +156,7 @@ impl Monkey {
         self.count("scene changes", true);
     }
 
-    /// Whatever has been done to the scene, its file opens, with as many pins and colliders.
+    /// Whatever has been done to the scene, its file opens, with as many pins, colliders and fans.
     fn save(&mut self) {
         let path = self.folder.path().join("saved.toml");
         self.rig.session().requests.push(saving::request(path.clone()));
@@ -118,6 +165,7 @@ impl Monkey {
             (scene::load(&path, &[]).unwrap(), self.rig.session().selected, self.rig.world());
         let mut kept = world.query_filtered::<&SceneCollider, Without<Thrown>>();
         assert_eq!(saved.colliders.len(), kept.iter(world).count());
+        assert_eq!(saved.fans.len(), world.query::<&ClothFan>().iter(world).count());
         let mut pins = world.query::<(&Anchors, &ChildOf)>();
         let own = pins.iter(world).filter(|(_, of)| world.get::<Part>(of.parent()).unwrap().copy == selected);
         let in_file: usize = saved.cloths.iter().flat_map(|cloth| &cloth.pinned).map(Vec::len).sum();
@@ -129,7 +177,7 @@ impl Monkey {
     }
 
     fn act(&mut self) {
-        match self.random.random_range(0..22) {
+        match self.random.random_range(0..32) {
             0..5 => self.drag(),
             5..7 => {
                 let place = self.on_something();
@@ -141,6 +189,11 @@ impl Monkey {
             12 => self.save(),
             // Among so many widgets, a click seldom finds this.
             13 => self.rig.click("Explicit"),
+            14..22 => {
+                let (tool, key, _) = self.pick(&TOOL_KEYS).unwrap();
+                self.use_tool(tool, key);
+            }
+            22..24 => self.undo_or_redo(),
             _ => {
                 let offered = self.rig.widgets.iter().filter(|(name, _)| !LEFT_ALONE.contains(&name.as_str()));
                 let places: Vec<Vec2> = offered.map(|(_, &place)| place).collect();
@@ -201,6 +254,8 @@ impl Monkey {
                 self.rig.run(20);
                 self.drag();
             }
+            TOOL_KEYS.into_iter().for_each(|(tool, key, _)| self.use_tool(tool, key));
+            self.undo_or_redo();
         }
     }
 

@@ -3,6 +3,7 @@
 mod bends;
 mod cell;
 mod damage;
+mod distances;
 mod flat;
 mod lines;
 mod weave;

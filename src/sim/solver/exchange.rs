@@ -50,10 +50,17 @@ impl Solver {
             system.update_mobility();
         }
         system.loads.grabs.clear();
-        system
-            .loads
-            .grabs
-            .extend(surroundings.grabs.iter().filter_map(|grab| grab_on(&self.pieces, &system.elements.masses, grab)));
+        let mut particles = 0..0;
+        for piece in &self.pieces {
+            particles = particles.end..particles.end + piece.model.rest_positions().len();
+            let mut spring = None;
+            for grab in surroundings.grabs.iter().filter(|grab| particles.contains(&grab.particle)) {
+                let full = *spring.get_or_insert_with(|| grab_spring(piece, &system.elements.masses));
+                let (target, spring) =
+                    (grab.position.into(), Capped { stiffness: full.stiffness * grab.share, ..full });
+                system.loads.grabs.extend(row_of(grab.particle).map(|node| Grab { node, target, spring }));
+            }
+        }
         let pull = |&(Target { particle, position, .. }, frequency): &(Target, f32)| {
             let node = row_of(particle)?;
             let stiffness = system.elements.masses[node as usize] * frequency * frequency;
@@ -118,22 +125,9 @@ impl Solver {
     }
 }
 
-/// A grab as strong as suits the cloth that it holds; `None` on a stray.
-fn grab_on(pieces: &[Piece], masses: &[f32], target: &Target) -> Option<Grab> {
-    let mut particle = target.particle;
-    for piece @ Piece { model, rows, .. } in pieces {
-        if let Some(later) = particle.checked_sub(model.rest_positions().len()) {
-            particle = later;
-            continue;
-        }
-        let (low, high) = bounds(&model.rest_positions()[..model.surface.used]);
-        let reach = GRAB_REACH * (high - low).norm().max(1e-3);
-        let stiffness = GRAB_WEIGHTS * 9.81 * piece.placed().map(|(_, row)| masses[row]).sum::<f32>() / reach;
-        return Some(Grab {
-            node: Some(rows[particle]).filter(|&row| row != NO_ROW)?,
-            target: target.position.into(),
-            spring: Capped { stiffness, reach },
-        });
-    }
-    None
+/// As strong as suits the cloth that it holds.
+fn grab_spring(piece @ Piece { model, .. }: &Piece, masses: &[f32]) -> Capped {
+    let (low, high) = bounds(&model.rest_positions()[..model.surface.used]);
+    let reach = GRAB_REACH * (high - low).norm().max(1e-3);
+    Capped { stiffness: GRAB_WEIGHTS * 9.81 * piece.placed().map(|(_, row)| masses[row]).sum::<f32>() / reach, reach }
 }

@@ -242,6 +242,7 @@ impl Solver {
     pub(crate) fn latest_fastest_mode(&mut self) -> FastestMode {
         let origin = self.origin - self.world_shift;
         self.stepper.system.blow(&self.surroundings.air, self.time, origin, &self.stepper.state.x);
+        self.stepper.system.add_jets(&self.surroundings.fans, self.origin, &self.stepper.state.x);
         self.stepper.fastest_mode()
     }
 
@@ -263,6 +264,7 @@ impl Solver {
             stepper.measure();
         }
         stepper.system.blow(&surroundings.air, self.time, *origin - self.world_shift, &stepper.state.x);
+        stepper.system.add_jets(&surroundings.fans, *origin, &stepper.state.x);
         let method = stepper.settings.integrator;
         let (count, is_enough) = match stepper.settings.substeps {
             Substeps::Exactly(count) => (count, true),
