@@ -20,6 +20,7 @@ mod island;
 mod layers;
 mod lod;
 mod mesh;
+mod moment;
 mod origin;
 mod oscillator;
 mod paint;
@@ -77,6 +78,7 @@ pub(crate) use {
     grab::Handful,
     island::{Membership, Simulation, step::MAX_RATE},
     mesh::DrawnMesh,
+    moment::ClothMoment,
     oscillator::spawn_oscillator,
     pin::Anchors,
     schedule::{restart_sweeps, skip_sweeps},

@@ -71,4 +71,5 @@ pub(crate) use {
     contact::{Side, SphereLimit},
     error::check_range,
     integrators::{USUAL_STRETCH_GOAL, stability::growth},
+    solver::progress::Progress,
 };
