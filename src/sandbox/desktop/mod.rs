@@ -31,6 +31,7 @@ pub fn furnish(app: &mut App, scene: Scene, source: Source) {
         .init_resource::<jobs::Jobs>()
         .init_resource::<recording::Recorder>()
         .add_observer(watch::follow_scene)
+        .add_observer(dialog::ask_for_mesh)
         .add_observer(recording::stop_for_other_cloths)
         .add_systems(FixedLast, recording::record_step.after(blow_up::detect))
         .add_systems(

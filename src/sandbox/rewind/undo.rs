@@ -90,7 +90,8 @@ impl Version {
         let Scene { name, files, camera, variants, .. } = std::mem::take(&mut session.scene);
         session.wants_framing |= variants.len() != self.scene.variants.len();
         (session.scene, session.selected) = (Scene { name, files, camera, ..self.scene }, self.selected);
-        if world.resource::<Opener>().source.path == self.source.path {
+        let source = &world.resource::<Opener>().source;
+        if source.path == self.source.path && *source != self.source {
             opening::go_on_from(world, self.source, &session.scene);
         }
         session.selected_cloth = session.selected_cloth.filter(|&cloth| cloth < session.scene.cloths.len());
