@@ -48,20 +48,19 @@ impl ClothMoment {
 
     /// To a cloth of the same source, which it [suits](Self::suits). Call [`Self::resume_solver`] after the next preparation.
     pub fn give_to(&self, world: &mut World, cloth: Entity) {
-        type Built<'a> = (&'a mut ClothBody, &'a mut Skeleton, &'a mut Rig, &'a mut DrawnMesh);
+        type Followers<'a> = (&'a mut Skeleton, &'a mut Rig);
         let leader = piece_of(world, cloth).map(|(leader, _)| leader);
-        let Ok((mut body, mut skeleton, mut rig, mut drawn)) = world.query::<Built>().get_mut(world, cloth) else {
-            return;
-        };
+        let mut cloths = world.query::<(&mut ClothBody, Option<Followers>, Option<&mut DrawnMesh>)>();
+        let Ok((mut body, followers, drawn)) = cloths.get_mut(world, cloth) else { return };
         let [positions, velocities] = self.state.clone();
         let new_damage = self.torn.as_ref().filter(|_| damage_of(&body).is_none());
-        if let Some(model) = new_damage {
+        if let Some((model, (mut skeleton, mut rig))) = new_damage.zip(followers) {
             body.follow(model);
             skeleton.follow(model);
             rig.follow(model);
         }
         (body.span, body.landmark) = (0.0, positions.first().copied().unwrap_or_default());
-        drawn.start_again(&positions);
+        drawn.into_iter().for_each(|mut drawn| drawn.start_again(&positions));
         world.entity_mut(cloth).insert((Positions(positions), Velocities(velocities), ClothReport::default()));
         if let Some(leader) = leader.filter(|_| new_damage.is_some()) {
             world.entity_mut(leader).remove::<Simulation>();

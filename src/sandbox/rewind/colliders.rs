@@ -38,7 +38,7 @@ fn bodies_of(world: &World, collider: Entity) -> Vec<Entity> {
 }
 
 /// `scene` is the one that is running.
-pub fn take(world: &mut World, scene: &scene::Scene) -> Vec<ColliderMoment> {
+pub fn take(world: &mut World, scene: &scene::Scene) -> Box<[ColliderMoment]> {
     let colliders = present(world);
     let moment = |(identity, collider): (Identity, Entity)| {
         let mut entry = entry_of(world, collider)?;

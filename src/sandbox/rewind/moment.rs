@@ -18,8 +18,8 @@ use crate::sim::Model;
 pub struct Moment {
     pub clock: SceneClock,
     /// Copy after copy.
-    parts: Vec<(ClothMoment, Vec<PinMoment>)>,
-    colliders: Vec<ColliderMoment>,
+    parts: Box<[(ClothMoment, Box<[PinMoment]>)]>,
+    colliders: Box<[ColliderMoment]>,
     fans: Vec<FanEntry>,
 }
 
@@ -42,7 +42,7 @@ impl Moment {
     /// The memory that it takes, beyond the torn models that it shares with the moment `before` it.
     pub fn bytes(&self, before: Option<&Self>) -> usize {
         let is_own = |model: &&Arc<Model>| !before.into_iter().flat_map(Self::torn).any(|it| Arc::ptr_eq(it, model));
-        let part = |(cloth, pins): &(ClothMoment, Vec<PinMoment>)| {
+        let part = |(cloth, pins): &(ClothMoment, Box<[PinMoment]>)| {
             cloth.heap_bytes() + pins.iter().map(PinMoment::bytes).sum::<usize>()
         };
         let lists = size_of::<Self>() + size_of_val(&self.parts[..]) + size_of_val(&self.fans[..]);

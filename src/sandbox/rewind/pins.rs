@@ -22,7 +22,7 @@ fn pins_of(world: &World, cloth: Entity) -> Vec<Entity> {
     pins
 }
 
-pub fn take(world: &World, cloth: Entity) -> Vec<PinMoment> {
+pub fn take(world: &World, cloth: Entity) -> Box<[PinMoment]> {
     let moment = |pin: EntityRef| PinMoment {
         by_hand: pin.get().filter(|_| pin.contains::<HandPin>()).cloned(),
         motion: pin.get().cloned().unwrap_or_default(),

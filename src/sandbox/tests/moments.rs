@@ -101,8 +101,8 @@ fn going_on_from_a_moment_repeats_what_came_after_it() {
         rig.scrub_to(from);
         rig.run_until(to);
         let (miss, travel) = (farthest(&rig.state(), &later), farthest(&then, &later));
-        println!("{name}: {miss} of {travel}");
-        assert!(miss < 0.1 * travel + 1e-3, "{name} is {miss} m off, after moving {travel} m");
+        println!("{name} is {miss} m off, after moving {travel} m");
+        assert!(miss < 0.1 * travel + 1e-3, "{name}");
         let [_, newest] = rig.world().resource::<Timeline>().reach().unwrap();
         let plotted = rig.world().resource::<History>().copies[0].samples.back().unwrap().time;
         assert!((newest - to).abs() < 1e-3 && (plotted - to).abs() < 1e-3, "{name}: {newest}, {plotted}");
@@ -128,7 +128,9 @@ fn the_timeline_mends_and_tears_again() {
 #[test]
 fn the_timeline_keeps_to_its_span_and_counts_its_memory() {
     let mut rig = Rig::new(source("flag", &[SMALL]));
-    rig.run(240);
+    while rig.now() < 11.5 {
+        rig.run(1);
+    }
     let timeline = std::mem::take(&mut *rig.world().resource_mut::<Timeline>());
     let ([first, last], stated) = (timeline.reach().unwrap(), timeline.bytes());
     assert!(last > 11.0 && (last - first - 10.0).abs() < 0.02 && stated < MOST_BYTES);
@@ -210,11 +212,11 @@ fn undo_takes_back_a_blow_up() {
     assert!(rig.world().resource::<History>().has_all_blown_up());
     rig.click("Undo");
     let then = rig.now();
-    rig.run(10);
+    rig.run_until(then + 0.5);
     let world = rig.world();
     assert_eq!(world.resource::<Session>().solver(0).settings.integrator, Integrator::ImplicitEuler);
     assert!(world.query::<&Simulation>().iter(world).all(|simulation| !simulation.is_halted()));
-    assert!(rig.now() > then + 0.3 && rig.state().iter().all(|place| place.length() < 5.0));
+    assert!(rig.state().iter().all(|place| place.length() < 5.0));
 }
 
 #[test]
