@@ -14,6 +14,7 @@ use crate::sandbox::notices::{Notices, Tone};
 use crate::sandbox::picking::{Addition, MeshPicked};
 use crate::sandbox::pointer::HasDialog;
 use crate::sandbox::rebuilding::as_arranged;
+use crate::sandbox::rewind::undo::{self, Way};
 use crate::sandbox::session::{Session, Tool};
 use crate::scene::additions::{Object, Pose, Sizing};
 use crate::scene::weight::BodyOf;
@@ -131,6 +132,12 @@ fn a_blanket_is_laid_over_an_imported_chair_and_the_saved_scene_is_the_same() {
         [45f32, 90.0].map(|angle| rig.on_screen(centre + Quat::from_rotation_y(angle.to_radians()) * arm).unwrap());
     rig.drag(from, &path);
     assert_near(mesh_bounds(&arranged(&mut rig), 1).1, [0.23, 0.9, 0.25]);
+
+    for (way, x, z) in [(Way::Back, 0.25, 0.23), (Way::Forward, 0.23, 0.25)] {
+        rig.session().requests.push(undo::go(way));
+        rig.run(2);
+        assert_near(mesh_bounds(&arranged(&mut rig), 1).1, [x, 0.9, z]);
+    }
 
     rig.click("Let it fall");
     while time(&mut rig) < 1.0 {
