@@ -1,10 +1,13 @@
 //! How the user has changed a cloth's pins, in a form that outlives the cloth.
 
+use std::collections::BTreeSet;
+
 use bevy::prelude::*;
 
 use super::pointer::{HandPin, hand_pin};
 use crate::plugin::{Anchors, ClothBody, to_vec3};
 use crate::scene::{ClothEntry, KeyedPath, Part, PinEntry, Selector};
+use crate::sim::rows::Rows;
 
 /// In a saved scene, a pin that was made by hand takes this long to reach its place, s.
 const PIN_TRAVEL_TIME: f64 = 1.0;
@@ -27,7 +30,7 @@ pub fn take_over(
     let Some((_, anchors, cloth)) = pins.get(caught.entity).ok().filter(|_| hand_pins.contains(caught.entity)) else {
         return;
     };
-    let (taken, cloth) = (Vec::from_iter(anchors.0.iter().map(|&(particle, _)| particle)), cloth.parent());
+    let (taken, cloth) = (BTreeSet::from_iter(anchors.0.iter().map(|&(particle, _)| particle)), cloth.parent());
     for (_, mut anchors, _) in pins.iter_mut().filter(|(pin, _, of)| *pin != caught.entity && of.parent() == cloth) {
         anchors.0.retain(|(particle, _)| !taken.contains(particle));
     }
@@ -43,12 +46,11 @@ pub struct Spot {
 }
 
 impl Spot {
-    fn new(body: &ClothBody, particle: usize, carried: Vec3) -> Self {
-        // A scene's cloth is whole.
-        let (whole, sources) = (body.model.ancestor(particle), body.particles.len() - body.model.origins().len());
-        let is_here =
-            |&vertex: &u32| body.particles[vertex as usize] as usize == whole || vertex == body.vertices[whole];
-        Self { particle, rest: body.rest()[particle], carried, vertices: (0..sources as u32).filter(is_here).collect() }
+    /// `followers` has the source vertices of each particle.
+    fn new(body: &ClothBody, followers: &Rows<u32>, particle: usize, carried: Vec3) -> Self {
+        let whole = body.model.ancestor(particle);
+        let vertices = BTreeSet::from_iter(followers.row(whole).iter().copied().chain([body.vertices[whole]]));
+        Self { particle, rest: body.rest()[particle], carried, vertices: vertices.into_iter().collect() }
     }
 
     /// Carries it from rest to its place among `positions`.
@@ -76,17 +78,20 @@ impl PinEdits {
         let particles = |pin: &Vec<u32>| body.particles_for(&Vec::from_iter(pin.iter().map(|&vertex| vertex as usize)));
         let released = entry.pinned.iter().flat_map(particles).filter(|particle| kept.binary_search(particle).is_err());
         let carried = world.get::<Transform>(cloth)?.translation;
-        let spot = |particle: usize| Spot::new(body, particle, carried);
+        // A scene's cloth is whole.
+        let sources = &body.particles[..body.particles.len() - body.model.origins().len()];
+        let followers = Rows::collect(body.rest().len(), sources.iter().copied().zip(0..));
+        let spot = |particle: usize| Spot::new(body, &followers, particle, carried);
         Some(Self { released: released.map(spot).collect(), added: added.into_iter().map(spot).collect() })
     }
 
     /// As a scene file can say it: each added pin carries its vertex from rest to its place among `positions`.
     pub fn write_into(&self, entry: &mut ClothEntry, positions: &[Vec3]) {
-        let mut pins = Vec::new();
+        let (mut pins, released) =
+            (Vec::new(), BTreeSet::from_iter(self.released.iter().flat_map(|spot| &spot.vertices)));
         for pin in &entry.pins {
             let selected = pin.selector.vertices(&entry.mesh, &entry.model.surface);
-            let is_held = |vertex: &u32| !self.released.iter().any(|spot| spot.vertices.contains(vertex));
-            let held: Vec<u32> = selected.iter().copied().filter(is_held).collect();
+            let held: Vec<u32> = selected.iter().copied().filter(|vertex| !released.contains(vertex)).collect();
             if held.len() == selected.len() {
                 pins.push(pin.clone());
             } else if !held.is_empty() {
@@ -99,10 +104,9 @@ impl PinEdits {
             follow: None,
         };
         // The lips of a slit are one vertex in the file.
-        let is_last = |&(index, spot): &(usize, &Spot)| {
-            self.added[index + 1..].iter().all(|later| later.vertices != spot.vertices)
-        };
-        pins.extend(self.added.iter().enumerate().filter(is_last).map(|(_, spot)| by_hand(spot)));
+        let mut seen = BTreeSet::new();
+        let latest = Vec::from_iter(self.added.iter().rev().filter(|&spot| seen.insert(&spot.vertices)));
+        pins.extend(latest.into_iter().rev().map(by_hand));
         entry.set_pins(pins);
     }
 
@@ -111,10 +115,12 @@ impl PinEdits {
         let vertices = entry.mesh.shape.vertices();
         let nearest = |spot: &Spot| {
             let distance = |&vertex: &usize| to_vec3(vertices[vertex]).distance(spot.rest);
-            (0..vertices.len()).min_by(|a, b| distance(a).total_cmp(&distance(b)))
+            let unmoved =
+                spot.vertices.iter().map(|&it| it as usize).find(|it| *it < vertices.len() && distance(it) == 0.0);
+            unmoved.or_else(|| (0..vertices.len()).min_by(|a, b| distance(a).total_cmp(&distance(b))))
         };
         let particle = |spot: &Spot| world.get::<ClothBody>(cloth)?.particle_of(nearest(spot)?);
-        let released: Vec<usize> = self.released.iter().filter_map(particle).collect();
+        let released: BTreeSet<usize> = self.released.iter().filter_map(particle).collect();
         for (mut anchors, _) in
             world.query::<(&mut Anchors, &ChildOf)>().iter_mut(world).filter(|(_, of)| of.parent() == cloth)
         {
