@@ -151,6 +151,7 @@ pub fn follow_press(
             sweep: [cursor; 2],
             has_moved: false,
             is_over: false,
+            is_out_of_pins: false,
         });
     }
     if let Some(press) = &mut hand.press {

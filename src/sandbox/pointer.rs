@@ -60,6 +60,8 @@ pub struct Press {
     pub sweep: [Vec2; 2],
     pub has_moved: bool,
     pub is_over: bool,
+    /// Whether the brush has met a cloth that can take no more.
+    pub is_out_of_pins: bool,
 }
 
 impl Press {

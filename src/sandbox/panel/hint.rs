@@ -19,6 +19,7 @@ const COLLIDER_HINT: &str = "Drag to move  ·  Shift and the wheel to resize  ·
 const PIN_HINT: &str = "Click to pin or unpin  ·  Drag over the cloth to brush pins on  ·  R restores the scene's pins";
 const UNPIN_HINT: &str =
     "Click to pin or unpin  ·  Drag over the cloth to brush pins off  ·  R restores the scene's pins";
+const OUT_OF_PINS_HINT: &str = "That would be too many pins on one cloth  ·  Make the brush smaller, or unpin some";
 const SCISSORS_HINT: &str = "Drag across the cloth to cut it  ·  C puts the scissors down  ·  R mends the cloth";
 const THROW_HINT: &str = "Click to throw a ball there  ·  Drag to orbit  ·  R removes the balls";
 const FAN_HINT: &str = "Click to place a fan  ·  Click on the cloth to blow at that place  ·  Drag to orbit";
@@ -43,6 +44,7 @@ pub fn show(
     let mut hint = match (session.tool, hand.hold.as_ref().map(|hold| hold.thing)) {
         _ if *is_file_over => DROP_HINT,
         _ if session.scene.spring.is_some() => SPRING_HINT,
+        _ if hand.press.is_some_and(|press| press.is_out_of_pins) => OUT_OF_PINS_HINT,
         (_, Some(Thing::Fan { .. })) => HELD_FAN_HINT,
         (_, Some(_)) => HOLDING_HINT,
         (Tool::Drag, _) if matches!(hover.thing, Some((Thing::Collider(_), _))) => COLLIDER_HINT,

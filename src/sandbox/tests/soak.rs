@@ -26,7 +26,7 @@ const WARM_UP_ROUNDS: usize = 4;
 /// frame goes over it.
 const MOST_GROWTH: i64 = 500_000;
 /// These open dialogs, read on other threads, or make a step so dear that the soak would take hours.
-const LEFT_ALONE: [&str; 8] = ["Scene", "Open", "Save", "Export", "Record", "Resolution", "Rate", "Substeps"];
+const LEFT_ALONE: [&str; 9] = ["Scene", "Tour", "Open", "Save", "Export", "Record", "Resolution", "Rate", "Substeps"];
 
 struct Monkey {
     rig: Rig,

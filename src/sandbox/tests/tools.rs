@@ -11,7 +11,7 @@ use crate::sandbox::session::Tool;
 use crate::sandbox::tools::fans::aim_handle;
 use crate::sandbox::tools::options::ToolOptions;
 use crate::scene::weight::BodyOf;
-use crate::scene::{self, Headless, Part, SceneCollider};
+use crate::scene::{self, Headless, Part, SceneClock, SceneCollider};
 
 /// An upright square metre of 21² particles that faces the camera, hung by its top row.
 const SHEET: &str = "camera = { position = [0, 1, 2.5], target = [0, 1, 0] }
@@ -25,11 +25,10 @@ plane = {}
 ";
 const MIDDLE: usize = 220;
 
-/// On [`SHEET`], with more text before and after it.
-fn open(before: &str, after: &str) -> Rig {
+fn open(text: &str) -> Rig {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("sheet.toml");
-    std::fs::write(&path, format!("{before}\n{SHEET}{after}")).unwrap();
+    std::fs::write(&path, text).unwrap();
     // With no desktop, nothing watches the file.
     Rig::furnished(source(path, &[]), crate::sandbox::add_viewer::<()>)
 }
@@ -64,7 +63,7 @@ fn reopened(rig: &mut Rig) -> scene::Scene {
 
 #[test]
 fn each_tool_has_a_button_a_key_and_only_its_own_options() {
-    let mut rig = open("", "");
+    let mut rig = open(SHEET);
     let all = ["Drag radius", "Brush radius", "Brush pins", "Brush unpins", "Fan speed", "Fan size", "Remove fan"];
     for (name, key, own) in [
         ("Pin", KeyCode::KeyP, &all[1..4]),
@@ -94,31 +93,35 @@ fn each_tool_has_a_button_a_key_and_only_its_own_options() {
 }
 
 #[test]
-fn a_soft_drag_takes_the_cloth_round_the_vertex_along_with_a_falloff() {
-    // The lower hem is lifted by its middle. These lie 0, 10, 25 and 40 cm from there.
-    let lifts = [0.0, 0.3].map(|radius| {
-        let mut rig = open("", "");
+fn a_soft_drag_holds_the_cloth_round_the_vertex_less_and_less_firmly() {
+    // A level sheet with no pins hangs from the hand by its middle.
+    let droops = [0.0, 0.3].map(|radius| {
+        let mut rig = open("camera = { position = [0, 2, 1], target = [0, 0, 0] }\n[[cloth]]\ngrid = { size = [1, 1], particles = [21, 21] }");
         options(&mut rig).drag_radius = radius / 2f32.sqrt();
-        let (before, from) = (rig.drawn(), rig.particle_on_screen(430));
+        [KeyCode::Space, KeyCode::KeyR].into_iter().for_each(|key| rig.press(key));
+        let from = rig.particle_on_screen(MIDDLE);
         rig.point_at(from);
         rig.button(MouseButton::Left, ButtonState::Pressed);
-        (1..=10).for_each(|step| rig.point_at(from - Vec2::Y * 15.0 * step as f32));
-        rig.wheel(-2.0);
-        rig.run(30);
-        let (hold, after) = (rig.world().resource::<Hand>().hold.as_ref().map(|it| it.target - it.origin), rig.drawn());
-        [430, 432, 435, 438]
-            .map(|particle| (after[particle] - before[particle]).dot(hold.unwrap()) / hold.unwrap().length_squared())
+        rig.press(KeyCode::Space);
+        (1..=5).for_each(|step| rig.point_at(from + Vec2::X * 10.0 * step as f32));
+        while rig.world().resource::<SceneClock>().time < 3.0 {
+            rig.run(1);
+        }
+        let (hand, drawn) = (rig.world().resource::<Hand>().hold.as_ref().unwrap().target, rig.drawn());
+        assert!(hand.x > 0.08 && drawn[MIDDLE].distance(hand) < 0.01, "{} for {hand}", drawn[MIDDLE]);
+        [2, 5, 8].map(|columns| drawn[MIDDLE].y - drawn[MIDDLE + columns].y)
     });
-    println!("shares of the hand's way, for one vertex and for 30 cm: {lifts:?}");
-    let [hard, soft] = lifts;
-    assert!(hard[0] > 0.95 && soft[0] > 0.95 && soft[1] > 0.95 && soft[1] > hard[1] + 0.05, "{lifts:?}");
-    assert!(soft[1] > soft[2] && soft[2] > soft[3] && soft[2] > hard[2] + 0.1, "{lifts:?}");
+    let [hard, soft] = droops;
+    println!("the droop 10, 25 and 40 cm out, from one vertex and from a radius of 30 cm: {droops:.3?}");
+    assert!(hard[0] > 0.05 && soft[0] < 0.005 && soft[1] > soft[0] + 0.005 && soft[2] > soft[1] + 0.05, "{droops:?}");
+    assert!(soft[1] < hard[1] - 0.05, "{droops:?}");
 }
 
 #[test]
 fn the_brush_pins_and_unpins_every_copy_and_its_pins_are_saved_where_they_hold() {
-    let mut rig =
-        open("variant = [{ integrator = 'bdf2' }, { integrator = 'implicit-euler' }]\nair.wind = [0, 0, -1]", "");
+    let mut rig = open(&format!(
+        "variant = [{{ integrator = 'bdf2' }}, {{ integrator = 'implicit-euler' }}]\nair.wind = [0, 0, -1]\n{SHEET}"
+    ));
     rig.run(10);
     rig.press(KeyCode::Space);
     rig.click("Pin");
@@ -153,8 +156,46 @@ fn the_brush_pins_and_unpins_every_copy_and_its_pins_are_saved_where_they_hold()
 }
 
 #[test]
+fn a_stroke_and_a_fan_are_each_undone_and_redone_whole() {
+    let mut rig = open(SHEET);
+    rig.press(KeyCode::KeyP);
+    let [from, to] = [215, 225].map(|particle| rig.particle_on_screen(particle));
+    rig.drag(from, &[from.midpoint(to), to]);
+    rig.press(KeyCode::KeyW);
+    rig.click_at(Vec2::new(1150.0, 300.0));
+    let state = |rig: &mut Rig| (pinned(rig, 0), count::<ClothFan>(rig));
+    let stroke = Vec::from_iter(215..=225);
+    assert_eq!(state(&mut rig), (stroke.clone(), 1));
+    let (undo, redo) = (KeyCode::KeyZ, KeyCode::KeyY);
+    for (key, pins, fans) in [(undo, &stroke[..], 0), (undo, &[], 0), (redo, &stroke, 0), (redo, &stroke, 1)] {
+        rig.press_with_control(key);
+        assert_eq!(state(&mut rig), (pins.to_vec(), fans));
+    }
+}
+
+#[test]
+fn the_brush_stops_while_the_scene_can_still_be_saved_and_leaves_no_empty_pin() {
+    let mut rig = open(&SHEET.replace("[21, 21]", "[60, 60]"));
+    [KeyCode::Space, KeyCode::KeyP].into_iter().for_each(|key| rig.press(key));
+    let (before, entities) = (rig.pins().len(), count::<Anchors>(&mut rig));
+    let way = [[12, 22], [30, 22], [48, 22], [48, 35], [48, 48], [30, 48], [12, 48]]
+        .map(|[i, j]| rig.particle_on_screen(i + 60 * j));
+    options(&mut rig).brush_radius = 0.15;
+    rig.drag(way[0], &way[1..]);
+    assert!(rig.world().resource::<Hand>().press.unwrap().is_out_of_pins);
+    let held = rig.pins().len();
+    assert!(
+        (1000..=2000).contains(&held) && reopened(&mut rig).cloths[0].pinned.iter().flatten().count() == held,
+        "{held}"
+    );
+    options(&mut rig).brush_unpins = true;
+    rig.drag(way[0], &way[1..]);
+    assert_eq!((rig.pins().len(), count::<Anchors>(&mut rig)), (before, entities));
+}
+
+#[test]
 fn a_click_throws_a_ball_at_the_place_and_a_drag_only_orbits() {
-    let mut rig = open("", "");
+    let mut rig = open(SHEET);
     rig.click("Throw");
     let (place, eye) = (rig.particle_on_screen(320), rig.eye().1);
     rig.click_at(place);
@@ -172,7 +213,7 @@ fn a_click_throws_a_ball_at_the_place_and_a_drag_only_orbits() {
 
 #[test]
 fn no_click_or_stray_key_deletes_a_collider() {
-    let mut rig = open("", "[[collider]]\nbox = { size = [0.3, 0.3, 0.3] }\nposition = [0.7, 0.6, 0]");
+    let mut rig = open(&format!("{SHEET}[[collider]]\nbox = {{ size = [0.3, 0.3, 0.3] }}\nposition = [0.7, 0.6, 0]"));
     let chair = rig.on_screen(Vec3::new(0.7, 0.6, 0.15)).unwrap();
     let world = rig.world();
     let collider = scene::colliders_in_order(world)[1];
@@ -198,7 +239,7 @@ fn no_click_or_stray_key_deletes_a_collider() {
 
 #[test]
 fn a_fan_is_placed_moved_aimed_saved_and_removed() {
-    let mut rig = open("", "");
+    let mut rig = open(SHEET);
     rig.click("Fan");
     let (middle, place) = (rig.drawn()[MIDDLE], rig.particle_on_screen(MIDDLE));
     let misses = |fan: &scene::fans::FanEntry, target: Vec3| (target - fan.position).angle_between(fan.direction);
@@ -261,4 +302,40 @@ fn a_fan_in_a_file_blows_with_no_window_and_one_with_no_direction_is_refused() {
     assert!(towards < -0.1 && away.abs() < 1e-3, "{towards}, {away}");
     let error = load("[0, 0, 0]").err().unwrap().to_string();
     assert!(error.contains("fan.toml:11") && error.contains("fan.0.direction"), "{error}");
+}
+
+#[test]
+#[ignore = "prints timings"]
+fn temp_cost() {
+    use std::time::Instant;
+    for side in ["[49,35]", "[160,120]"] {
+        let mut rig = Rig::furnished(
+            source("curtain", &[&format!("cloth.0.grid.particles={side}")]),
+            crate::sandbox::add_viewer::<()>,
+        );
+        let n = rig.drawn().len();
+        let frames = |rig: &mut Rig, what: &str| {
+            let t = Instant::now();
+            rig.run(4);
+            println!("{side} {what}: {:?} a frame", t.elapsed() / 4);
+        };
+        frames(&mut rig, "no pins");
+        let world = rig.world();
+        let cloth = world.query_filtered::<Entity, With<Part>>().single(world).unwrap();
+        world.spawn(crate::sandbox::pointer::hand_pins(cloth, (100..n.min(2100) - 300).collect()));
+        rig.run(1);
+        frames(&mut rig, "brushed");
+        let t = Instant::now();
+        let arranged =
+            rig.world().resource_scope(|world, session| crate::sandbox::rebuilding::as_arranged(world, &session));
+        println!("as_arranged {:?} {}", t.elapsed(), arranged.cloths[0].pins.len());
+        let t = Instant::now();
+        scene::to_toml(&arranged, "".as_ref());
+        println!("toml {:?}", t.elapsed());
+        rig.session()
+            .requests
+            .push(crate::sandbox::session::Request::Show { scene: Box::new(arranged), is_reload: false });
+        rig.run(2);
+        frames(&mut rig, "reopened");
+    }
 }

@@ -36,6 +36,12 @@ impl Pen<'_> {
         self.painter.add(Shape::convex_polygon(self.points(points), self.stroke.color, Stroke::NONE));
     }
 
+    /// A thick line with a round tip.
+    fn bar(&self, root: [f32; 2], tip: [f32; 2]) {
+        self.painter.line_segment([self.at(root), self.at(tip)], Stroke { width: 2.2, ..self.stroke });
+        self.dot(tip, 1.1);
+    }
+
     fn ring(&self, centre: [f32; 2], radius: f32) {
         self.painter.circle_stroke(self.at(centre), radius, self.stroke);
     }
@@ -48,14 +54,13 @@ impl Pen<'_> {
 pub fn paint(painter: &Painter, tool: Tool, centre: Pos2, colour: Color32) {
     let pen = Pen { painter, centre, turn: Rot2::IDENTITY, stroke: Stroke::new(1.5, colour) };
     match tool {
-        // A cloth lifted by one point.
+        // An open hand.
         Tool::Drag => {
-            pen.ring([0.0, -6.0], 3.0);
-            for side in [-1.0, 1.0] {
-                let edge = [[1.3, -3.2], [2.8, 0.0], [5.4, 3.4], [9.0, 6.2], [4.0, 8.4], [0.0, 6.8]];
-                pen.line(&edge.map(|[x, y]| [side * x, y]));
-            }
-            pen.line(&[[0.0, 0.5], [0.0, 6.8]]);
+            pen.fill(&[[-5.1, 0.0], [6.7, 0.0], [6.5, 5.0], [4.2, 9.2], [-1.4, 9.2], [-5.1, 4.5]]);
+            [[-4.0, -6.4], [-0.8, -8.6], [2.4, -7.8], [5.6, -4.8]]
+                .into_iter()
+                .for_each(|[x, y]| pen.bar([x, 1.0], [x, y]));
+            pen.bar([-2.0, 7.4], [-8.4, 1.2]);
         }
         Tool::Pin => {
             let pen = pen.turned(0.11);

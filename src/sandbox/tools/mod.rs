@@ -29,6 +29,7 @@ pub fn plugin(app: &mut App) {
         keys::obey,
         bodies::place_while_paused,
         pins::catch,
+        pins::remove_empty,
     );
     app.add_plugins(fan_looks::plugin)
         .init_resource::<pointer::Hover>()

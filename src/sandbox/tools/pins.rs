@@ -15,23 +15,25 @@ use crate::scene::{self, Part};
 /// The brush touches the cloth once in this many pixels of its way, and at most this often in a frame.
 const DAB_SPACING: f32 = 5.0;
 const MOST_DABS: usize = 100;
+/// The brush stops at this many on one cloth. In a saved scene each is a pin of its own, with its own path.
+const MOST_PINS: usize = 2000;
 
 #[derive(SystemParam)]
 pub struct Pins<'w, 's> {
     commands: Commands<'w, 's>,
     cloths: Query<'w, 's, (Entity, &'static Part, &'static ClothBody)>,
-    anchors: Query<'w, 's, (&'static mut Anchors, &'static ChildOf)>,
+    anchors: Query<'w, 's, (&'static mut Anchors, &'static ChildOf, Has<HandPin>)>,
 }
 
 impl Pins<'_, '_> {
     /// Pins those of the `particles` that are free, in each copy of the scene's cloth of this `number`.
     /// They share one pin, since every pin costs time in every tick. Returns the new pins.
-    pub fn pin(&mut self, number: usize, particles: &BTreeSet<usize>) -> Vec<Entity> {
+    fn pin(&mut self, number: usize, particles: &BTreeSet<usize>) -> Vec<Entity> {
         let mut pins = Vec::new();
         for (cloth, _, body) in self.cloths.iter().filter(|(_, part, _)| part.cloth == number) {
             let mut free = particles.clone();
-            let own = self.anchors.iter().filter(|(_, child_of)| child_of.parent() == cloth);
-            own.flat_map(|(anchors, _)| &anchors.0).for_each(|(held, _)| _ = free.remove(held));
+            let own = self.anchors.iter().filter(|(_, child_of, _)| child_of.parent() == cloth);
+            own.flat_map(|(anchors, ..)| &anchors.0).for_each(|(held, _)| _ = free.remove(held));
             let vertices = Vec::from_iter(free.into_iter().filter_map(|particle| body.vertex_of(particle)));
             if !vertices.is_empty() {
                 pins.push(self.commands.spawn(hand_pins(cloth, vertices)).id());
@@ -40,8 +42,8 @@ impl Pins<'_, '_> {
         pins
     }
 
-    pub fn unpin(&mut self, number: usize, particles: &BTreeSet<usize>) {
-        for (mut anchors, child_of) in &mut self.anchors {
+    fn unpin(&mut self, number: usize, particles: &BTreeSet<usize>) {
+        for (mut anchors, child_of, _) in &mut self.anchors {
             let is_own = self.cloths.get(child_of.parent()).is_ok_and(|(_, part, _)| part.cloth == number);
             if is_own && anchors.0.iter().any(|(held, _)| particles.contains(held)) {
                 anchors.0.retain(|(held, _)| !particles.contains(held));
@@ -56,6 +58,15 @@ impl Pins<'_, '_> {
         self.pin(number, &alone)
     }
 
+    /// How many pins a saved scene would give that cloth, in the copy that has most.
+    fn count(&self, number: usize) -> usize {
+        let count = |(cloth, ..): (Entity, &Part, &ClothBody)| {
+            let own = self.anchors.iter().filter(|(_, child_of, _)| child_of.parent() == cloth);
+            own.map(|(anchors, _, is_by_hand)| if is_by_hand { anchors.0.len() } else { 1 }).sum()
+        };
+        self.cloths.iter().filter(|(_, part, _)| part.cloth == number).map(count).max().unwrap_or(0)
+    }
+
     fn set(&mut self, number: usize, particles: &BTreeSet<usize>, are_pinned: bool) {
         if are_pinned { _ = self.pin(number, particles) } else { self.unpin(number, particles) }
     }
@@ -68,7 +79,7 @@ pub fn is_pinning(press: &Press, tool: Tool) -> bool {
 }
 
 pub fn toggle_and_brush(
-    (hand, session, options): (Res<Hand>, Res<Session>, Res<ToolOptions>),
+    (mut hand, session, options): (ResMut<Hand>, Res<Session>, Res<ToolOptions>),
     picker: Picker,
     mut pins: Pins,
 ) {
@@ -91,7 +102,19 @@ pub fn toggle_and_brush(
         brushed.entry(part.cloth).or_default().extend(near.map(|(particle, _)| particle));
     }
     let unpins = options.brush_unpins && session.tool == Tool::Pin;
-    brushed.into_iter().for_each(|(number, particles)| pins.set(number, &particles, !unpins));
+    for (number, particles) in brushed.into_iter().filter(|(_, particles)| !particles.is_empty()) {
+        if unpins || pins.count(number) + particles.len() <= MOST_PINS {
+            pins.set(number, &particles, !unpins);
+        } else {
+            hand.press = Some(Press { is_out_of_pins: true, ..press });
+        }
+    }
+}
+
+type Reanchored = (With<HandPin>, Changed<Anchors>);
+
+pub fn remove_empty(mut commands: Commands, pins: Query<(Entity, &Anchors), Reanchored>) {
+    pins.iter().filter(|(_, anchors)| anchors.0.is_empty()).for_each(|(pin, _)| commands.entity(pin).try_despawn());
 }
 
 /// A tick attaches new pins. None may come for long, in a pause, in slow motion or after a blow-up, and until then a new

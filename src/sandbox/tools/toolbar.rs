@@ -74,7 +74,11 @@ fn button(ui: &mut Ui, tool: Tool, key: char, is_in_hand: bool, is_named: bool) 
         let foot = place.center_bottom() - vec2(0.0, 3.0);
         painter.text(foot, Align2::CENTER_BOTTOM, name, FontId::proportional(11.0), caption);
     }
-    response.explained(name, &format!("{tip} ({key})")).clicked()
+    // Beside it, since one below would cover the next button.
+    let mut tooltip = egui::Tooltip::for_enabled(&response);
+    tooltip.popup = tooltip.popup.align(egui::RectAlign::RIGHT).gap(10.0);
+    tooltip.show(|ui| ui.add(egui::Label::new(format!("{tip} ({key})")).extend()));
+    response.marked(name).clicked()
 }
 
 fn show_options(ui: &mut Ui, session: &mut Session, options: &mut ToolOptions) {
