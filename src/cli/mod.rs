@@ -53,7 +53,7 @@ enum Command {
     },
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 struct SceneArguments {
     /// A built-in scene, a .toml scene file, a .json pattern to sew, or a mesh to hang (.obj, .gltf or .glb)
     scene: PathBuf,

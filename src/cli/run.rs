@@ -13,6 +13,7 @@ use crate::export::{
 };
 use crate::methods::why_unstable;
 use crate::sandbox::film::film;
+use crate::scene::subdivision::MOST_LEVELS;
 use crate::scene::{Headless, InputError, LARGEST_SIDE, OpenSeam, Sample, Scene, Variant, printable};
 use crate::sim::Substeps;
 use crate::units::{count, duration, figure, percent};
@@ -37,6 +38,9 @@ pub struct Options {
     /// Make animations that loop without a jump; the scene is run twice
     #[arg(long = "loop")]
     loops: bool,
+    /// Split each face in four this many times, up to 3, to smooth the folds in a .glb, .pc2 or .obj
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=i64::from(MOST_LEVELS)))]
+    subdivide: Option<u32>,
     /// Print the summary as JSON
     #[arg(long)]
     json: bool,
@@ -60,7 +64,9 @@ pub fn run(options: &Options) -> Result<(), Failure> {
         return Err(InputError::new(format!("--fps {fps}"), "it must be from 0.01 to 10000").into());
     }
     // A large cloth takes seconds to build, and need not be built to be refused.
-    let mut scene = options.scene.load_if(&|outline| check_run(&options.out, outline, options.detail()).map(drop))?;
+    let mut arguments = options.scene.clone();
+    arguments.changes.set.extend(options.subdivide.map(|levels| format!("subdivide={levels}")));
+    let mut scene = arguments.load_if(&|outline| check_run(&options.out, outline, options.detail()).map(drop))?;
     options.scene.changes.warn_of_unchanged_variants(&scene);
     if options.loops {
         scene.make_periodic().iter().for_each(|warning| eprintln!("warning: {warning}"));
@@ -89,6 +95,9 @@ fn open_outputs(options: &Options, scene: &Scene) -> Result<Vec<Box<dyn Output>>
     let outputs = targets.iter().map(open).collect::<Result<_, WriteError>>()?;
     if options.bodies && (bodies(scene).next().is_none() || !targets.iter().any(|it| it.1 == Format::Glb)) {
         eprintln!("warning: --bodies does nothing without a .glb and a collider that is a mesh with no mass");
+    }
+    if options.subdivide.is_some() && !targets.iter().any(|it| it.1.is_bake()) {
+        eprintln!("warning: --subdivide does nothing without a .glb, .pc2 or .obj; a picture is always smoothed");
     }
     for warning in targets.iter().filter_map(|&(path, format)| format.warning(path, scene, fps)) {
         eprintln!("warning: {warning}");

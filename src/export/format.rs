@@ -11,6 +11,7 @@ use super::pictures::{GIF_BYTES_A_PIXEL, GIF_SIZE, PNG_BYTES_A_PIXEL, PNG_SIZE, 
 use super::plots::RunPlots;
 use super::point_cache::PointCache;
 use super::sequence::{NUMBER_MARK, ObjSequence, Pattern};
+use super::subdivided::{Subdivided, growth};
 use super::table::StepTable;
 use super::thinned::MOST_POINTS;
 use super::{Output, WriteError};
@@ -86,7 +87,12 @@ impl Format {
 
     /// Whether `scene` has what this holds. The spring has no shape.
     pub fn suits(self, scene: &Scene) -> bool {
-        scene.spring.is_none() || !matches!(self, Self::Obj | Self::Pc2 | Self::Glb)
+        scene.spring.is_none() || !self.is_bake()
+    }
+
+    /// Whether it holds the cloths' vertices.
+    pub fn is_bake(self) -> bool {
+        matches!(self, Self::Obj | Self::Pc2 | Self::Glb)
     }
 
     /// The format of an output of a whole run and the bytes of disk that it needs, if that is within the limits.
@@ -145,9 +151,11 @@ impl Format {
         Ok(match self {
             Self::Csv => 150.0 * copies * (scene.steps() + 1) as f64,
             Self::Svg => 50.0 * copies * scene.steps().min(MOST_POINTS as u64) as f64,
-            Self::Obj if Pattern::of(path).is_some() => obj::size(outline).max(DISK_BLOCK) * frames as f64,
-            Self::Obj => obj::size(outline),
-            Self::Pc2 => 12.0 * outline.vertex_count() as f64 * frames as f64,
+            Self::Obj if Pattern::of(path).is_some() => {
+                (growth(outline)? * obj::size(outline)).max(DISK_BLOCK) * frames as f64
+            }
+            Self::Obj => growth(outline)? * obj::size(outline),
+            Self::Pc2 => growth(outline)? * 12.0 * outline.vertex_count() as f64 * frames as f64,
             // The frames are on the disk twice while the file is put together.
             Self::Glb => 2.0 * glb::size(outline, frames, detail.has_bodies)?,
             Self::Png => PNG_BYTES_A_PIXEL * pixels(PNG_SIZE),
@@ -168,6 +176,11 @@ impl Format {
 
     /// Fails at once if the place cannot be written.
     pub fn open(self, path: &Path, scene: &Scene, detail: Detail) -> Result<Box<dyn Output>, WriteError> {
+        let open = |scene: &Scene| self.create(path, scene, detail);
+        if self.is_bake() { Subdivided::open(path, scene, self.is_still(path), open) } else { open(scene) }
+    }
+
+    fn create(self, path: &Path, scene: &Scene, detail: Detail) -> Result<Box<dyn Output>, WriteError> {
         let Detail { fps, has_bodies, .. } = detail;
         Ok(match self {
             Self::Csv => Box::new(StepTable::create(path, scene)?),

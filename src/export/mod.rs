@@ -13,6 +13,7 @@ mod plots;
 mod point_cache;
 pub mod poses;
 mod sequence;
+mod subdivided;
 pub mod table;
 mod targets;
 mod tearable;

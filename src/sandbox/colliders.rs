@@ -4,7 +4,8 @@ use bevy::light::NotShadowCaster;
 use bevy::math::Affine2;
 use bevy::prelude::*;
 
-use super::dressing::matte;
+use super::looks::dyeing::two_sided;
+use super::looks::material::{FloorMaterial, Ground};
 use super::session::Session;
 use super::textures::Textures;
 use crate::plugin::ClothCollider;
@@ -15,7 +16,8 @@ use crate::sim::{ColliderShape, Vector3};
 
 /// A plane is drawn this many times the scene's size across.
 const FLOOR_SPAN: f32 = 100.0;
-const PLAIN: Color = Color::srgb(0.62, 0.6, 0.57);
+const SHADOW_TINT: Vec4 = Vec4::new(0.22, 0.24, 0.28, 1.0);
+const PLAIN: Color = Color::srgb(0.66, 0.64, 0.6);
 const SELECTED: Color = Color::srgb(0.9, 0.78, 0.5);
 
 /// One drawing of a collider.
@@ -34,6 +36,7 @@ pub fn dress(
     mut commands: Commands,
     (session, textures): (Res<Session>, Res<Textures>),
     (mut meshes, mut materials): (ResMut<Assets<Mesh>>, ResMut<Assets<StandardMaterial>>),
+    mut floors: ResMut<Assets<FloorMaterial>>,
     colliders: Query<(Entity, &ClothCollider), Added<SceneCollider>>,
 ) {
     for (entity, collider) in &colliders {
@@ -41,11 +44,12 @@ pub fn dress(
             |copy: Option<usize>| Likeness { collider: entity, copy, points: Vec::new(), triangles: Vec::new() };
         let Some(mesh) = session.scene.solid_mesh(&collider.shape) else {
             let (low, high) = session.scene.bounds();
-            let (mesh, material) = floor(low.distance(high), &textures);
+            let (mesh, base) = floor(low.distance(high), &textures);
+            let material = FloorMaterial { base, extension: Ground { shadow_tint: SHADOW_TINT } };
             commands.spawn((
                 likeness(None),
                 Mesh3d(meshes.add(mesh)),
-                MeshMaterial3d(materials.add(material)),
+                MeshMaterial3d(floors.add(material)),
                 NotShadowCaster,
             ));
             continue;
@@ -63,7 +67,7 @@ pub fn dress(
             base_color_texture: lines,
             uv_transform,
             perceptual_roughness: 0.5,
-            ..matte()
+            ..two_sided()
         });
         let mesh = meshes.add(mesh);
         for copy in 0..session.scene.copies().len() {
@@ -126,7 +130,7 @@ pub fn place(
     (session, clock): (Res<Session>, Res<Time<Fixed>>),
     colliders: Query<(&Transform, &EarlierPose), Without<Likeness>>,
     bodies: Query<&Bodies>,
-    mut likenesses: Query<(Entity, &Likeness, &mut Transform, &MeshMaterial3d<StandardMaterial>)>,
+    mut likenesses: Query<(Entity, &Likeness, &mut Transform, Option<&MeshMaterial3d<StandardMaterial>>)>,
     mut materials: ResMut<Assets<StandardMaterial>>,
 ) {
     for (entity, likeness, mut transform, material) in &mut likenesses {
@@ -141,7 +145,7 @@ pub fn place(
         }
         transform.translation += likeness.copy.map_or(Vec3::ZERO, |copy| session.scene.copy_offset(copy));
         let colour = if session.selected_collider == Some(likeness.collider) { SELECTED } else { PLAIN };
-        if !likeness.points.is_empty()
+        if let Some(material) = material
             && materials.get(material).is_some_and(|material| material.base_color != colour)
             && let Some(mut material) = materials.get_mut(material)
         {

@@ -1,139 +1,136 @@
-//! Gives each new cloth a mesh and a material for each of its submeshes.
+//! Gives each cloth its meshes, makes them again when it is torn or edited, and shapes them in every frame.
+
+use std::sync::{Arc, Weak};
 
 use bevy::camera::visibility::NoFrustumCulling;
-use bevy::math::Affine2;
-use bevy::mesh::{Indices, PrimitiveTopology};
+use bevy::math::Affine3A;
 use bevy::prelude::*;
 
-use super::notices::{Notices, Tone, Topic};
+use super::looks::dyeing::OwnMaterial;
+use super::looks::material::ClothMaterial;
+use super::looks::pieces::{Piece, pieces_of};
 use super::session::Session;
-use super::textures::{CHECK_REPEAT, Pictures, Textures};
-use crate::plugin::{ClothSubmesh, DrawnMesh, to_vec3};
-use crate::scene::mesh::{Material, Transparency};
-use crate::scene::submeshes::{Submesh, submeshes};
-use crate::scene::{ClothEntry, Part};
+use crate::plugin::{ClothBody, ClothCollider, DrawnMesh};
+use crate::scene::look::Looks;
+use crate::scene::subdivision::{MOST_LEVELS, Solid, Subdivision, smooth};
+use crate::scene::weight::Bodies;
+use crate::scene::{Part, Scene, SceneCollider};
+use crate::sim::Model;
 
-/// For cloths whose file gives no colour, in turn.
-const DYES: [Srgba; 4] = [
-    Srgba::rgb(0.78, 0.27, 0.24),
-    Srgba::rgb(0.18, 0.56, 0.62),
-    Srgba::rgb(0.88, 0.64, 0.17),
-    Srgba::rgb(0.48, 0.36, 0.77),
-];
+/// How finely cloth is subdivided to be drawn.
+#[derive(Resource)]
+pub struct Smoothing {
+    /// In all the cloths together. A scene that has more to start with is drawn as it is.
+    pub most_triangles: usize,
+    /// While an overlay draws lines in the simulated faces.
+    pub is_off: bool,
+}
 
-/// The material that a submesh wears when no overlay is colouring it.
+impl Default for Smoothing {
+    fn default() -> Self {
+        Self { most_triangles: 80_000, is_off: false }
+    }
+}
+
+impl Smoothing {
+    fn levels_for(&self, scene: &Scene) -> u32 {
+        let triangles: usize = scene.all_cloths().map(|(_, cloth)| cloth.model.triangles().len()).sum();
+        let fitting = (self.most_triangles / triangles.max(1)).checked_ilog(4).filter(|_| !self.is_off);
+        fitting.unwrap_or(0).min(MOST_LEVELS)
+    }
+}
+
+/// On a cloth that has its [`Piece`]s, with what they were made for.
 #[derive(Component)]
-pub struct OwnMaterial(pub Handle<StandardMaterial>);
+pub struct Dressed {
+    pub subdivision: Subdivision,
+    model: Weak<Model>,
+    looks: Looks,
+    thickness: f32,
+    /// The particles, and the map from the world to the meshes' axes, when those were last written.
+    written: Option<(Vec<Vec3>, Affine3A)>,
+}
+
+type Wearer<'a> = (Entity, &'a Part, &'a ClothBody, &'a mut DrawnMesh, Option<&'a Dressed>, Option<&'a Children>);
 
 pub fn dress_cloths(
     mut commands: Commands,
-    (session, textures): (Res<Session>, Res<Textures>),
-    (mut meshes, mut materials): (ResMut<Assets<Mesh>>, ResMut<Assets<StandardMaterial>>),
-    (mut images, mut pictures, mut notices): (ResMut<Assets<Image>>, Local<Pictures>, ResMut<Notices>),
-    mut parts: Query<(Entity, &Part, &mut DrawnMesh, Option<&Children>)>,
-    worn: Query<&OwnMaterial>,
+    (session, smoothing): (Res<Session>, Res<Smoothing>),
+    (mut meshes, materials): (ResMut<Assets<Mesh>>, Res<Assets<ClothMaterial>>),
+    mut cloths: Query<Wearer>,
+    pieces: Query<(Entity, &Mesh3d), With<Piece>>,
 ) {
-    let scene = &session.scene;
-    pictures.keep_those_of(scene);
-    for (entity, part, mut drawn, children) in &mut parts {
-        let Some(entry) = scene.cloth_of(*part) else { continue };
-        // The method may change while it runs.
-        let by_method = scene.copy_colour(&session.solver(part.copy)).map(Srgba::from_u8_array_no_alpha);
-        let mut worn = worn.iter_many(children.into_iter().flatten()).peekable();
-        if worn.peek().is_some() {
-            if let Some(dye) = by_method {
-                worn.for_each(|own| redye(&own.0, dye, &mut materials));
-            }
+    let (scene, levels) = (&session.scene, smoothing.levels_for(&session.scene));
+    for (entity, &part, body, mut drawn, dressed, children) in &mut cloths {
+        let Some(entry) = scene.cloth_of(part) else { continue };
+        let (model, fabric) = (Arc::downgrade(&body.model), &entry.cloth.fabric);
+        if dressed.is_some_and(|it| {
+            it.model.ptr_eq(&model)
+                && (it.subdivision.levels(), it.thickness) == (levels, fabric.thickness)
+                && it.looks.is_laid_out_like(&entry.looks)
+        }) {
             continue;
         }
         drawn.offset = scene.copy_offset(part.copy);
-        commands.entity(entity).insert(Visibility::default());
-        // Without UVs, the check is projected along the mesh's thinnest direction.
-        let thinnest = (entry.bounds.1 - entry.bounds.0).min_position();
-        let project = |point: Vec3| [point.zy(), point.xz(), point.xy()][thinnest];
-        for submesh in submeshes(entry, |vertex| project(at_rest(entry, vertex))) {
-            let mut own = entry.looks.materials[submesh.material].clone();
-            let complain = |cause| notices.post(Topic::Picture, Tone::Warning, "Warning", cause);
-            let image = image_of(&own, &mut pictures, &mut images).map_err(complain).ok().flatten();
-            (own.colour, own.picture) = (by_method.or(own.colour), own.picture.filter(|_| image.is_some()));
-            let check_scale = || uv_size(entry, &submesh) / CHECK_REPEAT;
-            let material = materials.add(StandardMaterial {
-                base_color: own.base_colour(DYES[part.cloth % DYES.len()]).into(),
-                uv_transform: if image.is_some() { Affine2::IDENTITY } else { Affine2::from_scale(check_scale()) },
-                base_color_texture: Some(image.unwrap_or_else(|| textures.check.clone())),
-                alpha_mode: match own.transparency {
-                    Transparency::Opaque => AlphaMode::Opaque,
-                    Transparency::Mask { cutoff, .. } => AlphaMode::Mask(cutoff),
-                    Transparency::Blend { .. } => AlphaMode::Blend,
-                },
-                ..matte()
-            });
-            commands.spawn((
-                ClothSubmesh::new(submesh.sources.iter().copied()),
-                Mesh3d(meshes.add(mesh_of(entry, submesh))),
-                MeshMaterial3d(material.clone()),
-                OwnMaterial(material),
-                NoFrustumCulling,
-                ChildOf(entity),
-            ));
+        let torn = entry.torn_like(&body.model);
+        let subdivision = Subdivision::new(&torn, &scene.stitched(part.cloth), levels);
+        // Entities and meshes are used again, since a new one may be missing from its first frame.
+        let mut old = pieces.iter_many(children.into_iter().flatten());
+        for (piece, mesh) in pieces_of(&torn, &subdivision) {
+            if let Some((child, handle)) = old.next() {
+                _ = meshes.insert(handle, mesh);
+                commands.entity(child).insert(piece);
+            } else {
+                let material = materials.reserve_handle();
+                let materials = (MeshMaterial3d(material.clone()), OwnMaterial::new(material));
+                commands.spawn((piece, Mesh3d(meshes.add(mesh)), materials, NoFrustumCulling, ChildOf(entity)));
+            }
+        }
+        old.for_each(|(child, _)| commands.entity(child).despawn());
+        let dressed =
+            Dressed { subdivision, model, looks: torn.looks.clone(), thickness: fabric.thickness, written: None };
+        commands.entity(entity).insert(dressed).insert_if_new(Visibility::default());
+    }
+}
+
+type Worn<'a> = (&'a Part, &'a ClothBody, &'a DrawnMesh, &'a GlobalTransform, &'a mut Dressed, &'a Children);
+
+pub fn shape_cloths(
+    (session, mut meshes): (Res<Session>, ResMut<Assets<Mesh>>),
+    mut cloths: Query<Worn>,
+    pieces: Query<(&Piece, &Mesh3d)>,
+    colliders: Query<(&ClothCollider, &Transform, Option<&Bodies>), With<SceneCollider>>,
+    places: Query<&Transform>,
+) {
+    let to_local = |drawn: &DrawnMesh, frame: &GlobalTransform| {
+        frame.affine().inverse() * Affine3A::from_translation(drawn.offset)
+    };
+    let mut all = Vec::from_iter(cloths.iter_mut().sort::<&Part>());
+    for of_copy in all.chunk_by_mut(|a, b| a.0.copy == b.0.copy) {
+        if of_copy.iter().all(|(_, _, drawn, frame, dressed, _)| {
+            dressed.written.as_ref().is_some_and(|(shown, map)| *shown == drawn.shown && *map == to_local(drawn, frame))
+        }) {
+            continue;
+        }
+        let solid = |(collider, &place, bodies): (&ClothCollider, &Transform, Option<&Bodies>)| -> Solid {
+            let body = bodies.and_then(|bodies| places.get(*bodies.get(of_copy[0].0.copy)?).ok());
+            (collider.shape.clone(), body.map_or(place, |body| body.with_scale(place.scale)))
+        };
+        // One that was torn after it was dressed waits for the next frame.
+        let sheets = of_copy.iter().enumerate().filter_map(|(index, (part, body, drawn, _, dressed, _))| {
+            let vertices = (drawn.shown.len() == body.rest().len()).then(|| body.source_vertices(&drawn.shown))?;
+            Some((index, dressed.subdivision.sheet(&session.scene.cloth_of(**part)?.cloth, &vertices)?))
+        });
+        let (indices, sheets): (Vec<usize>, Vec<_>) = sheets.unzip();
+        for (index, points) in indices.into_iter().zip(smooth(&sheets, &Vec::from_iter(colliders.iter().map(solid)))) {
+            let (_, _, drawn, frame, dressed, children) = &mut of_copy[index];
+            let (normals, to_local) = (dressed.subdivision.normals(&points), to_local(drawn, frame));
+            for (piece, mesh) in pieces.iter_many(children.iter()) {
+                if let Some(mut mesh) = meshes.get_mut(mesh) {
+                    piece.write(&mut mesh, &to_local, &points, &normals);
+                }
+            }
+            dressed.written = Some((drawn.shown.clone(), to_local));
         }
     }
-}
-
-/// Keeps the opacity, and touches the asset only if its colour changes.
-fn redye(material: &Handle<StandardMaterial>, dye: Srgba, materials: &mut Assets<StandardMaterial>) {
-    let Some(old) = materials.get(material).map(|material| material.base_color) else { return };
-    let new = Color::from(dye.with_alpha(old.alpha()));
-    if new != old
-        && let Some(mut material) = materials.get_mut(material)
-    {
-        material.base_color = new;
-    }
-}
-
-fn image_of(
-    material: &Material,
-    pictures: &mut Pictures,
-    images: &mut Assets<Image>,
-) -> Result<Option<Handle<Image>>, String> {
-    let Some(mut picture) = material.picture.clone() else { return Ok(None) };
-    // Mip levels mix threads with holes, so from afar lace would darken, and then fill in or vanish.
-    if material.transparency != Transparency::Opaque {
-        picture.sampler.mipmap_filter = None;
-    }
-    pictures.get(&picture, images)
-}
-
-/// Seen and lit from both sides.
-pub fn matte() -> StandardMaterial {
-    StandardMaterial { perceptual_roughness: 0.85, reflectance: 0.25, double_sided: true, cull_mode: None, ..default() }
-}
-
-fn at_rest(entry: &ClothEntry, source_vertex: u32) -> Vec3 {
-    to_vec3(entry.mesh.shape.vertices()[source_vertex as usize])
-}
-
-fn mesh_of(entry: &ClothEntry, Submesh { sources, uvs, triangles, .. }: Submesh) -> Mesh {
-    let positions: Vec<Vec3> = sources.iter().map(|&source| at_rest(entry, source)).collect();
-    Mesh::new(PrimitiveTopology::TriangleList, default())
-        .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, positions)
-        .with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, vec![Vec3::Y; sources.len()])
-        .with_inserted_attribute(Mesh::ATTRIBUTE_UV_0, uvs)
-        .with_inserted_indices(Indices::U32(triangles.into_flattened()))
-}
-
-/// What a unit of U and of V spans as a share of the cloth's size, averaged over the triangles by their area in UV space.
-fn uv_size(entry: &ClothEntry, submesh: &Submesh) -> Vec2 {
-    let (mut metres, mut uv_area) = (Vec2::ZERO, 0.0);
-    for triangle in &submesh.triangles {
-        let [a, b, c] = triangle.map(|vertex| at_rest(entry, submesh.sources[vertex as usize]));
-        let [a_uv, b_uv, c_uv] = triangle.map(|vertex| submesh.uvs[vertex as usize]);
-        let (first, second, first_uv, second_uv) = (b - a, c - a, b_uv - a_uv, c_uv - a_uv);
-        metres += Vec2::new(
-            (first * second_uv.y - second * first_uv.y).length(),
-            (second * first_uv.x - first * second_uv.x).length(),
-        );
-        uv_area += first_uv.perp_dot(second_uv).abs();
-    }
-    Some(metres / uv_area / entry.model.area().sqrt()).filter(|size| size.is_finite()).unwrap_or(Vec2::ONE)
 }

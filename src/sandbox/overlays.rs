@@ -1,12 +1,13 @@
 //! Optional views of the cloth: its springs, grain, stretch, velocities and contacts.
 
-use std::collections::HashMap;
-
 use bevy::prelude::*;
 
-use super::dressing::{OwnMaterial, matte};
+use super::dressing::{Dressed, Smoothing};
+use super::looks::dyeing::{OwnMaterial, two_sided};
+use super::looks::material::ClothMaterial;
+use super::looks::pieces::Piece;
 use super::session::Session;
-use crate::plugin::{ClothBody, ClothSubmesh, DrawnMesh, Simulation, Velocities, to_vec3, vectors};
+use crate::plugin::{ClothBody, DrawnMesh, Simulation, Velocities, to_vec3, vectors};
 use crate::sim::Vector3;
 use crate::sim::model::Thread;
 
@@ -43,11 +44,12 @@ pub fn colour_map(share: f32) -> Srgba {
 }
 
 pub fn draw_lines(
-    (overlays, session): (Res<Overlays>, Res<Session>),
+    (overlays, session, mut smoothing): (Res<Overlays>, Res<Session>, ResMut<Smoothing>),
     eye: Single<&GlobalTransform, With<Camera3d>>,
     cloths: Query<(&ClothBody, &DrawnMesh, &Velocities, Option<&Simulation>)>,
     mut gizmos: Gizmos,
 ) {
+    smoothing.is_off = overlays.threads || overlays.shear || overlays.grain || overlays.bends;
     // A little towards the eye, so that a line lying in the cloth is not hidden by it.
     let mut line = |ends: [Vec3; 2], colour: [u8; 3], lift: f32| {
         let [from, to] = ends.map(|end| end.lerp(eye.translation(), lift));
@@ -97,39 +99,44 @@ pub fn draw_lines(
     }
 }
 
+type Coloured<'a> = (&'a Piece, &'a Mesh3d, &'a OwnMaterial, &'a mut MeshMaterial3d<ClothMaterial>);
+
 /// Colours each particle by its most stretched thread.
 pub fn colour_by_stretch(
     overlays: Res<Overlays>,
-    (mut meshes, mut materials): (ResMut<Assets<Mesh>>, ResMut<Assets<StandardMaterial>>),
-    cloths: Query<(&ClothBody, &DrawnMesh)>,
-    mut submeshes: Query<(&ChildOf, &ClothSubmesh, &Mesh3d, &OwnMaterial, &mut MeshMaterial3d<StandardMaterial>)>,
-    mut white: Local<Option<Handle<StandardMaterial>>>,
+    (mut meshes, mut materials): (ResMut<Assets<Mesh>>, ResMut<Assets<ClothMaterial>>),
+    cloths: Query<(&ClothBody, &DrawnMesh, &Dressed, &Children)>,
+    mut pieces: Query<Coloured>,
+    mut white: Local<Option<Handle<ClothMaterial>>>,
 ) {
-    // By cloth, since one may have many submeshes.
-    let mut stretches = HashMap::new();
-    for (cloth, submesh, mesh, own, mut worn) in &mut submeshes {
-        let Some((body, drawn)) = cloths.get(cloth.parent()).ok().filter(|(_, drawn)| !drawn.shown.is_empty()) else {
-            continue;
-        };
-        if !overlays.stretch && worn.0 == own.0 {
-            continue;
+    for (body, drawn, dressed, children) in cloths.iter().filter(|(_, drawn, ..)| !drawn.shown.is_empty()) {
+        let colours = overlays.stretch.then(|| stretch_colours(body, drawn, dressed)).flatten();
+        let mut own_pieces = pieces.iter_many_mut(children);
+        while let Some((piece, mesh, own, mut worn)) = own_pieces.fetch_next() {
+            if colours.is_none() && worn.0 == own.handle {
+                continue;
+            }
+            let Some(mut mesh) = meshes.get_mut(mesh) else { continue };
+            let Some(colours) = &colours else {
+                worn.0 = own.handle.clone();
+                mesh.remove_attribute(Mesh::ATTRIBUTE_COLOR);
+                continue;
+            };
+            // Unlit, so that a colour means the same everywhere as in the legend.
+            let base = || StandardMaterial { unlit: true, fog_enabled: false, ..two_sided() };
+            let white =
+                white.get_or_insert_with(|| materials.add(ClothMaterial { base: base(), extension: default() }));
+            worn.set_if_neq(MeshMaterial3d(white.clone()));
+            mesh.insert_attribute(Mesh::ATTRIBUTE_COLOR, piece.at_vertices(colours));
         }
-        let Some(mut mesh) = meshes.get_mut(mesh) else { continue };
-        if !overlays.stretch {
-            worn.0 = own.0.clone();
-            mesh.remove_attribute(Mesh::ATTRIBUTE_COLOR);
-            continue;
-        }
-        // Unlit, so that a colour means the same everywhere as in the legend.
-        let white =
-            white.get_or_insert_with(|| materials.add(StandardMaterial { unlit: true, fog_enabled: false, ..matte() }));
-        worn.set_if_neq(MeshMaterial3d(white.clone()));
-        let stretches = stretches.entry(cloth.parent()).or_insert_with(|| body.model.stretches(vectors(&drawn.shown)));
-        let [low, high] = STRETCH_DECADES;
-        let colour = |&vertex: &u32| {
-            let particle = body.particles[vertex as usize];
-            LinearRgba::from(colour_map((stretches[particle as usize].log10() - low) / (high - low))).to_f32_array()
-        };
-        mesh.insert_attribute(Mesh::ATTRIBUTE_COLOR, submesh.vertices().iter().map(colour).collect::<Vec<_>>());
     }
+}
+
+/// At each point that is drawn.
+fn stretch_colours(body: &ClothBody, drawn: &DrawnMesh, Dressed { subdivision, .. }: &Dressed) -> Option<Vec<Vec4>> {
+    let (stretches, [low, high]) = (body.model.stretches(vectors(&drawn.shown)), STRETCH_DECADES);
+    let colour = |&particle: &u32| {
+        LinearRgba::from(colour_map((stretches[particle as usize].log10() - low) / (high - low))).to_vec4()
+    };
+    Some(subdivision.spread(subdivision.at_particles(&Vec::from_iter(body.particles.iter().map(colour)))?))
 }

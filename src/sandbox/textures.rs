@@ -1,54 +1,52 @@
-//! The cloth's check and the floor's grid, drawn by formula, and the pictures that a scene brings.
+//! The fabrics' tiles and the floor's grid, drawn by formula, and the pictures that a scene brings.
 
 use std::collections::{HashMap, HashSet};
-use std::f32::consts::TAU;
 
 use bevy::asset::RenderAssetUsages;
 use bevy::image::{ImageAddressMode, ImageFilterMode, ImageSampler, ImageSamplerDescriptor};
 use bevy::prelude::*;
 use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat};
 
+use super::looks::weaves::{Texel, Tile};
 use crate::scene::picture::{ContentId, Filter, Sampler, Wrap};
 use crate::scene::{Picture, Scene};
 
-const SIZE: usize = 512;
-/// The width of one repeat of the check, as a share of the cloth's size.
-pub const CHECK_REPEAT: f32 = 0.125;
+/// Pixels a side.
+const SIZE: usize = 256;
 
 #[derive(Resource)]
 pub struct Textures {
     /// Grey, to be tinted.
-    pub check: Handle<Image>,
     pub grid: Handle<Image>,
 }
 
 pub fn create(mut commands: Commands, mut images: ResMut<Assets<Image>>) {
-    let grid = |u: f32, v: f32| if u.min(v) < 0.012 { 1.0 } else { 0.72 };
-    commands.insert_resource(Textures { check: images.add(tile(check)), grid: images.add(tile(grid)) });
+    let grid = places().map(|at| Vec4::splat(if at.min_element() < 0.012 { 1.0 } else { 0.72 }).with_w(1.0));
+    commands.insert_resource(Textures { grid: images.add(tile(grid.collect())) });
 }
 
-/// A twill in which warp and weft carry the same stripes, which is how a tartan is woven.
-fn check(u: f32, v: f32) -> f32 {
-    const THREADS: f32 = 64.0;
-    let stripe = |place: f32| match (place * THREADS) as u32 {
-        0..20 => 0.3,
-        26..28 | 56..58 => 0.42,
-        40..44 => 1.0,
-        _ => 0.68,
+/// The middle of each pixel of a tile, row after row.
+fn places() -> impl Iterator<Item = Vec2> {
+    (0..SIZE * SIZE).map(|pixel| (Vec2::new((pixel % SIZE) as f32, (pixel / SIZE) as f32) + 0.5) / SIZE as f32)
+}
+
+/// As `cloth.wgsl` reads it. Its shade is 0 on average, so that from afar a cloth has the colour that it was given.
+pub fn fabric_tile(formula: Tile) -> Image {
+    let texels = Vec::from_iter(places().map(formula));
+    let mean_shade = texels.iter().map(|texel| texel.shade).sum::<f32>() / texels.len() as f32;
+    let pixel = |(index, texel): (usize, &Texel)| {
+        let height = |x: usize, y: usize| texels[(index + x) % SIZE + (index / SIZE + y) % SIZE * SIZE].height;
+        let rise = Vec2::new(height(1, 0) - height(SIZE - 1, 0), height(0, 1) - height(0, SIZE - 1));
+        (0.5 + 0.5 * (rise * SIZE as f32 / 2.0).extend(texel.shade - mean_shade)).extend(texel.paleness)
     };
-    let warp_on_top = ((u * THREADS) as u32 + (v * THREADS) as u32) % 4 < 2;
-    let place = if warp_on_top { u } else { v };
-    stripe(place) * (0.92 - 0.08 * (TAU * place * THREADS).cos())
+    tile(texels.iter().enumerate().map(pixel).collect())
 }
 
-/// A repeating image of linear brightness, with every mip level so that it does not shimmer.
-fn tile(brightness: impl Fn(f32, f32) -> f32) -> Image {
-    let centre = |index: usize| (index as f32 + 0.5) / SIZE as f32;
-    let mut level: Vec<f32> =
-        (0..SIZE * SIZE).map(|pixel| brightness(centre(pixel % SIZE), centre(pixel / SIZE))).collect();
+/// A repeating image of linear values from 0 to 1, with every mip level so that it does not shimmer.
+fn tile(mut level: Vec<Vec4>) -> Image {
     let mut bytes = Vec::new();
     for halvings in 0..=SIZE.ilog2() {
-        bytes.extend(level.iter().flat_map(|&grey| Srgba::from(LinearRgba::rgb(grey, grey, grey)).to_u8_array()));
+        bytes.extend(level.iter().flat_map(|pixel| pixel.to_array().map(|value| (255.0 * value).round() as u8)));
         let (side, half) = (SIZE >> halvings, SIZE >> (halvings + 1));
         let mean = |pixel: usize| {
             [0, 1, side, side + 1]
@@ -58,7 +56,9 @@ fn tile(brightness: impl Fn(f32, f32) -> f32) -> Image {
         };
         level = (0..half * half).map(mean).collect();
     }
-    texture(UVec2::splat(SIZE as u32), bytes, Sampler::default())
+    let mut image = texture(UVec2::splat(SIZE as u32), bytes, Sampler::default());
+    image.texture_descriptor.format = TextureFormat::Rgba8Unorm;
+    image
 }
 
 /// From the sRGB pixels of each mip level that `sampler` uses, the largest first.

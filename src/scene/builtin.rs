@@ -42,6 +42,7 @@ pub fn built_in_file(name: &Path) -> Option<&'static [u8]> {
     Some(match name.to_str()? {
         "built-in:figure.glb" => include_bytes!("../../assets/figure.glb"),
         DRESS_FORM => include_bytes!("../../assets/form.obj"),
+        "built-in:ring.obj" => include_bytes!("../../assets/ring.obj"),
         "built-in:shirt.json" => include_bytes!("../../assets/shirt.json"),
         "built-in:pillow.json" => include_bytes!("../../assets/pillow.json"),
         _ => return None,

@@ -60,6 +60,12 @@ impl Looks {
         Self { of_face: sources.iter().map(|&face| self.material_of(face) as u8).collect(), ..self.clone() }
     }
 
+    /// Whether each face has the same material in both, with the same UVs. Their colours may differ.
+    pub fn is_laid_out_like(&self, other: &Self) -> bool {
+        let layout = |material: &Material| material.picture.as_ref().map(|picture| picture.uv_transform);
+        self.of_face == other.of_face && self.materials.iter().map(layout).eq(other.materials.iter().map(layout))
+    }
+
     pub fn pictures(&self) -> impl Iterator<Item = &Picture> {
         self.materials.iter().filter_map(|material| material.picture.as_ref())
     }

@@ -34,6 +34,7 @@ mod seams;
 mod selector;
 mod solid_mesh;
 mod spawn;
+pub mod subdivision;
 pub mod submeshes;
 #[cfg(test)]
 mod tests;
@@ -93,6 +94,8 @@ pub struct Scene {
     pub seconds: f64,
     /// Seconds that are simulated before time 0.
     pub settle: f64,
+    /// How many times a bake splits each face in four.
+    pub subdivide: u32,
     /// Whether its clock starts again after `seconds`. No file says so.
     pub is_periodic: bool,
     pub gravity: Vec3,
@@ -106,8 +109,8 @@ pub struct Scene {
     pub colliders: Vec<ColliderEntry>,
     pub blades: Vec<BladeEntry>,
     pub fans: Vec<fans::FanEntry>,
-    /// Only in a scene that an output is written from: the cloths of every copy as a run has torn them.
-    pub torn: Vec<ClothEntry>,
+    /// Only in a scene that an output is written from: the cloths of every copy as they are torn or subdivided.
+    pub remade: Vec<ClothEntry>,
     pub warnings: Vec<String>,
     /// Every file that was read or looked for: the scene file or the hung mesh, then meshes, buffers, materials and pictures.
     pub files: Vec<std::path::PathBuf>,
@@ -215,7 +218,7 @@ impl Scene {
 
     /// One cloth of one copy.
     pub fn cloth_of(&self, Part { copy, cloth }: Part) -> Option<&ClothEntry> {
-        self.torn.get(copy * self.cloths.len() + cloth).or(self.cloths.get(cloth))
+        self.remade.get(copy * self.cloths.len() + cloth).or(self.cloths.get(cloth))
     }
 
     /// The cloths of every copy, in the order of a frame's vertices.

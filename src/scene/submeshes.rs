@@ -1,4 +1,4 @@
-//! A cloth as a renderer and a glTF want it: a triangle mesh for each material, with one UV for each vertex.
+//! A cloth as a glTF wants it: a triangle mesh for each material, with one UV for each vertex.
 
 use std::collections::HashMap;
 
@@ -23,9 +23,7 @@ pub struct Submesh {
 type Corner = (u32, u8);
 
 /// A submesh for each material that has a triangle left after the repairs.
-///
-/// `stand_in_uv` gives the UV of a source vertex in a face that has none.
-pub fn submeshes(cloth: &ClothEntry, stand_in_uv: impl Fn(u32) -> Vec2) -> Vec<Submesh> {
+pub fn submeshes(cloth: &ClothEntry) -> Vec<Submesh> {
     let (shape, looks) = (&cloth.mesh.shape, &cloth.looks);
     let mut by_material = vec![Vec::new(); looks.materials.len()];
     let mut is_stray = vec![true; shape.vertices().len()];
@@ -37,11 +35,7 @@ pub fn submeshes(cloth: &ClothEntry, stand_in_uv: impl Fn(u32) -> Vec2) -> Vec<S
     let mut strays: Vec<u32> = (0..is_stray.len() as u32).filter(|&vertex| is_stray[vertex as usize]).collect();
 
     let submesh = |(material, corners): (usize, Vec<Corner>)| {
-        let to_picture = looks.materials[material].picture.as_ref().map_or(Affine2::IDENTITY, |it| it.uv_transform);
-        let corners = corners.into_iter().map(|corner| {
-            let source = vertex_at(shape, corner);
-            (source, uv_at(shape, corner).map_or_else(|| stand_in_uv(source), |uv| to_picture.transform_point2(uv)))
-        });
+        let corners = corners.into_iter().map(|corner| (vertex_at(shape, corner), picture_uv(cloth, corner)));
         Submesh::new(material, &Vec::from_iter(corners), std::mem::take(&mut strays))
     };
     by_material.into_iter().enumerate().filter(|(_, corners)| !corners.is_empty()).map(submesh).collect()
@@ -76,8 +70,11 @@ fn vertex_at(shape: &Shape, (face, place): Corner) -> u32 {
     shape.faces[face as usize].corners()[usize::from(place)]
 }
 
-/// With V pointing down.
-fn uv_at(shape: &Shape, (face, place): Corner) -> Option<Vec2> {
-    let [u, v] = shape.uvs[shape.uv_faces[face as usize]?.corners()[usize::from(place)] as usize];
-    Some(Vec2::new(u, 1.0 - v))
+/// In the picture of the face's material, from the top left. A face with no UVs has the bottom left.
+pub fn picture_uv(cloth: &ClothEntry, (face, place): Corner) -> Vec2 {
+    let (shape, material) = (&cloth.mesh.shape, &cloth.looks.materials[cloth.looks.material_of(face as usize)]);
+    let Some(uvs) = shape.uv_faces[face as usize] else { return Vec2::Y };
+    let [u, v] = shape.uvs[uvs.corners()[usize::from(place)] as usize];
+    let to_picture = material.picture.as_ref().map_or(Affine2::IDENTITY, |picture| picture.uv_transform);
+    to_picture.transform_point2(Vec2::new(u, 1.0 - v))
 }

@@ -12,7 +12,7 @@ impl Scene {
     /// With the cloths of every copy torn like `models`.
     pub fn torn_like(&self, models: &[Arc<Model>]) -> Self {
         Self {
-            torn: self.cloths.iter().cycle().zip(models).map(|(cloth, model)| cloth.torn_like(model)).collect(),
+            remade: self.cloths.iter().cycle().zip(models).map(|(cloth, model)| cloth.torn_like(model)).collect(),
             ..self.clone()
         }
     }
@@ -34,7 +34,7 @@ struct Faces {
 
 impl ClothEntry {
     /// The source's vertices come first, and then one for each particle that `model` has gained.
-    fn torn_like(&self, model: &Model) -> Self {
+    pub fn torn_like(&self, model: &Model) -> Self {
         if model.origins().is_empty() {
             return self.clone();
         }
@@ -83,6 +83,7 @@ impl ClothEntry {
         let mut torn = self.clone();
         torn.looks = self.looks.for_faces(&faces.sources);
         torn.model = Arc::new(Model::to_draw(surface));
+        faces.shape.keep_tailoring_of(&faces.sources);
         torn.mesh = Arc::new(SourceMesh { shape: faces.shape, labels: self.mesh.labels.for_faces(&faces.sources) });
         torn
     }

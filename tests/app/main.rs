@@ -15,6 +15,7 @@ mod outputs;
 mod pictures;
 mod round_trip;
 mod sewing;
+mod subdivision;
 mod tearing;
 mod weight;
 mod window;

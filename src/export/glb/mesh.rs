@@ -13,8 +13,7 @@ const LEAN: f32 = 0.002;
 
 /// A submesh for each primitive. They have no UVs if the source has none.
 pub fn baked_submeshes(cloth: &ClothEntry) -> Vec<Submesh> {
-    let (mut submeshes, has_uvs) =
-        (submeshes(cloth, |_| Vec2::Y), cloth.mesh.shape.uv_faces.iter().any(Option::is_some));
+    let (mut submeshes, has_uvs) = (submeshes(cloth), cloth.mesh.shape.uv_faces.iter().any(Option::is_some));
     for Submesh { sources, uvs, triangles, .. } in &mut submeshes {
         // Blender drops a vertex that is in no triangle, and renumbers the rest. It drops these triangles instead.
         let mut is_stray = vec![true; sources.len()];

@@ -16,6 +16,7 @@ use bevy::prelude::Vec3;
 
 use super::animation::{Animation, check_vertex_count};
 use super::file::Spool;
+use super::subdivided::growth;
 use super::{PendingFile, WriteError, bodies};
 use crate::scene::{Outline, Scene};
 use document::Document;
@@ -30,12 +31,13 @@ const MAX_SIZE: f64 = 4e9;
 const WAYS_OUT: &str = "take fewer frames a second or fewer seconds, or write a .pc2";
 
 /// The bytes that do not depend on the number of frames, and those that each frame adds. Both err on the high side.
-fn size_parts(scene: &Scene, has_bodies: bool) -> (f64, f64) {
+/// The cloths will have `growth` times the vertices that they have.
+fn size_parts(scene: &Scene, has_bodies: bool, growth: usize) -> (f64, f64) {
     let (once, a_frame) = rigid::size_parts(scene);
     let [mut once, mut a_frame] = [once, a_frame].map(|bytes| bytes * scene.copies().len());
     for submesh in scene.all_cloths().flat_map(|(_, cloth)| baked_submeshes(cloth)) {
-        once += 32 * submesh.sources.len() + 12 * submesh.triangles.len() + 2000;
-        a_frame += 24 * submesh.sources.len() + 400;
+        once += growth * (32 * submesh.sources.len() + 12 * submesh.triangles.len()) + 2000;
+        a_frame += growth * 24 * submesh.sources.len() + 400;
     }
     for (.., loaded) in scene.copies().iter().flat_map(|_| bodies(scene)).filter(|_| has_bodies) {
         once += 24 * loaded.mesh.shape.vertices().len() + 24 * loaded.mesh.shape.faces.len() + 2000;
@@ -49,8 +51,9 @@ fn size_parts(scene: &Scene, has_bodies: bool) -> (f64, f64) {
 
 /// About how many bytes a file takes, if the format can hold it. Seams and pictures count once the cloths are built.
 pub fn size(outline: &Outline, frames: u64, has_bodies: bool) -> Result<f64, String> {
-    let (once, a_frame) = size_parts(outline.scene, has_bodies);
-    let size = once + a_frame.max(24.0 * outline.vertex_count() as f64) * frames as f64;
+    let growth = growth(outline)?;
+    let (once, a_frame) = size_parts(outline.scene, has_bodies, growth as usize);
+    let size = once + a_frame.max(growth * 24.0 * outline.vertex_count() as f64) * frames as f64;
     check(frames, size).map(|()| size)
 }
 
@@ -85,7 +88,7 @@ impl MorphAnimation {
         let file = PendingFile::create(path)?;
         let document = Document::start(scene, fps, has_bodies, [Spool::beside(path)?, Spool::beside(path)?])
             .map_err(|error| file.error(error))?;
-        Ok(Self { file, document, size_parts: size_parts(scene, has_bodies) })
+        Ok(Self { file, document, size_parts: size_parts(scene, has_bodies, 1) })
     }
 }
 

@@ -35,10 +35,6 @@ impl ClothSubmesh {
     pub fn new(vertices: impl IntoIterator<Item = u32>) -> Self {
         Self { submesh: Submesh { vertices: vertices.into_iter().collect(), ..default() }, fitted_to: None }
     }
-
-    pub(crate) fn vertices(&self) -> &[u32] {
-        &self.submesh.vertices
-    }
 }
 
 #[derive(Clone, Debug, Default)]

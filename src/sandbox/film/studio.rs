@@ -141,9 +141,8 @@ impl Studio {
             let lens = Projection::from(camera::lens(distance, self.aspect));
             world.entity_mut(eye).insert((place, lens, stage::fog(distance)));
         }
-        for mut shadows in world.query::<&mut CascadeShadowConfig>().iter_mut(world) {
-            *shadows = stage::shadows(distance);
-        }
+        let mut lights = world.query::<(&mut DirectionalLight, &mut CascadeShadowConfig)>();
+        lights.iter_mut(world).for_each(|light| stage::fit_shadows(light, distance));
     }
 }
 
@@ -176,7 +175,10 @@ fn annotate(
     let painter = Painter::new(context.clone(), LayerId::background(), context.viewport_rect());
     let canvas = marks::Canvas { painter, camera: *camera };
     for (part, body, drawn) in &cloths {
-        for vertices in session.scene.cloths.get(part.cloth).into_iter().flat_map(|entry| &entry.pinned) {
+        // A pin that follows a clip or a collider is shown by the figure or the ring that holds it.
+        let entry = session.scene.cloths.get(part.cloth).filter(|entry| entry.source.deformation().is_none());
+        let pins = entry.into_iter().flat_map(|entry| entry.pins.iter().zip(&entry.pinned));
+        for (_, vertices) in pins.filter(|(pin, _)| pin.follow.is_none()) {
             canvas.pins(drawn, vertices.iter().map(|&vertex| body.model.particle_of()[vertex as usize] as usize));
         }
     }

@@ -9,6 +9,7 @@ use crate::plugin::Backstop;
 use crate::scene::cloth::Painted;
 use crate::scene::mesh::{CHANNELS, Up};
 use crate::scene::motion::KeyedPath;
+use crate::scene::subdivision::MOST_LEVELS;
 use crate::scene::text::{choose, excerpt};
 use crate::sim::{Fabric, Integrator, Preconditioner, Substeps};
 use crate::units::figure;
@@ -196,6 +197,10 @@ forms! {
     Layer(i32) from within!(-1000, 1000) {
         read: |Within(layer)| if layer.fract() == 0.0 { Ok(layer as i32) } else { Err("expected a whole number".into()) },
         write: |layer| layer,
+    }
+    Levels(u32) from within!(0, MOST_LEVELS) {
+        read: |Within(count)| if count.fract() == 0.0 { Ok(count as u32) } else { Err("expected a whole number".into()) },
+        write: |count| count,
     }
     BackstopForm(Option<Backstop>) from BackstopKeys {
         read: |keys| Ok(Some(keys.apply_to(Backstop::new(0.0)))),

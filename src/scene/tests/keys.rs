@@ -9,6 +9,7 @@ const LABELLED: &str = "o Cuff\nv 0 0 0 0 0 0\nv 1 0 0 1 0 0\nv 1 0 1 1 0 0\nv 0
 /// With the spring below, it sets every key to something other than its default.
 const CLOTH: &str = r##"
 settle = 0.5
+subdivide = 1
 gravity = [0, -1, 0]
 variant = { label = "Fine", rate = 90 }
 camera = { position = [1, 1, 1], target = [0, 0, 0] }

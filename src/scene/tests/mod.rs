@@ -26,10 +26,10 @@ const SQUARE: &str = "mtllib square.mtl\no Sheet\nv 0 0 0\nv 0.5 0 0\nv 0.5 0 0.
                       usemtl Weave\nf 1/1 2/1 3/2 4/2\n";
 
 /// A scratch folder that holds what the version 1 fixture names.
-struct Desk(tempfile::TempDir);
+pub struct Desk(tempfile::TempDir);
 
 impl Desk {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let desk = Self(tempfile::Builder::new().prefix("my scènes ").tempdir().unwrap());
         desk.write("square.obj", SQUARE).write("weave.png", gltf_file::png(2, 2));
         desk
@@ -39,7 +39,7 @@ impl Desk {
         self.0.path().join(name)
     }
 
-    fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> &Self {
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> &Self {
         std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         // Some file systems go to the disk each time that a file is overwritten.
         _ = std::fs::remove_file(self.path(name));
@@ -47,11 +47,11 @@ impl Desk {
         self
     }
 
-    fn open(&self, name: &str, contents: impl AsRef<[u8]>) -> Result<Scene, InputError> {
+    pub fn open(&self, name: &str, contents: impl AsRef<[u8]>) -> Result<Scene, InputError> {
         load(&self.write(name, contents).path(name), &[])
     }
 }
 
-fn seeded(seed: u64) -> TestRng {
+pub fn seeded(seed: u64) -> TestRng {
     TestRng::from_seed(RngAlgorithm::ChaCha, [seed.to_le_bytes(); 4].as_flattened())
 }

@@ -1,6 +1,7 @@
 //! A cloth's geometry: as given, and repaired for simulation.
 
 mod closed;
+mod lay;
 mod parity;
 mod quads;
 mod query;
@@ -15,6 +16,7 @@ use nalgebra::Vector3;
 
 use super::error::{ClothError, check_range};
 pub(crate) use closed::closed_parts;
+pub(crate) use lay::Lay;
 pub(crate) use quads::{Quad, quads_of};
 pub(crate) use query::{cast_ray, vertex_normals};
 pub use region::Region;
@@ -46,7 +48,7 @@ pub struct Shape {
     pub(crate) grain: f32,
     /// If its UVs are its rest shape, how many metres one unit of them is.
     pub(crate) uv_scale: Option<f32>,
-    regions: Vec<Region>,
+    pub(crate) regions: Vec<Region>,
     /// For each face, once there is a region.
     tailorings: Vec<Tailoring>,
     /// For each vertex, the first that is at the same place, once that has been found.
@@ -66,6 +68,18 @@ impl Face {
             Self::Triangle(corners) => corners,
             Self::Quad(corners) => corners,
         }
+    }
+
+    pub fn map(self, rename: impl FnMut(u32) -> u32) -> Self {
+        match self {
+            Self::Triangle(corners) => Self::Triangle(corners.map(rename)),
+            Self::Quad(corners) => Self::Quad(corners.map(rename)),
+        }
+    }
+
+    pub fn triangles(&self) -> impl Iterator<Item = [u32; 3]> {
+        let corners = self.corners();
+        corners[1..].windows(2).map(|side| [corners[0], side[0], side[1]])
     }
 
     /// A polygon as one face, or as a fan if it has more than four corners.

@@ -85,6 +85,11 @@ impl Shape {
         self.regions.push(region);
     }
 
+    /// When its faces have been replaced by others, each of which is a part of one of these `sources`.
+    pub(crate) fn keep_tailoring_of(&mut self, sources: &[usize]) {
+        self.tailorings = sources.iter().filter_map(|&face| self.tailorings.get(face).copied()).collect();
+    }
+
     /// The regions, if they, the grain and the scale of the UVs are within their ranges.
     pub(crate) fn checked_regions(&self) -> Result<&[Region], ClothError> {
         check_grain(self.grain)?;

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fmt;
 
-use nalgebra::Vector3;
+use nalgebra::{Vector2, Vector3};
 
 use super::{MAX_PARTICLES, Shape, area_vector, parity, weld};
 use crate::sim::error::ClothError;
@@ -125,6 +125,13 @@ impl Surface {
             vertices[particle as usize] = vertex as u32;
         }
         vertices
+    }
+
+    /// At the corners of a triangle, from the `shape` that it was made of.
+    pub fn uvs_of(&self, shape: &Shape, triangle: usize) -> Option<[Vector2<f32>; 3]> {
+        let (face, corners) = self.sources[triangle];
+        let face = shape.uv_faces[face as usize]?;
+        Some(corners.map(|corner| Vector2::from(shape.uvs[face.corners()[usize::from(corner)] as usize])))
     }
 
     /// Leaves `triangles` as indices of source vertices.

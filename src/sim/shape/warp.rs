@@ -28,12 +28,11 @@ pub fn warps_of(shape: &Shape, surface: &Surface) -> Vec<Warp> {
         let axis = if up.dot(&normal).abs() < LEVEL { up } else { forward };
         (axis - normal * axis.dot(&normal)).normalize()
     };
-    let from_uvs = sound_v_directions(shape, surface).into_iter().enumerate();
-    let warp = |(triangle, along_v): (usize, Option<Vector3<f32>>)| Warp {
-        direction: along_v.unwrap_or_else(|| fallback(normal(triangle))),
-        is_fallback: along_v.is_none(),
+    let warp = |(triangle, island): (usize, Option<u32>)| {
+        let along_v = island.and_then(|_| v_direction(shape, surface, triangle));
+        Warp { direction: along_v.unwrap_or_else(|| fallback(normal(triangle))), is_fallback: along_v.is_none() }
     };
-    from_uvs.map(warp).collect()
+    sound_islands(shape, surface).into_iter().enumerate().map(warp).collect()
 }
 
 /// Moves each quad's warp to the nearer of its two pairs of sides.
@@ -71,19 +70,15 @@ pub fn align_with_quads(surface: &Surface, quads: &[Quad], warps: &mut [Warp]) {
     });
 }
 
-/// A palette's UVs have no area, or are scattered with no regard to the neighbouring faces.
+/// For each triangle whose UVs are sound, one that stands for all of its UV island.
 ///
+/// A palette's UVs have no area, or are scattered with no regard to the neighbouring faces.
 /// So each UV island takes a vote: an edge inside it counts for it if V runs on across the edge, and any other edge
 /// between two triangles counts against it.
-fn sound_v_directions(shape: &Shape, surface: &Surface) -> Vec<Option<Vector3<f32>>> {
-    let Surface { points, triangles, sources, .. } = surface;
-    let uvs = |triangle: usize| {
-        let (face, corners) = sources[triangle];
-        let face = shape.uv_faces[face as usize]?;
-        Some(corners.map(|corner| Vector2::from(shape.uvs[face.corners()[usize::from(corner)] as usize])))
-    };
-    let corners = |triangle: usize| triangles[triangle].map(|corner| points[corner as usize]);
-    let directions: Vec<_> = (0..triangles.len()).map(|index| v_direction(corners(index), uvs(index)?)).collect();
+pub fn sound_islands(shape: &Shape, surface: &Surface) -> Vec<Option<u32>> {
+    let Surface { points, triangles, .. } = surface;
+    let uvs = |triangle: usize| surface.uvs_of(shape, triangle);
+    let directions: Vec<_> = (0..triangles.len()).map(|triangle| v_direction(shape, surface, triangle)).collect();
 
     let (mut islands, mut votes) = (UnionFind::new(triangles.len()), vec![0i64; triangles.len()]);
     edges_of(triangles, surface.points.len(), |edge| {
@@ -105,12 +100,14 @@ fn sound_v_directions(shape: &Shape, surface: &Surface) -> Vec<Option<Vector3<f3
     });
     let mut totals = vec![0; votes.len()];
     (0..).zip(votes).for_each(|(triangle, votes)| totals[islands.root(triangle) as usize] += votes);
-    let judged = (0..).zip(directions);
-    judged.map(|(triangle, direction)| direction.filter(|_| totals[islands.root(triangle) as usize] >= 0)).collect()
+    let own = (0..).zip(directions).map(|(triangle, direction)| direction.map(|_| islands.root(triangle)));
+    own.map(|island| island.filter(|&island| totals[island as usize] >= 0)).collect()
 }
 
 /// The direction in which U stays the same.
-fn v_direction([a, b, c]: [Vector3<f32>; 3], [uv_a, uv_b, uv_c]: [Vector2<f32>; 3]) -> Option<Vector3<f32>> {
+fn v_direction(shape: &Shape, surface: &Surface, triangle: usize) -> Option<Vector3<f32>> {
+    let [uv_a, uv_b, uv_c] = surface.uvs_of(shape, triangle)?;
+    let [a, b, c] = surface.triangles[triangle].map(|corner| surface.points[corner as usize]);
     let (first, second) = (uv_b - uv_a, uv_c - uv_a);
     let has_area = first.perp(&second).abs() > THINNEST * first.norm_squared().max(second.norm_squared());
     let direction = ((c - a) * first.x - (b - a) * second.x).normalize();
