@@ -13,12 +13,14 @@ mod coupling;
 #[cfg(feature = "debug-plugin")]
 mod debug;
 mod diagnostics;
+mod fan;
 mod forces;
 mod grab;
 mod island;
 mod layers;
 mod lod;
 mod mesh;
+mod moment;
 mod origin;
 mod oscillator;
 mod paint;
@@ -50,6 +52,7 @@ pub use coupling::ClothLoad;
 #[cfg(feature = "debug-plugin")]
 pub use debug::{ClothDebugPlugin, ClothGizmos};
 pub use diagnostics::ClothDiagnosticsPlugin;
+pub use fan::ClothFan;
 pub use forces::ClothForces;
 pub use grab::{ClothHit, ClothRayCast, Grab};
 pub use island::{ClothDetail, ClothGroup};
@@ -72,8 +75,10 @@ pub use wearer::{Backstop, ClothMotion, ClothPose, ClothPull, MaxDistance, Reset
 pub use world::{ClothGravity, ClothSolver, ClothWind, DefaultClothSolver, Wind};
 pub(crate) use {
     convert::{to_pose, to_vec3, to_vector, vectors},
+    grab::Handful,
     island::{Membership, Simulation, step::MAX_RATE},
     mesh::DrawnMesh,
+    moment::ClothMoment,
     oscillator::spawn_oscillator,
     pin::Anchors,
     schedule::{restart_sweeps, skip_sweeps},

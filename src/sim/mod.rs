@@ -27,6 +27,7 @@ mod contact;
 mod elements;
 mod error;
 mod fabric;
+mod fan;
 mod forces;
 mod inflation;
 mod inspect;
@@ -54,6 +55,7 @@ pub use bodies::free_body::{FreeBody, Reaction};
 pub use contact::{ColliderMesh, ColliderShape, Obstacle, Pose};
 pub use error::ClothError;
 pub use fabric::Fabric;
+pub use fan::Fan;
 pub use inflation::Pressure;
 pub use integrators::stability::FastestMode;
 pub use model::{Blade, Model, ParticleOrigin};
@@ -69,4 +71,5 @@ pub(crate) use {
     contact::{Side, SphereLimit},
     error::check_range,
     integrators::{USUAL_STRETCH_GOAL, stability::growth},
+    solver::progress::Progress,
 };

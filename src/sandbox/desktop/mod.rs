@@ -2,6 +2,7 @@
 
 mod buttons;
 mod capture;
+mod closing;
 mod dialog;
 mod dropping;
 pub mod exports;
@@ -26,15 +27,18 @@ pub fn furnish(app: &mut App, scene: Scene, source: Source) {
     app.insert_resource(watch::Watch::of(&scene.files));
     super::add_viewer::<buttons::Files>(app, scene, source);
     app.init_resource::<dialog::Dialog>()
+        .init_resource::<closing::Closing>()
         .init_resource::<jobs::Jobs>()
         .init_resource::<recording::Recorder>()
         .add_observer(watch::follow_scene)
+        .add_observer(dialog::ask_for_mesh)
         .add_observer(recording::stop_for_other_cloths)
         .add_systems(FixedLast, recording::record_step.after(blow_up::detect))
         .add_systems(
             Update,
             (
                 (dropping::open_dropped_file, watch::reload_edited_files).chain().before(opening::show_what_has_loaded),
+                closing::notice.before(requests::carry_out),
                 recording::set_pace.after(requests::carry_out).before(pace::regulate),
                 (recording::record_view, recording::finish_stopped, jobs::collect)
                     .chain()
@@ -42,7 +46,7 @@ pub fn furnish(app: &mut App, scene: Scene, source: Source) {
                     .before(notices::expire),
             ),
         )
-        .add_systems(EguiPrimaryContextPass, dialog::show.after(panel::PanelSystems))
+        .add_systems(EguiPrimaryContextPass, (dialog::show, closing::ask).chain().after(panel::PanelSystems))
         // After egui, or the dialog would take the letter as the start of a search.
         .add_systems(Last, (buttons::shortcuts, dialog::tell_viewer).chain());
 }
