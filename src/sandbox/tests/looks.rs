@@ -12,7 +12,7 @@ use crate::sim::{Fabric, Outcome};
 
 /// A level square metre of 5² particles, which nothing moves.
 fn square(more: &[&str]) -> Rig {
-    let still = ["cloth.0={ grid.particles = [5, 5] }", "gravity=[0,0,0]"];
+    let still = ["cloth.0={ grid.particles = [5, 5], pins = [] }", "gravity=[0,0,0]"];
     Rig::new(source("swing", &[&still[..], more].concat()))
 }
 

@@ -1,7 +1,7 @@
 use std::f32::consts::FRAC_PI_4;
 
 use bevy::prelude::*;
-use proptest::prelude::RngCore;
+use proptest::prelude::Rng;
 
 use super::{Solid, Subdivision, smooth};
 use crate::plugin::to_vec3;
@@ -53,7 +53,7 @@ fn particles_stay_put_and_the_rest_goes_with_any_rigid_motion() {
         let crumpled = |motion: Transform| {
             let (mut random, mut given) = (seeded(seed), Vec::new());
             let points = smoothed(&cloth, &[], |at| {
-                let shift = Vec3::from_array(std::array::from_fn(|_| random.next_u32() as f32 / u32::MAX as f32));
+                let shift = Vec3::from_array(std::array::from_fn(|_| random.random_range(0f32..1.0)));
                 given.push(motion * (at + 0.1 * shift));
                 given[given.len() - 1]
             });
