@@ -5,7 +5,7 @@ use bevy::math::Affine2;
 use bevy::prelude::*;
 
 use super::looks::dyeing::two_sided;
-use super::looks::material::{FloorMaterial, Ground};
+use super::looks::material::{Matte, MatteMaterial};
 use super::session::Session;
 use super::textures::Textures;
 use crate::plugin::ClothCollider;
@@ -16,7 +16,8 @@ use crate::sim::{ColliderShape, Vector3};
 
 /// A plane is drawn this many times the scene's size across.
 const FLOOR_SPAN: f32 = 100.0;
-const SHADOW_TINT: Vec4 = Vec4::new(0.22, 0.24, 0.28, 1.0);
+const FLOOR_FINISH: Matte = Matte { finish: Vec4::new(0.22, 0.24, 0.28, 0.0) };
+const SOLID_FINISH: Matte = Matte { finish: Vec4::new(0.1, 0.1, 0.1, 0.03) };
 const PLAIN: Color = Color::srgb(0.66, 0.64, 0.6);
 const SELECTED: Color = Color::srgb(0.9, 0.78, 0.5);
 
@@ -35,8 +36,7 @@ pub struct Likeness {
 pub fn dress(
     mut commands: Commands,
     (session, textures): (Res<Session>, Res<Textures>),
-    (mut meshes, mut materials): (ResMut<Assets<Mesh>>, ResMut<Assets<StandardMaterial>>),
-    mut floors: ResMut<Assets<FloorMaterial>>,
+    (mut meshes, mut materials): (ResMut<Assets<Mesh>>, ResMut<Assets<MatteMaterial>>),
     colliders: Query<(Entity, &ClothCollider), Added<SceneCollider>>,
 ) {
     for (entity, collider) in &colliders {
@@ -45,11 +45,11 @@ pub fn dress(
         let Some(mesh) = session.scene.solid_mesh(&collider.shape) else {
             let (low, high) = session.scene.bounds();
             let (mesh, base) = floor(low.distance(high), &textures);
-            let material = FloorMaterial { base, extension: Ground { shadow_tint: SHADOW_TINT } };
+            let material = MatteMaterial { base, extension: FLOOR_FINISH };
             commands.spawn((
                 likeness(None),
                 Mesh3d(meshes.add(mesh)),
-                MeshMaterial3d(floors.add(material)),
+                MeshMaterial3d(materials.add(material)),
                 NotShadowCaster,
             ));
             continue;
@@ -62,13 +62,8 @@ pub fn dress(
         // The lines on a ball show it spin.
         let lines = matches!(collider.shape, ColliderShape::Sphere { .. }).then(|| textures.grid.clone());
         let uv_transform = Affine2::from_scale(Vec2::new(12.0, 6.0));
-        let material = materials.add(StandardMaterial {
-            base_color: PLAIN,
-            base_color_texture: lines,
-            uv_transform,
-            perceptual_roughness: 0.5,
-            ..two_sided()
-        });
+        let base = StandardMaterial { base_color: PLAIN, base_color_texture: lines, uv_transform, ..two_sided() };
+        let material = materials.add(MatteMaterial { base, extension: SOLID_FINISH });
         let mesh = meshes.add(mesh);
         for copy in 0..session.scene.copies().len() {
             let surface =
@@ -130,8 +125,8 @@ pub fn place(
     (session, clock): (Res<Session>, Res<Time<Fixed>>),
     colliders: Query<(&Transform, &EarlierPose), Without<Likeness>>,
     bodies: Query<&Bodies>,
-    mut likenesses: Query<(Entity, &Likeness, &mut Transform, Option<&MeshMaterial3d<StandardMaterial>>)>,
-    mut materials: ResMut<Assets<StandardMaterial>>,
+    mut likenesses: Query<(Entity, &Likeness, &mut Transform, &MeshMaterial3d<MatteMaterial>)>,
+    mut materials: ResMut<Assets<MatteMaterial>>,
 ) {
     for (entity, likeness, mut transform, material) in &mut likenesses {
         let Ok((&now, earlier)) = colliders.get(likeness.collider) else {
@@ -145,11 +140,11 @@ pub fn place(
         }
         transform.translation += likeness.copy.map_or(Vec3::ZERO, |copy| session.scene.copy_offset(copy));
         let colour = if session.selected_collider == Some(likeness.collider) { SELECTED } else { PLAIN };
-        if let Some(material) = material
-            && materials.get(material).is_some_and(|material| material.base_color != colour)
+        if !likeness.points.is_empty()
+            && materials.get(material).is_some_and(|material| material.base.base_color != colour)
             && let Some(mut material) = materials.get_mut(material)
         {
-            material.base_color = colour;
+            material.base.base_color = colour;
         }
     }
 }

@@ -6,6 +6,7 @@ use bevy::render::renderer::{RenderAdapterInfo, RenderDevice};
 use bevy_panorbit_camera::PanOrbitCamera;
 
 use super::dressing::Smoothing;
+use super::looks::material::{FILL_COLOUR, FILL_LIGHTS};
 
 const BACKDROP: Color = Color::srgb(0.145, 0.16, 0.195);
 /// Texels a side, on a graphics card that allows them.
@@ -24,8 +25,7 @@ pub fn light(mut commands: Commands, adapter: Option<Res<RenderAdapterInfo>>, de
         commands.insert_resource(DirectionalLightShadowMap { size: FINE_SHADOWS as usize });
     }
     let from = |place: Vec3| Transform::from_translation(place).looking_at(Vec3::ZERO, Vec3::Y);
-    // A warm key light from the side rakes across the folds; two cool ones keep the far side readable.
-    // The shaders take it that only one casts shadows.
+    // A warm key light from the side rakes across the folds.
     let key = DirectionalLight {
         color: Color::srgb(1.0, 0.96, 0.9),
         illuminance: 3700.0,
@@ -33,9 +33,9 @@ pub fn light(mut commands: Commands, adapter: Option<Res<RenderAdapterInfo>>, de
         ..default()
     };
     commands.spawn((key, from(Vec3::new(-2.7, 3.1, 2.0))));
-    let fill = DirectionalLight { color: Color::srgb(0.8, 0.88, 1.0), illuminance: 850.0, ..default() };
-    commands.spawn((fill, from(Vec3::new(3.0, 0.8, 1.4))));
-    commands.spawn((DirectionalLight { illuminance: 1400.0, ..fill }, from(Vec3::new(1.2, 1.5, -3.0))));
+    for (illuminance, way) in FILL_LIGHTS {
+        commands.spawn((DirectionalLight { color: FILL_COLOUR, illuminance, ..default() }, from(way)));
+    }
 }
 
 /// A software renderer would spend most of a frame on antialiasing, soft shadows and small triangles.

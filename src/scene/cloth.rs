@@ -200,6 +200,11 @@ impl ClothEntry {
         (self.pressure.pascals == 0.0).then(|| mid_surface(&self.mesh.shape, &self.model.surface))?
     }
 
+    /// Whether a collider or a clip carries the pin, so that the scene itself shows what holds the cloth.
+    pub fn is_hooked(&self, pin: &PinEntry) -> bool {
+        pin.follow.is_some() || self.source.loaded().is_some_and(|loaded| loaded.clip.is_some())
+    }
+
     /// How many particles its proxy is to have. `None` if the source itself is simulated.
     pub fn proxy_particles(&self) -> Option<usize> {
         match self.proxy.as_ref()? {

@@ -67,7 +67,8 @@ pub use schema::{MAX_RATE, MAX_SECONDS, integrator_named};
 pub use seams::{OpenSeam, open_seams};
 pub use selector::Selector;
 pub use spawn::{
-    ColliderNumber, Part, SceneCollider, SceneEntity, colliders_in_order, spawn, spawn_collider, spawn_colliders, tick,
+    ColliderNumber, Hooked, Part, SceneCollider, SceneEntity, colliders_in_order, spawn, spawn_collider,
+    spawn_colliders, tick,
 };
 pub use text::printable;
 pub use write::to_toml;

@@ -30,6 +30,10 @@ pub struct Part {
 #[require(SceneEntity)]
 pub struct SceneCollider;
 
+/// On a pin that [is hooked](ClothEntry::is_hooked), and so needs no mark.
+#[derive(Component)]
+pub struct Hooked;
+
 /// A collider's place in the scene's list, which pins that follow it name.
 #[derive(Component, Clone, Copy)]
 pub struct ColliderNumber(pub u32);
@@ -144,8 +148,14 @@ fn spawn_cloth<'w>(world: &'w mut World, entry: &ClothEntry, leaders: &[Option<E
     }
     for ((pin, vertices), leader) in entry.pins.iter().zip(&entry.pinned).zip(leaders) {
         let motion = Motion { path: pin.path.clone(), ..default() };
+        let is_hooked = entry.is_hooked(pin);
         let pin = Pin::vertices(vertices.iter().map(|&vertex| vertex as usize));
-        cloth.with_child((leader.iter().fold(pin, |pin, &body| pin.following(body)), motion));
+        let pin = (leader.iter().fold(pin, |pin, &body| pin.following(body)), motion);
+        if is_hooked {
+            cloth.with_child((pin, Hooked));
+        } else {
+            cloth.with_child(pin);
+        }
     }
     cloth
 }

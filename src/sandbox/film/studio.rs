@@ -175,10 +175,8 @@ fn annotate(
     let painter = Painter::new(context.clone(), LayerId::background(), context.viewport_rect());
     let canvas = marks::Canvas { painter, camera: *camera };
     for (part, body, drawn) in &cloths {
-        // A pin that follows a clip or a collider is shown by the figure or the ring that holds it.
-        let entry = session.scene.cloths.get(part.cloth).filter(|entry| entry.source.deformation().is_none());
-        let pins = entry.into_iter().flat_map(|entry| entry.pins.iter().zip(&entry.pinned));
-        for (_, vertices) in pins.filter(|(pin, _)| pin.follow.is_none()) {
+        let Some(entry) = session.scene.cloths.get(part.cloth) else { continue };
+        for (_, vertices) in entry.pins.iter().zip(&entry.pinned).filter(|(pin, _)| !entry.is_hooked(pin)) {
             canvas.pins(drawn, vertices.iter().map(|&vertex| body.model.particle_of()[vertex as usize] as usize));
         }
     }

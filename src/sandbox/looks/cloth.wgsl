@@ -1,15 +1,4 @@
-// Lights cloth by the stage's directional lights. The fields of `Finish` are explained in `material.rs`.
-
-#import bevy_pbr::{
-    forward_io::VertexOutput,
-    mesh_view_bindings::{lights, view},
-    mesh_view_types::DIRECTIONAL_LIGHT_FLAGS_SHADOWS_ENABLED_BIT,
-    pbr_fragment::pbr_input_from_standard_material,
-    pbr_functions::{alpha_discard, main_pass_post_lighting_processing},
-    pbr_types::STANDARD_MATERIAL_FLAGS_UNLIT_BIT,
-    shadows::fetch_directional_shadow,
-}
-#import bevy_render::maths::{PI, orthonormalize}
+// Lights cloth. The fields of `Finish` are explained in `material.rs`.
 
 struct Finish {
     weave_size: f32,
@@ -56,34 +45,19 @@ fn highlight(halfway: vec3<f32>, axes: mat3x3<f32>, roughness: vec2<f32>) -> f32
     return 1.0 / (PI * roughness.x * roughness.y * spread * spread);
 }
 
-// The lamp that casts shadows. A software renderer would pay for a lookup inside a loop once for each lamp.
-fn key_light() -> u32 {
-    var key = 0u;
-    for (var index = 0u; index < lights.n_directional_lights; index += 1u) {
-        let flags = lights.directional_lights[index].flags;
-        key = select(key, index, (flags & DIRECTIONAL_LIGHT_FLAGS_SHADOWS_ENABLED_BIT) != 0u);
-    }
-    return key;
-}
-
-// The share of a lamp's light that arrives at the side that faces it.
-fn unshadowed(lamp: u32, in: VertexOutput, normal: vec3<f32>) -> f32 {
+// The share of the key light that arrives at the side of the sheet that faces it.
+fn sheet_unshadowed(in: VertexOutput, normal: vec3<f32>) -> f32 {
+    let towards = lights.directional_lights[KEY].direction_to_light;
+    let slant = dot(normal, towards);
     // A sheet shadows itself in specks where light grazes it, so there the shadow is looked up farther off.
-    let slant = dot(normal, lights.directional_lights[lamp].direction_to_light);
     let away = normal * sign(slant) * (1.5 - 0.7 * abs(slant));
-    let depth = (view.view_from_world * in.world_position).z;
 #ifdef SHADOW_FILTER_METHOD_HARDWARE_2X2
     // One lookup would show the map's texels as steps along every fold.
-    let axes = orthonormalize(lights.directional_lights[lamp].direction_to_light);
-    var corners = array(vec2(0.0, 0.35), vec2(0.3, -0.18), vec2(-0.3, -0.18));
-    var sum = 0.0;
-    for (var corner = 0; corner < 3; corner += 1) {
-        let offset = away + axes * vec3(corners[corner], 0.0);
-        sum += fetch_directional_shadow(lamp, in.world_position, offset, depth, in.position.xy);
-    }
-    return sum / 3.0;
+    let axes = orthonormalize(towards);
+    let sides = unshadowed(in, away + axes * vec3(0.3, -0.18, 0.0)) + unshadowed(in, away + axes * vec3(-0.3, -0.18, 0.0));
+    return (sides + unshadowed(in, away + axes[1] * 0.35)) / 3.0;
 #else
-    return fetch_directional_shadow(lamp, in.world_position, away, depth, in.position.xy);
+    return unshadowed(in, away);
 #endif
 }
 
@@ -116,14 +90,11 @@ fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> @locatio
     // More of the ambient light comes from above than from the floor.
     let sky = smoothstep(-0.1, 0.7, reflect(-surface.V, normal).y);
     var light = lights.ambient_color.rgb * (matte * (0.85 + 0.45 * normal.y) + mirror * 2.0 * sky);
-    let key = key_light();
     // The layers of a sheer cloth are blended in no order, which shows least if they are lit alike.
-    let key_share = max(unshadowed(key, in, surface.N), 2.0 * finish.sheerness);
-    for (var index = 0u; index < lights.n_directional_lights; index += 1u) {
-        let lamp = &lights.directional_lights[index];
-        let towards = (*lamp).direction_to_light;
+    var lamps = stage_lamps(vec3(max(sheet_unshadowed(in, surface.N), 2.0 * finish.sheerness)));
+    for (var index = 0; index < 3; index += 1) {
+        let towards = lamps[index][1];
         let slant = dot(surface.N, towards);
-        let lit = select(1.0, key_share, index == key);
         let cosine = dot(normal, towards);
         // Nothing shows where the lookup changes sides.
         let front = smoothstep(0.0, 0.25, slant) * saturate((cosine + finish.softness) / (1.0 + finish.softness));
@@ -132,7 +103,7 @@ fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> @locatio
         let shine = highlight(halfway, axes, roughness) / (4.0 * (front + facing - front * facing));
         let reflected = matte / PI + mirror * (1.0 + 4.0 * grazing) * shine;
         let passed = dye * finish.body * finish.glow * saturate(-slant) / PI;
-        light += (*lamp).color.rgb * lit * (reflected * front + passed);
+        light += lamps[index][0] * (reflected * front + passed);
     }
 
     light *= view.exposure;

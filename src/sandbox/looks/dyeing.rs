@@ -109,5 +109,5 @@ fn image_of(
 
 /// Seen and lit from both sides.
 pub fn two_sided() -> StandardMaterial {
-    StandardMaterial { reflectance: 0.25, double_sided: true, cull_mode: None, ..default() }
+    StandardMaterial { double_sided: true, cull_mode: None, ..default() }
 }

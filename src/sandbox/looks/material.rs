@@ -1,4 +1,4 @@
-//! The materials of cloth and of the floor. Bevy's own gives the colour, the picture and its holes; ours do the lighting.
+//! The materials of cloth and of the rest of the stage. Bevy's own gives the colour, the picture and its holes; ours do the lighting.
 
 use bevy::asset::uuid_handle;
 use bevy::pbr::{ExtendedMaterial, MaterialExtension, PbrPlugin};
@@ -6,11 +6,14 @@ use bevy::prelude::*;
 use bevy::render::render_resource::{AsBindGroup, ShaderType};
 use bevy::shader::ShaderRef;
 
+/// The lights that keep the shaded side readable, each as its illuminance in lux and the way to it.
+pub const FILL_LIGHTS: [(f32, Vec3); 2] = [(850.0, Vec3::new(3.0, 0.8, 1.4)), (1400.0, Vec3::new(1.2, 1.5, -3.0))];
+pub const FILL_COLOUR: Color = Color::srgb(0.8, 0.88, 1.0);
 const CLOTH_SHADER: Handle<Shader> = uuid_handle!("5d0c7a2e-6f43-4b19-9a57-3c8e1d2b7f60");
-const FLOOR_SHADER: Handle<Shader> = uuid_handle!("b3e49c10-82d7-4e6a-a1f5-07c6d9e4a318");
+const MATTE_SHADER: Handle<Shader> = uuid_handle!("b3e49c10-82d7-4e6a-a1f5-07c6d9e4a318");
 
 pub type ClothMaterial = ExtendedMaterial<StandardMaterial, Threads>;
-pub type FloorMaterial = ExtendedMaterial<StandardMaterial, Ground>;
+pub type MatteMaterial = ExtendedMaterial<StandardMaterial, Matte>;
 
 #[derive(Asset, AsBindGroup, TypePath, Clone, Default)]
 pub struct Threads {
@@ -56,25 +59,35 @@ impl MaterialExtension for Threads {
 }
 
 #[derive(Asset, AsBindGroup, TypePath, Clone)]
-pub struct Ground {
-    /// The share of the key light that is left in a shadow.
+pub struct Matte {
+    /// The share of the key light that is left in a shadow, and then the strength of a highlight.
     #[uniform(100)]
-    pub shadow_tint: Vec4,
+    pub finish: Vec4,
 }
 
-impl MaterialExtension for Ground {
+impl MaterialExtension for Matte {
     fn fragment_shader() -> ShaderRef {
-        FLOOR_SHADER.into()
+        MATTE_SHADER.into()
     }
+}
+
+/// The fill lights are written into it, since on WebGL2 Bevy passes only one light to a shader.
+fn lit_by_stage(source: &str, path: &str) -> Shader {
+    let mut source = [include_str!("lamps.wgsl"), source].concat();
+    for (index, (lux, way)) in FILL_LIGHTS.into_iter().enumerate() {
+        let (Vec3 { x: r, y: g, z: b }, Vec3 { x, y, z }) = (FILL_COLOUR.to_linear().to_vec3() * lux, way.normalize());
+        source += &format!("const FILL_{index} = mat2x3<f32>({r:?}, {g:?}, {b:?}, {x:?}, {y:?}, {z:?});\n");
+    }
+    Shader::from_wgsl(source, path)
 }
 
 pub fn plugin(app: &mut App) {
     let mut shaders = app.world_mut().resource_mut::<Assets<Shader>>();
-    _ = shaders.insert(&CLOTH_SHADER, Shader::from_wgsl(include_str!("cloth.wgsl"), "drape/cloth.wgsl"));
-    _ = shaders.insert(&FLOOR_SHADER, Shader::from_wgsl(include_str!("floor.wgsl"), "drape/floor.wgsl"));
+    _ = shaders.insert(&CLOTH_SHADER, lit_by_stage(include_str!("cloth.wgsl"), "drape/cloth.wgsl"));
+    _ = shaders.insert(&MATTE_SHADER, lit_by_stage(include_str!("matte.wgsl"), "drape/matte.wgsl"));
     if app.is_plugin_added::<PbrPlugin>() {
-        app.add_plugins((MaterialPlugin::<ClothMaterial>::default(), MaterialPlugin::<FloorMaterial>::default()));
+        app.add_plugins((MaterialPlugin::<ClothMaterial>::default(), MaterialPlugin::<MatteMaterial>::default()));
     } else {
-        app.init_asset::<ClothMaterial>().init_asset::<FloorMaterial>();
+        app.init_asset::<ClothMaterial>().init_asset::<MatteMaterial>();
     }
 }

@@ -8,7 +8,7 @@ use crate::sandbox::looks::material::ClothMaterial;
 use crate::sandbox::looks::presets::{LOOKS, look_of};
 use crate::sandbox::overlays::Overlays;
 use crate::scene::{self, Headless, Part};
-use crate::sim::{Fabric, Outcome};
+use crate::sim::{Fabric, Integrator, Outcome};
 
 /// A level square metre of 5² particles, which nothing moves.
 fn square(more: &[&str]) -> Rig {
@@ -123,4 +123,19 @@ fn the_curtain_goes_with_its_rings_and_does_not_cross_itself() {
     for (hook, ring) in run.vertices(0).step_by(8).zip(&scene.colliders[2..]) {
         assert!(hook.distance(ring.motion.at(run.time()).translation) < 1e-4);
     }
+}
+
+#[test]
+fn contact_does_not_delay_the_explosion_of_the_curtain() {
+    let steps_to_diverge = |self_collision: bool| {
+        let mut scene = scene::load("curtain".as_ref(), &[]).unwrap();
+        scene.solver.settings.integrator = Integrator::ExplicitEuler;
+        scene.cloths[0].cloth.self_collision = self_collision;
+        let mut run = Headless::new(&scene);
+        (1..10).find(|_| {
+            run.step();
+            run.sample(0).unwrap().report.outcome == Outcome::Diverged
+        })
+    };
+    assert_eq!([true, false].map(steps_to_diverge), [Some(4); 2]);
 }
