@@ -143,7 +143,7 @@ fn show_readings(ui: &mut Ui, tour: &Tour, session: &Session) {
             }
         }
     }
-    if step.bench.repeats && tour.progress != Progress::Strayed {
+    if tour.is_repeating {
         ui.label(egui::RichText::new(format!("It starts again every {} s.", session.scene.seconds)).small().weak());
     }
 }

@@ -73,7 +73,7 @@ pub const H_OMEGA: Gauge = Gauge { name: "hω", read: |it| Some(it.h_omega()), t
 pub const VIBRATIONS: Gauge = Gauge { name: "Vibrations in a step", read: |it| Some(it.h_omega() / TAU), text: figure };
 
 pub const GROWTH: Gauge = Gauge {
-    name: "That mode, each step",
+    name: "Fastest mode, each step",
     read: |it| Some(growth(it.solver.settings.integrator, it.log.mode.eigenvalue() * it.h())),
     text: times,
 };

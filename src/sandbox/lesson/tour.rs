@@ -24,6 +24,8 @@ pub struct Tour {
     pub readings: Vec<Vec<Option<f64>>>,
     /// The last readings before the task was done.
     pub earlier_readings: Vec<Vec<Option<f64>>>,
+    /// Whether the scene will start again once it has run for its `seconds`.
+    pub is_repeating: bool,
     /// `None` until the step has been set up.
     running: Option<Running>,
 }
@@ -150,13 +152,13 @@ pub fn follow(
 
 /// Starts the experiment again when it has run its course, unless the student has a hand in it.
 pub fn repeat(
-    (tour, mut session): (Res<Tour>, ResMut<Session>),
-    (clock, hand): (Res<SceneClock>, Res<Hand>),
+    (mut tour, mut session): (ResMut<Tour>, ResMut<Session>),
+    (clock, history, hand): (Res<SceneClock>, Res<History>, Res<Hand>),
     pins: Query<(), With<HandPin>>,
 ) {
-    let is_left_alone = tour.progress != Progress::Strayed && hand.hold.is_none() && pins.is_empty();
-    let is_over = clock.time >= session.scene.seconds && !session.is_paused;
-    if session.is_touring && tour.running.is_some() && tour.step().bench.repeats && is_left_alone && is_over {
+    let is_as_set_up = session.is_touring && tour.running.is_some() && tour.progress != Progress::Strayed;
+    tour.is_repeating = tour.step().bench.repeats && is_as_set_up && pins.is_empty() && !history.has_all_blown_up();
+    if tour.is_repeating && clock.time >= session.scene.seconds && !session.is_paused && hand.hold.is_none() {
         session.requests.push(Request::Reset);
     }
 }

@@ -77,7 +77,9 @@ impl Canvas<'_> {
         let Some(at) = self.on_screen(place) else { return };
         let text = self.painter.layout_no_wrap(text.into(), FontId::proportional(15.0), colour);
         let left = at.x.min(self.painter.clip_rect().right() - text.size().x - 8.0);
-        self.painter.galley(Pos2::new(left, at.y - text.size().y / 2.0), text, colour);
+        let place = Align2::LEFT_CENTER.anchor_size(Pos2::new(left, at.y), text.size());
+        self.painter.rect_filled(place.expand2(vec2(6.0, 2.0)), 6.0, PANEL.gamma_multiply(0.7));
+        self.painter.galley(place.min, text, colour);
     }
 
     /// Says where a bob is, if the post has stopped its picture or it has left the view.
@@ -85,10 +87,10 @@ impl Canvas<'_> {
         let has_left = || self.on_screen(drawn).is_none_or(|at| at.x > self.painter.clip_rect().right());
         if bob.is_stopped {
             let text = format!("← really at x = {} m", figure(bob.x.into()));
-            self.beside_swing(drawn + Vec3::X * 1.5 * BOB_RADIUS, &text, colour);
+            self.beside_swing(drawn + Vec3::X * 1.8 * BOB_RADIUS, &text, colour);
         } else if bob.x > 0.0 && has_left() {
             let text = format!("x = {} m →", figure(bob.x.into()));
-            self.beside_swing(drawn.with_x(2.0 * BOB_RADIUS) + Vec3::Y * BOB_RADIUS, &text, colour);
+            self.beside_swing(drawn.with_x(BOB_RADIUS), &text, colour);
         }
     }
 

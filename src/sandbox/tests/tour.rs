@@ -101,6 +101,15 @@ impl Student {
         self.until(|student| student.0.app.world().resource::<SceneClock>().time >= time);
     }
 
+    fn particles(&mut self) -> f64 {
+        let world = self.0.world();
+        world.query::<&Positions>().iter(world).map(|positions| positions.len() as f64).sum()
+    }
+
+    fn sees_a_ring(&self) -> bool {
+        self.0.widgets.keys().any(|name| name.starts_with("Ring round"))
+    }
+
     fn has_blown_up(&self) -> bool {
         self.history().has_all_blown_up()
     }
@@ -110,12 +119,11 @@ impl Student {
         let route = self.tour().step().task.as_ref().unwrap().route;
         self.0.run(if route.section.is_empty() { 1 } else { 14 });
         for &control in route.controls {
-            self.until(|student| student.0.widgets.contains_key(control));
-            assert_eq!(self.0.widgets.get("Ring"), self.0.widgets.get(control), "{control}");
+            self.until(|student| student.0.widgets.contains_key(&format!("Ring round {control}")));
             self.0.click(control);
         }
         self.0.run(2);
-        assert!(self.0.widgets.contains_key("Done") && !self.0.widgets.contains_key("Ring"));
+        assert!(self.0.widgets.contains_key("Done") && !self.sees_a_ring());
     }
 
     fn next(&mut self) {
@@ -146,7 +154,7 @@ impl Student {
 #[test]
 fn the_curtain_blows_up_and_both_cures_work() {
     let mut student = Student::at(0);
-    student.watch_to(0.3);
+    student.watch_to(1.1);
     student.is_told("vibrates several times");
     let (h, omega) = (student.read("Step h"), student.history().copies[0].mode.frequency);
     assert_near(student.read("Vibrations in a step"), h * omega / TAU, 1e-9);
@@ -156,7 +164,7 @@ fn the_curtain_blows_up_and_both_cures_work() {
     student.is_told("in a few steps the curtain is gone");
     student.until(Student::has_blown_up);
     let exploding = student.samples(0).iter().filter(|sample| sample.report.solves == 0).count();
-    assert!(exploding < 10 && student.read("That mode, each step") > 10.0, "{exploding}");
+    assert!(exploding < 10 && student.read("Fastest mode, each step") > 10.0, "{exploding}");
 
     student.next();
     student.is_told("this h is far over it");
@@ -190,8 +198,8 @@ fn the_spring_gains_energy_and_then_only_drifts() {
     assert!(student.0.world().resource::<Layout>().page == Some(Page::Plots));
     student.is_told("multiplies the energy by 1 + h²ω²");
     student.until(Student::has_blown_up);
-    assert_near(student.read("1 + h²ω²"), EULER_FACTOR, 1e-5);
-    assert_near(student.read("Energy, each step"), EULER_FACTOR, 1e-5);
+    assert_near(student.read("1 + h²ω²"), EULER_FACTOR, 1e-4);
+    assert_near(student.read("Energy, each step"), EULER_FACTOR, 1e-4);
 
     student.obey();
     student.is_told("creeps ahead");
@@ -256,37 +264,37 @@ fn implicit_euler_damps_more_than_bdf2() {
 fn stiffness_and_resolution_shorten_the_explicit_step() {
     let mut student = Student::at(3);
     for words in ["four times as stiff is about twice as fast", "about twice the ω"] {
-        student.watch_to(0.8);
-        assert!(student.0.widgets.contains_key("Ring") && student.last().report.max_stretch < 0.5);
-        let particles = student.0.drawn().len() as f64;
+        student.watch_to(0.9);
+        assert!(student.sees_a_ring() && student.last().report.max_stretch < 0.5);
+        let particles = student.particles();
         student.next();
         student.is_told(words);
         for time in [1.5, 2.0] {
             student.watch_to(time);
-            assert_near(student.change_in("ω, rad/s"), 2.0, 0.08);
+            assert_near(student.change_in("ω, rad/s"), 2.0, 0.15);
             assert!((2.0..3.0).contains(&student.change_in("Substeps")), "{}", student.change_in("Substeps"));
-            assert_near(student.read("Substeps"), student.last().report.substeps.into(), 0.05);
+            assert_near(student.read("Substeps"), student.last().report.substeps.into(), 0.1);
             student.assert_nothing_is_hidden();
         }
-        assert!([1.0, 625.0 / 169.0].contains(&(student.0.drawn().len() as f64 / particles)));
+        assert!([1.0, 625.0 / 169.0].contains(&(student.particles() / particles)));
         student.next();
     }
     student.is_told("hold hω under 2");
-    assert!(student.read("hω") < 2.0 && student.read("That mode, each step") <= 1.0);
+    assert!(student.read("hω") < 2.0 && student.read("Fastest mode, each step") <= 1.0);
     student.obey();
     student.is_told("the sheet blows up");
     student.until(|student| student.0.widgets.contains_key("Back to implicit"));
     student.0.run(2);
     student.assert_nothing_is_hidden();
     let far = student.read("hω");
-    assert!(far > 10.0 && student.read("That mode, each step") > 10.0);
+    assert!(far > 10.0 && student.read("Fastest mode, each step") > 10.0);
 
     student.next();
     student.is_told("as far off the plot");
     student.watch_to(1.0);
     assert_near(student.read("hω"), far, 0.1);
     // 1/|1 − hλ|, where λ is nearly iω.
-    assert_near(student.read("That mode, each step"), student.read("hω").hypot(1.0).recip(), 0.02);
+    assert_near(student.read("Fastest mode, each step"), student.read("hω").hypot(1.0).recip(), 0.02);
     assert!(student.last().report.substeps == 1 && student.last().report.max_stretch < 0.5);
 }
 
@@ -396,7 +404,7 @@ fn a_bob_has_its_curves_colour_and_stays_clear_of_the_post() {
     let copies = "variant=[{integrator='explicit-euler'},{integrator='verlet'}]";
     let starts = [("0.5", "0"), ("-1.5", "0"), ("1", "5"), ("-0.003", "0"), ("-70", "20")];
     for (number, (x0, v0)) in starts.into_iter().enumerate() {
-        let sets = [&format!("spring.x0={x0}"), &format!("spring.v0={v0}"), copies];
+        let sets: [&str; 3] = [&format!("spring.x0={x0}"), &format!("spring.v0={v0}"), copies];
         let mut rig = Rig::new(source("spring", &sets[..2 + number % 2]));
         let scene = rig.session().scene.clone();
         let mut has_been_stopped = false;

@@ -15,8 +15,8 @@ fn the_tour_sets_up_points_and_notices() {
     let mut window = Window::open("spring");
     window.click("Add copy");
     window.click("Tour");
-    let first = window.until("the first step points", |status| shows(status, "Step 1 of 14") && shows(status, "Ring"));
-    assert_eq!((&first["scene"], &first["widgets"]["Ring"]), (&"curtain (tour)".into(), &first["widgets"]["Explicit"]));
+    let first = window.until("the first step points", |status| shows(status, "Ring round Explicit"));
+    assert!(first["scene"] == "curtain (tour)" && shows(&first, "Step 1 of 14"));
     window.click("Explicit");
     window.until("it blows up", |status| shows(status, "Done") && cloth(status)["blown_up"] == true);
 

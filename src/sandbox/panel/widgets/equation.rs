@@ -22,7 +22,7 @@ pub fn set(painter: &Painter, method: Integrator, width: f32) -> Arc<Galley> {
 /// Shows what [`set`] gave. It explains itself when pointed at or tapped.
 pub fn show(ui: &mut Ui, method: Integrator, galley: Arc<Galley>) {
     let equation = ui.add(Label::new(galley).sense(Sense::CLICK));
-    underline(ui, equation.rect.expand2([0.0, 4.0].into()), Color32::from_gray(110));
+    underline(ui, equation.rect.expand2([0.0, 3.0].into()), FAINT);
     ui.add_space(3.0);
     explain(equation.marked("Equation"), |ui| describe_in_full(ui, method));
 }

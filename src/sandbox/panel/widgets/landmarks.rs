@@ -8,6 +8,8 @@ use super::POINTER;
 
 /// A control is brought into sight for this long after it is pointed at, s, which is time for its section to open.
 const REVEALING_TIME: f64 = 0.6;
+/// On a slow machine, for this many frames instead.
+const REVEALING_FRAMES: u64 = 5;
 
 type Landmarks = BTreeMap<String, Pos2>;
 
@@ -23,7 +25,8 @@ pub struct Route {
 #[derive(Clone, Copy, Default)]
 struct Pointing {
     route: Route,
-    since: f64,
+    /// The time and the frame.
+    since: (f64, u64),
 }
 
 /// Where each named control was drawn since the last call.
@@ -34,9 +37,13 @@ pub fn take_landmarks(context: &Context) -> Landmarks {
 /// Until the next call, these controls have a ring round them.
 pub fn point_along(context: &Context, route: Route) {
     if pointing(context).route != route {
-        let since = context.input(|input| input.time);
+        let since = now(context);
         context.data_mut(|data| data.insert_temp(Id::NULL, Pointing { route, since }));
     }
+}
+
+fn now(context: &Context) -> (f64, u64) {
+    (context.input(|input| input.time), context.cumulative_frame_nr())
 }
 
 fn pointing(context: &Context) -> Pointing {
@@ -46,7 +53,8 @@ fn pointing(context: &Context) -> Pointing {
 /// The route, while it is new. After that the user may close its section or scroll away.
 pub(super) fn route_to_reveal(context: &Context) -> Route {
     let Pointing { route, since } = pointing(context);
-    if context.input(|input| input.time) - since < REVEALING_TIME { route } else { Route::default() }
+    let (time, frame) = now(context);
+    if time < since.0 + REVEALING_TIME || frame < since.1 + REVEALING_FRAMES { route } else { Route::default() }
 }
 
 pub trait Marked {
@@ -70,7 +78,7 @@ impl Marked for Response {
             if pointing(&self.ctx).route.controls.contains(&name) {
                 let (painter, ring) = (self.ctx.layer_painter(self.layer_id), Stroke::new(2.0, POINTER));
                 painter.rect_stroke(self.interact_rect.expand(1.0), 4.0, ring, StrokeKind::Outside);
-                note("Ring");
+                note(&format!("Ring round {name}"));
             }
         }
         self

@@ -4,7 +4,7 @@
 
 use bevy_egui::egui::text::LayoutJob;
 use bevy_egui::egui::{
-    Color32, CursorIcon, FontId, Galley, Label, Popup, Rect, Response, RichText, Sense, Shape, TextFormat, TextStyle,
+    Color32, CursorIcon, FontId, Galley, Label, Mesh, Popup, Rect, Response, RichText, Sense, TextFormat, TextStyle,
     Ui, vec2,
 };
 
@@ -12,6 +12,7 @@ use super::glossary::mentions;
 use super::{Marked, TEXT};
 
 const SUBSCRIPT_SCALE: f32 = 0.74;
+const DOT_SPACING: f32 = 4.0;
 const EXPLANATION_WIDTH: f32 = 300.0;
 
 pub struct Prose<'a> {
@@ -109,11 +110,13 @@ fn rects_of(galley: &Galley, letters: std::ops::Range<usize>) -> Vec<Rect> {
 
 /// The sign that something can be asked about.
 pub fn underline(ui: &Ui, rect: Rect, colour: Color32) {
-    let dots = (0..=(rect.width() / 3.0) as u32).map(|dot| {
-        let corner = (rect.left_bottom() + vec2(3.0 * dot as f32, -0.5)).round();
-        Shape::rect_filled(Rect::from_min_size(corner, vec2(1.0, 1.0)), 0.0, colour.gamma_multiply(0.85))
-    });
-    ui.painter().extend(dots);
+    // A mesh, since smoothing its edges would leave nothing of a shape this small.
+    let mut dots = Mesh::default();
+    for dot in 0..(rect.width() / DOT_SPACING).ceil() as u32 {
+        let corner = rect.left_bottom().round() + vec2(DOT_SPACING * dot as f32, -1.0);
+        dots.add_colored_rect(Rect::from_min_size(corner, vec2(DOT_SPACING / 2.0, 1.0)), colour.gamma_multiply(0.7));
+    }
+    ui.painter().add(dots);
 }
 
 /// Shows `explanation` while `target` is pointed at, or from a tap on it until the next one.
