@@ -40,14 +40,11 @@ impl Subject<'_> {
         (start > 0.0).then(|| sample.report.energy() / start)
     }
 
-    fn solving_steps(&self) -> impl Iterator<Item = &Sample> + Clone {
-        self.log.samples.iter().filter(|sample| sample.report.solves > 0)
-    }
-
-    /// The mean over the steps that solved something.
-    fn mean(&self, value: impl Fn(&Sample) -> f64) -> Option<f64> {
-        let steps = self.solving_steps().count();
-        (steps > 0).then(|| self.solving_steps().map(value).sum::<f64>() / steps as f64)
+    /// Over the first second, which is the same motion in every run, however long that is watched.
+    fn early_mean(&self, value: impl Fn(&Sample) -> f64) -> Option<f64> {
+        let steps = self.log.samples.iter().filter(|sample| sample.time <= 1.0 && sample.report.solves > 0);
+        let count = steps.clone().count();
+        (count > 0).then(|| steps.map(value).sum::<f64>() / count as f64)
     }
 }
 
@@ -115,13 +112,13 @@ pub const LARGEST_ERROR: Gauge = Gauge {
 };
 
 pub const ITERATIONS: Gauge = Gauge {
-    name: "Mean iterations a step",
-    read: |it| it.mean(|sample| sample.report.cg_iterations.into()),
+    name: "Iterations a step, first second",
+    read: |it| it.early_mean(|sample| sample.report.cg_iterations.into()),
     text: |mean| format!("{mean:.0}"),
 };
 
 pub const UNCONVERGED: Gauge = Gauge {
-    name: "Steps not converged",
-    read: |it| it.mean(|sample| f64::from(sample.report.outcome == Outcome::NotConverged)),
+    name: "Not converged, first second",
+    read: |it| it.early_mean(|sample| f64::from(sample.report.outcome == Outcome::NotConverged)),
     text: |share| format!("{:.0}%", 100.0 * share),
 };

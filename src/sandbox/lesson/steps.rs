@@ -34,8 +34,12 @@ pub struct Step {
 
 const CURTAIN: Bench = Bench { scene: "curtain", settings: &["solver.substeps=1"], page: None, repeats: false };
 const SPRING: Bench = Bench { scene: "spring", settings: &[], page: Some(Page::Plots), repeats: true };
-const TWO_SHEETS: Bench =
-    Bench { scene: "side-by-side", settings: &["seconds=6", IMPLICIT_PAIR], page: Some(Page::Plots), repeats: true };
+const TWO_SHEETS: Bench = Bench {
+    scene: "side-by-side",
+    settings: &["seconds=6", "camera.position=[0.6,0.45,3]", "camera.target=[0,-0.3,-0.4]", IMPLICIT_PAIR],
+    page: Some(Page::Plots),
+    repeats: true,
+};
 /// Coarse, so that an explicit method keeps up when it is made stiffer or finer.
 const COARSE_SHEET: Bench = Bench {
     scene: "swing",
@@ -262,14 +266,14 @@ pub static STEPS: [Step; 14] = [
         experiment: 4,
         bench: FINE_SHEET,
         settings: &["solver.preconditioner=block-jacobi"],
-        text: "Block Jacobi is a weak preconditioner, but it does allow for each particle's own mass and stiffness.",
+        text: "Block Jacobi is a weak preconditioner. CG often reaches its cap of iterations before the tolerance, \
+               and the readout then says *not converged*. But it does allow for each particle's own mass and stiffness.",
         task: Some(Task {
             prompt: "Under Precondition, choose None.",
             route: Route { section: "Step and solver", controls: &["Precondition", "None"] },
             change: Change::Precondition(Preconditioner::None),
-            result: "Plain CG needs more iterations still. When it reaches its cap above the tolerance, the step is \
-                     taken as it stands, and the readout says *not converged*.\n\nThat is the tour. The *Scene* menu \
-                     has more to try these methods on.",
+            result: "Plain CG needs more iterations still. So an implicit method is only as cheap as its \
+                     preconditioner is good.\n\nThat is the tour. The *Scene* menu has more to try these methods on.",
         }),
         gauges: &[gauges::ITERATIONS, gauges::UNCONVERGED],
         compares: true,

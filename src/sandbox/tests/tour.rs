@@ -305,23 +305,27 @@ fn weaker_preconditioners_take_more_iterations() {
         student.watch_to(0.7);
         let counts: Vec<f64> = student.samples(0).iter().map(|sample| sample.report.cg_iterations.into()).collect();
         let mean = counts.iter().sum::<f64>() / counts.len() as f64;
-        assert_near(student.read("Mean iterations a step"), mean, 1e-9);
+        assert_near(student.read("Iterations a step, first second"), mean, 1e-9);
         student.assert_nothing_is_hidden();
         mean
     };
     let multigrid = mean_iterations(&mut student);
     student.is_told("until the residual is under the tolerance");
-    assert!(student.read("Steps not converged") == 0.0);
+    assert!(student.read("Not converged, first second") == 0.0);
     assert!(student.last().report.residual <= student.0.session().solver(0).settings.tolerance);
     student.obey();
     student.is_told("far more slowly");
     let jacobi = mean_iterations(&mut student);
+    let samples = student.samples(0);
+    let capped = samples.iter().filter(|sample| sample.report.outcome == Outcome::NotConverged).count();
+    assert_near(student.read("Not converged, first second"), capped as f64 / samples.len() as f64, 1e-9);
     student.next();
+    student.is_told("often reaches its cap");
+    assert!(4 * capped > samples.len());
     student.obey();
     student.is_told("more iterations still");
     let plain = mean_iterations(&mut student);
     assert!(jacobi > 4.0 * multigrid && plain > jacobi, "{multigrid}, {jacobi}, {plain}");
-    assert!(student.samples(0).iter().any(|sample| sample.report.outcome == Outcome::NotConverged));
     student.next();
     assert!(!student.0.widgets.contains_key("Next") && student.tour().place == 0);
 }
