@@ -14,7 +14,7 @@ use crate::sandbox::session::{Session, Tool};
 use crate::sandbox::tools::fans::aim_handle;
 use crate::sandbox::tools::options::{ToolOptions, size_of};
 use crate::scene::fans::FanEntry;
-use crate::scene::{Part, Scene};
+use crate::scene::{Hooked, Part, Scene};
 use crate::sim::Fan;
 
 const JET: Color32 = Color32::from_rgb(150, 220, 240);
@@ -26,7 +26,7 @@ pub fn show(
     (hover, hand, options): (Res<Hover>, Res<Hand>, Res<ToolOptions>),
     camera: Single<(&Camera, &GlobalTransform), With<Camera3d>>,
     cloths: Query<(&Part, &DrawnMesh, Option<&Children>)>,
-    (pins, handfuls): (Query<&Anchors>, Query<(&Grab, &Handful)>),
+    (pins, handfuls): (Query<(&Anchors, Has<Hooked>)>, Query<(&Grab, &Handful)>),
 ) -> Result {
     let (context, Some(view)) = (egui.ctx_mut()?, layout.view) else { return Ok(()) };
     let canvas = Canvas { painter: Painter::new(context.clone(), LayerId::background(), view), camera: *camera };
@@ -34,7 +34,10 @@ pub fn show(
 
     // A cloth's pins are drawn together, so that many are small however they were made.
     for (_, drawn, children) in &cloths {
-        let held = pins.iter_many(children.into_iter().flatten()).flat_map(|anchors| &anchors.0);
+        let held = pins
+            .iter_many(children.into_iter().flatten())
+            .filter(|&(_, is_hooked)| !is_hooked || session.tool == Tool::Pin)
+            .flat_map(|(anchors, _)| &anchors.0);
         canvas.pins(drawn, Vec::from_iter(held.map(|&(particle, _)| particle)).into_iter());
     }
     for (grab, Handful(strands)) in &handfuls {

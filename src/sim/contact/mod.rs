@@ -190,6 +190,11 @@ impl Contacts {
         !self.sets.is_empty()
     }
 
+    /// Whether cloth at `x` has exploded so far that a search would pair nearly every triangle with every other.
+    pub fn has_burst(&self, x: &[Vec3a]) -> bool {
+        self.sets.iter().any(|set| set.has_features) && self.surface.as_ref().is_some_and(|it| it.has_burst(x))
+    }
+
     /// Forgets all earlier steps.
     pub fn restart(&mut self) {
         self.tangle = Tangle::default();

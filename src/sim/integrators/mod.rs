@@ -45,6 +45,8 @@ pub struct Stepper {
     /// Of the step being taken.
     pub report: StepReport,
     pub contacts: Contacts,
+    /// Whether an explicit method is exploding. Contact then waits, or the last steps would take seconds.
+    has_burst: bool,
     pub linear: LinearSolver,
     history: History,
     /// What an implicit step would reach with no forces; see [`newton`].
@@ -100,6 +102,7 @@ impl Stepper {
             stretch_goal: USUAL_STRETCH_GOAL,
             report: StepReport::default(),
             contacts: Contacts::default(),
+            has_burst: false,
             linear: LinearSolver::new(&system.matrix, layout),
             history: History::new(rows, lengths),
             inertial: Snapshot::zero(rows, lengths),
@@ -157,6 +160,7 @@ impl Stepper {
     /// Takes `part` whole, or else as two halves.
     fn take(&mut self, part @ Part { h, span, .. }: Part) {
         let (method, max_ratio) = (self.settings.integrator, self.gauges.strain.max_ratio);
+        self.has_burst = self.has_burst && !method.is_implicit() && self.contacts.has_burst(&self.state.x);
         coupling::begin(self, part);
         self.contacts.moves_bodies = method.is_implicit();
         if self.touch(|contacts, system, state| contacts.begin(system, &state.x, h, span, max_ratio)) {
@@ -178,7 +182,8 @@ impl Stepper {
         self.report.parts += 1;
         if !method.is_implicit() {
             coupling::pull_bodies(self);
-            if self.touch(Contacts::project) {
+            self.has_burst |= self.contacts.has_burst(&self.state.x);
+            if self.touch(Contacts::project) || self.has_burst {
                 self.report.note(Outcome::Limited);
             }
         }
@@ -219,7 +224,7 @@ impl Stepper {
 
     /// Does `work` on the contacts, if there is anything to touch.
     fn touch<R: Default>(&mut self, work: impl FnOnce(&mut Contacts, &mut System, &mut State) -> R) -> R {
-        if !self.contacts.is_on() {
+        if !self.contacts.is_on() || self.has_burst {
             return R::default();
         }
         timed(&mut self.report.times.contact, || work(&mut self.contacts, &mut self.system, &mut self.state))

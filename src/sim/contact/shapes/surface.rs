@@ -156,6 +156,12 @@ impl CollisionSurface {
         self.features.edges.iter().copied().filter(move |&ends| length(x, ends) > ratio * length(&self.rest, ends))
     }
 
+    /// Whether an edge at `x` is five times as long as any at rest.
+    pub fn has_burst(&self, x: &[Vec3a]) -> bool {
+        let fifth = self.longest_edge(x) / 5.0;
+        fifth > self.mean_edge && fifth > self.longest_edge(&self.rest)
+    }
+
     pub fn longest_edge(&self, x: &[Vec3a]) -> f32 {
         let lengths = self.features.edges.iter().map(|&[a, b]| (x[a as usize] - x[b as usize]).norm_squared());
         lengths.fold(0.0, f32::max).sqrt()
