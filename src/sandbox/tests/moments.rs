@@ -8,7 +8,7 @@ use crate::plugin::{Positions, Simulation};
 use crate::sandbox::history::History;
 use crate::sandbox::rewind::timeline::{self, MOST_BYTES, Timeline};
 use crate::sandbox::rewind::undo::{Edits, Way};
-use crate::sandbox::session::{Request, Session};
+use crate::sandbox::session::{Request, Session, Tool};
 use crate::scene::weight::BodyOf;
 use crate::scene::{self, Part, SceneClock, SceneCollider};
 use crate::sim::Integrator;
@@ -82,8 +82,8 @@ fn going_on_from_a_moment_repeats_what_came_after_it() {
         ("spring", &[], [0.3, 0.5, 0.6]),
         ("cape", &[], [0.2, 0.3, 0.5]),
         ("hammock", &[SMALL], [0.1, 0.3, 0.5]),
-        ("pillow", &["cloth.0.cell=0.06"], [0.05, 0.2, 1.2]),
-        ("pillow", &["cloth.0.cell=0.06"], [0.9, 1.1, 1.4]),
+        ("pillow", &["cloth.0.cell=0.03"], [0.05, 0.2, 1.2]),
+        ("pillow", &["cloth.0.cell=0.03"], [0.9, 1.1, 1.4]),
         ("dancer", &["settle=0.1"], [0.05, 0.15, 0.25]),
     ];
     for (name, sets, [from, to, end]) in scenes {
@@ -152,8 +152,11 @@ fn each_kind_of_edit_is_undone_and_redone() {
         |rig| rig.press(KeyCode::KeyB),
         |rig| {
             let table = scene::colliders_in_order(rig.world())[1];
+            rig.session().tool = Tool::Arrange;
             rig.session().selected_collider = Some(table);
+            rig.run(2);
             rig.press(KeyCode::Delete);
+            rig.press(KeyCode::Escape);
         },
         |rig| {
             let [from, to] = [28, 114].map(|particle| rig.particle_on_screen(particle) + Vec2::new(3.0, 2.0));
