@@ -67,7 +67,7 @@ pub use schema::{MAX_RATE, MAX_SECONDS, integrator_named};
 pub use seams::{OpenSeam, open_seams};
 pub use selector::Selector;
 pub use spawn::{
-    ColliderNumber, Hooked, Part, SceneCollider, SceneEntity, colliders_in_order, spawn, spawn_collider,
+    Arrival, ColliderNumber, Hooked, Part, SceneCollider, SceneEntity, colliders_in_order, spawn, spawn_collider,
     spawn_colliders, tick,
 };
 pub use text::printable;

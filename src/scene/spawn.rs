@@ -38,6 +38,13 @@ pub struct Hooked;
 #[derive(Component, Clone, Copy)]
 pub struct ColliderNumber(pub u32);
 
+/// Orders the colliders that have been added since, which have no numbers. No two ever have the same.
+#[derive(Component, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Arrival(u64);
+
+#[derive(Resource, Default)]
+struct Arrivals(u64);
+
 impl SolverChoice {
     /// The component for a cloth in a world whose clock ticks at `clock_rate`.
     pub fn component(&self, clock_rate: f64) -> ClothSolver {
@@ -99,7 +106,9 @@ pub fn spawn_colliders(world: &mut World, scene: &Scene) -> Vec<Entity> {
 }
 
 pub fn spawn_collider(world: &mut World, entry: &ColliderEntry) -> Entity {
-    let mut collider = world.spawn((SceneCollider, entry.collider.clone(), entry.motion.clone(), entry.motion.at(0.0)));
+    world.get_resource_or_init::<Arrivals>().0 += 1;
+    let marks = (SceneCollider, Arrival(world.resource::<Arrivals>().0));
+    let mut collider = world.spawn((marks, entry.collider.clone(), entry.motion.clone(), entry.motion.at(0.0)));
     if entry.motion.deformation.is_some() {
         collider.insert(Deforming::default());
     }
@@ -110,10 +119,10 @@ pub fn spawn_collider(world: &mut World, entry: &ColliderEntry) -> Entity {
 
 /// The scene's colliders by their numbers, then those that have been added.
 pub fn colliders_in_order(world: &mut World) -> Vec<Entity> {
-    let mut query = world.query_filtered::<(Entity, Option<&ColliderNumber>), With<SceneCollider>>();
+    let mut query = world.query::<(Entity, Option<&ColliderNumber>, &Arrival)>();
     let mut colliders = Vec::from_iter(query.iter(world));
-    colliders.sort_by_key(|(_, number)| number.map_or(u32::MAX, |number| number.0));
-    colliders.into_iter().map(|(collider, _)| collider).collect()
+    colliders.sort_by_key(|&(_, number, arrival)| (number.map_or(u32::MAX, |number| number.0), arrival));
+    colliders.into_iter().map(|(collider, ..)| collider).collect()
 }
 
 /// `leaders` has the body that each pin follows, if it follows one.

@@ -6,14 +6,13 @@ use crate::sandbox::bodies::Thrown;
 use crate::sandbox::handling::Steer;
 use crate::sandbox::rebuilding::entry_of;
 use crate::scene::weight::{Bodies, BodyState, set_weight};
-use crate::scene::{self, ColliderEntry, ColliderNumber, Deforming};
+use crate::scene::{self, Arrival, ColliderEntry, ColliderNumber, Deforming};
 
 /// Tells a collider from the others, even after it has been spawned again.
-#[derive(Component, Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 enum Identity {
     Numbered(u32),
-    /// The entity that it first had.
-    Added(Entity),
+    Added(Arrival),
 }
 
 pub struct ColliderMoment {
@@ -27,10 +26,10 @@ pub struct ColliderMoment {
 fn present(world: &mut World) -> Vec<(Identity, Entity)> {
     let colliders = scene::colliders_in_order(world);
     let identity = |collider: Entity| match world.get::<ColliderNumber>(collider) {
-        Some(number) => Identity::Numbered(number.0),
-        None => world.get(collider).copied().unwrap_or(Identity::Added(collider)),
+        Some(number) => Some(Identity::Numbered(number.0)),
+        None => world.get(collider).copied().map(Identity::Added),
     };
-    colliders.into_iter().map(|collider| (identity(collider), collider)).collect()
+    colliders.into_iter().filter_map(|collider| Some((identity(collider)?, collider))).collect()
 }
 
 fn bodies_of(world: &World, collider: Entity) -> Vec<Entity> {
@@ -65,7 +64,10 @@ pub fn put_back(world: &mut World, moments: &[ColliderMoment]) {
         let kept = later.extract_if(.., |(own, _)| own == identity).next();
         let collider = kept.map_or_else(|| scene::spawn_collider(world, entry), |(_, collider)| collider);
         let mut own = world.entity_mut(collider);
-        own.remove::<Steer>().insert((*identity, entry.collider.clone(), entry.motion.clone()));
+        own.remove::<Steer>().insert((entry.collider.clone(), entry.motion.clone()));
+        if let Identity::Added(arrival) = *identity {
+            own.insert(arrival);
+        }
         if let Some(mut deforming) = own.get_mut::<Deforming>() {
             *deforming = default();
         }

@@ -18,7 +18,7 @@ pub fn plugin(app: &mut App) {
         .add_observer(timeline::forget)
         .add_observer(undo::follow_scene)
         .add_observer(undo::note_tear)
-        .add_observer(undo::mend)
+        .add_observer(undo::begin_run)
         .add_systems(FixedLast, timeline::record.after(blow_up::detect))
         .add_systems(Update, (undo::follow_gestures.before(Stage::Pointing), before_requests))
         .add_systems(Update, undo::keys.in_set(Stage::Handling));

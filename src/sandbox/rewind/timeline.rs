@@ -31,10 +31,14 @@ impl Timeline {
         self.moments.iter().map(|(_, bytes)| bytes).sum()
     }
 
-    /// `moment` takes the place of those that came after it, in a future that has been given up.
+    /// Drops the moments from `time` on, which are of a future that has been given up.
+    pub fn cut_at(&mut self, time: f64) {
+        while self.moments.pop_back_if(|(last, _)| last.clock.time >= time).is_some() {}
+    }
+
     fn push(&mut self, moment: Moment) {
         let now = moment.clock.time;
-        while self.moments.pop_back_if(|(last, _)| last.clock.time >= now).is_some() {}
+        self.cut_at(now);
         let bytes = moment.bytes(self.moments.back().map(|(last, _)| last));
         self.moments.push_back((moment, bytes));
         let mut total = self.bytes();

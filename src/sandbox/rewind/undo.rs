@@ -2,12 +2,15 @@
 //!
 //! Undo goes back to the moment before the edit, so the blanket is on the chair again when the chair comes back.
 
+use std::sync::Arc;
+
 use bevy::ecs::system::SystemState;
 use bevy::input::mouse::AccumulatedMouseScroll;
 use bevy::prelude::*;
 use bevy_egui::EguiContexts;
 
 use super::moment::Moment;
+use super::timeline::Timeline;
 use crate::plugin::ClothTorn;
 use crate::sandbox::bodies::Thrown;
 use crate::sandbox::opening::{self, Opener, Source};
@@ -18,8 +21,9 @@ use crate::sandbox::session::{Request, Session};
 use crate::sandbox::unsaved;
 use crate::scene::Scene;
 
-/// The oldest edit is forgotten beyond this many.
-pub const MOST_EDITS: usize = 100;
+/// The oldest edit is forgotten beyond this many, or beyond this much memory.
+const MOST_EDITS: usize = 100;
+const MOST_BYTES: usize = 256_000_000;
 /// A gesture ends this long after the last input, in real seconds, so that the notches of a wheel are one edit.
 const GESTURE_GAP: f64 = 0.4;
 
@@ -37,7 +41,12 @@ struct Version {
     selected: usize,
     moment: Moment,
     contents: Contents,
+    run: Run,
 }
+
+/// Counts the times that the scene has been spawned. Versions of one run have the same cloths and copies.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Run(u64);
 
 #[derive(Resource, Default)]
 pub struct Edits {
@@ -50,6 +59,8 @@ pub struct Edits {
     last_input: f64,
     /// Since the scene was spawned.
     tears_by_hand: u32,
+    run: Run,
+    latest_run: Run,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -59,6 +70,17 @@ pub enum Way {
 }
 
 impl Edits {
+    /// The latest is kept, however large it is.
+    fn forget_oldest(&mut self) {
+        let versions = &self.undoable;
+        let totals = (0..versions.len()).rev().scan(0, |total, index| {
+            *total += versions[index].bytes(versions.get(index + 1));
+            Some(*total)
+        });
+        let kept = totals.take_while(|&total| total <= MOST_BYTES).count().clamp(1, MOST_EDITS);
+        self.undoable.drain(..self.undoable.len() - kept);
+    }
+
     pub fn can_go(&self, way: Way) -> bool {
         !if way == Way::Back { &self.undoable } else { &self.redoable }.is_empty()
     }
@@ -81,7 +103,15 @@ impl Version {
             scene: session.scene.clone(),
             source: world.resource::<Opener>().source.clone(),
             selected: session.selected,
+            run: world.resource::<Edits>().run,
         })
+    }
+
+    /// The memory that it takes, beyond the models that it shares with the `next` version.
+    fn bytes(&self, next: Option<&Self>) -> usize {
+        let shared = || next.into_iter().flat_map(|next| &next.scene.cloths);
+        let own = self.scene.cloths.iter().filter(|own| shared().all(|other| !Arc::ptr_eq(&own.model, &other.model)));
+        self.moment.bytes(next.map(|next| &next.moment)) + own.map(|cloth| cloth.model.heap_bytes()).sum::<usize>()
     }
 
     /// Saving is not undone: the scene stays with the file that it now has.
@@ -95,9 +125,13 @@ impl Version {
             opening::go_on_from(world, self.source, &session.scene);
         }
         session.selected_cloth = session.selected_cloth.filter(|&cloth| cloth < session.scene.cloths.len());
-        respawn_unsettled(world, session);
+        if self.run != world.resource::<Edits>().run {
+            respawn_unsettled(world, session);
+        }
+        world.resource_mut::<Timeline>().cut_at(self.moment.clock.time);
         self.moment.restore(world, session);
-        world.resource_mut::<Edits>().tears_by_hand = self.contents.tears_by_hand;
+        let mut edits = world.resource_mut::<Edits>();
+        (edits.tears_by_hand, edits.run) = (self.contents.tears_by_hand, self.run);
     }
 }
 
@@ -114,9 +148,7 @@ fn end_gesture(world: &mut World, session: &Session) {
         let mut edits = world.resource_mut::<Edits>();
         edits.redoable.clear();
         edits.undoable.push(before);
-        if edits.undoable.len() > MOST_EDITS {
-            edits.undoable.remove(0);
-        }
+        edits.forget_oldest();
     }
 }
 
@@ -152,8 +184,9 @@ pub fn note_tear(_: On<ClothTorn>, hand: Res<Hand>, mut edits: ResMut<Edits>) {
     edits.tears_by_hand += u32::from(hand.hold.is_some() || !hand.stroke.is_empty());
 }
 
-pub fn mend(_: On<Respawned>, mut edits: ResMut<Edits>) {
-    edits.tears_by_hand = 0;
+pub fn begin_run(_: On<Respawned>, mut edits: ResMut<Edits>) {
+    edits.latest_run.0 += 1;
+    (edits.run, edits.tears_by_hand) = (edits.latest_run, 0);
 }
 
 /// The scene that was replaced has been put aside, if it had edits.

@@ -216,6 +216,8 @@ fn undo_takes_back_a_blow_up() {
     rig.click("Undo");
     let then = rig.now();
     rig.run_until(then + 0.5);
+    let [first, _] = rig.world().resource::<Timeline>().reach().unwrap();
+    assert!(first < then - 0.1, "the timeline has lost what came before the edit");
     let world = rig.world();
     assert_eq!(world.resource::<Session>().solver(0).settings.integrator, Integrator::ImplicitEuler);
     assert!(world.query::<&Simulation>().iter(world).all(|simulation| !simulation.is_halted()));
