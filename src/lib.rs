@@ -37,7 +37,7 @@
 //! | Dress a character | `ClothWearer`, `ClothPull`, `ClothPose`, `MaxDistance`, `Backstop`, `ClothMotion`, `TeleportCloth`, `ResetCloth` |
 //! | Make it touch things | `ClothCollider`, `ClothLayers`, `ClothGroup` |
 //! | Make it push back, or read its forces | `ClothCoupling`, `ClothLoad`, `ClothParticles` |
-//! | Blow or push it | `Wind`, `ClothWind`, `ClothForces`, `Positions`, `Velocities` |
+//! | Blow or push it | `Wind`, `ClothWind`, `ClothFan`, `ClothForces`, `Positions`, `Velocities` |
 //! | Sew or inflate it | `ClothSeam`, `ClothSeamGap`, `ClothPressure` |
 //! | Tear or cut it | `Fabric::strength`, `ClothBlade`, `ClothCut`, `ClothTorn` |
 //! | Choose how and when it is solved | `ClothSolver`, `ClothPlugin`, `ClothSystems` |
@@ -72,6 +72,11 @@ mod units;
 #[cfg(feature = "sandbox")]
 #[doc(hidden)]
 pub use cli::main as drape_main;
+
+/// The entry point of the web page, and no part of the library's interface.
+#[cfg(feature = "web")]
+#[doc(hidden)]
+pub use sandbox::web::browser::main as drape_web_main;
 
 /// What a game needs. [`sim::Substeps`] is left out, because avian's prelude has that name.
 pub mod prelude {
