@@ -47,6 +47,8 @@ pub fn show(
             choose_experiment(ui, &mut tour, &mut session);
             turn_pages(ui, &mut tour, &mut session);
             ui.separator();
+            // A finger has no hover to bring out a floating bar.
+            ui.spacing_mut().scroll = egui::style::ScrollStyle::solid();
             egui::ScrollArea::vertical().id_salt(tour.place).show(ui, |ui| {
                 tell(ui, &mut tour);
                 show_readings(ui, &tour, &session);

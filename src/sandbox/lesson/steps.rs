@@ -41,11 +41,15 @@ const TWO_SHEETS: Bench = Bench {
     repeats: true,
 };
 /// Coarse, so that an explicit method keeps up when it is made stiffer or finer.
+/// It sways gently, since ω varies with the pose.
 const COARSE_SHEET: Bench = Bench {
     scene: "swing",
     settings: &[
         "cloth.0.grid.particles=[13,13]",
         "cloth.0.pins=[{vertices=[0,12]}]",
+        "cloth.0.position=[0,-0.5,-0.5]",
+        "cloth.0.rotation=[90,0,0]",
+        "cloth.0.velocity=[0,0,1]",
         "cloth.0.fabric.shear=10",
         "cloth.0.fabric.damping=1e-4",
         EULER_CROMER,

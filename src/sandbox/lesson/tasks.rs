@@ -103,6 +103,7 @@ impl Change {
                 _ => {}
             }
         }
-        expected == *now
+        // The card after a blow-up is another way to Euler-Cromer.
+        expected == *now || self == Self::Method(Integrator::EulerCromer) && Self::GoOn.leads_to(start, now)
     }
 }

@@ -78,7 +78,7 @@ impl Canvas<'_> {
         let text = self.painter.layout_no_wrap(text.into(), FontId::proportional(15.0), colour);
         let left = at.x.min(self.painter.clip_rect().right() - text.size().x - 8.0);
         let place = Align2::LEFT_CENTER.anchor_size(Pos2::new(left, at.y), text.size());
-        self.painter.rect_filled(place.expand2(vec2(6.0, 2.0)), 6.0, PANEL.gamma_multiply(0.7));
+        self.painter.rect_filled(place.expand2(vec2(6.0, 2.0)), 6.0, PANEL);
         self.painter.galley(place.min, text, colour);
     }
 

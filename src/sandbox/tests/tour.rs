@@ -57,8 +57,9 @@ impl Student {
         world.query::<&mut EguiContext>().single_mut(world).unwrap().get_mut().clone()
     }
 
+    /// One for each step taken.
     fn samples(&self, copy: usize) -> Vec<Sample> {
-        self.history().copies[copy].samples.iter().copied().collect()
+        self.history().copies[copy].samples.iter().filter(|sample| sample.time > 0.0).copied().collect()
     }
 
     fn last(&self) -> Sample {
@@ -200,6 +201,12 @@ fn the_spring_gains_energy_and_then_only_drifts() {
     student.until(Student::has_blown_up);
     assert_near(student.read("1 + h²ω²"), EULER_FACTOR, 1e-4);
     assert_near(student.read("Energy, each step"), EULER_FACTOR, 1e-4);
+    student.until(|student| student.0.widgets.contains_key("On to Euler-Cromer"));
+    student.0.click("On to Euler-Cromer");
+    student.0.run(2);
+    assert_eq!(student.tour().progress, Progress::Done);
+    student.0.world().resource_mut::<Tour>().go_to(3);
+    student.0.run(2);
 
     student.obey();
     student.is_told("creeps ahead");
@@ -269,7 +276,9 @@ fn stiffness_and_resolution_shorten_the_explicit_step() {
         let particles = student.particles();
         student.next();
         student.is_told(words);
-        for time in [1.5, 2.0] {
+        // The fastest mode is found again only a few times a second.
+        student.0.run(8);
+        for time in [2.0, 2.5] {
             student.watch_to(time);
             assert_near(student.change_in("ω, rad/s"), 2.0, 0.15);
             assert!((2.0..3.0).contains(&student.change_in("Substeps")), "{}", student.change_in("Substeps"));
