@@ -82,14 +82,14 @@ impl Canvas<'_> {
         self.painter.galley(place.min, text, colour);
     }
 
-    /// Says where a bob is, if the post has stopped its picture or it has left the view.
+    /// Says where a bob is, if the post has stopped its picture or it has left the view. A film's font has no arrows.
     fn true_position(&self, bob: &Bob, drawn: Vec3, colour: Color32) {
         let has_left = || self.on_screen(drawn).is_none_or(|at| at.x > self.painter.clip_rect().right());
         if bob.is_stopped {
-            let text = format!("← really at x = {} m", figure(bob.x.into()));
+            let text = format!("« really at x = {} m", figure(bob.x.into()));
             self.beside_swing(drawn + Vec3::X * 1.8 * BOB_RADIUS, &text, colour);
         } else if bob.x > 0.0 && has_left() {
-            let text = format!("x = {} m →", figure(bob.x.into()));
+            let text = format!("x = {} m »", figure(bob.x.into()));
             self.beside_swing(drawn.with_x(BOB_RADIUS), &text, colour);
         }
     }
