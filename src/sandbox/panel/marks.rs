@@ -78,18 +78,18 @@ impl Canvas<'_> {
         let text = self.painter.layout_no_wrap(text.into(), FontId::proportional(15.0), colour);
         let left = at.x.min(self.painter.clip_rect().right() - text.size().x - 8.0);
         let place = Align2::LEFT_CENTER.anchor_size(Pos2::new(left, at.y), text.size());
-        self.painter.rect_filled(place.expand2(vec2(6.0, 2.0)), 6.0, PANEL.gamma_multiply(0.7));
+        self.painter.rect_filled(place.expand2(vec2(6.0, 2.0)), 6.0, PANEL);
         self.painter.galley(place.min, text, colour);
     }
 
-    /// Says where a bob is, if the post has stopped its picture or it has left the view.
+    /// Says where a bob is, if the post has stopped its picture or it has left the view. A film's font has no arrows.
     fn true_position(&self, bob: &Bob, drawn: Vec3, colour: Color32) {
         let has_left = || self.on_screen(drawn).is_none_or(|at| at.x > self.painter.clip_rect().right());
         if bob.is_stopped {
-            let text = format!("← really at x = {} m", figure(bob.x.into()));
+            let text = format!("« really at x = {} m", figure(bob.x.into()));
             self.beside_swing(drawn + Vec3::X * 1.8 * BOB_RADIUS, &text, colour);
         } else if bob.x > 0.0 && has_left() {
-            let text = format!("x = {} m →", figure(bob.x.into()));
+            let text = format!("x = {} m »", figure(bob.x.into()));
             self.beside_swing(drawn.with_x(BOB_RADIUS), &text, colour);
         }
     }
