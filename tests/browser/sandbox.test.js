@@ -21,6 +21,11 @@ const SHEET = {
 const beside = (place, x, y) => [place[0] + x, place[1] + y];
 /** @type {(a: number[], b: number[]) => number} */
 const distance = (a, b) => Math.hypot(...a.map((value, axis) => value - b[axis]));
+/**
+ * Cloth is strongly coloured, and the stage is not.
+ * @type {(pixels: number[][]) => boolean}
+ */
+const showsCloth = (pixels) => pixels.filter((rgb) => Math.max(...rgb) - Math.min(...rgb) > 30).length > 0.3 * pixels.length;
 
 /** @type {(t: import("node:test").TestContext, files: Record<string, string>) => Promise<string[]>} */
 async function written(t, files) {
@@ -61,7 +66,7 @@ test("it loads with progress, blows up when explicit, and is dragged and cut", a
 
   const first = await visit.ready();
   assert.equal(first.scene, "curtain");
-  assert((await visit.colourNear(await visit.screenshot("first-view"), first.cloths[0].centre.screen)) > 0.3);
+  assert(showsCloth(await visit.pixelsNear(await visit.screenshot("first-view"), first.cloths[0].centre.screen)));
 
   await visit.click("Explicit");
   await visit.until("the blow-up", (status) => status.cloths[0].blown_up);
@@ -81,14 +86,15 @@ test("it loads with progress, blows up when explicit, and is dragged and cut", a
   await visit.screenshot("dragged");
   assert.equal((await visit.release()).hand, null);
 
-  await visit.page.keyboard.press("c");
-  await visit.until("the scissors", (status) => status.tool === "Cut");
+  assert.equal((await visit.click("Cut")).tool, "Cut");
   await visit.press(beside(centre, -120, 30));
   await visit.moveTo(beside(centre, 120, 30));
   await visit.release();
   const cut = await visit.until("new particles along the cut", (status) => status.cloths[0].particles > first.cloths[0].particles);
   await visit.until("the cut to open", (status) => status.time > cut.time + 0.4);
   await visit.screenshot("cut");
+  await visit.page.keyboard.press("r");
+  await visit.until("a reset by key", (status) => status.cloths[0].particles === first.cloths[0].particles);
 });
 
 test("a link names the scene and the method, and the lab opens", async (t) => {
@@ -105,9 +111,9 @@ test("a link names the scene and the method, and the lab opens", async (t) => {
   await visit.click("Inside the solve");
   await visit.screenshot("flag-inside");
 
-  const wrong = await visit.open("scene=sprung&method=bdf3");
+  const wrong = await visit.open("scene=sprung&method=verlett");
   assert.equal(wrong.scene, "curtain");
-  assert.match(wrong.notices.join(), /`spring`[^]*`bdf2`/);
+  assert.match(wrong.notices.join(), /`spring`[^]*`verlet`/);
   await visit.screenshot("wrong-link");
 });
 
@@ -121,8 +127,8 @@ test("picked and dropped files open, and a saved scene opens the same", async (t
   await visit.until("the mesh", (status) => status.scene === "sheet.obj");
   const opened = await visit.frames(3);
   assert.deepEqual([opened.cloths[0].particles, visit.link()], [6, [null, null]]);
-  assert.doesNotMatch(opened.notices.join(), /sheet\.mtl/);
-  await visit.screenshot("picked");
+  const pixels = await visit.pixelsNear(await visit.screenshot("picked"), opened.cloths[0].centre.screen);
+  assert(pixels.every(([red, green, blue]) => green > Math.max(red, blue) + 30), "it has its material's green");
 
   await visit.click("Method");
   await visit.click("BDF2");
@@ -146,6 +152,11 @@ test("picked and dropped files open, and a saved scene opens the same", async (t
   await visit.until("the saved scene", (status) => status.scene === "sheet.toml");
   const withoutCamera = (/** @type {string} */ scene) => scene.replace(/\[camera\][^]*?\n\n/, "");
   assert.equal(withoutCamera((await visit.frames(2)).scene_text), withoutCamera(text));
+
+  const { colliders } = await visit.click("Objects");
+  await visit.pick("Mesh file", [mesh]);
+  await visit.until("a collider", (status) => status.colliders.length === colliders.length + 1);
+  assert.equal(await asksBeforeLeaving(visit), true);
 });
 
 test("on a phone the panel folds, one finger drags and orbits, and two zoom", async (t) => {
@@ -207,7 +218,7 @@ test("it follows the window's size and pixel ratio, with a graphics card's antia
     assert(Math.abs(centre[0] - (300 + width) / 2) < 40, `${centre} is in the middle of the view`);
     const picture = Buffer.from((await devTools.send("Page.captureScreenshot")).data, "base64");
     await fs.writeFile(path.join(process.env.DRAPE_SCREENSHOTS ?? "", `resized-${width}.png`), picture);
-    assert((await visit.colourNear(picture, centre)) > 0.3);
+    assert(showsCloth(await visit.pixelsNear(picture, centre)));
   }
   assert.equal((await visit.click("Pause")).paused, true);
 });

@@ -182,18 +182,17 @@ class Visit {
   }
 
   /**
-   * The share of the pixels near `place` that are strongly coloured, as cloth is and the stage is not.
-   * @type {(picture: Buffer, place: Point) => Promise<number>}
+   * The red, green and blue of each pixel near `place`.
+   * @type {(picture: Buffer, place: Point) => Promise<number[][]>}
    */
-  colourNear(picture, place) {
-    /** @type {(given: [string, Point]) => Promise<number>} */
+  pixelsNear(picture, place) {
+    /** @type {(given: [string, Point]) => Promise<number[][]>} */
     const measure = async ([base64, [x, y]]) => {
       const image = await createImageBitmap(await (await fetch(`data:image/png;base64,${base64}`)).blob());
       const canvas = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(40, 40).getContext("2d"));
       canvas.drawImage(image, 20 - x * devicePixelRatio, 20 - y * devicePixelRatio);
       const { data } = canvas.getImageData(0, 0, 40, 40);
-      const pixels = Array.from({ length: 1600 }, (_, index) => data.subarray(4 * index, 4 * index + 3));
-      return pixels.filter((rgb) => Math.max(...rgb) - Math.min(...rgb) > 30).length / pixels.length;
+      return Array.from({ length: 1600 }, (_, index) => [...data.subarray(4 * index, 4 * index + 3)]);
     };
     return this.page.evaluate(measure, /** @type {[string, Point]} */ ([picture.toString("base64"), place]));
   }

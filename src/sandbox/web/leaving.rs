@@ -8,6 +8,7 @@ use bevy::prelude::*;
 use super::page::Host;
 use crate::sandbox::session::Session;
 use crate::sandbox::unsaved::{self, Unsaved};
+use crate::scene::SceneEntity;
 
 /// A click has become a request, and the request a change, within this many frames.
 const SETTLING_FRAMES: u8 = 3;
@@ -15,14 +16,14 @@ const SETTLING_FRAMES: u8 = 3;
 /// True once after each burst of input, and after another scene is shown or this one saved.
 pub fn may_have_changed(
     (buttons, keys): (Res<ButtonInput<MouseButton>>, Res<ButtonInput<KeyCode>>),
-    (scroll, session, unsaved): (Res<AccumulatedMouseScroll>, Res<Session>, Res<Unsaved>),
-    (mut frames_left, mut bodies): (Local<u8>, Local<usize>),
+    (scroll, unsaved): (Res<AccumulatedMouseScroll>, Res<Unsaved>),
+    newcomers: Query<(), Added<SceneEntity>>,
+    mut frames_left: Local<u8>,
 ) -> bool {
     let has_input =
         buttons.get_just_released().len() + keys.get_just_released().len() > 0 || scroll.delta != Vec2::ZERO;
     // A picked mesh joins the scene long after the last click.
-    let count = session.scene.cloths.len() + session.scene.colliders.len();
-    if std::mem::replace(&mut *bodies, count) != count || has_input || unsaved.is_changed() {
+    if !newcomers.is_empty() || has_input || unsaved.is_changed() {
         *frames_left = SETTLING_FRAMES + 1;
     }
     *frames_left = frames_left.saturating_sub(1);
