@@ -77,7 +77,9 @@ pub fn show(
         draw_handle(painter, mark, grip.handle == Some(mark.handle));
         let ((name, tip), knob) =
             (mark.handle.describe(), egui::Rect::from_center_size(pos(mark.knob), vec2(16.0, 16.0)));
-        ui.interact(knob, ui.id().with(&name), egui::Sense::hover()).explained(&name, &tip);
+        if !hand.is_arranging {
+            ui.interact(knob, ui.id().with(&name), egui::Sense::hover()).explained(&name, &tip);
+        }
     }
     if hand.is_arranging {
         context.set_cursor_icon(egui::CursorIcon::Grabbing);

@@ -5,6 +5,7 @@ use bevy_egui::egui::{Button, Color32, Stroke, Ui};
 
 use super::widgets::{Dial, Marked, item, menu, rgb, row, section};
 use crate::sandbox::arranging::names::cloth_names;
+use crate::sandbox::looks::dyeing::DYES;
 use crate::sandbox::session::{Request, Session};
 use crate::scene::{ClothEntry, ClothSource, Scene};
 use crate::sim::Fabric;
@@ -51,7 +52,7 @@ pub fn show_cloth(ui: &mut Ui, session: &mut Session) {
     section(ui, "Fabric", false, |ui| {
         choose_cloth(ui, session);
         preset(ui, edited(session));
-        colour(ui, edited(session));
+        colour(ui, session);
         constants(ui, edited(session));
         resolution(ui, session);
     });
@@ -85,22 +86,23 @@ fn choose_cloth(ui: &mut Ui, session: &mut Session) {
     });
 }
 
-fn colour(ui: &mut Ui, cloths: &mut [ClothEntry]) {
-    let Some(first) = cloths.first() else { return };
-    let current = first.looks.materials.first().and_then(|material| material.colour);
-    let (current, mut chosen) = (current.map(|colour| colour.to_u8_array_no_alpha()), None);
+fn colour(ui: &mut Ui, session: &mut Session) {
+    let dye = DYES[session.selected_cloth.unwrap_or(0) % DYES.len()];
+    let cloths = edited(session);
+    let Some(material) = cloths.first().and_then(|first| first.looks.materials.first()) else { return };
+    let (current, mut chosen) = (material.base_colour(dye).to_u8_array_no_alpha(), None);
     let tip = "It tints a picture. Side by side, each copy wears its method's colour.";
     row(ui, "Colour", tip, |ui| {
         ui.spacing_mut().item_spacing.x = 3.0;
         for (name, swatch) in SWATCHES {
-            let edge = Stroke::new(if current == Some(swatch) { 2.0 } else { 0.0 }, Color32::WHITE);
+            let edge = Stroke::new(if current == swatch { 2.0 } else { 0.0 }, Color32::WHITE);
             let button = Button::new("").fill(rgb(swatch)).stroke(edge).corner_radius(9).small();
             if ui.add_sized([18.0, 18.0], button).explained(name, name).clicked() {
                 chosen = Some(swatch);
             }
         }
         ui.add_space(3.0);
-        let mut mixed = current.unwrap_or([128; 3]);
+        let mut mixed = current;
         if ui.color_edit_button_srgb(&mut mixed).explained("Mix a colour", "Mix any colour").changed() {
             chosen = Some(mixed);
         }

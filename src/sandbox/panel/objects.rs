@@ -21,6 +21,8 @@ use crate::units::brief;
 const MOST_BUTTONS: usize = 6;
 /// A button shows this many letters of a name.
 const LONGEST_NAME: usize = 22;
+/// Once the section is open, it and any notice under it have their heights within this many of egui's passes.
+const SETTLING_PASSES: u8 = 5;
 const NUMBER_SIZE: [f32; 2] = [60.0, 20.0];
 /// Starts the names that the Mesh section has too.
 const OWNER: &str = "Object ";
@@ -31,11 +33,9 @@ pub fn show(ui: &mut Ui, session: &mut Session, world: &mut Colliders) {
         return;
     }
     let shown = (session.tool == Tool::Arrange).then(|| world.arranger.selected.as_ref().map(|it| it.object));
-    let (id, now) = (egui::Id::new("objects"), ui.input(|input| input.time));
-    let (earlier, mut opened_at) = ui.data(|data| data.get_temp(id)).unwrap_or((None, f64::MIN));
+    let id = egui::Id::new("objects");
+    let (earlier, scrolls_left): (_, u8) = ui.data(|data| data.get_temp(id)).unwrap_or((None, 0));
     let is_news = shown.is_some() && shown != earlier;
-    opened_at = if is_news { now } else { opened_at };
-    ui.data_mut(|data| data.insert_temp(id, (shown, opened_at)));
 
     let header = egui::CollapsingHeader::new(RichText::new("Objects").strong()).open(is_news.then_some(true));
     let section = header.show_unindented(ui, |ui| {
@@ -47,9 +47,11 @@ pub fn show(ui: &mut Ui, session: &mut Session, world: &mut Colliders) {
         }
         ui.add_space(2.0);
     });
+    let is_still = section.fully_open() || section.fully_closed();
     section.header_response.explained("Objects", "Add, move, turn and resize cloths and colliders");
-    // It takes a moment to open, and a notice may come in the next frame.
-    if let Some(body) = section.body_response.filter(|_| now - opened_at < 0.5) {
+    let scrolls_left = if is_news { SETTLING_PASSES } else { scrolls_left.saturating_sub(u8::from(is_still)) };
+    ui.data_mut(|data| data.insert_temp(id, (shown, scrolls_left)));
+    if let Some(body) = section.body_response.filter(|_| scrolls_left > 0) {
         let foot = egui::Rect::from_min_max(body.rect.left_bottom(), body.rect.right_bottom());
         ui.scroll_to_rect_animation(foot, None, egui::style::ScrollAnimation::none());
     }
@@ -209,7 +211,7 @@ fn numbers(
     speed: f32,
     is_enabled: BVec3,
 ) -> Option<(usize, f32)> {
-    row(ui, &format!("{name}, {unit}"), tip, |ui| {
+    let fields = |ui: &mut Ui| {
         (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (4.0, 2.0);
         let mut changed = None;
         for (axis, (letter, colour)) in AXES.into_iter().enumerate() {
@@ -226,7 +228,8 @@ fn numbers(
             }
         }
         changed
-    })
+    };
+    row(ui, &format!("{name}, {unit}"), tip, |ui| ui.horizontal_top(fields).inner)
 }
 
 /// Pins take hold of a body as a scene starts, so it starts again if one follows this collider.

@@ -182,6 +182,7 @@ fn a_saved_scene_opens_with_the_pins_colliders_settings_and_camera_as_they_were(
     for widget in ["Objects", "Ball", "Method", "BDF2"] {
         rig.click(widget);
     }
+    rig.press(KeyCode::Escape);
     rig.run(3);
     let ball = rig.colliders()[1];
     let from = rig.on_screen(ball).unwrap();
