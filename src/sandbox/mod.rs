@@ -59,7 +59,7 @@ use unsaved::{Original, Unsaved};
 
 /// The [`Session`]'s scene on the lit stage, for the window and for a film alike.
 fn scenery(app: &mut App) {
-    app.add_plugins((ScenePlugin, looks::plugin)).init_resource::<notices::Notices>();
+    app.add_plugins((ScenePlugin, looks::plugin, tools::fan_looks::plugin)).init_resource::<notices::Notices>();
 }
 
 /// The window stays when it is asked to close, so that the user can be asked about unsaved work.

@@ -47,7 +47,7 @@ pub fn scene<E: From<InputError>>(
     scene.fans = top.each("fan", keys.fan, fans::read)?;
     if let Some(spring) = scene.spring {
         spring.oscillator.validate().map_err(|error| top.at("spring").refusal(error))?;
-        if !recipes.is_empty() || !scene.colliders.is_empty() || !scene.blades.is_empty() {
+        if !recipes.is_empty() || !scene.colliders.is_empty() || !scene.blades.is_empty() || !scene.fans.is_empty() {
             Err(top.at("spring").error("the 1-D spring cannot share a scene with cloth or colliders"))?;
         }
         (scene.gravity, scene.settle) = (Vec3::ZERO, 0.0);

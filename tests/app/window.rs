@@ -163,8 +163,10 @@ fn the_panel_changes_the_running_cloth_and_a_ball_pushes_it() {
     assert_eq!(cloth(&window.send("key Return"))["particles"], 36 * 26, "a number can be typed");
     window.click("Fabric");
 
-    window.click("Contact");
-    let added = window.click("Ball");
+    window.click("Objects");
+    window.click("Ball");
+    let added = window.send("key d");
+    let count = |status: &Value| status["colliders"].as_array().unwrap().len();
     let ball = |status: &Value| {
         status["colliders"]
             .as_array()
@@ -182,9 +184,9 @@ fn the_panel_changes_the_running_cloth_and_a_ball_pushes_it() {
         "{pushed}"
     );
     window.send("mouseup 1");
-    assert_eq!(window.send("key Delete")["colliders"].as_array().unwrap().len(), 3, "only Arrange deletes");
+    assert_eq!(count(&window.send("key Delete")), count(&added), "only Arrange deletes");
     window.send("key a");
-    assert_eq!(window.send("key Delete")["colliders"].as_array().unwrap().len(), 2);
+    assert_eq!(count(&window.send("key Delete")), count(&added) - 1);
 }
 
 #[test]

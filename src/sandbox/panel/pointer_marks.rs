@@ -14,7 +14,7 @@ use crate::sandbox::session::{Session, Tool};
 use crate::sandbox::tools::fans::aim_handle;
 use crate::sandbox::tools::options::{ToolOptions, size_of};
 use crate::scene::fans::FanEntry;
-use crate::scene::{Part, Scene};
+use crate::scene::{Part, PinEntry, Scene};
 use crate::sim::Fan;
 
 const JET: Color32 = Color32::from_rgb(150, 220, 240);
@@ -33,8 +33,13 @@ pub fn show(
     let (painter, on_screen) = (&canvas.painter, |world: Vec3| canvas.on_screen(world));
 
     // A cloth's pins are drawn together, so that many are small however they were made.
-    for (_, drawn, children) in &cloths {
-        let held = pins.iter_many(children.into_iter().flatten()).flat_map(|anchors| &anchors.0);
+    for (part, drawn, children) in &cloths {
+        // The scene's pins are the first children. One that follows a collider is shown by that, except to the pin tool.
+        let entries = session.scene.cloths.get(part.cloth).map_or(&[][..], |cloth| &cloth.pins);
+        let is_marked =
+            |index| session.tool == Tool::Pin || entries.get(index).is_none_or(|pin: &PinEntry| pin.follow.is_none());
+        let marked = children.into_iter().flatten().enumerate().filter(|&(index, _)| is_marked(index));
+        let held = pins.iter_many(marked.map(|(_, pin)| pin)).flat_map(|anchors| &anchors.0);
         canvas.pins(drawn, Vec::from_iter(held.map(|&(particle, _)| particle)).into_iter());
     }
     for (grab, Handful(strands)) in &handfuls {

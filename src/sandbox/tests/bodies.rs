@@ -51,7 +51,7 @@ fn a_body_is_lifted_by_hand_and_its_start_moves_only_while_paused() {
 #[test]
 fn mass_is_given_and_taken_in_the_panel_and_thrown_balls_are_recorded_but_not_saved() {
     let mut rig = Rig::new(source("swing", &["cloth.0.grid.particles=[9,9]"]));
-    ["Contact", "Ball", "Has mass"].into_iter().for_each(|widget| rig.click(widget));
+    ["Objects", "Ball", "Has mass"].into_iter().for_each(|widget| rig.click(widget));
     rig.run(1);
     let high = rig.bodies()[0];
     rig.run(6);
@@ -60,7 +60,7 @@ fn mass_is_given_and_taken_in_the_panel_and_thrown_balls_are_recorded_but_not_sa
     let frozen = rig.saved_and_opened().colliders.pop().unwrap();
     assert!(rig.bodies().is_empty() && frozen.weight.is_none() && frozen.motion.start.translation.y < high.y - 0.2);
 
-    rig.click("Throw a ball");
+    ["Objects", "Contact", "Throw a ball"].into_iter().for_each(|widget| rig.click(widget));
     (0..14).for_each(|_| rig.press(KeyCode::KeyB));
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.glb");

@@ -31,8 +31,7 @@ pub fn plugin(app: &mut App) {
         pins::catch,
         pins::remove_empty,
     );
-    app.add_plugins(fan_looks::plugin)
-        .init_resource::<pointer::Hover>()
+    app.init_resource::<pointer::Hover>()
         .init_resource::<pointer::Hand>()
         .init_resource::<options::ToolOptions>()
         .add_systems(FixedUpdate, (handling::steer, bodies::drag))
