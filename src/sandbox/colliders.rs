@@ -4,7 +4,8 @@ use bevy::light::NotShadowCaster;
 use bevy::math::Affine2;
 use bevy::prelude::*;
 
-use super::dressing::matte;
+use super::looks::dyeing::two_sided;
+use super::looks::material::{Matte, MatteMaterial};
 use super::session::Session;
 use super::textures::Textures;
 use crate::plugin::ClothCollider;
@@ -15,7 +16,9 @@ use crate::sim::{ColliderShape, Vector3};
 
 /// A plane is drawn this many times the scene's size across.
 const FLOOR_SPAN: f32 = 100.0;
-const PLAIN: Color = Color::srgb(0.62, 0.6, 0.57);
+const FLOOR_FINISH: Matte = Matte { finish: Vec4::new(0.22, 0.24, 0.28, 0.0) };
+const SOLID_FINISH: Matte = Matte { finish: Vec4::new(0.1, 0.1, 0.1, 0.03) };
+const PLAIN: Color = Color::srgb(0.66, 0.64, 0.6);
 const SELECTED: Color = Color::srgb(0.9, 0.78, 0.5);
 
 /// One drawing of a collider.
@@ -33,7 +36,7 @@ pub struct Likeness {
 pub fn dress(
     mut commands: Commands,
     (session, textures): (Res<Session>, Res<Textures>),
-    (mut meshes, mut materials): (ResMut<Assets<Mesh>>, ResMut<Assets<StandardMaterial>>),
+    (mut meshes, mut materials): (ResMut<Assets<Mesh>>, ResMut<Assets<MatteMaterial>>),
     colliders: Query<(Entity, &ClothCollider), Added<SceneCollider>>,
 ) {
     for (entity, collider) in &colliders {
@@ -41,7 +44,8 @@ pub fn dress(
             |copy: Option<usize>| Likeness { collider: entity, copy, points: Vec::new(), triangles: Vec::new() };
         let Some(mesh) = session.scene.solid_mesh(&collider.shape) else {
             let (low, high) = session.scene.bounds();
-            let (mesh, material) = floor(low.distance(high), &textures);
+            let (mesh, base) = floor(low.distance(high), &textures);
+            let material = MatteMaterial { base, extension: FLOOR_FINISH };
             commands.spawn((
                 likeness(None),
                 Mesh3d(meshes.add(mesh)),
@@ -58,13 +62,8 @@ pub fn dress(
         // The lines on a ball show it spin.
         let lines = matches!(collider.shape, ColliderShape::Sphere { .. }).then(|| textures.grid.clone());
         let uv_transform = Affine2::from_scale(Vec2::new(12.0, 6.0));
-        let material = materials.add(StandardMaterial {
-            base_color: PLAIN,
-            base_color_texture: lines,
-            uv_transform,
-            perceptual_roughness: 0.5,
-            ..matte()
-        });
+        let base = StandardMaterial { base_color: PLAIN, base_color_texture: lines, uv_transform, ..two_sided() };
+        let material = materials.add(MatteMaterial { base, extension: SOLID_FINISH });
         let mesh = meshes.add(mesh);
         for copy in 0..session.scene.copies().len() {
             let surface =
@@ -126,8 +125,8 @@ pub fn place(
     (session, clock): (Res<Session>, Res<Time<Fixed>>),
     colliders: Query<(&Transform, &EarlierPose), Without<Likeness>>,
     bodies: Query<&Bodies>,
-    mut likenesses: Query<(Entity, &Likeness, &mut Transform, &MeshMaterial3d<StandardMaterial>)>,
-    mut materials: ResMut<Assets<StandardMaterial>>,
+    mut likenesses: Query<(Entity, &Likeness, &mut Transform, &MeshMaterial3d<MatteMaterial>)>,
+    mut materials: ResMut<Assets<MatteMaterial>>,
 ) {
     for (entity, likeness, mut transform, material) in &mut likenesses {
         let Ok((&now, earlier)) = colliders.get(likeness.collider) else {
@@ -142,10 +141,10 @@ pub fn place(
         transform.translation += likeness.copy.map_or(Vec3::ZERO, |copy| session.scene.copy_offset(copy));
         let colour = if session.selected_collider == Some(likeness.collider) { SELECTED } else { PLAIN };
         if !likeness.points.is_empty()
-            && materials.get(material).is_some_and(|material| material.base_color != colour)
+            && materials.get(material).is_some_and(|material| material.base.base_color != colour)
             && let Some(mut material) = materials.get_mut(material)
         {
-            material.base_color = colour;
+            material.base.base_color = colour;
         }
     }
 }
