@@ -19,6 +19,8 @@ use crate::sandbox::tools::keys::TOOL_KEYS;
 use crate::sandbox::tools::options::ToolOptions;
 use crate::scene::{self, BUILT_IN, Part, SceneCollider};
 
+/// The window right of the panel, in pixels.
+const VIEW: Rect = Rect { min: Vec2::new(310.0, 5.0), max: Vec2::new(1275.0, 715.0) };
 const ROUNDS: usize = 12;
 /// Tables, fonts and buffers have reached their sizes after this many rounds.
 const WARM_UP_ROUNDS: usize = 4;
@@ -26,7 +28,8 @@ const WARM_UP_ROUNDS: usize = 4;
 /// frame goes over it.
 const MOST_GROWTH: i64 = 500_000;
 /// These open dialogs, read on other threads, or make a step so dear that the soak would take hours.
-const LEFT_ALONE: [&str; 11] = ["Scene", "Tour", "Cloth file", "Mesh file", "Open", "Save", "Export", "Record", "Resolution", "Rate", "Substeps"];
+const LEFT_ALONE: [&str; 11] =
+    ["Scene", "Tour", "Cloth file", "Mesh file", "Open", "Save", "Export", "Record", "Resolution", "Rate", "Substeps"];
 
 struct Monkey {
     rig: Rig,
@@ -46,7 +49,7 @@ impl Monkey {
     }
 
     fn somewhere(&mut self) -> Vec2 {
-        Vec2::new(self.random.random_range(310.0..1275.0), self.random.random_range(5.0..715.0))
+        Vec2::new(self.random.random_range(VIEW.min.x..VIEW.max.x), self.random.random_range(VIEW.min.y..VIEW.max.y))
     }
 
     /// Usually on a particle, a pin, a collider, a fan or a bob.
@@ -59,7 +62,7 @@ impl Monkey {
             pins.iter(world).flat_map(|pin| &pin.0).filter_map(|&(particle, _)| drawn.get(particle).copied()).collect();
         let kind = self.pick(&[drawn.clone(), drawn, solids, pins]).unwrap();
         let place = self.pick(&kind).and_then(|place| self.rig.on_screen(place));
-        place.filter(|place| Rect::new(310.0, 5.0, 1275.0, 715.0).contains(*place)).unwrap_or_else(|| self.somewhere())
+        place.filter(|place| VIEW.contains(*place)).unwrap_or_else(|| self.somewhere())
     }
 
     fn show(&mut self, name: &str, side: u32) {
@@ -68,9 +71,27 @@ impl Monkey {
         self.rig.session().requests.push(Request::Show { scene: Box::new(scene), is_reload: false });
     }
 
-    /// Sometimes with a key pressed or the scene replaced before the button is let go.
+    /// The panel may have scrolled down to a section that was opened.
+    fn click_near_top(&mut self, widget: &str) {
+        self.rig.point_at(Vec2::new(20.0, 300.0));
+        for _ in 0..10 {
+            if self.rig.widgets.contains_key("Scene") {
+                break;
+            }
+            self.rig.wheel(100.0);
+            self.rig.run(6);
+        }
+        self.rig.click(widget);
+    }
+
     fn drag(&mut self) {
-        let (from, to) = (self.on_something(), self.somewhere());
+        let from = self.on_something();
+        self.drag_from(from);
+    }
+
+    /// Sometimes with a key pressed or the scene replaced before the button is let go.
+    fn drag_from(&mut self, from: Vec2) {
+        let to = self.somewhere();
         let button = self.pick(&[MouseButton::Left, MouseButton::Left, MouseButton::Left, MouseButton::Right]).unwrap();
         self.rig.point_at(from);
         self.rig.button(button, ButtonState::Pressed);
@@ -137,7 +158,10 @@ impl Monkey {
         let (place, before) = (self.on_something(), self.belongings());
         self.rig.click_at(place);
         let clicked = self.belongings();
-        self.drag();
+        let fan = self.rig.session().scene.fans.last().map(|fan| fan.position).filter(|_| tool == Tool::Fan);
+        let from = fan.and_then(|fan| self.rig.on_screen(fan)).filter(|&at| VIEW.contains(at));
+        let from = from.unwrap_or_else(|| self.on_something());
+        self.drag_from(from);
         let dragged = self.belongings();
         self.count("brush strokes", tool == Tool::Pin && dragged[0].abs_diff(clicked[0]) > 1);
         self.count("balls thrown by a click", clicked[1] > before[1]);
@@ -188,7 +212,7 @@ impl Monkey {
             11 => self.rig.session().requests.push(Request::Regrid(self.random.random_range(4..=9))),
             12 => self.save(),
             // Among so many widgets, a click seldom finds this.
-            13 => self.rig.click("Explicit"),
+            13 => self.click_near_top("Explicit"),
             14..22 => {
                 let (tool, key, _) = self.pick(&TOOL_KEYS).unwrap();
                 self.use_tool(tool, key);
@@ -265,7 +289,7 @@ impl Monkey {
         // The map's one material stays once it has been made.
         *self.rig.world().resource_mut() = Overlays { stretch: true, ..default() };
         // The first click may only close a menu.
-        ["Reset", "Plots", "Stability", "Inside the solve"].into_iter().for_each(|widget| self.rig.click(widget));
+        ["Reset", "Plots", "Stability", "Inside the solve"].into_iter().for_each(|widget| self.click_near_top(widget));
         self.rig.run(6);
         *self.rig.world().resource_mut() = Overlays::default();
         let world = self.rig.app.world();

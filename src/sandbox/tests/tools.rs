@@ -303,39 +303,3 @@ fn a_fan_in_a_file_blows_with_no_window_and_one_with_no_direction_is_refused() {
     let error = load("[0, 0, 0]").err().unwrap().to_string();
     assert!(error.contains("fan.toml:11") && error.contains("fan.0.direction"), "{error}");
 }
-
-#[test]
-#[ignore = "prints timings"]
-fn temp_cost() {
-    use std::time::Instant;
-    for side in ["[49,35]", "[160,120]"] {
-        let mut rig = Rig::furnished(
-            source("curtain", &[&format!("cloth.0.grid.particles={side}")]),
-            crate::sandbox::add_viewer::<()>,
-        );
-        let n = rig.drawn().len();
-        let frames = |rig: &mut Rig, what: &str| {
-            let t = Instant::now();
-            rig.run(4);
-            println!("{side} {what}: {:?} a frame", t.elapsed() / 4);
-        };
-        frames(&mut rig, "no pins");
-        let world = rig.world();
-        let cloth = world.query_filtered::<Entity, With<Part>>().single(world).unwrap();
-        world.spawn(crate::sandbox::pointer::hand_pins(cloth, (100..n.min(2100) - 300).collect()));
-        rig.run(1);
-        frames(&mut rig, "brushed");
-        let t = Instant::now();
-        let arranged =
-            rig.world().resource_scope(|world, session| crate::sandbox::rebuilding::as_arranged(world, &session));
-        println!("as_arranged {:?} {}", t.elapsed(), arranged.cloths[0].pins.len());
-        let t = Instant::now();
-        scene::to_toml(&arranged, "".as_ref());
-        println!("toml {:?}", t.elapsed());
-        rig.session()
-            .requests
-            .push(crate::sandbox::session::Request::Show { scene: Box::new(arranged), is_reload: false });
-        rig.run(2);
-        frames(&mut rig, "reopened");
-    }
-}
