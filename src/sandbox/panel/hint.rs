@@ -25,6 +25,7 @@ const THROW_HINT: &str = "Click to throw a ball there  ·  Drag to orbit  ·  R 
 const FAN_HINT: &str = "Click to place a fan  ·  Click on the cloth to blow at that place  ·  Drag to orbit";
 const SELECTED_FAN_HINT: &str =
     "Drag the fan to move it, or its target to aim it  ·  Delete removes it  ·  Click to place another";
+const VACUUM_HINT: &str = "This scene has no air for a fan to blow  ·  Raise Air, under Gravity and wind";
 const HELD_FAN_HINT: &str = "Turn the wheel to move it nearer or farther";
 const ARRANGE_HINT: &str =
     "Click a cloth or a collider to select it  ·  Drag it, or its handles, to move, turn and resize it";
@@ -53,6 +54,7 @@ pub fn show(
         (Tool::Pin, _) => PIN_HINT,
         (Tool::Cut, _) => SCISSORS_HINT,
         (Tool::Throw, _) => THROW_HINT,
+        (Tool::Fan, _) if session.scene.wind.air_density == 0.0 => VACUUM_HINT,
         (Tool::Fan, _) if options.selected_fan.is_some() => SELECTED_FAN_HINT,
         (Tool::Fan, _) => FAN_HINT,
         (Tool::Arrange, _) => ARRANGE_HINT,

@@ -39,7 +39,7 @@ pub fn show(
     let (context, Some(view), false) = (egui.ctx_mut()?, layout.view, is_hidden) else { return Ok(()) };
     let area = egui::Area::new("toolbar".into()).fixed_pos(view.left_top() + vec2(MARGIN, MARGIN));
     area.constrain(false).fade_in(false).show(context, |ui| {
-        egui::Frame::new().fill(PANEL.gamma_multiply(0.85)).corner_radius(8).inner_margin(4).show(ui, |ui| {
+        egui::Frame::new().fill(PANEL).corner_radius(8).inner_margin(4).show(ui, |ui| {
             ui.set_width(WIDTH);
             let style = ui.style_mut();
             (style.spacing.item_spacing.y, style.spacing.button_padding.x) = (2.0, 0.0);
