@@ -6,7 +6,6 @@ use bevy::render::renderer::{RenderAdapterInfo, RenderDevice};
 use bevy_panorbit_camera::PanOrbitCamera;
 
 use super::dressing::Smoothing;
-use super::looks::material::{FILL_COLOUR, FILL_LIGHTS};
 
 const BACKDROP: Color = Color::srgb(0.145, 0.16, 0.195);
 /// Texels a side, on a graphics card that allows them.
@@ -24,18 +23,14 @@ pub fn light(mut commands: Commands, adapter: Option<Res<RenderAdapterInfo>>, de
     if is_on_card(adapter.as_deref()) && device.is_some_and(|it| it.limits().max_texture_dimension_2d >= FINE_SHADOWS) {
         commands.insert_resource(DirectionalLightShadowMap { size: FINE_SHADOWS as usize });
     }
-    let from = |place: Vec3| Transform::from_translation(place).looking_at(Vec3::ZERO, Vec3::Y);
-    // A warm key light from the side rakes across the folds.
+    // A warm key light from the side rakes across the folds. The other lamps are in `looks/lamps.wgsl`.
     let key = DirectionalLight {
         color: Color::srgb(1.0, 0.96, 0.9),
         illuminance: 3700.0,
         shadow_maps_enabled: true,
         ..default()
     };
-    commands.spawn((key, from(Vec3::new(-2.7, 3.1, 2.0))));
-    for (illuminance, way) in FILL_LIGHTS {
-        commands.spawn((DirectionalLight { color: FILL_COLOUR, illuminance, ..default() }, from(way)));
-    }
+    commands.spawn((key, Transform::from_xyz(-2.7, 3.1, 2.0).looking_at(Vec3::ZERO, Vec3::Y)));
 }
 
 /// A software renderer would spend most of a frame on antialiasing, soft shadows and small triangles.

@@ -1,4 +1,4 @@
-// The stage's lamps, for the shader that follows. `material.rs` adds FILL_0 and FILL_1 at the end.
+// The stage's lamps, for the shader that follows.
 
 #import bevy_pbr::{
     forward_io::VertexOutput,
@@ -10,13 +10,17 @@
 }
 #import bevy_render::maths::{PI, orthonormalize}
 
-// Bevy lists first the light that casts shadows, and on WebGL2 it has no other.
+// The stage's one `DirectionalLight`. On WebGL2 Bevy allows no more.
 const KEY: u32 = 0u;
+// Two cool lamps with no shadows keep the shaded side readable.
+const COOL = vec3<f32>(0.6, 0.75, 1.0);
 
-// Each is its illuminance and the way to it. This share of the key light arrives.
+// Each is its illuminance in lux and the way to it. This share of the key light arrives.
 fn stage_lamps(key_share: vec3<f32>) -> array<mat2x3<f32>, 3> {
     let key = &lights.directional_lights[KEY];
-    return array(mat2x3((*key).color.rgb * key_share, (*key).direction_to_light), FILL_0, FILL_1);
+    let fill = mat2x3(850.0 * COOL, normalize(vec3<f32>(3.0, 0.8, 1.4)));
+    let back = mat2x3(1400.0 * COOL, normalize(vec3<f32>(1.2, 1.5, -3.0)));
+    return array(mat2x3((*key).color.rgb * key_share, (*key).direction_to_light), fill, back);
 }
 
 // The share of the key light that arrives. The lookup is moved by `away`, times the light's normal bias.

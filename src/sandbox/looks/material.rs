@@ -6,9 +6,6 @@ use bevy::prelude::*;
 use bevy::render::render_resource::{AsBindGroup, ShaderType};
 use bevy::shader::ShaderRef;
 
-/// The lights that keep the shaded side readable, each as its illuminance in lux and the way to it.
-pub const FILL_LIGHTS: [(f32, Vec3); 2] = [(850.0, Vec3::new(3.0, 0.8, 1.4)), (1400.0, Vec3::new(1.2, 1.5, -3.0))];
-pub const FILL_COLOUR: Color = Color::srgb(0.8, 0.88, 1.0);
 const CLOTH_SHADER: Handle<Shader> = uuid_handle!("5d0c7a2e-6f43-4b19-9a57-3c8e1d2b7f60");
 const MATTE_SHADER: Handle<Shader> = uuid_handle!("b3e49c10-82d7-4e6a-a1f5-07c6d9e4a318");
 
@@ -71,14 +68,8 @@ impl MaterialExtension for Matte {
     }
 }
 
-/// The fill lights are written into it, since on WebGL2 Bevy passes only one light to a shader.
 fn lit_by_stage(source: &str, path: &str) -> Shader {
-    let mut source = [include_str!("lamps.wgsl"), source].concat();
-    for (index, (lux, way)) in FILL_LIGHTS.into_iter().enumerate() {
-        let (Vec3 { x: r, y: g, z: b }, Vec3 { x, y, z }) = (FILL_COLOUR.to_linear().to_vec3() * lux, way.normalize());
-        source += &format!("const FILL_{index} = mat2x3<f32>({r:?}, {g:?}, {b:?}, {x:?}, {y:?}, {z:?});\n");
-    }
-    Shader::from_wgsl(source, path)
+    Shader::from_wgsl([include_str!("lamps.wgsl"), source].concat(), path)
 }
 
 pub fn plugin(app: &mut App) {

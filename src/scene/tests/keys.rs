@@ -57,6 +57,12 @@ cell = 0.1
 pressure = 5
 trapped = true
 
+[[fan]]
+position = [0, 1, 1]
+direction = [1, 0, 0]
+speed = 2
+radius = 0.5
+
 [[blade]]
 ends = [[0, 1, 0], [0, 2, 0]]
 path = [[1, 1, 0, 0]]
