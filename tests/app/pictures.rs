@@ -138,6 +138,26 @@ fn a_collider_is_shaded_smoothly_where_its_file_is() {
 
 #[test]
 #[ignore = "needs a graphics adapter"]
+fn cloth_casts_a_shadow_and_wool_has_a_grain_where_rubber_has_not_a_speck() {
+    let folder = Folder::new();
+    let sheet =
+        |fabric: &str, x: f32| format!("{SHEET}fabric = '{fabric}'\ncolor = '#e02020'\nposition = [{x}, 0.3, 0.4]\n");
+    let wall = "[[collider]]\nbox = { size = [4, 4, 0.001] }";
+    folder.write("wall.toml", format!("seconds = 0\n{STAGE}{}{}{wall}", sheet("wool", -0.7), sheet("rubber", 0.0)));
+    folder.drape("run wall.toml --out wall.png --size 600x420", 0);
+    let picture = png(&folder, "wall.png");
+    // The key light comes from (-2.7, 3.1, 2).
+    let [shaded, lit] = [[0.54, -0.32], [1.1, 0.7]].map(|place| pixel_at(&picture, place)[1]);
+    assert!(lit > shaded + 40, "{lit}, {shaded}");
+    let [wool, rubber] = [-0.8, 0.0].map(|x| {
+        let row = Vec::from_iter((-40..40).map(|step| pixel_at(&picture, [x + 0.005 * f64::from(step), 0.35])[0]));
+        row.windows(2).map(|pair| pair[0].abs_diff(pair[1])).max().unwrap()
+    });
+    assert!(wool > 5 && rubber <= 1, "{wool}, {rubber}");
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
 fn a_copy_that_blows_up_does_not_hide_the_one_beside_it() {
     let folder = Folder::new();
     let variants = "[[variant]]\nintegrator = 'explicit-euler'\n[[variant]]\nintegrator = 'bdf2'\n";

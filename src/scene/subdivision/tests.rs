@@ -128,8 +128,8 @@ fn the_two_sides_of_a_seam_stay_together() {
 #[test]
 fn the_weave_has_its_true_size_whatever_the_uvs() {
     // A tube with no UVs, with UVs that are stretched, and with those of a palette.
-    let uv_forms: [Option<fn(u32, u32) -> [f32; 2]>; 3] =
-        [None, Some(|i, j| [7.0 * i as f32, 0.01 * j as f32]), Some(|_, _| [0.5; 2])];
+    type Uv = fn(u32, u32) -> [f32; 2];
+    let uv_forms: [Option<Uv>; 3] = [None, Some(|i, j| [7.0 * i as f32, 0.01 * j as f32]), Some(|_, _| [0.5; 2])];
     for (form, uv) in uv_forms.into_iter().enumerate() {
         let mut text = String::new();
         for (i, j) in (0..3).flat_map(|j| (0..=24).map(move |i| (i, j))) {
