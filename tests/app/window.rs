@@ -3,7 +3,6 @@
 mod arranging;
 mod bodies;
 mod files;
-mod looks;
 mod moments;
 mod sewing;
 mod tools;

@@ -26,7 +26,8 @@ pub fn show(
     (hover, hand, options): (Res<Hover>, Res<Hand>, Res<ToolOptions>),
     camera: Single<(&Camera, &GlobalTransform), With<Camera3d>>,
     cloths: Query<(&Part, &DrawnMesh, Option<&Children>)>,
-    (pins, handfuls): (Query<(&Anchors, Has<Hooked>)>, Query<(&Grab, &Handful)>),
+    pins: Query<(&Anchors, Has<Hooked>)>,
+    handfuls: Query<(&Grab, &Handful)>,
 ) -> Result {
     let (context, Some(view)) = (egui.ctx_mut()?, layout.view) else { return Ok(()) };
     let canvas = Canvas { painter: Painter::new(context.clone(), LayerId::background(), view), camera: *camera };

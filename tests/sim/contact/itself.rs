@@ -110,3 +110,14 @@ fn a_tangled_start_keeps_moving_and_settles() {
         assert!(rig.centre().y < 0.1 && rig.top_speed < 6.0 && rig.most_stretch < 0.3, "{method}: {:?}", rig.heights());
     }
 }
+
+#[test]
+fn an_explicit_method_keeps_its_contacts_when_one_corner_is_torn_far_away() {
+    let shape = sheet(12, 1.0, v(0.0, 0.01, 0.0), [0.0; 3]);
+    let mut rig = colliding(&shape, damped(), Integrator::EulerCromer, floor(0.5));
+    rig.x[0] += v(-0.7, 0.0, -0.7);
+    rig.v.fill(v(0.0, -2.0, 0.0));
+    rig.world.pins.push(Target::new(0, rig.x[0]));
+    rig.run(0.05, |rig| assert!(rig.heights()[0] > 0.0));
+    assert!(rig.most_stretch > 0.5);
+}

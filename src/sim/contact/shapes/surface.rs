@@ -156,10 +156,9 @@ impl CollisionSurface {
         self.features.edges.iter().copied().filter(move |&ends| length(x, ends) > ratio * length(&self.rest, ends))
     }
 
-    /// Whether an edge at `x` is five times as long as any at rest.
+    /// Whether the edges at `x` are on average five times as long as at rest. A jerk at one place does not do that.
     pub fn has_burst(&self, x: &[Vec3a]) -> bool {
-        let fifth = self.longest_edge(x) / 5.0;
-        fifth > self.mean_edge && fifth > self.longest_edge(&self.rest)
+        self.features.mean_edge(|row| x[row as usize]) > 5.0 * self.mean_edge
     }
 
     pub fn longest_edge(&self, x: &[Vec3a]) -> f32 {

@@ -1,1 +1,0 @@
-//! In the real window.
