@@ -154,6 +154,8 @@ fn one_drag_pulls_every_copy_and_one_blows_up_alone() {
 fn the_panel_changes_the_running_cloth_and_a_ball_pushes_it() {
     let mut window = Window::open("curtain --set air.wind=[0,0,0]");
     window.click("Fabric");
+    // Resolution is below the foot of the panel.
+    window.send("click --repeat 8 --delay 10 5");
     let before = window.run_for(1.2);
     let coarser = window.click_beside("Resolution", -35.0);
     assert!(number(&cloth(&coarser)["particles"]) < 1400.0 && number(&coarser["time"]) > number(&before["time"]));
