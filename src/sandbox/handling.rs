@@ -4,7 +4,8 @@ use bevy::ecs::system::SystemParam;
 use bevy::input::mouse::{AccumulatedMouseScroll, MouseScrollUnit};
 use bevy::prelude::*;
 
-use super::pointer::{Hand, Hold, Hover, Thing, has_modifier};
+use super::keyboard::has_modifier;
+use super::pointer::{Hand, Hold, Hover, Thing};
 use super::session::{Request, Session, Tool};
 use super::spring_view::metres_per_unit;
 use super::tools::options::{ToolOptions, size_of};

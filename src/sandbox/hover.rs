@@ -5,13 +5,14 @@ use bevy::prelude::*;
 use bevy_egui::{EguiContexts, egui};
 
 use super::colliders::Likeness;
-use super::pointer::{Hand, HasDialog, Hover, Press, Thing, has_modifier};
+use super::keyboard::has_modifier;
+use super::pointer::{Hand, HasDialog, Hover, Press, Thing};
 use super::session::{Session, Tool};
 use super::spring_view::{BOB_RADIUS, Bob};
-use super::tools::fans::aim_handle;
 use super::tools::options::ToolOptions;
 use crate::plugin::{Anchors, ClothBody, DrawnMesh, to_vector};
 use crate::scene::Part;
+use crate::scene::fans::aim_handle;
 use crate::sim::shape::cast_ray;
 
 /// A pin, a handle, or a vertex on the cloth's outline, is caught from this many pixels away.

@@ -17,6 +17,7 @@ pub mod film;
 mod handling;
 mod history;
 mod hover;
+mod keyboard;
 mod lesson;
 mod looks;
 mod notices;

@@ -71,19 +71,6 @@ impl Press {
     }
 }
 
-pub const CONTROL: [KeyCode; 4] =
-    [KeyCode::ControlLeft, KeyCode::ControlRight, KeyCode::SuperLeft, KeyCode::SuperRight];
-
-/// On a slow frame a key can be down and up again before the click or the letter that went with it is seen.
-pub fn is_held(keys: &ButtonInput<KeyCode>, any_of: [KeyCode; 4]) -> bool {
-    keys.any_pressed(any_of) || keys.any_just_released(any_of)
-}
-
-/// Shift or Ctrl.
-pub fn has_modifier(keys: &ButtonInput<KeyCode>) -> bool {
-    is_held(keys, [KeyCode::ShiftLeft, KeyCode::ShiftRight, KeyCode::ControlLeft, KeyCode::ControlRight])
-}
-
 pub struct Hold {
     pub thing: Thing,
     /// Where the thing is being taken, as drawn.

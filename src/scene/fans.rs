@@ -34,6 +34,13 @@ impl FanEntry {
     }
 }
 
+/// Where the handle that aims a fan is: on its axis, about as far away as the cloth.
+pub fn aim_handle(fan: &FanEntry, scene: &Scene) -> Vec3 {
+    let (low, high) = scene.bounds();
+    let distance = fan.position.distance(low.midpoint(high)).clamp(3.0 * fan.radius, 20.0 * fan.radius);
+    fan.position + fan.direction.normalize() * distance
+}
+
 /// A fan's place in the scene's list.
 #[derive(Component)]
 #[require(SceneEntity)]

@@ -10,6 +10,7 @@ use super::exports::{Export, RECORDINGS, SNAPSHOTS};
 use super::jobs::Jobs;
 use super::recording::{Recorder, Recording};
 use super::watch::Watch;
+use crate::sandbox::keyboard::Keyboard;
 use crate::sandbox::opening::{Opener, file_name};
 use crate::sandbox::panel::FileButtons;
 use crate::sandbox::panel::widgets::{Dial, FAINT, Marked, RECORDING};
@@ -43,21 +44,13 @@ impl FileButtons for Files<'static> {
     }
 }
 
-/// Reads Bevy's key state, since egui misses a Ctrl that is down and up again within one slow frame.
-pub fn shortcuts(
-    keys: Res<ButtonInput<KeyCode>>,
-    mut files: Files,
-    mut opener: ResMut<Opener>,
-    mut watch: ResMut<Watch>,
-) {
-    let control = [KeyCode::ControlLeft, KeyCode::ControlRight, KeyCode::SuperLeft, KeyCode::SuperRight];
-    let has_control = keys.any_pressed(control) || keys.any_just_released(control);
-    for key in keys.get_just_pressed() {
-        match key {
+pub fn shortcuts(mut keyboard: Keyboard, mut files: Files, mut opener: ResMut<Opener>, mut watch: ResMut<Watch>) {
+    for press in keyboard.presses() {
+        match press {
             _ if files.dialog.is_open() || files.recorder.recording.is_some() => {}
-            KeyCode::KeyO if has_control => files.dialog.ask(Purpose::Open, &opener),
-            KeyCode::KeyS if has_control => files.dialog.ask(Purpose::Save, &opener),
-            KeyCode::F5 => watch.reload(&mut opener),
+            (KeyCode::KeyO, true) => files.dialog.ask(Purpose::Open, &opener),
+            (KeyCode::KeyS, true) => files.dialog.ask(Purpose::Save, &opener),
+            (KeyCode::F5, _) => watch.reload(&mut opener),
             _ => {}
         }
     }

@@ -11,9 +11,9 @@ use super::marks::Canvas;
 use crate::plugin::{Anchors, DrawnMesh, Grab, Handful, to_vector};
 use crate::sandbox::pointer::{Hand, Hover, Thing};
 use crate::sandbox::session::{Session, Tool};
-use crate::sandbox::tools::fans::aim_handle;
 use crate::sandbox::tools::options::{ToolOptions, size_of};
 use crate::scene::fans::FanEntry;
+use crate::scene::fans::aim_handle;
 use crate::scene::{Hooked, Part, Scene};
 use crate::sim::Fan;
 

@@ -7,14 +7,14 @@ use std::sync::Arc;
 use bevy::ecs::system::SystemState;
 use bevy::input::mouse::AccumulatedMouseScroll;
 use bevy::prelude::*;
-use bevy_egui::EguiContexts;
 
 use super::moment::Moment;
 use super::timeline::Timeline;
 use crate::plugin::ClothTorn;
 use crate::sandbox::bodies::Thrown;
+use crate::sandbox::keyboard::{Keyboard, SHIFT, is_held};
 use crate::sandbox::opening::{self, Opener, Source};
-use crate::sandbox::pointer::{Hand, HasDialog};
+use crate::sandbox::pointer::Hand;
 use crate::sandbox::rebuilding::{Respawned, as_arranged, respawn_unsettled};
 use crate::sandbox::requests::{ClothsChanging, SceneReplaced};
 use crate::sandbox::session::{Request, Session};
@@ -206,21 +206,11 @@ pub fn go(way: Way) -> Request {
     }))
 }
 
-pub fn keys(
-    keys: Res<ButtonInput<KeyCode>>,
-    (mut egui, has_dialog): (EguiContexts, Res<HasDialog>),
-    mut session: ResMut<Session>,
-) {
-    use KeyCode::*;
-    // On a slow frame a modifier can be down and up again before its letter is seen.
-    let has = |modifiers: &[KeyCode]| modifiers.iter().any(|&key| keys.pressed(key) || keys.just_released(key));
-    let is_typing = has_dialog.0 || egui.ctx_mut().is_ok_and(|egui| egui.text_edit_focused());
-    for key in
-        keys.get_just_pressed().filter(|_| !is_typing && has(&[ControlLeft, ControlRight, SuperLeft, SuperRight]))
-    {
-        match key {
-            KeyZ if !has(&[ShiftLeft, ShiftRight]) => session.requests.push(go(Way::Back)),
-            KeyZ | KeyY => session.requests.push(go(Way::Forward)),
+pub fn keys(mut keyboard: Keyboard, mut session: ResMut<Session>) {
+    for press in keyboard.presses() {
+        match press {
+            (KeyCode::KeyZ, true) if !is_held(&keyboard.held, SHIFT) => session.requests.push(go(Way::Back)),
+            (KeyCode::KeyZ | KeyCode::KeyY, true) => session.requests.push(go(Way::Forward)),
             _ => {}
         }
     }

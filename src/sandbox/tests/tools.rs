@@ -8,8 +8,8 @@ use crate::plugin::{Anchors, ClothFan};
 use crate::sandbox::panel::layout::Layout;
 use crate::sandbox::pointer::Hand;
 use crate::sandbox::session::Tool;
-use crate::sandbox::tools::fans::aim_handle;
 use crate::sandbox::tools::options::ToolOptions;
+use crate::scene::fans::aim_handle;
 use crate::scene::weight::BodyOf;
 use crate::scene::{self, Headless, Part, SceneClock, SceneCollider};
 

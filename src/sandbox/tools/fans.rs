@@ -7,7 +7,7 @@ use super::options::{ToolOptions, size_of};
 use super::pins::is_pinning;
 use crate::sandbox::pointer::{Hand, Thing};
 use crate::sandbox::session::{Request, Session, Tool};
-use crate::scene::fans::{self, FanEntry, RADIUS_RANGE};
+use crate::scene::fans::{self, FanEntry, RADIUS_RANGE, aim_handle};
 use crate::scene::{ColliderEntry, Scene};
 use crate::sim::ColliderShape;
 
@@ -24,13 +24,6 @@ pub fn floor_of(scene: &Scene) -> Option<f32> {
         matches!(entry.collider.shape, ColliderShape::Plane) && entry.motion.start.up().y > 0.999
     };
     scene.colliders.iter().filter(is_floor).map(|entry| entry.motion.start.translation.y).reduce(f32::max)
-}
-
-/// Where the handle that aims a fan is: on its axis, about as far away as the cloth.
-pub fn aim_handle(fan: &FanEntry, scene: &Scene) -> Vec3 {
-    let (low, high) = scene.bounds();
-    let distance = fan.position.distance(low.midpoint(high)).clamp(3.0 * fan.radius, 20.0 * fan.radius);
-    fan.position + fan.direction.normalize() * distance
 }
 
 /// The same fan at `position`, or over it if that is in the floor, and aimed at `target`.

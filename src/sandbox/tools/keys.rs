@@ -1,12 +1,12 @@
 //! The keys that work with no Ctrl.
 
 use bevy::prelude::*;
-use bevy_egui::EguiContexts;
 
 use super::fans;
 use super::options::ToolOptions;
+use crate::sandbox::arranging::editing;
 use crate::sandbox::bodies;
-use crate::sandbox::pointer::{CONTROL, HasDialog, is_held};
+use crate::sandbox::keyboard::Keyboard;
 use crate::sandbox::session::{Request, Session, Tool};
 
 /// The key that takes each tool, and puts it down again.
@@ -19,16 +19,8 @@ pub const TOOL_KEYS: [(Tool, KeyCode, char); 6] = [
     (Tool::Arrange, KeyCode::KeyA, 'A'),
 ];
 
-pub fn obey(
-    mut commands: Commands,
-    keys: Res<ButtonInput<KeyCode>>,
-    (mut egui, has_dialog): (EguiContexts, Res<HasDialog>),
-    (mut session, mut options): (ResMut<Session>, ResMut<ToolOptions>),
-) {
-    if has_dialog.0 || is_held(&keys, CONTROL) || egui.ctx_mut().is_ok_and(|egui| egui.text_edit_focused()) {
-        return;
-    }
-    for key in keys.get_just_pressed() {
+pub fn obey(mut keyboard: Keyboard, mut session: ResMut<Session>, mut options: ResMut<ToolOptions>) {
+    for (key, _) in keyboard.presses().into_iter().filter(|(_, has_control)| !has_control) {
         match key {
             KeyCode::KeyR => session.requests.push(Request::Reset),
             KeyCode::Space => session.is_paused ^= true,
@@ -38,11 +30,11 @@ pub fn obey(
             KeyCode::KeyF => session.wants_framing = true,
             // Only with a tool that selects, so that a stray click and a stray key remove nothing.
             KeyCode::Delete | KeyCode::Backspace => match session.tool {
-                Tool::Arrange => _ = session.selected_collider.take().map(|it| commands.entity(it).try_despawn()),
+                Tool::Arrange => session.requests.push(editing::remove_selected()),
                 Tool::Fan => fans::remove_selected(&mut session, &mut options),
                 _ => {}
             },
-            _ => TOOL_KEYS.iter().filter(|(_, own, _)| own == key).for_each(|&(tool, ..)| session.toggle_tool(tool)),
+            _ => TOOL_KEYS.iter().filter(|(_, own, _)| *own == key).for_each(|&(tool, ..)| session.toggle_tool(tool)),
         }
     }
 }

@@ -6,6 +6,7 @@ use bevy_egui::egui::{Button, Ui};
 
 use super::files::download_scene;
 use super::page::Host;
+use crate::sandbox::keyboard::Keyboard;
 use crate::sandbox::opening::Opener;
 use crate::sandbox::panel::FileButtons;
 use crate::sandbox::panel::widgets::Marked;
@@ -40,14 +41,12 @@ impl FileButtons for Files<'static> {
     }
 }
 
-pub fn shortcuts(keys: Res<ButtonInput<KeyCode>>, host: Res<Host>, mut session: ResMut<Session>) {
-    let control = [KeyCode::ControlLeft, KeyCode::ControlRight, KeyCode::SuperLeft, KeyCode::SuperRight];
-    if !keys.any_pressed(control) && !keys.any_just_released(control) {
-        return;
-    }
-    if keys.just_pressed(KeyCode::KeyO) {
-        host.pick(None);
-    } else if keys.just_pressed(KeyCode::KeyS) {
-        session.requests.push(Request::Run(Box::new(download_scene)));
+pub fn shortcuts(mut keyboard: Keyboard, host: Res<Host>, mut session: ResMut<Session>) {
+    for press in keyboard.presses() {
+        match press {
+            (KeyCode::KeyO, true) => host.pick(None),
+            (KeyCode::KeyS, true) => session.requests.push(Request::Run(Box::new(download_scene))),
+            _ => {}
+        }
     }
 }

@@ -98,7 +98,14 @@ fn every_key_is_saved_and_is_in_the_manual() {
     let saved = [CLOTH, "[spring]"].map(|text| to_toml(&desk.open("a.toml", text).unwrap(), desk.0.path())).concat();
     let tables = [SceneKeys::names, SolverKeys::names, CameraKeys::names, AirKeys::names, SpringKeys::names];
     let bodies = [ClothKeys::names, FabricKeys::names, PinKeys::names, RegionKeys::names, ColliderKeys::names];
-    let worn = [ProxyKeys::names, MaxDistanceKeys::names, BackstopKeys::names, PullKeys::names, BladeKeys::names];
+    let worn = [
+        ProxyKeys::names,
+        MaxDistanceKeys::names,
+        BackstopKeys::names,
+        PullKeys::names,
+        BladeKeys::names,
+        FanKeys::names,
+    ];
     for key in tables.iter().chain(&bodies).chain(&worn).chain(&[StitchKeys::names as _]).flat_map(|names| names()) {
         let forms = [format!("{key} = "), format!("[{key}]"), format!("`{key}`")];
         for text in [&saved, include_str!("../../../docs/scene-file.md")] {
