@@ -12,6 +12,7 @@ pub mod names;
 mod preview;
 mod selection;
 
+use bevy::input::common_conditions::input_just_pressed;
 use bevy::prelude::*;
 use bevy_egui::EguiPrimaryContextPass;
 
@@ -27,7 +28,12 @@ pub fn plugin(app: &mut App) {
         .add_systems(
             Update,
             (
-                (dragging::press, selection::follow, dragging::drag, dragging::remove_by_key)
+                (
+                    dragging::press,
+                    selection::follow.run_if(input_just_pressed(MouseButton::Left)),
+                    dragging::drag,
+                    dragging::remove_by_key,
+                )
                     .chain()
                     .in_set(Stage::Arranging),
                 preview::show_or_keep.after(Stage::Handling).before(Stage::Applying),

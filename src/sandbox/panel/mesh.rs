@@ -33,6 +33,10 @@ pub fn show(ui: &mut Ui, source: &Source, scene: &Scene) -> Option<Source> {
         });
         return changed;
     }
+    // These choices read the source again, which would lose what has been added. Objects has the same ones.
+    if scene.cloths.len() > 1 || scene.collider_meshes.iter().any(|(_, other)| other.file.path != loaded.file.path) {
+        return None;
+    }
     section(ui, "Mesh", true, |ui| {
         if let Some(node) = choose_node(ui, "Node", "The part of the file that is cloth", loaded) {
             changed = Some(source.with("cloth.0.node", "Node", node.map(Into::into)));
