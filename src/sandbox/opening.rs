@@ -143,12 +143,12 @@ impl Opener {
     }
 }
 
-/// Makes `source` that of the running `scene` without reading it. A reload of the earlier source is abandoned.
-pub fn go_on_from(world: &mut World, source: Source, scene: &Scene) {
+/// Makes `source`, which reads these `files`, that of the running scene without reading it. A reload of the earlier source is abandoned.
+pub fn go_on_from(world: &mut World, source: Source, files: &[PathBuf]) {
     let mut opener = world.resource_mut::<Opener>();
     opener.source = source;
     opener.loading.take_if(|loading| loading.is_reload);
-    world.trigger(SceneFiles { paths: scene.files.clone(), is_reload: false });
+    world.trigger(SceneFiles { paths: files.to_vec(), is_reload: false });
 }
 
 pub fn show_what_has_loaded(

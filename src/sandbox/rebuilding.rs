@@ -84,10 +84,16 @@ pub fn as_arranged(world: &mut World, session: &Session) -> Scene {
     scene
 }
 
-/// Writes the colliders, as the user has arranged them, back into the scene. Returns their entities.
-fn keep_colliders(world: &mut World, scene: &mut Scene) -> Vec<Entity> {
+/// In the order of a scene file, which has no thrown balls.
+pub fn saved_colliders(world: &mut World) -> Vec<Entity> {
     let mut colliders = scene::colliders_in_order(world);
     colliders.retain(|&collider| !world.entity(collider).contains::<bodies::Thrown>());
+    colliders
+}
+
+/// Writes the colliders, as the user has arranged them, back into the scene. Returns their entities.
+fn keep_colliders(world: &mut World, scene: &mut Scene) -> Vec<Entity> {
+    let colliders = saved_colliders(world);
     if world.query::<&Part>().iter(world).next().is_some() {
         let number = |&collider: &Entity| world.get::<ColliderNumber>(collider).map(|number| number.0);
         for pin in scene.cloths.iter_mut().flat_map(|cloth| &mut cloth.pins).filter(|pin| pin.follow.is_some()) {

@@ -46,7 +46,7 @@ pub fn carry_out(world: &mut World) {
                         continue;
                     };
                     world.resource_mut::<Opener>().cancel();
-                    opening::go_on_from(world, original.source.clone(), &scene);
+                    opening::go_on_from(world, original.source.clone(), &original.files);
                     let mut notices = world.resource_mut::<Notices>();
                     [Topic::Opening, Topic::Unsaved].into_iter().for_each(|topic| notices.withdraw(topic));
                     show(world, &mut session, scene, original, false);

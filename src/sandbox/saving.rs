@@ -21,6 +21,7 @@ pub fn save<E>(
     write(&scene::to_toml(&scene, path.parent().unwrap_or(Path::new(""))))?;
     session.scene.camera = scene.camera;
     adopt(world, path, &mut session.scene);
+    let scene = Scene { files: session.scene.files.clone(), ..scene };
     let reset = Scene { cloths: session.scene.cloths.clone(), ..scene.clone() };
     world.resource_mut::<Unsaved>().original = Original::saved(Source::new(path), &scene, &reset);
     Ok(())
@@ -34,5 +35,5 @@ fn adopt(world: &mut World, path: &Path, scene: &mut Scene) {
     scene.files.retain(|file| !is_replaced(file) && file != path);
     scene.files.insert(0, path.into());
     scene.name = path.to_string_lossy().into();
-    opening::go_on_from(world, Source::new(path), scene);
+    opening::go_on_from(world, Source::new(path), &scene.files);
 }

@@ -1,6 +1,6 @@
 //! Changes made in the window are put aside when another scene replaces them, so that they can be had back.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use bevy::prelude::*;
 
@@ -13,6 +13,8 @@ use crate::scene::{self, Scene};
 /// What a scene was read from or last saved to.
 pub struct Original {
     pub source: Source,
+    /// Without the meshes that have been added since.
+    pub files: Vec<PathBuf>,
     contents: Vec<String>,
     /// The contents after a reset, if they differ. A reset removes pins that were made by hand, even saved ones.
     after_reset: Option<Vec<String>>,
@@ -28,7 +30,7 @@ pub struct Unsaved {
 
 impl Original {
     pub fn read(source: Source, scene: &Scene) -> Self {
-        Self { source, contents: contents(scene), after_reset: None }
+        Self { source, files: scene.files.clone(), contents: contents(scene), after_reset: None }
     }
 
     pub fn saved(source: Source, scene: &Scene, after_reset: &Scene) -> Self {

@@ -1,13 +1,11 @@
 //! The Arrange tool's mouse: a click selects, and a drag of a handle or of the thing itself poses it.
 
 use bevy::prelude::*;
-use bevy_egui::EguiContexts;
 
-use super::editing;
 use super::handles::{Handle, View, handle_at};
 use super::selection::Arranger;
 use crate::sandbox::bodies::Thrown;
-use crate::sandbox::pointer::{Hand, HasDialog, Hover, Thing};
+use crate::sandbox::pointer::{Hand, Hover, Thing};
 use crate::sandbox::session::{Session, Tool};
 use crate::scene::additions::Object;
 
@@ -94,17 +92,5 @@ pub fn drag(
             (session.selected_cloth, session.selected_collider) = (None, None);
         }
         (grip.press, hand.is_arranging) = (None, false);
-    }
-}
-
-/// The same key removes a selected collider, whatever the tool.
-pub fn remove_by_key(
-    (keys, mut egui, has_dialog): (Res<ButtonInput<KeyCode>>, EguiContexts, Res<HasDialog>),
-    (arranger, mut session): (Res<Arranger>, ResMut<Session>),
-) {
-    let is_cloth = arranger.selected.as_ref().is_some_and(|selected| matches!(selected.object, Object::Cloth(_)));
-    let is_typing = has_dialog.0 || egui.ctx_mut().is_ok_and(|egui| egui.text_edit_focused());
-    if keys.just_pressed(KeyCode::Delete) && is_cloth && session.tool == Tool::Arrange && !is_typing {
-        session.requests.push(editing::remove_selected());
     }
 }

@@ -6,7 +6,7 @@ use bevy_panorbit_camera::PanOrbitCamera;
 use super::selection::{self, Arranger};
 use crate::sandbox::camera::viewpoint_of;
 use crate::sandbox::notices::{Notices, Tone, Topic};
-use crate::sandbox::rebuilding::{as_arranged, respawn};
+use crate::sandbox::rebuilding::{as_arranged, respawn, saved_colliders};
 use crate::sandbox::requests::ClothsChanging;
 use crate::sandbox::session::{Request, Session, Tool};
 use crate::scene::additions::{Object, Pose};
@@ -36,7 +36,7 @@ pub fn change_start(
     session.selected_cloth = None;
     match selected {
         Some(Object::Cloth(index)) => session.selected_cloth = Some(index),
-        Some(Object::Collider(index)) => session.selected_collider = selection::colliders(world).get(index).copied(),
+        Some(Object::Collider(index)) => session.selected_collider = saved_colliders(world).get(index).copied(),
         None => {}
     }
     (session.is_paused, session.tool) = (true, Tool::Arrange);
@@ -80,7 +80,7 @@ pub fn set_unit(object: Object, pose: Pose) -> Request {
 /// A collider goes while the scene runs on. The last cloth stays.
 pub fn remove_selected() -> Request {
     Request::Run(Box::new(|world, session| {
-        let colliders = selection::colliders(world);
+        let colliders = saved_colliders(world);
         match selection::object_in(session, &colliders) {
             Some(Object::Collider(index)) => {
                 (session.selected_collider, session.selected_cloth) = (None, None);
@@ -97,7 +97,7 @@ pub fn remove_selected() -> Request {
 
 /// If the cloth or the selected thing is partly out of view, the camera draws back to see them, from the same side.
 pub fn bring_into_view(world: &mut World, session: &mut Session) {
-    let (scene, colliders) = (&session.scene, selection::colliders(world));
+    let (scene, colliders) = (&session.scene, saved_colliders(world));
     let selected = selection::object_in(session, &colliders).and_then(|object| scene.bounds_of(object));
     let (low, high) = selected.into_iter().fold(scene.bounds(), |all, own| (all.0.min(own.0), all.1.max(own.1)));
     let mut cameras = world.query::<(&Camera, &GlobalTransform, &PanOrbitCamera)>();

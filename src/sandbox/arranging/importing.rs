@@ -9,7 +9,7 @@ use super::selection;
 use crate::sandbox::notices::{Notices, Tone, Topic};
 use crate::sandbox::opening::{Opener, file_name};
 use crate::sandbox::picking::{Addition, MeshPicked};
-use crate::sandbox::rebuilding::as_arranged;
+use crate::sandbox::rebuilding::{as_arranged, saved_colliders};
 use crate::sandbox::session::{Request, Session};
 use crate::scene::additions::{Import, Object, UNITS};
 use crate::scene::mesh::Role;
@@ -67,7 +67,7 @@ fn read_again(world: &mut World, object: Object, (path, node, up): (PathBuf, Opt
         let (import, name) = (Import::read(&path, node.as_deref(), up, role), file_name(&path));
         Request::Run(Box::new(move |world, session| {
             let (was_paused, tool) = (session.is_paused, session.tool);
-            let selected = selection::object_in(session, &selection::colliders(world));
+            let selected = selection::object_in(session, &saved_colliders(world));
             let warnings = import.as_ref().map(|import| import.warnings.clone()).unwrap_or_default();
             let outcome = change_start(world, session, |scene| {
                 let import = import?;

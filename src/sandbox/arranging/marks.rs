@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use bevy::render::view::screenshot::Screenshot;
 use bevy_egui::EguiContexts;
 use bevy_egui::egui::{self, Align2, Color32, LayerId, Painter, Pos2, RichText, Stroke, Ui, UiBuilder, vec2};
 
@@ -12,11 +10,11 @@ use super::dragging::{Eye, Grip, view_of};
 use super::handles::{AXES, Handle, Mark, View};
 use super::selection::Arranger;
 use crate::plugin::{ClothBody, DrawnMesh};
-use crate::sandbox::pace::Pace;
 use crate::sandbox::panel::layout::Layout;
 use crate::sandbox::panel::widgets::{Marked, PANEL};
 use crate::sandbox::pointer::{Hand, Hover};
 use crate::sandbox::session::{Session, Tool};
+use crate::sandbox::tools::captured::Captured;
 use crate::scene::Part;
 use crate::scene::additions::{Object, Pose};
 use crate::sim::Model;
@@ -26,31 +24,18 @@ const OUTLINE: Color32 = Color32::from_rgb(255, 224, 140);
 /// A model, and the edges that only one of its triangles has.
 type Hem = Option<(Arc<Model>, Vec<[u32; 2]>)>;
 
-/// Whether a picture of the view is being taken, which is to have no marks.
-#[derive(SystemParam)]
-pub struct Capture<'w, 's> {
-    screenshots: Query<'w, 's, (), With<Screenshot>>,
-    pace: Res<'w, Pace>,
-}
-
-impl Capture<'_, '_> {
-    fn is_under_way(&self) -> bool {
-        !self.screenshots.is_empty() || self.pace.picture_interval.is_some()
-    }
-}
-
 fn pos(point: Vec2) -> Pos2 {
     Pos2::new(point.x, point.y)
 }
 
 pub fn show(
-    (mut egui, layout, session, capture): (EguiContexts, Res<Layout>, Res<Session>, Capture),
+    (mut egui, layout, session, capture): (EguiContexts, Res<Layout>, Res<Session>, Captured),
     (arranger, grip, hand, hover): (Res<Arranger>, Res<Grip>, Res<Hand>, Res<Hover>),
     eye: Eye,
     cloths: Query<(&Part, &ClothBody, &DrawnMesh)>,
     mut hem: Local<Hem>,
 ) -> Result {
-    let is_shown = session.tool == Tool::Arrange && !capture.is_under_way();
+    let is_shown = session.tool == Tool::Arrange && !capture.get();
     let (context, Some(area), Some(selected), true) = (egui.ctx_mut()?, layout.view, &arranger.selected, is_shown)
     else {
         *hem = None;
@@ -129,10 +114,10 @@ fn draw_handle(painter: &Painter, Mark { handle, line, knob }: &Mark, is_lit: bo
 
 /// It puts the Arrange tool down, so that the handles are out of the way.
 pub fn offer_fall(
-    (mut egui, layout, capture): (EguiContexts, Res<Layout>, Capture),
+    (mut egui, layout, capture): (EguiContexts, Res<Layout>, Captured),
     (arranger, mut session): (Res<Arranger>, ResMut<Session>),
 ) -> Result {
-    let is_shown = arranger.is_waiting && session.is_paused && !capture.is_under_way();
+    let is_shown = arranger.is_waiting && session.is_paused && !capture.get();
     let (context, Some(view), true) = (egui.ctx_mut()?, layout.view, is_shown) else { return Ok(()) };
     let place = view.center_bottom() - vec2(0.0, 56.0);
     egui::Area::new("fall".into()).pivot(Align2::CENTER_BOTTOM).fixed_pos(place).show(context, |ui| {

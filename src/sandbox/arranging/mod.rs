@@ -28,12 +28,7 @@ pub fn plugin(app: &mut App) {
         .add_systems(
             Update,
             (
-                (
-                    dragging::press,
-                    selection::follow.run_if(input_just_pressed(MouseButton::Left)),
-                    dragging::drag,
-                    dragging::remove_by_key,
-                )
+                (dragging::press, selection::follow.run_if(input_just_pressed(MouseButton::Left)), dragging::drag)
                     .chain()
                     .in_set(Stage::Arranging),
                 preview::show_or_keep.after(Stage::Handling).before(Stage::Applying),

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use crate::plugin::ClothCollider;
-use crate::sandbox::bodies::Thrown;
+use crate::sandbox::rebuilding::saved_colliders;
 use crate::sandbox::session::Session;
 use crate::scene::additions::{Figure, Object, Pose};
 use crate::scene::{self, Motion};
@@ -76,13 +76,6 @@ impl Selected {
     }
 }
 
-/// As `rebuilding::as_arranged` lists them.
-pub fn colliders(world: &mut World) -> Vec<Entity> {
-    let mut colliders = scene::colliders_in_order(world);
-    colliders.retain(|&collider| !world.entity(collider).contains::<Thrown>());
-    colliders
-}
-
 /// A collider comes first, since the other tools select one and leave the cloth selected.
 pub fn object_in(session: &Session, colliders: &[Entity]) -> Option<Object> {
     let collider = colliders.iter().position(|&collider| Some(collider) == session.selected_collider);
@@ -92,7 +85,7 @@ pub fn object_in(session: &Session, colliders: &[Entity]) -> Option<Object> {
 
 /// Makes the [`Arranger`] match the session and the world, unless a change is under way.
 pub fn follow(world: &mut World) {
-    let colliders = colliders(world);
+    let colliders = saved_colliders(world);
     world.resource_scope(|world, mut arranger: Mut<Arranger>| {
         let session = world.resource::<Session>();
         arranger.is_waiting &= session.is_paused;

@@ -94,7 +94,7 @@ pub fn set_up(world: &mut World) {
     // Scenes are put aside by name, and the tour's must never take the place of the user's own.
     scene.name += " (tour)";
     world.resource_mut::<Opener>().cancel();
-    opening::go_on_from(world, source, &scene);
+    opening::go_on_from(world, source, &scene.files);
     world.resource_mut::<Layout>().page = step.bench.page;
     world.resource_mut::<Tour>().running = Some(Running { conditions: Conditions::of(&scene), start: scene.clone() });
     let resume = move |_: &mut World, session: &mut Session| {

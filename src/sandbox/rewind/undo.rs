@@ -122,7 +122,7 @@ impl Version {
         (session.scene, session.selected) = (Scene { name, files, camera, ..self.scene }, self.selected);
         let source = &world.resource::<Opener>().source;
         if source.path == self.source.path && *source != self.source {
-            opening::go_on_from(world, self.source, &session.scene);
+            opening::go_on_from(world, self.source, &session.scene.files);
         }
         session.selected_cloth = session.selected_cloth.filter(|&cloth| cloth < session.scene.cloths.len());
         if self.run != world.resource::<Edits>().run {

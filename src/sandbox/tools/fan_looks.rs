@@ -4,7 +4,6 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 
 use bevy::prelude::*;
 
-use super::fans::floor_of;
 use crate::sandbox::session::Session;
 use crate::sandbox::stages::Stage;
 use crate::scene::SceneClock;
@@ -99,7 +98,7 @@ fn create(mut commands: Commands, mut meshes: ResMut<Assets<Mesh>>, mut material
 /// A fan has a stand only where there is a floor for it.
 fn dress(mut commands: Commands, (session, looks): (Res<Session>, Res<Looks>), pieces: Query<(Entity, &FanPiece)>) {
     let (fans, copies) = (session.scene.fans.len(), session.scene.variants.len().max(1));
-    let kinds = &KINDS[..if floor_of(&session.scene).is_some() { 4 } else { 2 }];
+    let kinds = &KINDS[..if session.scene.floor().is_some() { 4 } else { 2 }];
     let fits = |piece: &FanPiece| piece.fan < fans && piece.copy < copies && (piece.kind as usize) < kinds.len();
     if pieces.iter().len() == fans * copies * kinds.len() && pieces.iter().all(|(_, piece)| fits(piece)) {
         return;
@@ -119,7 +118,7 @@ fn place((session, clock): (Res<Session>, Res<SceneClock>), mut pieces: Query<(&
         let mut head = fan.transform().with_scale(Vec3::splat(radius));
         head.translation += scene.copy_offset(piece.copy);
         let (motor, upright) = (head.transform_point(Vec3::Z * 0.5), Transform::from_scale(head.scale));
-        let foot = motor.with_y(floor_of(scene).unwrap_or(motor.y));
+        let foot = motor.with_y(scene.floor().unwrap_or(motor.y));
         let turns = (clock.time * f64::from(speed) * TURNS_A_METRE).fract() as f32;
         transform.set_if_neq(match piece.kind {
             Kind::Cage => head,

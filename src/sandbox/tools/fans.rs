@@ -7,9 +7,8 @@ use super::options::{ToolOptions, size_of};
 use super::pins::is_pinning;
 use crate::sandbox::pointer::{Hand, Thing};
 use crate::sandbox::session::{Request, Session, Tool};
+use crate::scene::Scene;
 use crate::scene::fans::{self, FanEntry, RADIUS_RANGE, aim_handle};
-use crate::scene::{ColliderEntry, Scene};
-use crate::sim::ColliderShape;
 
 /// A new fan stands this many times the scene's size nearer than the cloth.
 const STAND_OFF: f32 = 0.35;
@@ -18,17 +17,9 @@ const SIDESTEP: f32 = -0.8;
 /// Its centre stays this many of its radii above the floor.
 const CLEARANCE: f32 = 1.4;
 
-/// The height of the scene's floor, if it has one.
-pub fn floor_of(scene: &Scene) -> Option<f32> {
-    let is_floor = |entry: &&ColliderEntry| {
-        matches!(entry.collider.shape, ColliderShape::Plane) && entry.motion.start.up().y > 0.999
-    };
-    scene.colliders.iter().filter(is_floor).map(|entry| entry.motion.start.translation.y).reduce(f32::max)
-}
-
 /// The same fan at `position`, or over it if that is in the floor, and aimed at `target`.
 fn stood(fan: FanEntry, position: Vec3, target: Vec3, scene: &Scene) -> FanEntry {
-    let lowest = floor_of(scene).map_or(f32::MIN, |floor| floor + CLEARANCE * fan.radius);
+    let lowest = scene.floor().map_or(f32::MIN, |floor| floor + CLEARANCE * fan.radius);
     let position = position.with_y(position.y.max(lowest));
     FanEntry { position, direction: (target - position).normalize_or(fan.direction), ..fan }
 }

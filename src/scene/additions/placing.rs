@@ -49,6 +49,11 @@ impl Figure {
 }
 
 impl Scene {
+    /// Its height, if there is one.
+    pub fn floor(&self) -> Option<f32> {
+        floor_among(self.colliders.iter().map(|entry| (&entry.collider, &entry.motion)))
+    }
+
     /// As large as the cloth that is there, and of the first one's fabric.
     pub fn add_sheet(&mut self) -> Result<Object, InputError> {
         let sides = self.cloths.iter().map(|cloth| (cloth.bounds.1 - cloth.bounds.0).max_element());
@@ -92,7 +97,7 @@ impl Scene {
         let motion = Motion { start, ..default() };
         let figure = Figure::of_collider(self, &shape, &motion);
         let own @ (low, high) = figure.bounds(&figure.pose);
-        let floor = floor_among(self.colliders.iter().map(|entry| (&entry.collider, &entry.motion)));
+        let floor = self.floor();
         let under = foot(self.bounds());
         let under = under.with_y(floor.unwrap_or(under.y - CLEARANCE - (high - low).y)) - foot(own);
 
