@@ -9,7 +9,7 @@ use bevy::prelude::*;
 
 use super::notices::{Notices, Tone, Topic};
 use super::session::{Request, Session};
-use crate::scene::{self, Attempt, InputError, MESH_EXTENSIONS, Scene};
+use crate::scene::{self, Attempt, InputError, MESH_EXTENSIONS};
 
 /// What a scene is read from.
 #[derive(Clone, PartialEq)]

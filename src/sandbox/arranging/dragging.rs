@@ -7,7 +7,6 @@ use super::selection::Arranger;
 use crate::sandbox::bodies::Thrown;
 use crate::sandbox::pointer::{Hand, Hover, Thing};
 use crate::sandbox::session::{Session, Tool};
-use crate::scene::additions::Object;
 
 /// A press that moves less than this many points is a click, and changes nothing.
 const CLICK_SLACK: f32 = 5.0;
