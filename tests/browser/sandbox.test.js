@@ -41,10 +41,11 @@ async function written(t, files) {
  */
 async function asksBeforeLeaving(visit) {
   await visit.frames(6);
-  const asked = visit.page.waitForEvent("dialog").then((dialog) => dialog.dismiss().then(() => true));
-  const left = visit.page.waitForEvent("load").then(() => false);
+  const outcome = Promise.any([visit.page.waitForEvent("dialog"), visit.page.waitForEvent("load").then(() => undefined)]);
   await visit.page.evaluate("setTimeout(() => location.reload())");
-  return Promise.any([asked, left]);
+  const question = await outcome;
+  await question?.dismiss();
+  return question !== undefined;
 }
 
 test("the whole download is under 12 MB", async () => {
@@ -131,14 +132,14 @@ test("picked and dropped files open, and a saved scene opens the same", async (t
   assert(pixels.every(([red, green, blue]) => green > Math.max(red, blue) + 30), "it has its material's green");
 
   await visit.click("Method");
-  await visit.click("BDF2");
+  await visit.click("Baraff-Witkin");
   assert.equal(await asksBeforeLeaving(visit), true);
   const [download] = await Promise.all([visit.page.waitForEvent("download"), visit.click("Save")]);
   assert.equal(download.suggestedFilename(), "sheet.toml");
   const saved = path.join(path.dirname(mesh), "sheet.toml");
   await download.saveAs(saved);
   const text = await fs.readFile(saved, "utf8");
-  assert.match(text, /integrator = "bdf2"[^]*mesh = "sheet\.obj"/);
+  assert.match(text, /integrator = "baraff-witkin"[^]*mesh = "sheet\.obj"/);
   assert.equal(await asksBeforeLeaving(visit), false);
 
   await visit.ready();
