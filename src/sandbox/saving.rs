@@ -10,6 +10,9 @@ use super::session::Session;
 use super::unsaved::{Original, Unsaved};
 use crate::scene::{self, Scene};
 
+/// For the notice after saving.
+pub const LEFT_OUT: &str = "It says how the scene starts, without the cloth's present shape or its cuts.";
+
 /// `write` puts the text at `path`. If it succeeds, the scene has no unsaved changes.
 pub fn save<E>(
     world: &mut World,

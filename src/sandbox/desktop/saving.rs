@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use super::jobs::announce;
 use crate::export::PendingFile;
-use crate::sandbox::saving::save;
+use crate::sandbox::notices::{Notices, Tone, Topic};
+use crate::sandbox::opening::file_name;
+use crate::sandbox::saving::{LEFT_OUT, save};
 use crate::sandbox::session::Request;
 
 pub fn request(path: PathBuf) -> Request {
@@ -14,6 +16,11 @@ pub fn request(path: PathBuf) -> Request {
             file.write(|out| out.write_all(text.as_bytes()))?;
             file.commit()
         });
-        announce(&mut world.resource_mut(), &path, written.map(|()| None));
+        let mut notices = world.resource_mut::<Notices>();
+        if written.is_err() {
+            return announce(&mut notices, &path, written.map(|()| None));
+        }
+        let text = format!("In {}\n{LEFT_OUT} Export keeps those.", path.parent().unwrap_or(&path).display());
+        notices.post(Topic::Writing, Tone::News, format!("Wrote {}", file_name(&path)), text);
     }))
 }

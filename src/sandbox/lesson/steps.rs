@@ -94,7 +94,7 @@ pub static STEPS: [Step; 14] = [
         text: "One cure is a shorter step. An explicit method is stable only while h is under a limit that the \
                fastest mode sets, and this h is far over it.",
         task: Some(Task {
-            prompt: "Click On to Euler-Cromer, on the card that follows the blow-up.",
+            prompt: "Click “On to Euler-Cromer”, on the card that follows the blow-up.",
             route: click(&["On to Euler-Cromer"]),
             change: Change::GoOn,
             result: "The curtain is back. Euler-Cromer is an explicit method too, but each step is now cut into \

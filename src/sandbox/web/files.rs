@@ -9,7 +9,7 @@ use super::page::{Delivery, Host};
 use crate::sandbox::notices::{Notices, Tone, Topic};
 use crate::sandbox::opening::{Opener, Source, file_name};
 use crate::sandbox::picking::{MeshPicked, MeshWanted};
-use crate::sandbox::saving::save;
+use crate::sandbox::saving::{LEFT_OUT, save};
 use crate::sandbox::session::Session;
 use crate::scene::files::picked;
 use crate::scene::printable;
@@ -71,7 +71,10 @@ pub fn download_scene(world: &mut World, session: &mut Session) {
     picked::keep(&name, text.into_bytes());
     let others = session.scene.files.iter().filter(|&file| *file != path && picked::find(file).is_some());
     let others: Vec<String> = others.map(|file| file_name(file)).collect();
-    let advice =
-        if others.is_empty() { String::new() } else { format!("Open it together with {}.", others.join(", ")) };
+    let advice = if others.is_empty() {
+        LEFT_OUT.into()
+    } else {
+        format!("{LEFT_OUT} Open it together with {}.", others.join(", "))
+    };
     world.resource_mut::<Notices>().post(Topic::Writing, Tone::News, format!("Downloaded {name}"), advice);
 }

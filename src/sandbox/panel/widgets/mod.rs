@@ -131,7 +131,7 @@ impl<'a> Dial<'a> {
 /// A drop-down list.
 pub fn menu(ui: &mut Ui, name: &str, tip: &str, chosen: impl Into<WidgetText>, items: impl FnOnce(&mut Ui)) {
     row(ui, name, tip, |ui| {
-        let menu = egui::ComboBox::from_id_salt(name).selected_text(chosen).height(400.0).truncate();
+        let menu = egui::ComboBox::from_id_salt(name).selected_text(chosen).height(600.0).truncate();
         menu.show_ui(ui, items).response.explained(name, tip);
     });
 }
