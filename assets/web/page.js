@@ -136,6 +136,22 @@ function listen() {
   addEventListener("keydown", spareBrowsersKeys, { capture: true });
 }
 
+/**
+ * When Chromium imitates a phone it reports the real screen's pixels beside the phone's pixel ratio,
+ * and the engine, which believes both, would draw everything too large.
+ */
+function reconcilePixelSizes() {
+  const exact = Object.getOwnPropertyDescriptor(ResizeObserverEntry.prototype, "devicePixelContentBoxSize")?.get;
+  if (!exact) return;
+  Object.defineProperty(ResizeObserverEntry.prototype, "devicePixelContentBoxSize", {
+    get() {
+      const [inlineSize, blockSize] = [this.contentRect.width, this.contentRect.height].map((side) => Math.round(side * devicePixelRatio));
+      const reported = exact.call(this);
+      return Math.abs(reported[0].inlineSize - inlineSize) <= 1 ? reported : [{ inlineSize, blockSize }];
+    },
+  });
+}
+
 /** @returns {string | undefined} */
 function whatIsMissing() {
   if (location.protocol === "file:") {
@@ -181,6 +197,7 @@ async function start() {
   element("message").textContent = "Loading";
   Object.assign(globalThis, { drapePage });
   listen();
+  reconcilePixelSizes();
   try {
     const [bindings, module] = await Promise.all([import(`./drape.js?v=${version}`), fetchModule()]);
     await bindings.default({ module_or_path: module });

@@ -32,19 +32,26 @@ pub fn spawn(mut commands: Commands, mut egui: ResMut<EguiGlobalSettings>) {
     commands.spawn((PrimaryEguiContext, Camera2d, RenderLayers::none(), Msaa::Off, over));
 }
 
-pub fn frame(mut session: ResMut<Session>, camera: Single<(&mut PanOrbitCamera, &mut Projection)>) {
+pub fn frame(mut session: ResMut<Session>, camera: Single<(&Camera, &mut PanOrbitCamera, &mut Projection)>) {
+    let (camera, mut orbit, mut projection) = camera.into_inner();
+    let aspect_ratio = camera.logical_viewport_size().map_or(USUAL_ASPECT, |size| size.x.max(1.0) / size.y.max(1.0));
+    let fov = field_of_view(aspect_ratio);
+    if let Projection::Perspective(own) = &*projection
+        && own.fov != fov
+    {
+        *projection = PerspectiveProjection { fov, ..own.clone() }.into();
+    }
     if !std::mem::take(&mut session.wants_framing) {
         return;
     }
     let Viewpoint { position, target } = viewpoint(&session.scene);
     let (direction, radius) = (position - target).normalize_and_length();
     let (yaw, pitch) = (direction.x.atan2(direction.z), direction.y.clamp(-1.0, 1.0).asin());
-    let (mut orbit, mut projection) = camera.into_inner();
     (orbit.focus, orbit.yaw, orbit.pitch, orbit.radius) = (target, Some(yaw), Some(pitch), Some(radius));
     (orbit.target_focus, orbit.target_yaw, orbit.target_pitch, orbit.target_radius) = (target, yaw, pitch, radius);
     (orbit.zoom_lower_limit, orbit.zoom_upper_limit) = (radius / 10.0, Some(radius * 10.0));
     orbit.force_update = true;
-    *projection = lens(radius, USUAL_ASPECT).into();
+    *projection = lens(radius, aspect_ratio).into();
 }
 
 /// Where the user has put the camera.
@@ -53,9 +60,14 @@ pub fn viewpoint_of(orbit: &PanOrbitCamera) -> Viewpoint {
     Viewpoint { position: orbit.target_focus + back * orbit.target_radius, target: orbit.target_focus }
 }
 
-/// For a subject at `distance`. A narrow picture sees more above and below, and no less to the sides.
+/// Vertical. A narrow picture sees more above and below, and no less to the sides.
+fn field_of_view(aspect_ratio: f32) -> f32 {
+    2.0 * ((FIELD_OF_VIEW / 2.0).tan() * (USUAL_ASPECT / aspect_ratio).max(1.0)).atan()
+}
+
+/// For a subject at `distance`.
 pub fn lens(distance: f32, aspect_ratio: f32) -> PerspectiveProjection {
-    let fov = 2.0 * ((FIELD_OF_VIEW / 2.0).tan() * (USUAL_ASPECT / aspect_ratio).max(1.0)).atan();
+    let fov = field_of_view(aspect_ratio);
     PerspectiveProjection { fov, aspect_ratio, near: distance / 200.0, far: distance * 200.0, ..default() }
 }
 

@@ -165,6 +165,8 @@ test("on a phone the panel folds, one finger drags and orbits, and two zoom", as
   const visit = await Visit.begin(t, phone);
   const first = await visit.open("");
   assert(first.widgets.Controls && !first.widgets.Explicit);
+  assert.deepEqual(await visit.page.evaluate("[view.width, view.height]"), [720, 1480]);
+  assert(first.cloths[0].first_vertex.screen[0] > 0, "the curtain's corner is in the view");
   await visit.screenshot("phone");
 
   const centre = first.cloths[0].centre.screen;
@@ -182,8 +184,8 @@ test("on a phone the panel folds, one finger drags and orbits, and two zoom", as
   await visit.touch("touchEnd");
   const far = await visit.until("twice the distance", (status) => Math.abs(range(status) / range(first) - 2) < 0.1);
 
-  await visit.touch("touchStart", [330, 180]);
-  await visit.touch("touchMove", [290, 180]);
+  await visit.touch("touchStart", [340, 130]);
+  await visit.touch("touchMove", [300, 130]);
   await visit.touch("touchEnd");
   await visit.until("an orbit", (status) => distance(status.eye, far.eye) > 0.4 * range(far));
 
@@ -209,7 +211,7 @@ test("it follows the window's size and pixel ratio, with a graphics card's antia
       return typeof value === "string" ? value.replaceAll(/swiftshader/gi, "card") : value;
     };
   });
-  await visit.open("scene=table");
+  await visit.open("");
   const devTools = await visit.page.context().newCDPSession(visit.page);
   // The second is wider than the 2048 pixels that WebGL2 promises.
   for (const [width, height, ratio] of [[700, 600, 1], [1100, 400, 2]]) {
