@@ -93,7 +93,9 @@ pub fn handle(
     mut things: Things,
 ) {
     let notches = scroll.delta.y / if scroll.unit == MouseScrollUnit::Pixel { 40.0 } else { 1.0 };
-    let at_depth = |depth: f32| hover.ray.map(|ray| ray.get_point(depth / ray.direction.dot(*eye.forward())));
+    // The ray starts on the near plane, and depths at the eye.
+    let from_eye = hover.ray.map(|ray| Ray3d::new(eye.translation(), ray.direction));
+    let at_depth = |depth: f32| from_eye.map(|ray| ray.get_point(depth / ray.direction.dot(*eye.forward())));
 
     if hand.is_arranging {
         hand.frees_camera = false;

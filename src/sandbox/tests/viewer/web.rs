@@ -189,8 +189,7 @@ fn a_finger_takes_hold_where_it_landed_however_slow_the_frames() {
     rig.run(1);
     let hold = rig.world().resource::<Hand>().hold.as_ref().map(|hold| [hold.origin, hold.target]).unwrap();
     let [origin, target] = hold.map(|place| rig.on_screen(place).unwrap());
-    // A hold's depth is measured from the eye and used from the near plane, so even a mouse's drag goes 0.5% too far.
-    assert!(origin.distance(start) < 15.0 && (target - origin).distance(end - start) < 2.5, "{origin} {target}");
+    assert!(origin.distance(start) < 15.0 && (target - origin).distance(end - start) < 1.0, "{origin} {target}");
     rig.run(1);
     assert!(rig.world().resource::<Hand>().hold.is_none());
     assert_eq!(orbit(&mut rig).target_yaw, before.target_yaw);
