@@ -15,7 +15,9 @@ use crate::sandbox::{main_window, window_plugin};
 use crate::scene::Scene;
 
 /// The panel tells of a cloth that diverges. A picture still on its way back from the renderer when the window closes is no error.
-const LOG_FILTER: &str = "bevy_drape=warn,bevy_drape::plugin::island=error,bevy_render::view::window::screenshot=off";
+/// Nor is a Wayland desktop that does not tell its colour scheme.
+const LOG_FILTER: &str =
+    "bevy_drape=warn,bevy_drape::plugin::island=error,bevy_render::view::window::screenshot=off,sctk_adwaita=off";
 
 fn is_set(variable: &str) -> bool {
     std::env::var_os(variable).is_some_and(|value| !value.is_empty())
