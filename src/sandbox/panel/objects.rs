@@ -51,8 +51,8 @@ pub fn show(ui: &mut Ui, session: &mut Session, world: &mut Colliders) {
     section.header_response.explained("Objects", "Add, move, turn and resize cloths and colliders");
     let scrolls_left = if is_news { SETTLING_PASSES } else { scrolls_left.saturating_sub(u8::from(is_still)) };
     ui.data_mut(|data| data.insert_temp(id, (shown, scrolls_left)));
-    // Only once: egui scrolls a pass late, so a second request would go as far again.
-    if let Some(body) = section.body_response.filter(|_| scrolls_left == 1) {
+    // In every other pass: egui scrolls a pass late, so a request in the next would go as far again.
+    if let Some(body) = section.body_response.filter(|_| is_still && scrolls_left % 2 == 1) {
         let foot = egui::Rect::from_min_max(body.rect.left_bottom(), body.rect.right_bottom());
         ui.scroll_to_rect_animation(foot, None, egui::style::ScrollAnimation::none());
     }

@@ -86,7 +86,7 @@ fn the_view_is_exported_and_recorded_and_ctrl_c_keeps_the_recording() {
     );
     let picture = png(&window.folder, "curtain.png");
     let centre = pixel(&cloth(&paused)["centre"]["screen"]) - Vec2::X * 300.0;
-    assert!(picture.dimensions() == (980, 720) && is_red(picture.get_pixel(centre.x as u32, centre.y as u32)));
+    assert!(picture.dimensions() == (980, 688) && is_red(picture.get_pixel(centre.x as u32, centre.y as u32)));
 
     window.click("Record");
     window.click("Film");

@@ -9,7 +9,7 @@ use crate::window_driver::{Window, number, pixel};
 #[ignore = "needs a display"]
 fn a_pin_is_undone_and_the_timeline_goes_back_and_on() {
     let mut window = Window::open("flag --set cloth.0.grid.particles=[17,13]");
-    window.run_for(1.5);
+    window.run_for(0.5);
     let paused = window.click("Pause");
     let pins = number(&cloth(&paused)["pins"]);
     window.point_at(pixel(&cloth(&paused)["centre"]["screen"]));
@@ -19,17 +19,20 @@ fn a_pin_is_undone_and_the_timeline_goes_back_and_on() {
     let undone = window.send("key ctrl+z");
     assert_eq!((number(&cloth(&undone)["pins"]), &undone["time"]), (pins, &paused["time"]));
     window.click("Redo");
-    let end = number(&window.click("Step")["time"]);
+    window.click("Step");
     window.until("the pin is back", |status| number(&cloth(status)["pins"]) == pins + 1.0);
 
     window.click("Pause");
-    let last = number(&window.run_for(2.0)["time"]);
-    let middle = pixel(&window.send("key space")["widgets"]["Timeline"]);
+    window.run_for(1.0);
+    let stopped = window.send("key space");
+    let (last, middle) = (number(&stopped["time"]), pixel(&stopped["widgets"]["Timeline"]));
     window.point_at(middle + Vec2::X * 200.0);
     window.send("mousedown 1");
     window.point_at(middle - Vec2::X * 200.0);
     let earlier = window.send("mouseup 1");
-    assert!((end..end.midpoint(last)).contains(&number(&earlier["time"])) && earlier["paused"] == true, "{earlier}");
+    // The timeline reaches from the start, and is about 740 pixels long.
+    let share = number(&earlier["time"]) / last;
+    assert!((0.15..0.35).contains(&share) && earlier["paused"] == true, "{share}");
     window.click("Go on");
     assert!(number(&cloth(&window.run_for(0.5))["max_stretch"]) < 0.2);
 }
