@@ -83,8 +83,16 @@ impl Window {
     /// `offset` pixels right of the widget's centre.
     pub fn click_beside(&mut self, widget: &str, offset: f32) -> Value {
         let shown = self.until(&format!("`{widget}` is shown"), |status| status["widgets"][widget].is_array());
-        // What has just appeared is laid out again in its second frame.
-        let settled = self.until("it has settled", |status| number(&status["frame"]) > number(&shown["frame"]) + 1.0);
+        // What has just appeared is laid out again in its second frame, and the panel may then scroll to it.
+        let mut earlier = shown;
+        let settled = loop {
+            let later =
+                self.until("it has settled", |status| number(&status["frame"]) > number(&earlier["frame"]) + 1.0);
+            if later["widgets"][widget] == earlier["widgets"][widget] {
+                break later;
+            }
+            earlier = later;
+        };
         self.point_at(pixel(&settled["widgets"][widget]) + Vec2::X * offset);
         self.send("mousedown 1");
         self.send("mouseup 1")
