@@ -17,6 +17,7 @@ use crate::sandbox::session::{Request, Tool};
 use crate::sandbox::spring_view::Bob;
 use crate::sandbox::tools::keys::TOOL_KEYS;
 use crate::sandbox::tools::options::ToolOptions;
+use crate::sandbox::unsaved::Unsaved;
 use crate::scene::{self, BUILT_IN, Part, SceneCollider};
 
 /// The window right of the panel, in pixels.
@@ -292,6 +293,8 @@ impl Monkey {
         ["Reset", "Plots", "Stability", "Inside the solve"].into_iter().for_each(|widget| self.click_near_top(widget));
         self.rig.run(6);
         *self.rig.world().resource_mut() = Overlays::default();
+        // These are kept on purpose, and are as large as whatever was added to them.
+        self.rig.world().resource_mut::<Unsaved>().put_aside.clear();
         let world = self.rig.app.world();
         let [meshes, materials, images] = [
             world.resource::<Assets<Mesh>>().len(),
