@@ -233,11 +233,13 @@ impl Contacts {
                 set.suspects.add_all();
             }
 
+            set.grazes.begin(&body);
             set.penetration.remember_ways(&set.contacts, set.body.as_ref(), x.len());
             if set.has_features {
                 let pins = system.pinned.iter().map(|&row| row as usize);
                 pins.filter(|&row| penetration::contains(&body, x[row])).for_each(|row| set.suspects.add_row(row));
                 if !set.suspects.is_empty() {
+                    set.grazes.excuse(&mut set.suspects, x);
                     set.penetration.survey(surface, &body, x, &set.suspects);
                     set.suspects.clear();
                     set.penetration.rows().for_each(|row| set.suspects.add_row(row));
@@ -251,7 +253,7 @@ impl Contacts {
         if span[0] == 0.0 {
             self.plan_untangling(x);
         }
-        self.find_snags(max_ratio)
+        self.find_snags(max_ratio) || self.sets.iter().any(|set| !set.grazes.is_empty())
     }
 
     fn plan_untangling(&mut self, x: &[Vec3a]) {
@@ -287,7 +289,6 @@ impl Contacts {
     pub fn rewind(&mut self) {
         for set in &mut self.sets {
             set.contacts.clone_from(&set.kept);
-            set.grazes.rewind();
             set.body.iter_mut().for_each(Body::rewind);
             set.is_searched &= set.obstacle.as_ref().is_none_or(|obstacle| !obstacle.is_moving());
         }
@@ -315,7 +316,7 @@ impl Contacts {
             surface.refit(level, start, end, sets[0].role == Role::Itself);
         }
         for set in sets {
-            let ContactSet { role, body, penetration, candidates, contacts, earlier, .. } = set;
+            let ContactSet { role, body, penetration, grazes, candidates, contacts, earlier, .. } = set;
             earlier.take(contacts);
             let (masses, mobility) = (&system.elements.masses[..], &system.mobility[..]);
             match body {
@@ -327,7 +328,7 @@ impl Contacts {
             }
             let detector = Detector { level, surface, start, end, masses, mobility, h: *h, earlier };
             findings.search(earlier, 2 * (candidates.count() + end.len()), &|share, found| match (&*body, *role) {
-                (Some(body), _) => detector.against((body, penetration), candidates, share, found),
+                (Some(body), _) => detector.against((body, penetration, grazes), candidates, share, found),
                 (_, Role::Limits(side)) => {
                     let limits = &sphere_limits[side as usize];
                     detector.against_limits(&limits[threads::part_of(limits.len(), share)], side, *span, found);
@@ -348,13 +349,11 @@ impl Contacts {
                 if body.is_deformable() && !penetration.is_clear() {
                     penetration::leave_covered(contacts);
                 }
+                grazes.let_through(body, contacts, start);
             }
         }
         self.release_snags();
         self.relieve_pinches(end);
-        for set in &mut self.sets {
-            set.grazes.let_through(&mut set.contacts, &mut set.suspects, &self.start, self.h);
-        }
         self.find_ends(&system.bodies, end);
         lost_force
     }
@@ -368,13 +367,15 @@ impl Contacts {
         self.all().any(|contact| contact.sweep == SweepResult::Hit)
     }
 
-    /// Whether cloth that ends a step at `x` is partly inside a solid, or passes through itself.
+    /// Whether cloth that ends a step at `x` is partly inside a solid, or passes through itself. Under a grazing limb it may be.
     pub fn is_violated(&mut self, system: &System, x: &[Vec3a]) -> bool {
         self.find_crossings(x);
         let mut is_violated = self.crossing_count() > 0;
         let Self { surface: Some(surface), sets, .. } = self else { return false };
         for set in sets {
-            if let Some(body) = set.body.as_ref().map(Body::at_end) {
+            if !set.grazes.is_empty() {
+                is_violated = true;
+            } else if let Some(body) = set.body.as_ref().map(Body::at_end) {
                 // A pin may be put inside on purpose, and its threads must then be there too.
                 let is_buried_pin = |row: usize| system.mobility[row] == 0.0 && penetration::contains(&body, x[row]);
                 let is_fault = |nodes: &[u32]| !nodes.iter().any(|&node| is_buried_pin(node as usize));

@@ -123,6 +123,35 @@ fn a_limb_that_brushes_past_another_leaves_the_cloth_where_it_lay() {
 }
 
 #[test]
+fn a_hand_that_brushes_a_hip_presses_the_folds_flat_and_does_not_go_through_them() {
+    // A palm, and two fingertips that dip 1 mm into the hip and would hook a fold between them.
+    let balls = [(v(0.0, 0.05, 0.0), 0.04), (v(0.04, 0.009, 0.015), 0.01), (v(0.04, 0.009, -0.015), 0.01)];
+    let hand = together(&balls.map(|(centre, radius)| globe(radius, 6).map(|at| at + centre + V::y())));
+    let body = together(&[globe(1.0, 6).map(|at| v(at.x, at.y.min(0.0), at.z)), hand]);
+    let folds = |at: V| at + V::y() * 0.03 * (27.0 * (at.x + 0.1).max(0.0)).sin().powi(2);
+    for (side, speed, method) in [(15, 9.0, NEWTON[0]), (25, 3.0, NEWTON[1]), (41, 6.0, NEWTON[0])] {
+        let travel = |time: f32| v(speed * time - 0.4, 0.0, 0.003);
+        let swing = |at: V, time: f32| if at.y > 0.5 { at - V::y() + travel(time) } else { at };
+        let start = Vec::from_iter(body.vertices().iter().map(|&at| swing(at, 0.0)));
+        let posed = ColliderShape::Mesh(ColliderMesh::new(&body).unwrap().deformed(&start).unwrap());
+        let cloth = sheet(side, 0.5, v(0.0, 0.002, 0.0), [0.0; 3]).map(folds);
+        let mut rig = Rig::new(&cloth, Fabric::DENIM, method, [still(posed, V::zeros())]);
+        let near_side = (0..rig.x.len()).step_by(side as usize).map(|at| Target::new(at, rig.x[at]));
+        (rig.world.pins, rig.world.self_collision) = (near_side.collect(), true);
+        animate(&mut rig, &body, 1.0 / speed, swing, |rig, time| {
+            let from_ball = |at: V, (centre, radius): (V, f32)| (at - centre - travel(time)).norm() - radius;
+            let from_hand = |at: V| balls.map(|ball| from_ball(at, ball)).into_iter().fold(f32::MAX, f32::min);
+            // Only cloth that lies on the hip, up to three layers deep, has no room.
+            let gap = rig.clearance(|at| if at.y > 3.0 * Fabric::DENIM.thickness { from_hand(at) } else { 1.0 });
+            assert!(gap > 0.0 && rig.heights()[0] > 0.0, "{side}, {time} s: {gap}, {:?}", rig.heights());
+            let is_touching = rig.clearance(from_hand) < -0.002;
+            assert!(!is_touching || rig.reports.last().unwrap().outcome == Outcome::Limited);
+        });
+        assert!(rig.most_stretch < 0.25 && rig.crossings() == 0, "{side}: {}", rig.most_stretch);
+    }
+}
+
+#[test]
 fn cloth_rests_at_a_margin_that_is_wider_than_it_is_thick() {
     let slab = [ColliderShape::Plane, ColliderShape::Box { size: [2.0, 0.0, 2.0] }];
     for shape in slab.into_iter().chain([mesh(&sheet(5, 2.0, V::zeros(), [0.0; 3]))]) {

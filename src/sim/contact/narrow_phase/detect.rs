@@ -12,13 +12,14 @@ use crate::sim::contact::broad_phase::bounds::Bounds;
 use crate::sim::contact::broad_phase::candidates::Candidates;
 use crate::sim::contact::broad_phase::feature_pair::{FeaturePair, Pairing};
 use crate::sim::contact::broad_phase::pairs::{Candidate, Paths, Sides};
+use crate::sim::contact::recovery::graze::{Grazes, Underside};
 use crate::sim::contact::recovery::penetration::{Penetration, Sunk};
 use crate::sim::contact::recovery::tangle::{Nudge, Tangle};
 use crate::sim::contact::response::constraint::Contact;
 use crate::sim::contact::shapes::body::Body;
 use crate::sim::contact::shapes::solid;
 use crate::sim::contact::shapes::surface::CollisionSurface;
-use crate::sim::contact::tolerances::{EASING_SPEED, HIT_GAP, LEAST_GAP, REACH, RECOVERY, SEAM_GAP};
+use crate::sim::contact::tolerances::{EASING_SPEED, HIT_GAP, LEAST_GAP, MOST_OVERLAP, REACH, RECOVERY, SEAM_GAP};
 use crate::sim::linear::Vec3a;
 use crate::sim::linear::lanes::{Mask, Real, Vector, batches, lanes_where};
 use crate::sim::threads;
@@ -158,13 +159,16 @@ impl Detector<'_> {
 
     pub fn against(
         &self,
-        (body, penetration): (&Body, &Penetration),
+        (body, penetration, grazes): (&Body, &Penetration, &Grazes),
         candidates: &Candidates,
         share: usize,
         found: &mut Found,
     ) {
         self.vertices_against_solid(body, penetration, threads::part_of(self.start.len(), share), found);
         self.buried_in(body, &penetration.sunk[threads::part_of(penetration.sunk.len(), share)], found);
+        if !grazes.is_empty() {
+            self.pressed_by(body, grazes, threads::part_of(self.start.len(), share), found);
+        }
         let sides = Sides([Paths::of_cloth(&self.surface.true_paths), candidates.paths_of(body)]);
         let sizes @ [_, radius] = [body.gap(self.surface.thickest), body.radii()[1]];
         self.visit_close((sides, candidates.share(share)), sizes, found, &|pairing, candidate, last, found| {
@@ -221,6 +225,22 @@ impl Detector<'_> {
                 },
                 found,
             );
+        }
+    }
+
+    fn pressed_by(&self, body: &Body, grazes: &Grazes, rows: Range<usize>, found: &mut Found) {
+        for row in rows.filter(|&row| self.mobility[row] > 0.0) {
+            let Some(Underside { gap, normal, carry }) = grazes.underside(self.end[row], self.surface.mean_edge) else {
+                continue;
+            };
+            let (features, thickness) = (FeaturePair::Pressed(row as u32), body.gap(self.surface.thickness[row]));
+            let (sweep, nodes, weights, friction) = (SweepResult::Near, &[row as u32], &[1.0], 0.0);
+            let site = Site { features, sweep, nodes, weights, normal, gap, carry, thickness, friction };
+            let Some(contact) = self.add(site, found) else { continue };
+            // It asks for the whole gap at once, but never with more force than the other limb bears in a pinch.
+            (contact.sweep, contact.is_pinched) = (SweepResult::Buried, true);
+            (contact.depth, contact.is_active) = (thickness - contact.start_gap, true);
+            contact.mass *= MOST_OVERLAP * thickness / (thickness - gap).max(MOST_OVERLAP * thickness);
         }
     }
 

@@ -8,7 +8,6 @@
 //! A pin that is carried through an obstacle would stretch the cloth without limit. Instead the
 //! obstacle lets go of the threads that are stretched too far.
 
-use super::graze;
 use crate::sim::contact::broad_phase::feature_pair::FeaturePair;
 use crate::sim::contact::narrow_phase::closest::SweepResult;
 use crate::sim::contact::response::constraint::Contact;
@@ -21,14 +20,14 @@ use crate::sim::linear::Vec3a;
 const SNAGGED_RATIO: f32 = 2.0;
 
 /// What holds a row from one side.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Support {
     normal: Vec3a,
     /// Where the cloth is going, and where it started.
     overlaps: [f32; 2],
     is_moving: bool,
-    carry: Vec3a,
-    features: Option<FeaturePair>,
+    pub carry: Vec3a,
+    pub features: FeaturePair,
     /// The least of a row's wins: its obstacle's place in the order, and then how far a limb moves against its body.
     rank: (usize, f32),
 }
@@ -81,25 +80,20 @@ impl Contacts {
                     normal: contact.normal,
                     overlaps: [x, start].map(|x| contact.overlap(contact.shift(start, x))),
                     carry: contact.carry,
-                    features: Some(contact.features),
+                    features: contact.features,
                     is_moving: is_moving || has_limbs,
                     rank: (order, body.map_or(0.0, |body| body.limb_motion(contact.carry))),
                 };
                 let mut relieve = |contacts: &mut [Contact], supports: &[Option<Support>]| {
-                    for contact in contacts {
+                    for contact in contacts.iter_mut().filter(|contact| !contact.is_press()) {
                         let own = support(contact);
                         let winners = contact.terms().filter_map(|(row, _)| supports[row]);
                         let opposed =
                             winners.filter(|it| it.rank <= own.rank).filter_map(|it| Some((it.conflict(&own)?, it)));
                         if let Some(((conflict, is_closing), winner)) = opposed.max_by(|a, b| a.0.0.total_cmp(&b.0.0)) {
                             give_way(contact, conflict, is_closing);
-                            if contact.is_pinched
-                                && winner.rank.0 == order
-                                && body.zip(winner.features).is_some_and(|(body, other)| {
-                                    graze::are_separate_limbs(body, [contact.features, other])
-                                })
-                            {
-                                set.grazes.start(contact, winner.carry, start, *h);
+                            if let Some(body) = body.filter(|_| contact.is_pinched && winner.rank.0 == order) {
+                                set.grazes.note_pinch(body, contact, &winner, *h);
                             }
                             contact.terms().for_each(|(row, _)| squeezed[row] |= contact.is_pinched);
                             if contact.sweep == SweepResult::Buried {
@@ -109,7 +103,7 @@ impl Contacts {
                     }
                 };
                 relieve(&mut set.contacts, supports);
-                for contact in &set.contacts {
+                for contact in set.contacts.iter().filter(|contact| !contact.is_press()) {
                     let own = support(contact);
                     for (row, _) in contact.terms() {
                         supports[row] = supports[row].filter(|other| other.rank <= own.rank).or(Some(own));

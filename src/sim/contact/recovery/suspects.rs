@@ -35,6 +35,13 @@ impl Suspects {
         self.rows[row] = true;
     }
 
+    /// Clears those of the first `count` rows that are not `kept`.
+    pub fn retain(&mut self, count: usize, kept: impl Fn(usize) -> bool) {
+        self.rows.resize(count, false);
+        (0..count).for_each(|row| self.rows[row] = (self.rows[row] || !self.are_listed) && kept(row));
+        self.are_listed = true;
+    }
+
     pub fn add(&mut self, contact: &Contact) {
         contact.terms().for_each(|(row, _)| self.add_row(row));
     }

@@ -67,6 +67,11 @@ impl Contact {
         self.nodes.into_iter().map(|node| node as usize).zip(self.weights).take(self.count.into())
     }
 
+    /// Whether it stands in for the contacts of a limb that grazes another.
+    pub fn is_press(&self) -> bool {
+        matches!(self.features, FeaturePair::Pressed(_))
+    }
+
     /// The row that has the greatest weight.
     pub fn main_row(&self) -> u32 {
         self.terms().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(row, _)| row as u32)

@@ -19,7 +19,7 @@ impl Contacts {
     /// Corrects a substep that took no notice of contact. Returns whether it needed the safety net.
     pub fn project(&mut self, system: &mut System, state: &mut State) -> bool {
         self.detect(system, &state.x);
-        self.sets.iter_mut().for_each(|set| set.grazes.finish());
+        self.sets.iter_mut().for_each(|set| set.grazes.finish(&mut set.suspects, self.h));
         if self.all().next().is_none() {
             return false;
         }

@@ -222,6 +222,11 @@ impl ColliderMesh {
         &self.ends[1].all
     }
 
+    /// Its points in the shape that it was made from.
+    pub(crate) fn rest(&self) -> &[Vector3<f32>] {
+        &self.topology.rest.all
+    }
+
     #[inline(always)]
     pub(crate) fn path(&self, point: u32) -> Path {
         let last = Vec3a::from(self.ends[1].all[point as usize]);
@@ -238,9 +243,11 @@ impl ColliderMesh {
             FeaturePair::VertexTriangle(_, triangle) => self.triangles()[triangle as usize][0],
             FeaturePair::EdgeEdge(_, edge) => self.features().edges[edge as usize][0],
             FeaturePair::TriangleVertex(_, vertex) => vertex,
-            FeaturePair::Vertex(_) | FeaturePair::Edge(_) | FeaturePair::Triangle(_) => return None,
+            FeaturePair::Vertex(_) | FeaturePair::Edge(_) | FeaturePair::Triangle(_) | FeaturePair::Pressed(_) => {
+                return None;
+            }
         };
-        Some(self.topology.rest.all[point as usize].into())
+        Some(self.rest()[point as usize].into())
     }
 
     /// Where it starts.

@@ -85,7 +85,7 @@ impl ColliderMesh {
         let unscale = Vec3a::new(scale.0[0].recip(), scale.0[1].recip(), scale.0[2].recip());
         let (side, past) = (self.encloses(point.times(unscale)), PAST_SURFACE * self.radius() * scale.norm());
         let blocked = Cell::new(Vec3a::ZERO);
-        let leads_out = |way: &Closest| {
+        let leads_out = |_, way: &Closest| {
             let offset = way.normal * -(way.distance + past);
             let is_worth_trying = (offset - blocked.get()).norm() > SAME_WAY * way.distance;
             let is_open = is_worth_trying && self.encloses((point + offset).times(unscale)) != side;
@@ -100,7 +100,19 @@ impl ColliderMesh {
 
     /// The distance and the direction from the surface to `point`, once the mesh is scaled by `scale`.
     pub(crate) fn offset_of(&self, point: Vec3a, scale: Vec3a) -> Option<(f32, Vec3a)> {
-        self.nearest_triangle(point, scale, |_| true).map(|(_, closest)| (closest.distance, closest.normal))
+        self.nearest_triangle(point, scale, |_, _| true).map(|(_, closest)| (closest.distance, closest.normal))
+    }
+
+    /// A corner of the nearest triangle whose place at rest `counts`, and the direction from that triangle to `point`.
+    pub(crate) fn nearest_where(
+        &self,
+        point: Vec3a,
+        scale: Vec3a,
+        counts: impl Fn(Vec3a) -> bool,
+    ) -> Option<(u32, Vec3a)> {
+        let corner_of = |triangle: u32| self.triangles()[triangle as usize][0];
+        let counts = |triangle, _: &Closest| counts(self.rest()[corner_of(triangle) as usize].into());
+        self.nearest_triangle(point, scale, counts).map(|(triangle, closest)| (corner_of(triangle), closest.normal))
     }
 
     /// From `point` to the surface, at its own scale.
@@ -115,7 +127,7 @@ impl ColliderMesh {
 
     /// The point of the surface that is nearest to `point`: a triangle's corners, and their weights.
     pub(crate) fn nearest(&self, point: Vector3<f32>) -> Option<([u32; 3], [f32; 3])> {
-        let (triangle, closest) = self.nearest_triangle(point.into(), UNSCALED, |_| true)?;
+        let (triangle, closest) = self.nearest_triangle(point.into(), UNSCALED, |_, _| true)?;
         let [_, weights @ ..] = closest.weights;
         Some((self.triangles()[triangle as usize], weights.map(|weight| -weight)))
     }
@@ -131,7 +143,7 @@ impl ColliderMesh {
 
     /// The index of the triangle that is nearest to `point`, among those of the shape's surface.
     pub(crate) fn nearest_face(&self, point: Vector3<f32>) -> Option<usize> {
-        self.nearest_triangle(point.into(), UNSCALED, |_| true).map(|(triangle, _)| triangle as usize)
+        self.nearest_triangle(point.into(), UNSCALED, |_, _| true).map(|(triangle, _)| triangle as usize)
     }
 
     /// How far the surface that is nearest to `point` moves as the mesh deforms.
@@ -151,7 +163,7 @@ impl ColliderMesh {
         &self,
         point: Vec3a,
         scale: Vec3a,
-        counts: impl Fn(&Closest) -> bool,
+        counts: impl Fn(u32, &Closest) -> bool,
     ) -> Option<(u32, Closest)> {
         let closest = |triangle: u32| {
             let [a, b, c] = self.corners_of(triangle).map(|corner| corner.times(scale));
@@ -162,7 +174,7 @@ impl ColliderMesh {
             (point.max(low).min(high) - point).norm()
         };
         let to_triangle = |triangle, best| {
-            Some(closest(triangle)).filter(|it| it.distance < best && counts(it)).map(|it| it.distance)
+            Some(closest(triangle)).filter(|it| it.distance < best && counts(triangle, it)).map(|it| it.distance)
         };
         let triangle = self.tree().nearest(&to_box, &to_triangle)?;
         Some((triangle, closest(triangle)))

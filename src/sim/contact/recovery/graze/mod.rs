@@ -1,0 +1,91 @@
+//! A limb that brushes quickly past another, with cloth between them and no room for it.
+//!
+//! The limb that gives way in such a [pinch](super::pinch) dips into the cloth. It would then plough on, and its
+//! fingers would hook the cloth and tear it along. So its own contacts are dropped, until it has passed or slowed
+//! down. In their place, its smoothed [underside](GrazingLimb::underside) presses the cloth onto the other limb.
+
+mod limb;
+
+use super::pinch::Support;
+use super::suspects::Suspects;
+use crate::sim::contact::narrow_phase::closest::SweepResult;
+use crate::sim::contact::response::constraint::Contact;
+use crate::sim::contact::shapes::body::Body;
+use crate::sim::linear::Vec3a;
+use limb::GrazingLimb;
+pub use limb::Underside;
+
+/// Limbs that slide past each other more slowly than this only pinch, m/s.
+const LEAST_SPEED: f32 = 1.0;
+
+#[derive(Clone)]
+struct Graze {
+    limb: GrazingLimb,
+    /// Whether the latest search found cloth in the limb's way.
+    meets_cloth: bool,
+}
+
+/// Those of one body. One that starts in a substep which is taken back stays, and so clears the way sooner.
+#[derive(Clone, Default)]
+pub struct Grazes(Vec<Graze>);
+
+impl Grazes {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Starts a substep.
+    pub fn begin(&mut self, body: &Body) {
+        self.0.retain_mut(|graze| graze.limb.pose(body).is_some());
+    }
+
+    /// Leaves the cloth at `x` that is near a grazing limb out of a search for what is inside. If it were found in that
+    /// limb, it would lose its contacts with the other, and be pressed through it.
+    pub fn excuse(&self, suspects: &mut Suspects, x: &[Vec3a]) {
+        self.0.iter().for_each(|graze| suspects.retain(x.len(), |row| !graze.limb.is_near(x[row])));
+    }
+
+    /// The furthest that a limb slides over the cloth in this substep, m.
+    pub fn travel(&self) -> f32 {
+        self.0.iter().filter(|graze| graze.meets_cloth).map(|graze| graze.limb.travel()).fold(0.0, f32::max)
+    }
+
+    /// Notes that one part of `body` has lost a pinch to another, in a substep of length `h`.
+    pub fn note_pinch(&mut self, body: &Body, loser: &Contact, winner: &Support, h: f32) {
+        if loser.across(loser.carry - winner.carry).norm() > LEAST_SPEED * h
+            && !self.0.iter().any(|graze| graze.limb.has(body, loser.features) == Some(true))
+        {
+            self.0.extend(GrazingLimb::new(body, loser, winner).map(|limb| Graze { limb, meets_cloth: true }));
+        }
+    }
+
+    /// The lowest of the limbs' [undersides](GrazingLimb::underside) over a particle.
+    pub fn underside(&self, point: Vec3a, edge: f32) -> Option<Underside> {
+        self.0.iter().filter_map(|graze| graze.limb.underside(point, edge)).min_by(|a, b| a.gap.total_cmp(&b.gap))
+    }
+
+    /// Drops the contacts with the grazing limbs, other than their presses. The cloth starts the substep at `start`.
+    pub fn let_through(&mut self, body: &Body, contacts: &mut Vec<Contact>, start: &[Vec3a]) {
+        for Graze { limb, meets_cloth } in &mut self.0 {
+            *meets_cloth = false;
+            contacts.retain(|contact| {
+                if contact.is_press() {
+                    *meets_cloth |= limb.is_near(start[contact.nodes[0] as usize]);
+                    return true;
+                }
+                let is_own = limb.has(body, contact.features).unwrap_or_else(|| limb.carries(contact, start));
+                *meets_cloth |= is_own && contact.sweep != SweepResult::Near;
+                !is_own
+            });
+        }
+    }
+
+    /// Ends a substep of length `h`. No sweep vouches for cloth that a limb has passed, so it is searched afterwards.
+    pub fn finish(&mut self, suspects: &mut Suspects, h: f32) {
+        let count = self.0.len();
+        self.0.retain(|graze| graze.meets_cloth && graze.limb.travel() > LEAST_SPEED * h);
+        if self.0.len() < count {
+            suspects.add_all();
+        }
+    }
+}
