@@ -240,7 +240,8 @@ impl Detector<'_> {
             // It asks for the whole gap at once, but never with more force than the other limb bears in a pinch.
             (contact.sweep, contact.is_pinched) = (SweepResult::Buried, true);
             (contact.depth, contact.is_active) = (thickness - contact.start_gap, true);
-            contact.mass *= MOST_OVERLAP * thickness / (thickness - gap).max(MOST_OVERLAP * thickness);
+            let most_overlap = MOST_OVERLAP * self.surface.thickness[row];
+            contact.mass *= most_overlap / (thickness - gap).max(most_overlap);
         }
     }
 
