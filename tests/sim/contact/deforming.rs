@@ -152,6 +152,31 @@ fn a_hand_that_brushes_a_hip_presses_the_folds_flat_and_does_not_go_through_them
 }
 
 #[test]
+fn a_limb_that_brushes_past_another_keeps_its_sleeve_on() {
+    // A ball dips 1 mm into the hip, inside a tube that is thrown along with it.
+    let (radius, height) = (0.04, 0.039);
+    let limb = globe(radius, 8).map(|at| at + V::y() * (1.0 + height));
+    let body = together(&[globe(1.0, 6).map(|at| v(at.x, at.y.min(0.0), at.z)), limb]);
+    for (speed, method) in [(3.0, NEWTON[0]), (6.0, NEWTON[1])] {
+        let travel = |time: f32| v(speed * time - 0.4, (0.03 - speed * time * 0.1).max(0.0), 0.0);
+        let swing = |at: V, time: f32| if at.y > 0.5 { at - V::y() + travel(time) } else { at };
+        let start = Vec::from_iter(body.vertices().iter().map(|&at| swing(at, 0.0)));
+        let posed = ColliderShape::Mesh(ColliderMesh::new(&body).unwrap().deformed(&start).unwrap());
+        let round = |at: V| (at.z / 0.3 * std::f32::consts::TAU).sin_cos();
+        let tube = |at: V| v(at.x, height + 0.05 * round(at).1, 0.05 * round(at).0) + travel(0.0);
+        let cloth = sheet(17, 0.3, V::zeros(), [0.0; 3]).map(tube);
+        let mut rig = Rig::new(&cloth, Fabric::COTTON, method, [still(posed, V::zeros())]);
+        rig.v.fill(V::x() * speed);
+        animate(&mut rig, &body, 0.6 / speed, swing, |rig, time| {
+            let centre = travel(time) + V::y() * height;
+            // The ball's flat faces lie up to 2 mm inside the sphere.
+            let gap = rig.clearance(|at| if at.y > centre.y { (at - centre).norm() - radius } else { 1.0 });
+            assert!(gap > -0.002 && rig.heights()[1] > centre.y + radius, "{speed} m/s, {time} s: {gap}");
+        });
+    }
+}
+
+#[test]
 fn cloth_rests_at_a_margin_that_is_wider_than_it_is_thick() {
     let slab = [ColliderShape::Plane, ColliderShape::Box { size: [2.0, 0.0, 2.0] }];
     for shape in slab.into_iter().chain([mesh(&sheet(5, 2.0, V::zeros(), [0.0; 3]))]) {

@@ -93,7 +93,7 @@ impl Contacts {
                         if let Some(((conflict, is_closing), winner)) = opposed.max_by(|a, b| a.0.0.total_cmp(&b.0.0)) {
                             give_way(contact, conflict, is_closing);
                             if let Some(body) = body.filter(|_| contact.is_pinched && winner.rank.0 == order) {
-                                set.grazes.note_pinch(body, contact, &winner, *h);
+                                set.grazes.note_pinch(body, contact, &winner, start, *h);
                             }
                             contact.terms().for_each(|(row, _)| squeezed[row] |= contact.is_pinched);
                             if contact.sweep == SweepResult::Buried {

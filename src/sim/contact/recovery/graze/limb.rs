@@ -1,5 +1,7 @@
 //! The part of a body's mesh that grazes another, during one substep.
 
+use std::f32::consts::FRAC_1_SQRT_2;
+
 use crate::sim::contact::broad_phase::feature_pair::FeaturePair;
 use crate::sim::contact::recovery::pinch::Support;
 use crate::sim::contact::response::constraint::Contact;
@@ -85,6 +87,12 @@ impl GrazingLimb {
     pub fn carries(&self, contact: &Contact, x: &[Vec3a]) -> bool {
         (contact.blend(|row| x[row]) - self.centre).norm() < RADIUS
             && (contact.carry - self.carry).norm() < 0.5 * (contact.carry - self.other_carry).norm()
+    }
+
+    /// Whether cloth at `x` lies over it, within 45° of straight up: whether it wears that cloth.
+    pub fn is_covered(&self, x: &[Vec3a]) -> bool {
+        let is_over = |offset: Vec3a| offset.norm() < APART && offset.dot(self.up) > FRAC_1_SQRT_2 * offset.norm();
+        x.iter().any(|&point| is_over(point - self.centre))
     }
 
     /// Whether it might press a particle at `point`.

@@ -3,6 +3,8 @@
 //! The limb that gives way in such a [pinch](super::pinch) dips into the cloth. It would then plough on, and its
 //! fingers would hook the cloth and tear it along. So its own contacts are dropped, until it has passed or slowed
 //! down. In their place, its smoothed [underside](GrazingLimb::underside) presses the cloth onto the other limb.
+//!
+//! Only a bare limb grazes. One that wears the cloth, such as a calf in a skirt, would be undressed.
 
 mod limb;
 
@@ -50,12 +52,13 @@ impl Grazes {
         self.0.iter().filter(|graze| graze.meets_cloth).map(|graze| graze.limb.travel()).fold(0.0, f32::max)
     }
 
-    /// Notes that one part of `body` has lost a pinch to another, in a substep of length `h`.
-    pub fn note_pinch(&mut self, body: &Body, loser: &Contact, winner: &Support, h: f32) {
+    /// Notes that one part of `body` has lost a pinch to another, in a substep of length `h` from `start`.
+    pub fn note_pinch(&mut self, body: &Body, loser: &Contact, winner: &Support, start: &[Vec3a], h: f32) {
         if loser.across(loser.carry - winner.carry).norm() > LEAST_SPEED * h
             && !self.0.iter().any(|graze| graze.limb.has(body, loser.features) == Some(true))
         {
-            self.0.extend(GrazingLimb::new(body, loser, winner).map(|limb| Graze { limb, meets_cloth: true }));
+            let limb = GrazingLimb::new(body, loser, winner).filter(|limb| !limb.is_covered(start));
+            self.0.extend(limb.map(|limb| Graze { limb, meets_cloth: true }));
         }
     }
 
