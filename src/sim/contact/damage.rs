@@ -37,7 +37,7 @@ impl Contacts {
                 }
                 FeaturePair::EdgeEdge(a, b) => FeaturePair::EdgeEdge(edge(a)?, b),
                 FeaturePair::TriangleVertex(a, b) => FeaturePair::TriangleVertex(triangle(a)?, b),
-                FeaturePair::Pressed(a) => FeaturePair::Pressed(row(a)),
+                FeaturePair::Underside(a) => FeaturePair::Underside(row(a)),
             })
         };
         for set in &mut self.sets {

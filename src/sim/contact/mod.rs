@@ -367,7 +367,12 @@ impl Contacts {
         self.all().any(|contact| contact.sweep == SweepResult::Hit)
     }
 
-    /// Whether cloth that ends a step at `x` is partly inside a solid, or passes through itself. Under a grazing limb it may be.
+    /// Whether a grazing limb slides further than the cloth's mean edge, so that no straight path dives under it.
+    pub fn is_outrun(&self) -> bool {
+        self.surface.as_ref().is_some_and(|surface| self.sets.iter().any(|set| set.grazes.travel() > surface.mean_edge))
+    }
+
+    /// Whether cloth that ends a step at `x` is partly inside a solid, or passes through itself. Always, in a graze.
     pub fn is_violated(&mut self, system: &System, x: &[Vec3a]) -> bool {
         self.find_crossings(x);
         let mut is_violated = self.crossing_count() > 0;

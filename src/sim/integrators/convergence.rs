@@ -30,10 +30,10 @@ pub enum Verdict {
 
 /// After an iteration of a step `τ`, which took this `share` of its move along `delta`.
 pub fn judge(stepper: &mut Stepper, tau: f32, iteration: u32, share: f32) -> Verdict {
-    let ContactFit { is_settled, has_hits, has_sliding_hits, false_stretch, follows_curves } =
+    let ContactFit { is_settled, has_hits, has_sliding_hits, false_stretch, follows_arcs } =
         stepper.touch(|contacts, system, state| contacts.update(system, &state.x, iteration));
     let goal = stepper.stretch_goal;
-    if !follows_curves || false_stretch > goal {
+    if !follows_arcs || false_stretch > goal {
         Verdict::TooLong
     } else if iteration < CONTACT_ITERATIONS && (has_hits || !is_settled) {
         Verdict::Unsettled

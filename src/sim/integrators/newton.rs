@@ -102,6 +102,9 @@ fn iterate(stepper: &mut Stepper, Scheme { tau, least_iterations }: Scheme, may_
     threads::copy(&mut stepper.linear.delta, &stepper.history.last_change);
     let (mut verdict, mut scale) = (Verdict::Unsettled, 0.0);
     for iteration in 1..=MOST_ITERATIONS {
+        if may_split && stepper.contacts.is_outrun() {
+            return Verdict::TooLong;
+        }
         let (objective, [without_contacts, with_contacts]) = linearise(stepper, tau);
         let aim = if with_contacts != without_contacts {
             // In an impact the contacts' part is hundreds of times the cloth's, and would hide all its error.

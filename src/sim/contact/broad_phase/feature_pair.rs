@@ -17,7 +17,7 @@ pub enum FeaturePair {
     EdgeEdge(u32, u32),
     TriangleVertex(u32, u32),
     /// A vertex and the underside of a limb that grazes another.
-    Pressed(u32),
+    Underside(u32),
 }
 
 impl FeaturePair {
@@ -31,7 +31,7 @@ impl FeaturePair {
             Self::VertexTriangle(first, second) => (3, first, second),
             Self::EdgeEdge(first, second) => (4, first, second),
             Self::TriangleVertex(first, second) => (5, first, second),
-            Self::Pressed(first) => (6, first, 0),
+            Self::Underside(first) => (6, first, 0),
         };
         rank << 60 | u64::from(first) << 30 | u64::from(second)
     }

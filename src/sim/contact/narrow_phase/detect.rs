@@ -233,11 +233,12 @@ impl Detector<'_> {
             let Some(Underside { gap, normal, carry }) = grazes.underside(self.end[row], self.surface.mean_edge) else {
                 continue;
             };
-            let (features, thickness) = (FeaturePair::Pressed(row as u32), body.gap(self.surface.thickness[row]));
+            let (features, thickness) = (FeaturePair::Underside(row as u32), body.gap(self.surface.thickness[row]));
             let (sweep, nodes, weights, friction) = (SweepResult::Near, &[row as u32], &[1.0], 0.0);
             let site = Site { features, sweep, nodes, weights, normal, gap, carry, thickness, friction };
             let Some(contact) = self.add(site, found) else { continue };
-            // It asks for the whole gap at once, but never with more force than the other limb bears in a pinch.
+            // It asks for the whole gap at once, with no more force than a contact has at its deepest overlap.
+            // As a pinch it need not be met, so it neither splits the step nor calls the safety net.
             (contact.sweep, contact.is_pinched) = (SweepResult::Buried, true);
             (contact.depth, contact.is_active) = (thickness - contact.start_gap, true);
             let most_overlap = MOST_OVERLAP * self.surface.thickness[row];

@@ -58,7 +58,9 @@ impl Contacts {
 
     /// Weakens the contacts, just found at `x`, that oppose those of an earlier obstacle. Planes come first.
     pub(crate) fn relieve_pinches(&mut self, x: &[Vec3a]) {
-        let Self { sets, start, h, supports, squeezed, moves_bodies, .. } = self;
+        let Self { surface: Some(surface), sets, start, h, supports, squeezed, moves_bodies, .. } = self else {
+            return;
+        };
         squeezed.clear();
         let gives_way = |set: &ContactSet| set.role == Role::Itself || (*moves_bodies && set.free_body().is_some());
         let is_touched = |set: &ContactSet| !gives_way(set) && !set.contacts.is_empty();
@@ -85,7 +87,7 @@ impl Contacts {
                     rank: (order, body.map_or(0.0, |body| body.limb_motion(contact.carry))),
                 };
                 let mut relieve = |contacts: &mut [Contact], supports: &[Option<Support>]| {
-                    for contact in contacts.iter_mut().filter(|contact| !contact.is_press()) {
+                    for contact in contacts.iter_mut().filter(|contact| !contact.is_underside()) {
                         let own = support(contact);
                         let winners = contact.terms().filter_map(|(row, _)| supports[row]);
                         let opposed =
@@ -93,7 +95,7 @@ impl Contacts {
                         if let Some(((conflict, is_closing), winner)) = opposed.max_by(|a, b| a.0.0.total_cmp(&b.0.0)) {
                             give_way(contact, conflict, is_closing);
                             if let Some(body) = body.filter(|_| contact.is_pinched && winner.rank.0 == order) {
-                                set.grazes.note_pinch(body, contact, &winner, start, *h);
+                                set.grazes.note_pinch(body, contact, &winner, (surface, start), *h);
                             }
                             contact.terms().for_each(|(row, _)| squeezed[row] |= contact.is_pinched);
                             if contact.sweep == SweepResult::Buried {
@@ -103,14 +105,16 @@ impl Contacts {
                     }
                 };
                 relieve(&mut set.contacts, supports);
-                for contact in set.contacts.iter().filter(|contact| !contact.is_press()) {
+                for contact in set.contacts.iter().filter(|contact| !contact.is_underside()) {
                     let own = support(contact);
                     for (row, _) in contact.terms() {
                         supports[row] = supports[row].filter(|other| other.rank <= own.rank).or(Some(own));
                     }
                 }
-                if has_limbs {
+                if let Some(body) = body {
                     relieve(&mut set.contacts, supports);
+                    // A graze may just have started.
+                    set.grazes.let_through(body, &mut set.contacts, start);
                 }
             }
         }

@@ -39,7 +39,7 @@ pub struct Contact {
     pub depth: f32,
     /// The gap at rest, m.
     pub thickness: f32,
-    /// `1/Σ (wᵢ²/mᵢ)`, kg.
+    /// `1/Σ (wᵢ²/mᵢ)`, kg. That of an [underside](Self::is_underside) is less, which caps its force.
     pub mass: f32,
     /// `k`, N/m.
     pub stiffness: f32,
@@ -68,8 +68,8 @@ impl Contact {
     }
 
     /// Whether it stands in for the contacts of a limb that grazes another.
-    pub fn is_press(&self) -> bool {
-        matches!(self.features, FeaturePair::Pressed(_))
+    pub fn is_underside(&self) -> bool {
+        matches!(self.features, FeaturePair::Underside(_))
     }
 
     /// The row that has the greatest weight.

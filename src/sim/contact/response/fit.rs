@@ -16,15 +16,14 @@ pub struct ContactFit {
     pub has_sliding_hits: bool,
     /// The stretch that was caused by an obstacle which the cloth turns out not to touch there.
     pub false_stretch: f32,
-    /// Whether the straight paths are close enough to the arcs of turning obstacles, and of cloth that dives under
-    /// a grazing limb.
-    pub follows_curves: bool,
+    /// Whether the straight paths are close enough to the arcs of turning obstacles.
+    pub follows_arcs: bool,
 }
 
 impl Default for ContactFit {
     /// That of no contacts.
     fn default() -> Self {
-        Self { is_settled: true, has_hits: false, has_sliding_hits: false, false_stretch: 0.0, follows_curves: true }
+        Self { is_settled: true, has_hits: false, has_sliding_hits: false, false_stretch: 0.0, follows_arcs: true }
     }
 }
 
@@ -36,7 +35,6 @@ impl Contacts {
         let mut fit = ContactFit { is_settled: forces_agree, false_stretch, ..ContactFit::default() };
         for set in &self.sets {
             let least_gap = set.body.as_ref().map_or(surface.thinnest, |body| body.gap(surface.thinnest));
-            fit.follows_curves &= set.grazes.travel() <= surface.mean_edge;
             for contact in &set.contacts {
                 let (shift, thickness) = (contact.shift(&self.start, x), contact.thickness);
                 fit.is_settled &=
@@ -44,7 +42,7 @@ impl Contacts {
                 fit.has_hits |= contact.sweep == SweepResult::Hit;
                 fit.has_sliding_hits |= contact.sweep == SweepResult::Hit && shift.norm() > least_gap;
                 if let Some(body) = set.body.as_ref().filter(|body| body.turns()) {
-                    fit.follows_curves &=
+                    fit.follows_arcs &=
                         body.sagitta(contact.blend(|row| x[row]), contact.normal) <= ARC_GAP * thickness;
                 }
             }

@@ -82,8 +82,11 @@ impl Contacts {
             let deepest = contacts.iter().map(|contact| -contact.start_gap).fold(0.0, f32::max);
             energy += sum_active(contacts, |contact| {
                 let is_squeezed = contact.terms().any(|(row, _)| squeezed.get(row) == Some(&true));
-                let squeeze =
-                    if is_squeezed && !contact.is_press() { thread_stiffness(contact, system) / weight } else { 0.0 };
+                let squeeze = if is_squeezed && !contact.is_underside() {
+                    thread_stiffness(contact, system) / weight
+                } else {
+                    0.0
+                };
                 contact.stiffness =
                     plain_stiffness(contact, *h) + load_stiffness(contact, system, deepest, bears_body) + squeeze;
                 if !presses.is_empty() {

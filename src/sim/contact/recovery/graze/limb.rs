@@ -1,6 +1,6 @@
 //! The part of a body's mesh that grazes another, during one substep.
 
-use std::f32::consts::FRAC_1_SQRT_2;
+use std::f32::consts::PI;
 
 use crate::sim::contact::broad_phase::feature_pair::FeaturePair;
 use crate::sim::contact::recovery::pinch::Support;
@@ -13,7 +13,7 @@ const RADIUS: f32 = 0.17;
 /// What is further than this at rest is another limb. The two sides of a knee's crease are not, m.
 const APART: f32 = 2.0 * RADIUS;
 /// It presses no cloth that is further than this from it, m.
-const REACH: f32 = 0.5 * RADIUS;
+const PRESS_RANGE: f32 = 0.5 * RADIUS;
 /// The radius to which its underside is rounded, in edges of the cloth. Cloth catches on what is sharper than its cells.
 const ROUNDING: f32 = 2.0;
 
@@ -33,7 +33,7 @@ pub struct GrazingLimb {
     points: Vec<Vec3a>,
     /// Their mean at the start.
     centre: Vec3a,
-    /// The way to `centre` from the nearest place on another limb.
+    /// The way out of another limb, at its nearest place to `centre`.
     up: Vec3a,
     /// How far `centre` and that place move, m.
     carry: Vec3a,
@@ -45,7 +45,10 @@ impl GrazingLimb {
     pub fn new(body: &Body, loser: &Contact, winner: &Support) -> Option<Self> {
         let mesh = body.mesh()?;
         let mut limb = Self { anchor: mesh.at_rest(loser.features)?, ..Self::default() };
-        (limb.distance_at_rest(body, mesh.at_rest(winner.features)?) > APART).then(|| limb.pose(body))??;
+        if limb.distance_at_rest(body, mesh.at_rest(winner.features)?) <= APART {
+            return None;
+        }
+        limb.pose(body)?;
         Some(limb)
     }
 
@@ -78,26 +81,20 @@ impl GrazingLimb {
         (self.carry - self.other_carry).norm()
     }
 
-    /// Whether the body's side of `pair` is on it. `None` for cloth that is inside the body.
-    pub fn has(&self, body: &Body, pair: FeaturePair) -> Option<bool> {
-        Some(self.distance_at_rest(body, body.mesh()?.at_rest(pair)?) < RADIUS)
+    /// Whether the body's side of `pair` is on it.
+    pub fn has(&self, body: &Body, pair: FeaturePair) -> bool {
+        body.mesh().and_then(|mesh| mesh.at_rest(pair)).is_some_and(|at| self.distance_at_rest(body, at) < RADIUS)
     }
 
-    /// Whether a `contact` on cloth that starts at `x` is near it, and moves with it rather than with the other limb.
-    pub fn carries(&self, contact: &Contact, x: &[Vec3a]) -> bool {
-        (contact.blend(|row| x[row]) - self.centre).norm() < RADIUS
-            && (contact.carry - self.carry).norm() < 0.5 * (contact.carry - self.other_carry).norm()
+    /// Whether it wears the cloth at `x`: whether the `triangles` above it fill half of that hemisphere.
+    pub fn is_covered(&self, triangles: &[[u32; 3]], x: &[Vec3a]) -> bool {
+        let arms = triangles.iter().map(|corners| corners.map(|row| x[row as usize] - self.centre));
+        arms.filter(|&[a, b, c]| (a + b + c).dot(self.up) > 0.0).map(solid_angle).sum::<f32>() > PI
     }
 
-    /// Whether cloth at `x` lies over it, within 45° of straight up: whether it wears that cloth.
-    pub fn is_covered(&self, x: &[Vec3a]) -> bool {
-        let is_over = |offset: Vec3a| offset.norm() < APART && offset.dot(self.up) > FRAC_1_SQRT_2 * offset.norm();
-        x.iter().any(|&point| is_over(point - self.centre))
-    }
-
-    /// Whether it might press a particle at `point`.
+    /// Whether it might press a particle that starts at `point`.
     pub fn is_near(&self, point: Vec3a) -> bool {
-        (point - self.centre).norm() < RADIUS + REACH
+        (point - self.centre).norm() < RADIUS + PRESS_RANGE
     }
 
     /// Where a particle that ends at `point` is against its underside. The cloth has edges of this length.
@@ -105,7 +102,7 @@ impl GrazingLimb {
     /// The underside is a height field over the other limb: the lower envelope of a paraboloid under each vertex. It
     /// has no overhang and no narrow gap, so cloth always slides out beneath it.
     pub fn underside(&self, point: Vec3a, edge: f32) -> Option<Underside> {
-        if !self.is_near(point) {
+        if !self.is_near(point - self.carry) {
             return None;
         }
         let curvature = (ROUNDING * edge).recip();
@@ -122,6 +119,16 @@ impl GrazingLimb {
         let gap = -height - 0.5 * curvature * edge * edge;
         let gradient = sideways * curvature - self.up;
         let scale = gradient.norm().recip();
-        (nearest < REACH * REACH).then_some(Underside { gap: gap * scale, normal: gradient * scale, carry: self.carry })
+        (nearest < PRESS_RANGE.powi(2)).then_some(Underside {
+            gap: gap * scale,
+            normal: gradient * scale,
+            carry: self.carry,
+        })
     }
+}
+
+/// That a triangle fills, seen from the origin (Van Oosterom and Strackee, 1983).
+fn solid_angle(corners: [Vec3a; 3]) -> f32 {
+    let [a, b, c] = corners.map(|corner| corner * corner.norm().recip());
+    2.0 * a.cross(b).dot(c).abs().atan2(1.0 + a.dot(b) + b.dot(c) + c.dot(a))
 }

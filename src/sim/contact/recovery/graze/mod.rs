@@ -13,6 +13,7 @@ use super::suspects::Suspects;
 use crate::sim::contact::narrow_phase::closest::SweepResult;
 use crate::sim::contact::response::constraint::Contact;
 use crate::sim::contact::shapes::body::Body;
+use crate::sim::contact::shapes::surface::CollisionSurface;
 use crate::sim::linear::Vec3a;
 use limb::GrazingLimb;
 pub use limb::Underside;
@@ -27,56 +28,74 @@ struct Graze {
     meets_cloth: bool,
 }
 
-/// Those of one body. One that starts in a substep which is taken back stays, and so clears the way sooner.
+/// The grazes of one body.
 #[derive(Clone, Default)]
-pub struct Grazes(Vec<Graze>);
+pub struct Grazes {
+    /// They outlast a substep that is taken back, so that the shorter one presses the cloth before the pinch.
+    active: Vec<Graze>,
+    /// Limbs that pinch in this substep, but are covered or slow. Each is kept so as to be measured only once.
+    refused: Vec<GrazingLimb>,
+}
 
 impl Grazes {
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.active.is_empty()
     }
 
     /// Starts a substep.
     pub fn begin(&mut self, body: &Body) {
-        self.0.retain_mut(|graze| graze.limb.pose(body).is_some());
+        self.refused.clear();
+        self.active.retain_mut(|graze| graze.limb.pose(body).is_some());
     }
 
     /// Leaves the cloth at `x` that is near a grazing limb out of a search for what is inside. If it were found in that
     /// limb, it would lose its contacts with the other, and be pressed through it.
     pub fn excuse(&self, suspects: &mut Suspects, x: &[Vec3a]) {
-        self.0.iter().for_each(|graze| suspects.retain(x.len(), |row| !graze.limb.is_near(x[row])));
+        self.active.iter().for_each(|graze| suspects.retain(x.len(), |row| !graze.limb.is_near(x[row])));
     }
 
     /// The furthest that a limb slides over the cloth in this substep, m.
     pub fn travel(&self) -> f32 {
-        self.0.iter().filter(|graze| graze.meets_cloth).map(|graze| graze.limb.travel()).fold(0.0, f32::max)
+        self.active.iter().filter(|graze| graze.meets_cloth).map(|graze| graze.limb.travel()).fold(0.0, f32::max)
     }
 
     /// Notes that one part of `body` has lost a pinch to another, in a substep of length `h` from `start`.
-    pub fn note_pinch(&mut self, body: &Body, loser: &Contact, winner: &Support, start: &[Vec3a], h: f32) {
+    pub fn note_pinch(
+        &mut self,
+        body: &Body,
+        loser: &Contact,
+        winner: &Support,
+        (surface, start): (&CollisionSurface, &[Vec3a]),
+        h: f32,
+    ) {
+        let mut known = self.active.iter().map(|graze| &graze.limb).chain(&self.refused);
         if loser.across(loser.carry - winner.carry).norm() > LEAST_SPEED * h
-            && !self.0.iter().any(|graze| graze.limb.has(body, loser.features) == Some(true))
+            && !known.any(|limb| limb.has(body, loser.features))
+            && let Some(limb) = GrazingLimb::new(body, loser, winner)
         {
-            let limb = GrazingLimb::new(body, loser, winner).filter(|limb| !limb.is_covered(start));
-            self.0.extend(limb.map(|limb| Graze { limb, meets_cloth: true }));
+            if limb.travel() > LEAST_SPEED * h && !limb.is_covered(&surface.features.triangles, start) {
+                self.active.push(Graze { limb, meets_cloth: true });
+            } else {
+                self.refused.push(limb);
+            }
         }
     }
 
     /// The lowest of the limbs' [undersides](GrazingLimb::underside) over a particle.
     pub fn underside(&self, point: Vec3a, edge: f32) -> Option<Underside> {
-        self.0.iter().filter_map(|graze| graze.limb.underside(point, edge)).min_by(|a, b| a.gap.total_cmp(&b.gap))
+        self.active.iter().filter_map(|graze| graze.limb.underside(point, edge)).min_by(|a, b| a.gap.total_cmp(&b.gap))
     }
 
-    /// Drops the contacts with the grazing limbs, other than their presses. The cloth starts the substep at `start`.
+    /// Drops the contacts with the grazing limbs, other than those with their undersides. The cloth starts the substep at `start`.
     pub fn let_through(&mut self, body: &Body, contacts: &mut Vec<Contact>, start: &[Vec3a]) {
-        for Graze { limb, meets_cloth } in &mut self.0 {
+        for Graze { limb, meets_cloth } in &mut self.active {
             *meets_cloth = false;
             contacts.retain(|contact| {
-                if contact.is_press() {
+                if contact.is_underside() {
                     *meets_cloth |= limb.is_near(start[contact.nodes[0] as usize]);
                     return true;
                 }
-                let is_own = limb.has(body, contact.features).unwrap_or_else(|| limb.carries(contact, start));
+                let is_own = limb.has(body, contact.features);
                 *meets_cloth |= is_own && contact.sweep != SweepResult::Near;
                 !is_own
             });
@@ -85,9 +104,9 @@ impl Grazes {
 
     /// Ends a substep of length `h`. No sweep vouches for cloth that a limb has passed, so it is searched afterwards.
     pub fn finish(&mut self, suspects: &mut Suspects, h: f32) {
-        let count = self.0.len();
-        self.0.retain(|graze| graze.meets_cloth && graze.limb.travel() > LEAST_SPEED * h);
-        if self.0.len() < count {
+        let count = self.active.len();
+        self.active.retain(|graze| graze.meets_cloth && graze.limb.travel() > LEAST_SPEED * h);
+        if self.active.len() < count {
             suspects.add_all();
         }
     }

@@ -237,13 +237,13 @@ impl ColliderMesh {
         [last - whole * (1.0 - self.span[0]), last - whole * (1.0 - self.span[1])]
     }
 
-    /// A place on the mesh's side of a pair, in the shape that it was made from. `None` for cloth that is inside.
+    /// A place on the mesh's side of a pair, in the shape that it was made from. `None` if it has no such side.
     pub(crate) fn at_rest(&self, pair: FeaturePair) -> Option<Vec3a> {
         let point = match pair {
             FeaturePair::VertexTriangle(_, triangle) => self.triangles()[triangle as usize][0],
             FeaturePair::EdgeEdge(_, edge) => self.features().edges[edge as usize][0],
             FeaturePair::TriangleVertex(_, vertex) => vertex,
-            FeaturePair::Vertex(_) | FeaturePair::Edge(_) | FeaturePair::Triangle(_) | FeaturePair::Pressed(_) => {
+            FeaturePair::Vertex(_) | FeaturePair::Edge(_) | FeaturePair::Triangle(_) | FeaturePair::Underside(_) => {
                 return None;
             }
         };

@@ -103,7 +103,7 @@ impl ColliderMesh {
         self.nearest_triangle(point, scale, |_, _| true).map(|(_, closest)| (closest.distance, closest.normal))
     }
 
-    /// A corner of the nearest triangle whose place at rest `counts`, and the direction from that triangle to `point`.
+    /// A corner of the nearest triangle whose place at rest `counts`, and the way out of the mesh from there.
     pub(crate) fn nearest_where(
         &self,
         point: Vec3a,
@@ -112,7 +112,10 @@ impl ColliderMesh {
     ) -> Option<(u32, Vec3a)> {
         let corner_of = |triangle: u32| self.triangles()[triangle as usize][0];
         let counts = |triangle, _: &Closest| counts(self.rest()[corner_of(triangle) as usize].into());
-        self.nearest_triangle(point, scale, counts).map(|(triangle, closest)| (corner_of(triangle), closest.normal))
+        let (triangle, closest) = self.nearest_triangle(point, scale, counts)?;
+        let unscale = Vec3a::new(scale.0[0].recip(), scale.0[1].recip(), scale.0[2].recip());
+        let side = if self.is_in_front(triangle, point.times(unscale)) { 1.0 } else { -1.0 };
+        Some((corner_of(triangle), closest.normal * side))
     }
 
     /// From `point` to the surface, at its own scale.
