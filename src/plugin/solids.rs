@@ -24,8 +24,8 @@ pub struct Solids(pub Vec<Solid>);
 pub struct Solid {
     /// From where it was at the last tick.
     pub obstacle: Obstacle,
-    /// Its entity, and the frame of that at the end of the tick.
-    frame: (Entity, Affine3A),
+    /// Its entity, and the frame of that at the end of the tick. A limb's obstacle may lag behind it.
+    pub frame: (Entity, Affine3A),
     layers: ClothLayers,
     /// m/s; infinite if its path is not known.
     speed: f32,

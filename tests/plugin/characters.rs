@@ -84,6 +84,21 @@ fn a_shin_that_starts_or_snaps_through_an_apron_comes_free_of_it() {
 }
 
 #[test]
+fn a_leg_that_jumps_does_not_pull_the_drawn_cloth_apart() {
+    let mut app = game_with(ClothPlugin::new(PostUpdate));
+    let [root, hip, _] = leg(&mut app, ClothWearer::capsules());
+    let trunk = add(&mut app, Sphere::new(0.1).into());
+    app.world_mut().spawn((trunk, Transform::from_xyz(0.0, 0.3, 0.0), ChildOf(root)));
+    let cloth = apron(&mut app, root);
+    run(&mut app, 10);
+    app.world_mut().get_mut::<Transform>(hip).unwrap().rotation = Quat::from_rotation_x(-1.2);
+    app.update();
+    let (simulated, drawn) = (positions(&app, cloth), seen(&app, cloth));
+    assert!(simulated.iter().any(|point| point.z > 0.2));
+    assert!(simulated.iter().zip(drawn).all(|(simulated, drawn)| simulated.distance(drawn) < 0.005));
+}
+
+#[test]
 fn a_wearer_in_no_layer_touches_nothing() {
     let mut app = game();
     let [root, hip, _] = leg(&mut app, ClothWearer::mesh());

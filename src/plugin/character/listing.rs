@@ -68,6 +68,8 @@ pub fn list(
                 continue;
             };
             let mut solid = Solid::new((joint, 0), (&collider, layers), poses, |it| it * place, &joints.tracker.tick);
+            // Or the drawn cloth would be pushed by all the lag at once.
+            solid.frame.1 = joints.animated.get(&joint).copied().unwrap_or(poses.now);
             // The highest id wins a pinch, so a hand does not press cloth into a thigh.
             solid.obstacle.id = entity.to_bits() ^ (!(2 * rank + colliders.retractions % 2) << 40);
             solid.obstacle.margin = wearer.margin;

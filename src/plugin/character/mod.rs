@@ -35,7 +35,7 @@ use skin::{Part, Skin};
 /// # use bevy_drape::prelude::*;
 /// fn dress(mut commands: Commands, character: Entity, skirt: Entity) {
 ///     commands.entity(character).insert(ClothWearer::capsules());
-///     commands.entity(skirt).insert((Cloth::default(), Pin::band(Dir3::Y, 0.05)));
+///     commands.entity(skirt).insert((Cloth::default(), Pin::band(Dir3::Y, 0.03)));
 /// }
 /// ```
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
