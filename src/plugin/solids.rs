@@ -24,8 +24,8 @@ pub struct Solids(pub Vec<Solid>);
 pub struct Solid {
     /// From where it was at the last tick.
     pub obstacle: Obstacle,
-    /// Its entity, and the frame of that at the end of the tick. A limb's obstacle may lag behind it.
-    pub frame: (Entity, Affine3A),
+    /// Its entity, and the frame of that at the end of the tick.
+    frame: (Entity, Affine3A),
     layers: ClothLayers,
     /// m/s; infinite if its path is not known.
     speed: f32,
@@ -47,6 +47,11 @@ impl Solid {
         let id = entity.to_bits().wrapping_add(part.reverse_bits());
         let obstacle = Obstacle { from, friction: collider.friction, ..Obstacle::new(id, collider.shape.clone(), to) };
         Self { obstacle, frame: (entity, poses.now), layers, speed }
+    }
+
+    /// Notes that its entity has gone on to `frame`. Drawing follows the entity's motion from there, and not the lag.
+    pub fn lag_behind(&mut self, frame: Affine3A) {
+        self.frame.1 = frame;
     }
 
     /// Where it is with its entity where `present` says.

@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use super::capsules::Limb;
 use crate::plugin::poses::{Poses, Tracker};
 
-/// No limb's collider moves faster than this against the trunk, m/s. A sprinter's foot does 12, and a loop that jumps far more.
+/// No limb's collider moves much faster than this against the trunk, m/s. A sprinter's foot does 12, and a loop that jumps far more.
 const TOP_SPEED: f32 = 18.0;
 
 /// The joints whose colliders are behind the animation, each in the frame of the trunk.
@@ -52,7 +52,7 @@ impl<'a, 'w, 's> Joints<'a, 'w, 's> {
                 poses.before = trunk.before * behind;
             }
             let ends = limbs.iter().filter(|limb| limb.joint == *joint).flat_map(|limb| limb.core);
-            if let Some(behind) = short_of(carry * poses.before, poses.now, ends, TOP_SPEED * seconds as f32) {
+            if let Some(behind) = limit_motion(carry * poses.before, poses.now, ends, TOP_SPEED * seconds as f32) {
                 self.animated.insert(*joint, std::mem::replace(&mut poses.now, behind));
                 lagging.insert(*joint, trunk.now.inverse() * behind);
             }
@@ -72,8 +72,8 @@ impl<'a, 'w, 's> Joints<'a, 'w, 's> {
 
 /// The furthest frame on the way that keeps its origin and `ends` within about `reach`. `None` if that is `to`.
 ///
-/// The origin goes first, and the turn takes what is left. So a shin stays on its knee, and only its far end lags.
-fn short_of(from: Affine3A, to: Affine3A, ends: impl Iterator<Item = Vec3>, reach: f32) -> Option<Affine3A> {
+/// The origin goes first, and the turn takes what is left. So a shin stays on a knee that is within reach.
+fn limit_motion(from: Affine3A, to: Affine3A, ends: impl Iterator<Item = Vec3>, reach: f32) -> Option<Affine3A> {
     let whole_shift = Vec3::from(to.translation - from.translation);
     let shift = whole_shift.clamp_length_max(reach);
     // The root of |shift + share × swing| = reach.
@@ -82,7 +82,7 @@ fn short_of(from: Affine3A, to: Affine3A, ends: impl Iterator<Item = Vec3>, reac
         ((along * along + room * swing.length_squared()).sqrt() - along) / swing.length_squared()
     };
     let swings = ends.map(|end| to.transform_vector3(end) - from.transform_vector3(end));
-    let share = swings.map(share_for).fold(1.0, f32::min);
+    let share = swings.filter(|swing| swing.length_squared().is_normal()).map(share_for).fold(1.0, f32::min);
     (share < 1.0 || shift != whole_shift).then(|| {
         let [from, to] = [from, to].map(|frame| Transform::from_matrix(frame.into()));
         Affine3A::from_scale_rotation_translation(
@@ -101,7 +101,7 @@ mod tests {
     fn a_shin_that_jumps_keeps_its_knee_in_place_while_its_ankle_lags() {
         let (knee, ankle) = (Vec3::Z * 0.2, Vec3::NEG_Y * 0.4);
         let to = Affine3A::from_rotation_translation(Quat::from_rotation_x(-0.8), knee);
-        let within = |reach: f32| short_of(Affine3A::IDENTITY, to, [Vec3::ZERO, ankle].into_iter(), reach);
+        let within = |reach: f32| limit_motion(Affine3A::IDENTITY, to, [Vec3::ZERO, ankle].into_iter(), reach);
         for (reach, knee_gets_to) in [(0.1, 0.5 * knee), (0.3, knee), (0.4, knee)] {
             let frame = within(reach).unwrap();
             assert!(frame.transform_point3(Vec3::ZERO).distance(knee_gets_to) < 1e-6);

@@ -68,8 +68,7 @@ pub fn list(
                 continue;
             };
             let mut solid = Solid::new((joint, 0), (&collider, layers), poses, |it| it * place, &joints.tracker.tick);
-            // Or the drawn cloth would be pushed by all the lag at once.
-            solid.frame.1 = joints.animated.get(&joint).copied().unwrap_or(poses.now);
+            joints.animated.get(&joint).into_iter().for_each(|&frame| solid.lag_behind(frame));
             // The highest id wins a pinch, so a hand does not press cloth into a thigh.
             solid.obstacle.id = entity.to_bits() ^ (!(2 * rank + colliders.retractions % 2) << 40);
             solid.obstacle.margin = wearer.margin;

@@ -318,6 +318,7 @@ impl Contacts {
         for set in sets {
             let ContactSet { role, body, penetration, grazes, candidates, contacts, earlier, .. } = set;
             earlier.take(contacts);
+            grazes.begin_search();
             let (masses, mobility) = (&system.elements.masses[..], &system.mobility[..]);
             match body {
                 Some(body) if set.has_features => {
@@ -368,7 +369,7 @@ impl Contacts {
     }
 
     /// Whether a grazing limb slides further than the cloth's mean edge, so that no straight path dives under it.
-    pub fn is_outrun(&self) -> bool {
+    pub fn has_long_graze(&self) -> bool {
         self.surface.as_ref().is_some_and(|surface| self.sets.iter().any(|set| set.grazes.travel() > surface.mean_edge))
     }
 

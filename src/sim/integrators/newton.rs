@@ -99,12 +99,13 @@ fn coast(Stepper { state, inertial, .. }: &mut Stepper, tau: f32) {
 
 /// Until the step is solved, or is found too long and `may_split`, or the iterations run out.
 fn iterate(stepper: &mut Stepper, Scheme { tau, least_iterations }: Scheme, may_split: bool) -> Verdict {
+    let must_split = |stepper: &Stepper| may_split && stepper.contacts.has_long_graze();
+    if must_split(stepper) {
+        return Verdict::TooLong;
+    }
     threads::copy(&mut stepper.linear.delta, &stepper.history.last_change);
     let (mut verdict, mut scale) = (Verdict::Unsettled, 0.0);
     for iteration in 1..=MOST_ITERATIONS {
-        if may_split && stepper.contacts.is_outrun() {
-            return Verdict::TooLong;
-        }
         let (objective, [without_contacts, with_contacts]) = linearise(stepper, tau);
         let aim = if with_contacts != without_contacts {
             // In an impact the contacts' part is hundreds of times the cloth's, and would hide all its error.
@@ -122,6 +123,9 @@ fn iterate(stepper: &mut Stepper, Scheme { tau, least_iterations }: Scheme, may_
         };
         coupling::end_solve(stepper, tau);
         verdict = judge(stepper, tau, iteration, share);
+        if must_split(stepper) {
+            return Verdict::TooLong;
+        }
         let is_done = match verdict {
             Verdict::Solved => iteration >= least_iterations,
             Verdict::Recoiling => iteration >= RECOIL_ITERATIONS,

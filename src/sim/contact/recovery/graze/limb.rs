@@ -86,10 +86,10 @@ impl GrazingLimb {
         body.mesh().and_then(|mesh| mesh.at_rest(pair)).is_some_and(|at| self.distance_at_rest(body, at) < RADIUS)
     }
 
-    /// Whether it wears the cloth at `x`: whether the `triangles` above it fill half of that hemisphere.
+    /// Whether it wears the cloth at `x`: whether the `triangles` above it fill half of that hemisphere. Layers add up.
     pub fn is_covered(&self, triangles: &[[u32; 3]], x: &[Vec3a]) -> bool {
-        let arms = triangles.iter().map(|corners| corners.map(|row| x[row as usize] - self.centre));
-        arms.filter(|&[a, b, c]| (a + b + c).dot(self.up) > 0.0).map(solid_angle).sum::<f32>() > PI
+        let offsets = triangles.iter().map(|corners| corners.map(|row| x[row as usize] - self.centre));
+        offsets.filter(|&[a, b, c]| (a + b + c).dot(self.up) > 0.0).map(solid_angle).sum::<f32>() > PI
     }
 
     /// Whether it might press a particle that starts at `point`.
@@ -127,7 +127,7 @@ impl GrazingLimb {
     }
 }
 
-/// That a triangle fills, seen from the origin (Van Oosterom and Strackee, 1983).
+/// The solid angle that a triangle fills, seen from the origin (Van Oosterom and Strackee, 1983).
 fn solid_angle(corners: [Vec3a; 3]) -> f32 {
     let [a, b, c] = corners.map(|corner| corner * corner.norm().recip());
     2.0 * a.cross(b).dot(c).abs().atan2(1.0 + a.dot(b) + b.dot(c) + c.dot(a))

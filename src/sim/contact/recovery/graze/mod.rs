@@ -86,10 +86,14 @@ impl Grazes {
         self.active.iter().filter_map(|graze| graze.limb.underside(point, edge)).min_by(|a, b| a.gap.total_cmp(&b.gap))
     }
 
+    /// Starts a search for contacts.
+    pub fn begin_search(&mut self) {
+        self.active.iter_mut().for_each(|graze| graze.meets_cloth = false);
+    }
+
     /// Drops the contacts with the grazing limbs, other than those with their undersides. The cloth starts the substep at `start`.
     pub fn let_through(&mut self, body: &Body, contacts: &mut Vec<Contact>, start: &[Vec3a]) {
         for Graze { limb, meets_cloth } in &mut self.active {
-            *meets_cloth = false;
             contacts.retain(|contact| {
                 if contact.is_underside() {
                     *meets_cloth |= limb.is_near(start[contact.nodes[0] as usize]);
