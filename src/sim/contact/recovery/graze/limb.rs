@@ -1,6 +1,6 @@
 //! The part of a body's mesh that grazes another, during one substep.
 
-use std::f32::consts::PI;
+use std::f32::consts::TAU;
 
 use crate::sim::contact::broad_phase::feature_pair::FeaturePair;
 use crate::sim::contact::recovery::pinch::Support;
@@ -16,6 +16,8 @@ const APART: f32 = 2.0 * RADIUS;
 const PRESS_RANGE: f32 = 0.5 * RADIUS;
 /// The radius to which its underside is rounded, in edges of the cloth. Cloth catches on what is sharper than its cells.
 const ROUNDING: f32 = 2.0;
+/// The share of the hemisphere above it that cloth fills if it is worn. A sleeve fills more, and most flying folds less.
+const COVERED: f32 = 0.75;
 
 /// The place of a limb's underside that is over a particle.
 pub struct Underside {
@@ -86,10 +88,10 @@ impl GrazingLimb {
         body.mesh().and_then(|mesh| mesh.at_rest(pair)).is_some_and(|at| self.distance_at_rest(body, at) < RADIUS)
     }
 
-    /// Whether it wears the cloth at `x`: whether the `triangles` above it fill half of that hemisphere. Layers add up.
+    /// Whether it wears the cloth at `x`: whether the `triangles` above it fill most of that hemisphere. Layers add up.
     pub fn is_covered(&self, triangles: &[[u32; 3]], x: &[Vec3a]) -> bool {
         let offsets = triangles.iter().map(|corners| corners.map(|row| x[row as usize] - self.centre));
-        offsets.filter(|&[a, b, c]| (a + b + c).dot(self.up) > 0.0).map(solid_angle).sum::<f32>() > PI
+        offsets.filter(|&[a, b, c]| (a + b + c).dot(self.up) > 0.0).map(solid_angle).sum::<f32>() > COVERED * TAU
     }
 
     /// Whether it might press a particle that starts at `point`.
