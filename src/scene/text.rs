@@ -55,7 +55,7 @@ pub fn nearest<'a>(given: &str, mut known: impl Iterator<Item = &'a str> + Clone
     let given = plain(given);
     let distances = known.clone().take(10_000).map(|name| (strsim::osa_distance(&given, &plain(name)), name));
     let close = distances.min_by_key(|pair| pair.0).filter(|(distance, name)| *distance <= 1 + name.len().min(20) / 4);
-    close.map(|(_, name)| name).or_else(|| known.find(|name| given.len() >= 4 && plain(name).contains(&given)))
+    close.map(|(_, name)| name).or_else(|| known.find(|name| given.len() >= 3 && plain(name).contains(&given)))
 }
 
 /// ``did you mean `x`?`` if one of `known` is close to `given`, or else the whole list.

@@ -124,7 +124,10 @@ impl Up {
 impl MeshFile {
     pub fn read(&self, role: Role, files: &Files, pictures: &mut PictureStore) -> Result<LoadedMesh, InputError> {
         let mut loaded = match extension(&self.path).as_str() {
-            "obj" if self.clip.is_some() => return Err(self.error("an OBJ has no clips; animate it with a `cache`")),
+            "obj" if self.clip.is_some() => {
+                let cure = if role == Role::Cloth { "give its pins `follow`" } else { "animate it with a `cache`" };
+                return Err(self.error(format!("an OBJ has no clips; {cure}")));
+            }
             "obj" => {
                 census::check_obj(&self.path).map_err(|cause| self.error(cause))?;
                 obj::read(self, role, files, pictures)?
